@@ -1,0 +1,65 @@
+package bisect
+
+import "slices"
+
+// confirmSkips is how many runs of a proof may be skipped before the check counts
+// as unstable.
+const confirmSkips = 3
+
+// confirm holds a culprit back until its proof was repeated.
+func (r *round) confirm(f finding) finding {
+	if r.opt.Confirm == 0 || r.opt.Trusted {
+		return f
+	}
+	culprit, parent := f.conclusion.Culprit, f.conclusion.Parent
+	repeats := slices.Concat(r.here[culprit], r.here[parent]).where(func(o Observation) bool { return o.Purpose == Confirm })
+	if len(repeats.with(Skip)) >= confirmSkips {
+		return ending(Unstable, culprit.Commit)
+	}
+
+	// A flip shows that the commit decides the verdict, and not what the worktree
+	// held before. These runs are alone, because a neighbour that takes the port
+	// would make a good commit fail a second time just as it did the first.
+	flipped := func(slot int, v Verdict) bool {
+		return slices.ContainsFunc(repeats, func(o Observation) bool {
+			return o.Slot == slot && o.Verdict == v && o.Alone && (o.Clean || o.After != v)
+		})
+	}
+	if !slices.ContainsFunc(repeats, func(o Observation) bool { return flipped(o.Slot, Good) && flipped(o.Slot, Bad) }) {
+		slot := r.proofSlot(culprit, parent, repeats)
+		next := Probe{Target: culprit, Purpose: Confirm, Slot: slot.ID, Alone: true}
+		if slot.Last == Bad || slot.Last == "" && flipped(slot.ID, Bad) {
+			next.Target = parent
+		}
+		return wanting(next)
+	}
+
+	var want []Probe
+	if len(repeats.with(Bad)) < r.opt.Confirm {
+		want = append(want, Probe{Target: culprit, Purpose: Confirm})
+	}
+	if len(repeats.with(Good)) < r.opt.Confirm {
+		want = append(want, Probe{Target: parent, Purpose: Confirm})
+	}
+	if len(want) > 0 {
+		return wanting(want...)
+	}
+	return f
+}
+
+// proofSlot picks the slot in which the proof is under way, or else is cheapest.
+func (r *round) proofSlot(culprit, parent Target, repeats runs) Slot {
+	for _, fits := range []func(Slot) bool{
+		func(s Slot) bool { return s.Running != nil && s.Running.Purpose == Confirm && s.Running.Slot == s.ID },
+		func(s Slot) bool {
+			return slices.ContainsFunc(repeats, func(o Observation) bool { return o.Slot == s.ID })
+		},
+		func(s Slot) bool { return s.At == culprit || s.At == parent },
+		func(Slot) bool { return true },
+	} {
+		if i := slices.IndexFunc(r.slots, fits); i >= 0 {
+			return r.slots[i]
+		}
+	}
+	return Slot{}
+}

@@ -1,0 +1,26 @@
+// Package bisect decides which commits to probe and what the results mean. It
+// knows nothing of git, processes, files or time: a [Graph] and a list of
+// observations go in, and a [Plan] comes out. A plan depends on which
+// observations there are, never on their order, so probes can run in parallel
+// and a search can be picked up by another process.
+//
+// # The exact search
+//
+// The search works on chains. A chain is a path of parents from a bad commit
+// down to a good one, on which each step weighs as much as the candidates that
+// it brings in. The first chain is the mainline. Probes cut it into pieces of
+// equal weight until a good step stands next to a bad one.
+//
+// If that bad step is a merge, each merged branch becomes a chain of its own and
+// is searched alike. A branch whose fork point fails proves nothing as it is, so
+// its commits are then probed merged onto the merge's good parent. If every
+// parent passes, the same merged probes find the commit on each side that clash.
+//
+// The ends are taken on trust until the search lands next to one or its first
+// verdicts all point at one. The culprit and its parent are then run again, with
+// nothing beside them, until the verdict has flipped both ways in one slot.
+//
+// Whenever one commit has two verdicts, it is run in clean worktrees to learn
+// whether stale files, other probes or chance are to blame, and the plan names
+// the [Remedy].
+package bisect

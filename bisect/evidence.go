@@ -1,0 +1,85 @@
+package bisect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// runs are the observations of one target.
+type runs []Observation
+
+func (r runs) where(test func(Observation) bool) runs {
+	var kept runs
+	for _, o := range r {
+		if test(o) {
+			kept = append(kept, o)
+		}
+	}
+	return kept
+}
+
+func (r runs) with(v Verdict) runs {
+	return r.where(func(o Observation) bool { return o.Verdict == v })
+}
+
+func (r runs) has(v Verdict) bool {
+	return slices.ContainsFunc(r, func(o Observation) bool { return o.Verdict == v })
+}
+
+// verdict sums the runs up. Any real verdict outweighs skips.
+func (r runs) verdict() Verdict {
+	for _, v := range []Verdict{Good, Bad, Skip} {
+		if r.has(v) {
+			return v
+		}
+	}
+	return ""
+}
+
+func (r runs) disputed() bool { return r.has(Good) && r.has(Bad) }
+
+func alone(o Observation) bool { return o.Alone }
+
+// isolated runs had no leftovers and no neighbours to blame.
+func isolated(o Observation) bool { return o.Clean && o.Alone }
+
+// evidence is a list of observations, sorted by target.
+type evidence struct {
+	here, elsewhere map[Target]runs
+	// targets lists the keys of here, in an order that the order of the
+	// observations does not change.
+	targets []Target
+}
+
+func gather(seen []Observation) evidence {
+	e := evidence{here: map[Target]runs{}, elsewhere: map[Target]runs{}}
+	for _, o := range seen {
+		place := e.here
+		if o.Elsewhere {
+			place = e.elsewhere
+		}
+		place[o.Target] = append(place[o.Target], o)
+	}
+	e.targets = slices.SortedFunc(maps.Keys(e.here), func(a, b Target) int {
+		return cmp.Or(cmp.Compare(a.Commit, b.Commit), cmp.Compare(a.Onto, b.Onto))
+	})
+	return e
+}
+
+func (e evidence) verdict(t Target) Verdict { return e.here[t].verdict() }
+
+// steps returns the steps of ch that have each verdict, ascending.
+func (e evidence) steps(ch *chain) map[Verdict][]int {
+	steps := map[Verdict][]int{}
+	for _, t := range e.targets {
+		if i, ok := ch.index(t); ok {
+			v := e.verdict(t)
+			steps[v] = append(steps[v], i)
+		}
+	}
+	for _, list := range steps {
+		slices.Sort(list)
+	}
+	return steps
+}

@@ -1,0 +1,194 @@
+package bisect
+
+import "slices"
+
+const (
+	// doubtAfter is how many verdicts must all point at an end before it is
+	// probed. With a sound check three do so one time in four.
+	doubtAfter = 3
+	// doubtAfterSkips is the same for skips. It is one higher because a lone
+	// skip's neighbour is no second opinion.
+	doubtAfterSkips = 4
+)
+
+// exact is the strategy for a check that gives the same verdict every time.
+type exact struct{ *history }
+
+// A round is one call of Plan.
+type round struct {
+	*history
+	evidence
+	slots []Slot
+}
+
+// A finding is how a search of a chain stands. Its zero value says that the chain
+// gave no proof, because its base does not pass.
+type finding struct {
+	// want lists probes that are needed, running ones too, most useful first.
+	want       []Probe
+	remedy     Remedy
+	conclusion *Conclusion
+	// cleared says that a branch passes up to the merge that ends it.
+	cleared   bool
+	remaining int
+}
+
+func (f finding) waiting() bool { return len(f.want) > 0 || f.remedy != 0 }
+
+func (f finding) is(e Ending) bool { return f.conclusion != nil && f.conclusion.Ending == e }
+
+func wanting(probes ...Probe) finding { return finding{want: probes} }
+
+func ending(e Ending, witness Commit) finding {
+	return finding{conclusion: &Conclusion{Ending: e, Witness: witness}}
+}
+
+func (x *exact) Plan(seen []Observation, slots []Slot) Plan {
+	r := &round{history: x.history, evidence: gather(seen), slots: slots}
+	main := r.mainline
+	plan := Plan{Base: main.base.Commit, Candidates: len(main.members)}
+	if good := r.steps(main)[Good]; plan.Base == None && len(good) > 0 && good[0] < main.last() {
+		plan.Base, plan.Candidates = main.steps[good[0]], len(main.brought(good[0], main.last()))
+	}
+
+	f := r.searchMainline()
+	plan.Remaining = f.remaining
+	if doubt, ok := r.doubt(); ok {
+		f = doubt
+	} else if f.is(Found) {
+		f = r.confirm(f)
+	}
+	plan.Remedy, plan.Conclusion, plan.Start = f.remedy, f.conclusion, startable(f.want, slots)
+	for _, s := range slots {
+		if s.Running != nil && !slices.Contains(f.want, *s.Running) {
+			plan.Cancel = append(plan.Cancel, s.ID)
+		}
+	}
+	return plan
+}
+
+func (r *round) searchMainline() finding {
+	main := r.mainline
+	w := r.narrow(main)
+	remaining := len(w.brought(w.lo, w.hi))
+	f, ok := r.wrongEnd(w)
+	switch {
+	case ok:
+	case r.lacksOldEnd(w):
+		f = r.findOldEnd(w)
+	default:
+		f = r.walk(w)
+		if end, ok := r.doubtedEnd(); ok {
+			f = finding{want: slices.Concat([]Probe{endProbe(end)}, f.want), remaining: f.remaining}
+		} else if r.untestable() {
+			f = r.giveUp(w)
+		}
+	}
+	if f.remaining == 0 {
+		f.remaining = remaining
+	}
+	return f
+}
+
+// narrow finds the window after the newest good step. If the history broke more
+// than once, that holds the breakage that the tip still has.
+func (r *round) narrow(ch *chain) window {
+	w := window{chain: ch, hi: ch.last()}
+	steps := r.steps(ch)
+	for _, i := range steps[Good] {
+		if i < w.hi {
+			w.lo = i
+		}
+	}
+	if at := slices.IndexFunc(steps[Bad], func(i int) bool { return i > w.lo }); at >= 0 {
+		w.hi = steps[Bad][at]
+	}
+	outside := func(i int) bool { return i <= w.lo || i >= w.hi }
+	w.skips = slices.DeleteFunc(steps[Skip], outside)
+	for _, s := range r.slots {
+		if s.Running != nil && s.Running.Purpose == Search {
+			if i, ok := ch.index(s.Running.Target); ok && !outside(i) {
+				w.running = append(w.running, i)
+			}
+		}
+	}
+	slices.Sort(w.running)
+	return w
+}
+
+// verdictAt is the verdict of a bound of w, with trust taken into account.
+func (r *round) verdictAt(w window, i int) Verdict {
+	switch {
+	case r.opt.Trusted && i == w.lo:
+		return Good
+	case r.opt.Trusted:
+		return Bad
+	case w.target(i).Commit == None:
+		return Skip
+	}
+	return r.verdict(w.target(i))
+}
+
+// width is how many new probes to pick. It counts slots that are about to be
+// cancelled, so that the picks are spaced for all that will run together.
+func (r *round) width(w window) int { return max(1, len(r.slots)) - len(w.running) }
+
+func (w window) probes(steps []int) []Probe {
+	var probes []Probe
+	for _, i := range slices.Concat(w.running, steps) {
+		probes = append(probes, Probe{Target: w.target(i), Purpose: Search})
+	}
+	return probes
+}
+
+// walk searches one chain, and the merge that it may lead to.
+func (r *round) walk(w window) finding {
+	low, high := r.verdictAt(w, w.lo), r.verdictAt(w, w.hi)
+	if low == Bad {
+		return finding{}
+	}
+	want := w.probes(w.pick(r.width(w), r.opt.Thorough))
+	// The bounds come last, so they only take slots that would stand idle.
+	if len(want) < max(1, len(r.slots)) {
+		if low == "" {
+			want = append(want, endProbe(w.target(w.lo)))
+		}
+		if high == "" {
+			want = append(want, endProbe(w.target(w.hi)))
+		}
+	}
+	switch {
+	case len(want) > 0:
+		return finding{want: want, remaining: len(w.brought(w.lo, w.hi))}
+	case low != Good && w.chain != r.mainline && w.onto == None:
+		return finding{}
+	case low != Good || high != Bad || w.hi-w.lo > 1:
+		return r.giveUp(w)
+	case w.endsInMerge && w.hi == w.last():
+		return finding{cleared: true}
+	}
+	return r.enter(w)
+}
+
+// giveUp ends with the commits of w as suspects. A thorough search first looks
+// for a proof inside the branches that those steps merge.
+func (r *round) giveUp(w window) finding {
+	suspects := slices.Sorted(slices.Values(w.brought(w.lo, w.hi)))
+	for i := w.lo + 1; r.opt.Thorough && i <= w.hi && (i < w.last() || !w.endsInMerge); i++ {
+		for _, branch := range r.branches(w.chain, i) {
+			if r.verdict(branch.target(branch.last()-1)) == Good {
+				continue
+			}
+			if f := r.walk(r.narrow(branch)); f.waiting() || f.is(Found) {
+				return f
+			}
+		}
+	}
+	untried := !r.opt.Thorough && slices.ContainsFunc(suspects, func(c Commit) bool {
+		return r.verdict(Target{Commit: c, Onto: w.onto}) == "" && c != w.steps[w.hi]
+	})
+	return finding{
+		conclusion: &Conclusion{Ending: Ambiguous, Suspects: suspects, Untried: untried},
+		remaining:  len(suspects),
+	}
+}

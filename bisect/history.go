@@ -1,0 +1,145 @@
+package bisect
+
+import "slices"
+
+// hintShare is the part of all weight that hinted commits get. A wrong hint then
+// costs at most log2(1/(1-hintShare)), or 3.3, probes more than no hint.
+const hintShare = 0.9
+
+// history is what a search knows before any probe: the graph cut into chains.
+type history struct {
+	graph    *Graph
+	opt      Options
+	mainline *chain
+
+	hinted     commitSet
+	hintWeight float64 // of a hinted commit; any other weighs 1
+	derived    map[derivation][]*chain
+}
+
+// A derivation names chains that were made on demand.
+type derivation struct {
+	from    *chain // with step: the branches of a merge
+	step    int
+	against Target // or else: one side of a clash
+}
+
+func newHistory(g *Graph, opt Options) *history {
+	h := &history{graph: g, opt: opt, hinted: g.setOf(opt.Hinted...), hintWeight: 1, derived: map[derivation][]*chain{}}
+	inside := g.between(opt.New, slices.Concat(opt.Old, g.boundary)...)
+
+	var hinted, plain float64
+	for c, in := range inside {
+		if in && h.hinted[c] {
+			hinted++
+		} else if in {
+			plain++
+		}
+	}
+	if hinted > 0 {
+		h.hintWeight = max(1, hintShare/(1-hintShare)*plain/hinted)
+	}
+
+	next := g.firstParent
+	if leadsToOld := g.descendants(opt.Old...); leadsToOld[opt.New] && !opt.FirstParent {
+		// A good end on a merged branch is reached through that branch. The first
+		// parents below the merge never had what the good end has, and may all fail.
+		next = func(c Commit) Commit {
+			parents := g.parents(c)
+			return parents[slices.IndexFunc(parents, func(p Commit) bool { return leadsToOld[p] })]
+		}
+	}
+	h.mainline = h.newChain(opt.New, inside, next)
+	return h
+}
+
+// newChain follows next from tip for as long as it stays inside, and takes out
+// of inside every commit that the chain brings in.
+func (h *history) newChain(tip Commit, inside commitSet, next func(Commit) Commit) *chain {
+	ch := &chain{ends: []int32{0}, weights: []float64{0}}
+	c := tip
+	for ; inside[c]; c = next(c) {
+		ch.steps = append(ch.steps, c)
+	}
+	ch.steps = append(ch.steps, c)
+	slices.Reverse(ch.steps)
+	ch.base, ch.tip = Target{Commit: c}, Target{Commit: tip}
+
+	for _, step := range ch.steps[1:] {
+		from := len(ch.members)
+		ch.members, inside[step] = append(ch.members, step), false
+		var count, hinted float64
+		for i := from; i < len(ch.members); i++ {
+			count++
+			if h.hinted[ch.members[i]] {
+				hinted++
+			}
+			for _, p := range h.graph.parents(ch.members[i]) {
+				if inside[p] {
+					ch.members, inside[p] = append(ch.members, p), false
+				}
+			}
+		}
+		if h.opt.FirstParent {
+			ch.members, count, hinted = ch.members[:from+1], 1, min(hinted, 1)
+		}
+		ch.close(count - hinted + hinted*h.hintWeight)
+	}
+	return ch
+}
+
+// branches returns a chain for each parent of the merge at step i but the one
+// that ch goes through. Each has the merge itself as its last step, so that a
+// branch is only blamed for being bad, and is never assumed to be.
+func (h *history) branches(ch *chain, i int) []*chain {
+	merge := ch.steps[i]
+	parents := h.graph.parents(merge)
+	if len(parents) < 2 || h.opt.FirstParent {
+		return nil
+	}
+	key := derivation{from: ch, step: i}
+	if h.derived[key] == nil {
+		inside := h.graph.setOf(ch.brought(i-1, i)...)
+		for _, p := range parents {
+			if p == ch.steps[i-1] {
+				continue
+			}
+			branch := h.newChain(p, inside, h.graph.firstParent)
+			branch.steps, branch.members = append(branch.steps, merge), append(branch.members, merge)
+			branch.close(1)
+			branch.tip, branch.endsInMerge = ch.target(i), true
+			if ch.onto != None {
+				branch.mergeOnto(ch.onto)
+			}
+			h.derived[key] = append(h.derived[key], branch)
+		}
+	}
+	return h.derived[key]
+}
+
+// merged returns a branch with every commit merged onto another.
+func (h *history) merged(branch *chain, onto Commit) *chain {
+	key := derivation{from: branch, against: Target{Onto: onto}}
+	if h.derived[key] == nil {
+		ch := *branch
+		ch.mergeOnto(onto)
+		h.derived[key] = []*chain{&ch}
+	}
+	return h.derived[key][0]
+}
+
+// against returns the chain of what t.Commit has and t.Onto lacks, merged onto
+// t.Onto. It is nil if the graph does not reach back far enough to tell.
+func (h *history) against(t Target) *chain {
+	key := derivation{against: t}
+	if h.derived[key] == nil {
+		inside := h.graph.between(t.Commit, t.Onto)
+		if slices.ContainsFunc(h.graph.boundary, func(c Commit) bool { return inside[c] }) {
+			return nil
+		}
+		ch := h.newChain(t.Commit, inside, h.graph.firstParent)
+		ch.onto, ch.base, ch.tip = t.Onto, Target{Commit: t.Onto}, t
+		h.derived[key] = []*chain{ch}
+	}
+	return h.derived[key][0]
+}

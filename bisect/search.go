@@ -1,0 +1,160 @@
+package bisect
+
+import "slices"
+
+// Options describe a search.
+type Options struct {
+	// Old holds the ends from before the change. If there are none, the search
+	// steps back from New to find one. Where an end is no ancestor of New, give
+	// its merge bases too.
+	Old []Commit
+	// New is the end from after the change.
+	New Commit
+	// FindFix says that the old ends fail and the new one passes.
+	FindFix bool
+	// FirstParent keeps the search out of merged branches.
+	FirstParent bool
+	// Hinted commits are looked at first.
+	Hinted []Commit
+
+	// Confirm is how often an exact search repeats its proof.
+	Confirm int
+	// Trusted takes the ends, and all that is older than a good commit, at their
+	// word. It suits a search by hand, and asks for no merged probes.
+	Trusted bool
+	// Thorough probes every suspect before the search ends as Ambiguous.
+	Thorough bool
+	// CanMove allows probes Elsewhere.
+	CanMove bool
+
+	// Flaky and Metric choose a statistical search, which stops at Confidence or
+	// after MaxRuns observations.
+	Flaky, Metric bool
+	Confidence    float64
+	MaxRuns       int
+}
+
+// New returns the strategy that the options ask for.
+func New(g *Graph, opt Options) Strategy {
+	h := newHistory(g, opt)
+	return &search{history: h, inner: &exact{h}}
+}
+
+// search does what all strategies need done. The inner one sees no unrunnable
+// observations, and Good always means old to it and Bad new.
+type search struct {
+	*history
+	inner Strategy
+}
+
+func (s *search) Plan(seen []Observation, slots []Slot) Plan {
+	unrunnableIsBad, ask := s.settleUnrunnable(seen)
+	seen, slots = slices.Clone(seen), slices.Clone(slots)
+	for i := range seen {
+		o := &seen[i]
+		if o.Unrunnable && unrunnableIsBad {
+			o.Verdict = Bad
+		}
+		o.Verdict, o.After = s.oriented(o.Verdict), s.oriented(o.After)
+	}
+	for i := range slots {
+		slots[i].Last = s.oriented(slots[i].Last)
+	}
+
+	plan := s.inner.Plan(seen, slots)
+	plan.UnrunnableIsBad = unrunnableIsBad
+	if ask != None {
+		plan.Conclusion, plan.Remedy, plan.Cancel = nil, 0, nil
+		plan.Start = startable([]Probe{endProbe(Target{Commit: ask})}, slots)
+	}
+	if c := plan.Conclusion; c != nil && s.opt.FindFix && !s.opt.Metric {
+		c.invert()
+	}
+	return plan
+}
+
+// settleUnrunnable decides what it means that the check could not be started:
+// that is the symptom if the failing end shows it too, and else says nothing. If
+// an end must be probed to know, it is returned.
+func (s *search) settleUnrunnable(seen []Observation) (isBad bool, ask Commit) {
+	some := func(c Commit, test func(Observation) bool) bool {
+		return slices.ContainsFunc(seen, func(o Observation) bool {
+			return o.Target == Target{Commit: c} && !o.Elsewhere && test(o)
+		})
+	}
+	ran := func(Observation) bool { return true }
+	unrunnable := func(o Observation) bool { return o.Unrunnable }
+	if s.opt.Metric || !slices.ContainsFunc(seen, unrunnable) {
+		return false, None
+	}
+
+	passing, failing := s.mainline.base.Commit, s.opt.New
+	if s.opt.FindFix {
+		passing, failing = failing, passing
+	}
+	switch {
+	case failing != None && !some(failing, ran):
+		return false, failing
+	case failing != None && !some(failing, unrunnable):
+		return false, None
+	case passing == None:
+		return true, None
+	case !some(passing, ran):
+		return false, passing
+	}
+	// If the passing end cannot run it either, Bad lets that end be found wrong.
+	return some(passing, func(o Observation) bool { return o.Unrunnable || o.Verdict != Skip }), None
+}
+
+func (s *search) oriented(v Verdict) Verdict {
+	if s.opt.FindFix && !s.opt.Metric {
+		return v.opposite()
+	}
+	return v
+}
+
+func (v Verdict) opposite() Verdict {
+	switch v {
+	case Good:
+		return Bad
+	case Bad:
+		return Good
+	default:
+		return v
+	}
+}
+
+// invert turns a conclusion about old and new into one about a fix.
+func (c *Conclusion) invert() {
+	switch c.Ending {
+	case GoodIsBad:
+		c.Ending = BadIsGood
+	case BadIsGood:
+		c.Ending = GoodIsBad
+	default:
+	}
+	if r := c.Rates; r != nil {
+		r.Before.Failures = r.Before.Runs - r.Before.Failures
+		r.After.Failures = r.After.Runs - r.After.Failures
+	}
+}
+
+func endProbe(t Target) Probe { return Probe{Target: t, Purpose: Endpoint} }
+
+func idleCount(slots []Slot) int {
+	n := 0
+	for _, s := range slots {
+		if s.Running == nil {
+			n++
+		}
+	}
+	return n
+}
+
+// startable keeps the wanted probes that are not running yet and have a slot.
+func startable(want []Probe, slots []Slot) []Probe {
+	want = slices.DeleteFunc(slices.Clone(want), func(p Probe) bool {
+		return slices.ContainsFunc(slots, func(s Slot) bool { return s.Running != nil && *s.Running == p })
+	})
+	return want[:min(len(want), idleCount(slots))]
+}

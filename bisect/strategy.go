@@ -1,0 +1,185 @@
+package bisect
+
+// A Strategy is one way of searching. It may keep caches, so one goroutine uses
+// it at a time.
+type Strategy interface {
+	// Plan says what to do, given all that was seen and the slots that can run
+	// probes now. With no slots it only reports how things stand.
+	Plan(seen []Observation, slots []Slot) Plan
+}
+
+// A Verdict is what one run of the check said. Good always means that the check
+// passed, also in a search for a fix.
+type Verdict string
+
+// The verdicts. The empty Verdict is the absence of one.
+const (
+	Good Verdict = "good"
+	Bad  Verdict = "bad"
+	Skip Verdict = "skip"
+)
+
+// A Purpose is why a probe was run.
+type Purpose string
+
+// The purposes.
+const (
+	Search   Purpose = "search"
+	Endpoint Purpose = "endpoint"
+	Confirm  Purpose = "confirm"
+	Manual   Purpose = "manual"
+	Explain  Purpose = "explain"
+)
+
+// A Target is the code that a probe tests.
+type Target struct {
+	Commit Commit
+	// Onto, if set, is the commit that Commit is merged onto for the probe.
+	Onto Commit
+}
+
+// A Probe asks for one run of the check.
+type Probe struct {
+	Target
+	Purpose Purpose
+	// Slot is the ID of the slot that must run the probe, or 0 for any.
+	Slot int
+	// Clean asks for a worktree without the leftovers of other probes.
+	Clean bool
+	// Alone asks that no other probe run meanwhile.
+	Alone bool
+	// Elsewhere asks for a worktree away from the usual place.
+	Elsewhere bool
+}
+
+// An Observation is a probe that ran. Its Slot, Clean and Alone say how it did
+// run, whatever was asked for.
+type Observation struct {
+	Probe
+	Verdict Verdict
+	// Unrunnable marks a Skip for which the check could not be started. That
+	// counts as Bad if it is how the failing end fails.
+	Unrunnable bool
+	// After is the last Good or Bad that the same worktree gave before.
+	After Verdict
+	// Value is the measurement in a metric search, where the verdict is Good if
+	// there is one and Skip if not.
+	Value float64
+	// Serial rises with the time at which probes ran.
+	Serial int
+	// SetupCost and CheckCost are the seconds spent on checking out and building,
+	// and on the check.
+	SetupCost, CheckCost float64
+}
+
+// A Slot is a place that runs one probe at a time.
+type Slot struct {
+	// ID is positive.
+	ID int
+	// At is what the slot has checked out and built, if anything.
+	At Target
+	// Last is the last Good or Bad that its worktree gave.
+	Last Verdict
+	// Running is nil if the slot is idle.
+	Running *Probe
+}
+
+// A Plan is a strategy's answer. It has a Conclusion, or a Remedy, or else goes
+// on with the probes that are running and those in Start.
+type Plan struct {
+	// Start holds at most one probe for each idle slot, the most useful first.
+	Start []Probe
+	// Cancel holds the IDs of slots whose answer no longer matters.
+	Cancel     []int
+	Remedy     Remedy
+	Conclusion *Conclusion
+
+	// Base is the old end of the mainline: a good end, a merge base, or the
+	// commit that the search found to stand in for one.
+	Base Commit
+	// Candidates counts the commits after Base, and Remaining those of them that
+	// may still be the culprit.
+	Candidates, Remaining int
+	// UnrunnableIsBad tells how unrunnable observations were counted.
+	UnrunnableIsBad bool
+}
+
+// A Remedy is a change that the caller must make before a search can go on.
+type Remedy int
+
+// The remedies.
+const (
+	// RunClean means that stale files changed a verdict. Drop the observations
+	// that were not clean, and run every probe clean.
+	RunClean Remedy = iota + 1
+	// RunAlone means that probes disturbed each other. Drop the observations that
+	// were not alone, and use one slot.
+	RunAlone
+	// RunElsewhere means that the check does not work in the usual place. Keep
+	// only the observations from elsewhere, and make that the usual place.
+	RunElsewhere
+	// RunFlaky means that the check contradicts itself. Set [Options].Flaky.
+	RunFlaky
+	// LoadHistory asks for the same search on a graph without boundary commits.
+	LoadHistory
+)
+
+// An Ending is the way that a search ended.
+type Ending string
+
+// The endings. The two that name an end do so by what the check should have said
+// there, also in a search for a fix.
+const (
+	Found        Ending = "found"
+	Ambiguous    Ending = "ambiguous"
+	GoodIsBad    Ending = "good-is-bad"
+	BadIsGood    Ending = "bad-is-good"
+	NoGoodCommit Ending = "no-good-commit"
+	NoChange     Ending = "no-change"
+	Unstable     Ending = "unstable"
+)
+
+// A Conclusion is the end of a search.
+type Conclusion struct {
+	Ending Ending
+	// Culprit and Parent are the two probes that prove a Found.
+	Culprit, Parent Target
+	// Clash is set if the culprit is a merge of two good sides. It holds the
+	// commit on each that fail together, the good parent's side first.
+	Clash []Commit
+	// Suspects holds every commit that an Ambiguous could be, oldest first.
+	Suspects []Commit
+	// Untried reports that [Options].Thorough would probe more suspects.
+	Untried bool
+	// Witness is the wrong end, or the commit that was Unstable.
+	Witness Commit
+
+	// Confidence is the belief in the culprit, in the suspects together, or in
+	// NoChange. Only statistical searches have one.
+	Confidence float64
+	// Rates comes from a flaky search, and Shift from a metric one.
+	Rates *Rates
+	Shift *Shift
+}
+
+// Rates counts the runs on either side of the likeliest culprit. After NoChange
+// they are all in Before.
+type Rates struct {
+	Before, After Rate
+}
+
+// A Rate counts how often the check failed.
+type Rate struct {
+	Failures, Runs int
+}
+
+// A Shift is the change of a measured value.
+type Shift struct {
+	// Before and After are the levels on either side of the culprit. After
+	// NoChange they are those of the ends.
+	Before, After float64
+	// Low and High bound After minus Before with 95% confidence.
+	Low, High float64
+	// Start and End are the levels at the old and the new end.
+	Start, End float64
+}
