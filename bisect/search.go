@@ -37,6 +37,9 @@ type Options struct {
 // New returns the strategy that the options ask for.
 func New(g *Graph, opt Options) Strategy {
 	h := newHistory(g, opt)
+	if opt.Flaky || opt.Metric {
+		return &search{history: h, inner: newStatistical(h)}
+	}
 	return &search{history: h, inner: &exact{h}}
 }
 

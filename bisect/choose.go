@@ -1,0 +1,205 @@
+package bisect
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+const (
+	// cellCuts is how many steps inside a cell are considered for a probe, if the
+	// cell has at least minorMass. Otherwise one is.
+	cellCuts, minorMass = 7, 0.01
+	// leastGain keeps rounding errors from ranking probes that teach nothing.
+	leastGain = 1e-12
+)
+
+// An option is a step that could be probed next.
+type option struct {
+	step int
+	// gain is what one run there teaches about the place of the change, in nats.
+	gain float64
+	// changed is the belief that the step has the change.
+	changed float64
+}
+
+// An outlook sums up what cells expect of one run, each weighted by its belief.
+type outlook struct {
+	forecast
+	entropy float64
+}
+
+func (o outlook) plus(p outlook, weight float64) outlook {
+	return outlook{o.forecast.plus(p.forecast, weight), o.entropy + weight*p.entropy}
+}
+
+// options rates the steps that are worth a thought, and those in also. The gain is
+// the mutual information of a run and the place of the change.
+func (s *survey) options(thorough bool, also []int) []option {
+	sure := func(f forecast) outlook { return outlook{f, s.entropy(f)} }
+	total := outlook{}.plus(sure(s.steady.before), s.steady.mass)
+	flips := make([]outlook, len(s.cells))
+	for i, c := range s.cells {
+		before := sure(c.before)
+		total, flips[i] = total.plus(before, c.mass), sure(c.after).plus(before, -1)
+	}
+
+	var options []option
+	var changed float64
+	for i, c := range s.cells {
+		steps := s.worthProbing(c, thorough)
+		for _, step := range also {
+			if c.lo < step && step <= c.hi && !slices.Contains(steps, step) {
+				steps = append(steps, step)
+			}
+		}
+		for _, step := range steps {
+			var part float64
+			if c.mass > 0 {
+				part = c.mass * (s.upTo(step) - s.upTo(c.lo)) / (s.upTo(c.hi) - s.upTo(c.lo))
+			}
+			at := total.plus(flips[i], part)
+			options = append(options, option{step, max(s.entropy(at.forecast)-at.entropy, leastGain), changed + part})
+		}
+		total, changed = total.plus(flips[i], c.mass), changed+c.mass
+	}
+	return options
+}
+
+func (s *survey) worthProbing(c cell, thorough bool) []int {
+	w := s.window(c)
+	var steps []int
+	switch {
+	case len(w.skips) > 0:
+		steps = w.pick(1, thorough)
+	case c.mass >= minorMass:
+		steps = w.divide(w.lo, w.hi, max(0, min(cellCuts, w.hi-w.lo-1)))
+	case w.hi-w.lo > 1:
+		steps = w.divide(w.lo, w.hi, 1)
+	}
+	if c.lo < s.from && s.from < c.hi {
+		steps = append(steps, s.from)
+	}
+	if c.lo < c.hi {
+		steps = append(steps, c.hi)
+	}
+	return slices.DeleteFunc(steps, func(i int) bool { return i < s.reachLo || i > s.reachHi || s.isSkipped(i) })
+}
+
+// overlap is the part of what o would teach that a run of p is about to. It is
+// the squared correlation of their having the change, times how well one run of p
+// tells that.
+func (o option) overlap(p option) float64 {
+	lo, hi := min(o.changed, p.changed), max(o.changed, p.changed)
+	alike := 1.0
+	if o.step != p.step {
+		alike = lo * (1 - hi) / max(hi*(1-lo), leastGain)
+	}
+	return alike * min(max(p.gain/max(coinEntropy(p.changed), leastGain), 0.1), 0.9)
+}
+
+// choose returns at most limit probes, counting those that are running.
+func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int) []Probe {
+	var idle []Slot
+	var pending []int
+	for _, s := range slots {
+		if s.Running == nil {
+			idle = append(idle, s)
+		} else if step, ok := l.index(s.Running.Target); ok {
+			pending = append(pending, step)
+		}
+	}
+	limit = min(len(idle), limit-(len(slots)-len(idle)))
+	if limit <= 0 {
+		return nil
+	}
+
+	options := l.options(x.opt.Thorough, slices.Concat(pending, l.must, l.among))
+	worth := make([]float64, len(options))
+	for i, o := range options {
+		if len(l.among) == 0 && !l.isSkipped(o.step) || slices.Contains(l.among, o.step) {
+			worth[i] = o.gain
+		}
+	}
+	must := slices.Clone(l.must)
+	expect := func(step int) {
+		must = slices.DeleteFunc(must, func(i int) bool { return i == step })
+		if at := slices.IndexFunc(options, func(o option) bool { return o.step == step }); at >= 0 {
+			for i, o := range options {
+				worth[i] *= 1 - o.overlap(options[at])
+			}
+		}
+	}
+	for _, step := range pending {
+		expect(step)
+	}
+
+	move := moveCost(seen)
+	var probes []Probe
+	for len(probes) < limit {
+		step, slot, best := 0, 0, 0.0
+		for i, o := range options {
+			value := worth[i]
+			if len(must) > 0 {
+				if value = 0; slices.Contains(must, o.step) {
+					value = 1 / float64(1+slices.Index(must, o.step))
+				}
+			}
+			at := slices.IndexFunc(idle, func(s Slot) bool { return s.At == l.target(o.step) })
+			if at < 0 {
+				value /= move
+			}
+			if value > best {
+				step, slot, best = o.step, at, value
+			}
+		}
+		if best == 0 {
+			break
+		}
+		p := Probe{Target: l.target(step), Purpose: Search}
+		if l.chain == x.mainline && (step == l.from || step == l.last()) {
+			p.Purpose = Endpoint
+		}
+		if slot >= 0 {
+			p.Slot, idle = idle[slot].ID, slices.Delete(idle, slot, slot+1)
+		}
+		probes = append(probes, p)
+		expect(step)
+	}
+	// Those that stay come first, so that none that moves takes their slot.
+	slices.SortStableFunc(probes, func(a, b Probe) int { return min(b.Slot, 1) - min(a.Slot, 1) })
+	return probes
+}
+
+// moveCost is how many times as long a run takes on another commit as on the one
+// that is built already.
+func moveCost(seen []Observation) float64 {
+	setups := map[Target]float64{}
+	var checks []float64
+	for _, o := range seen {
+		if o.Verdict != Skip && o.SetupCost > setups[o.Target] {
+			setups[o.Target] = o.SetupCost
+		}
+		if o.Verdict != Skip && o.CheckCost > 0 {
+			checks = append(checks, o.CheckCost)
+		}
+	}
+	if len(setups) == 0 || len(checks) == 0 {
+		return 1
+	}
+	return 1 + min(median(slices.Collect(maps.Values(setups)))/median(checks), 1000)
+}
+
+// median sorts values, of which there must be some.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+}
+
+// coinEntropy is the entropy of an event of chance p, in nats.
+func coinEntropy(p float64) float64 {
+	if p <= 0 || p >= 1 {
+		return 0
+	}
+	return -p*math.Log(p) - (1-p)*math.Log(1-p)
+}

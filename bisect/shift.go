@@ -1,0 +1,93 @@
+package bisect
+
+import (
+	"math"
+	"slices"
+)
+
+// fitted returns the regression on shifts in some cells and the others, and those
+// of all these that the values can tell apart.
+func (r *levelReading) fitted(cells ...int) (f *fit, included []int) {
+	f = r.plain.clone()
+	for _, j := range slices.Concat(cells, r.others) {
+		if f.canInclude(j) {
+			f.include(j)
+			included = append(included, j)
+		}
+	}
+	return f, included
+}
+
+func (r *levelReading) unproven(i int) []int {
+	var counts [2]int
+	for _, p := range r.points {
+		if p.cell == i-1 || p.cell == i {
+			counts[p.cell-i+1]++
+		}
+	}
+	steps := []int{r.cells[i].lo, r.cells[i].hi}
+	if counts[1] < counts[0] {
+		slices.Reverse(steps)
+	}
+	if max(counts[0], counts[1]) < proofRuns {
+		return steps
+	}
+	if min(counts[0], counts[1]) >= proofRuns {
+		// Shifts on both sides leave the two commits to speak for themselves.
+		f, _ := r.fitted(i, i-1, i+1)
+		if size, stdErr := f.size(i); math.Abs(size) >= proofScore*stdErr {
+			return nil
+		}
+	}
+	return steps[:1]
+}
+
+// describe gives the levels as they would be at the machine's average speed.
+func (r *levelReading) describe(i int, c *Conclusion) {
+	if r.plain == nil {
+		return
+	}
+	sought := []int{i}
+	if i < 0 {
+		// The ends are compared by their own values.
+		i = len(r.cells) - 2
+		sought = []int{i, 1}
+	}
+	f, included := r.fitted(sought...)
+	level := func(cell int) (sum float64) {
+		for _, j := range included {
+			if j <= cell {
+				sum += f.table[j][f.y]
+			}
+		}
+		return sum
+	}
+	var offset float64
+	for _, p := range r.points {
+		offset += (p.value - level(p.cell)) / float64(len(r.points))
+	}
+
+	from, to := i-1, i
+	if len(sought) > 1 {
+		from = 0
+	}
+	var variance float64
+	for _, j := range included {
+		for _, k := range included {
+			if from < min(j, k) && max(j, k) <= to {
+				variance -= f.table[j][k] * f.scatter() / f.freedom
+			}
+		}
+	}
+	size, margin := level(to)-level(from), studentQuantile(1.96, f.freedom)*math.Sqrt(max(variance, 0))
+	if f.scatter() < 2*leastScatter {
+		margin = 0
+	}
+	finite := func(v float64) float64 { return min(max(v, -math.MaxFloat64), math.MaxFloat64) }
+	value := func(cell int) float64 { return finite(r.origin + r.unit*(offset+level(cell))) }
+	c.Shift = &Shift{
+		Before: value(from), After: value(to),
+		Low: finite(r.unit * (size - margin)), High: finite(r.unit * (size + margin)),
+		Start: value(0), End: value(len(r.cells)),
+	}
+}

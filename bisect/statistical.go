@@ -1,0 +1,224 @@
+package bisect
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// The defaults stand in for options that are out of range.
+	defaultConfidence, defaultMaxRuns = 0.99, 1000
+	// maxConfidence keeps rounding from passing for certainty.
+	maxConfidence = 1 - 1e-9
+
+	// strayShare is the prior weight, relative to a branch's commits, of its fork
+	// point looking changed already.
+	strayShare = 1.0 / 8
+	// hopelessSkips is how many commits, both ends among them, must be skipped
+	// with no verdict anywhere before the check is taken to be at fault.
+	hopelessSkips = 6
+
+	// With no old end, the search looks at the last firstReach steps, and at
+	// reachGrowth times as many whenever it believes by widenAt that nothing changed
+	// there. That may be low, as the wider range still holds the narrower one.
+	firstReach, reachGrowth, widenAt = 16, 4, 0.8
+)
+
+// statistical is the strategy for a check of which one run proves nothing.
+type statistical struct {
+	*history
+	model model
+	// steady is the prior of no change, and endRuns how often each end is run
+	// before anything else.
+	steady  float64
+	endRuns int
+	// inRange holds the commits that have all that the old end has.
+	inRange commitSet
+}
+
+func newStatistical(h *history) *statistical {
+	x := &statistical{history: h, model: weighRates, steady: steadyRatePrior}
+	if h.opt.Metric {
+		x.model, x.steady, x.endRuns = weighLevels, steadyLevelPrior, metricEndRuns
+	}
+	if !(h.opt.Confidence > 0) {
+		h.opt.Confidence = defaultConfidence
+	}
+	h.opt.Confidence = min(h.opt.Confidence, maxConfidence)
+	if h.opt.MaxRuns <= 0 {
+		h.opt.MaxRuns = defaultMaxRuns
+	}
+	x.inRange = h.graph.descendants(h.mainline.steps[x.oldest()])
+	return x
+}
+
+// oldest is the first step of the mainline that can be probed.
+func (x *statistical) oldest() int {
+	if x.mainline.base.Commit == None {
+		return 1
+	}
+	return 0
+}
+
+// A lead is how a statistical search stands, in the chain that it has got to.
+type lead struct {
+	*survey
+	// outer is the belief that the change is in this chain, and need the belief
+	// that is still to be reached within it.
+	outer, need float64
+
+	// ending is empty while the search goes on. It then probes all steps in must,
+	// and beyond those only the ones in among, unless that is empty.
+	ending      Ending
+	must, among []int
+	// cleared says that a branch is unchanged up to its merge, and unfounded that
+	// it proves nothing because it looks changed from the start.
+	cleared, unfounded bool
+	// hidden lists the suspects if skips hide the answer, and mass their belief.
+	hidden []Commit
+	mass   float64
+}
+
+func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
+	left := x.opt.MaxRuns - len(seen)
+	seen = slices.DeleteFunc(slices.Clone(seen), func(o Observation) bool { return o.Elsewhere })
+	for i, o := range seen {
+		measured := o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
+		if o.Verdict == "" || x.opt.Metric && !measured {
+			seen[i].Verdict = Skip
+		}
+	}
+	main := x.mainline
+	if main.last() <= x.oldest() {
+		return Plan{Base: main.base.Commit, Conclusion: &Conclusion{Ending: NoGoodCommit, Witness: x.opt.New}}
+	}
+
+	l, from := x.searchMainline(seen)
+	plan := Plan{Base: main.steps[from], Candidates: len(main.brought(from, main.last()))}
+	suspects, mass := l.hidden, l.mass
+	if suspects == nil {
+		suspects, mass = x.suspects(l.survey, l.need)
+	}
+	plan.Remaining = len(suspects)
+	if l.ending == "" && left > 0 {
+		plan.Start = x.choose(l, seen, slots, left)
+		return plan
+	}
+
+	c := &Conclusion{Ending: l.ending}
+	best := l.likeliest()
+	switch top := l.cells[best]; l.ending {
+	case Found:
+		c.Culprit, c.Parent, mass, plan.Remaining = l.target(top.hi), l.target(top.lo), top.mass, 1
+	case NoChange:
+		best, mass, plan.Remaining = -1, l.steady.mass, 0
+	default:
+		c.Ending, c.Suspects = Ambiguous, slices.Compact(slices.Sorted(slices.Values(suspects)))
+		c.Untried = l.ending == Ambiguous && !x.opt.Thorough && l.hasUntried(c.Suspects)
+	}
+	c.Confidence = min(l.outer*mass, maxConfidence)
+	l.describe(best, c)
+	plan.Conclusion = c
+	for _, s := range slots {
+		if s.Running != nil {
+			plan.Cancel = append(plan.Cancel, s.ID)
+		}
+	}
+	return plan
+}
+
+// hasUntried reports whether a thorough search would probe one of the suspects.
+func (s *survey) hasUntried(suspects []Commit) bool {
+	return slices.ContainsFunc(s.cells, func(c cell) bool {
+		return slices.ContainsFunc(s.window(c).pick(1, true), func(step int) bool {
+			_, ok := slices.BinarySearch(suspects, s.steps[step])
+			return ok
+		})
+	})
+}
+
+// searchMainline also returns the step that serves as the old end.
+func (x *statistical) searchMainline(seen []Observation) (lead, int) {
+	for reach := firstReach; ; reach *= reachGrowth {
+		s := &survey{chain: x.mainline}
+		if x.oldest() > 0 {
+			s.from = max(x.oldest(), s.last()-reach)
+		}
+		s.collect(seen, nil)
+		s.weigh(x.model, x.steady)
+		l := lead{survey: s, outer: 1, need: x.opt.Confidence}
+		if s.from > x.oldest() {
+			if wide, _ := x.compareEnds(lead{survey: s, need: widenAt}); wide.ending != "" {
+				continue
+			}
+		}
+		if ends, ok := x.compareEnds(l); ok {
+			return ends, s.from
+		}
+		return x.walk(l, seen, false), s.from
+	}
+}
+
+// compareEnds takes over for as long as it is in doubt that anything changed. The
+// ends tell that best, wherever the change is.
+func (x *statistical) compareEnds(l lead) (lead, bool) {
+	first, last := l.cells[0], l.cells[len(l.cells)-1]
+	if len(l.cells) == 1 && len(l.skipped) > 0 {
+		hopeless := len(l.skipped) >= hopelessSkips && l.isSkipped(l.from) && l.isSkipped(l.last()) && !x.opt.Thorough
+		if l.must = l.untried(first, x.opt.Thorough); hopeless || len(l.must) == 0 {
+			return l.hide(first), true
+		}
+		return l, true
+	}
+
+	// The outer cells are empty once both ends have a verdict.
+	blind := l.steady.mass
+	for _, c := range []cell{first, last} {
+		if l.isSkipped(l.from) && c.lo < l.from || l.isSkipped(l.last()) && len(c.samples) == 0 {
+			blind += c.mass
+		}
+	}
+	doubted := blind > 0.5
+	if !doubted && x.endRuns == 0 {
+		return l, false
+	}
+	if l.must = l.untried(first, x.opt.Thorough); len(l.cells) > 1 {
+		l.must = append(l.must, l.untried(last, x.opt.Thorough)...)
+	}
+	if len(l.must) > 0 {
+		return l, true
+	}
+	ends := []cell{first, l.cells[len(l.cells)-2]}
+	slices.SortStableFunc(ends, func(a, b cell) int { return len(a.samples) - len(b.samples) })
+	for _, end := range ends {
+		l.among = append(l.among, end.hi)
+		if len(end.samples) < x.endRuns {
+			l.must = append(l.must, end.hi)
+		}
+	}
+	switch {
+	case len(l.cells) == 2:
+		return l.hide(first, last), true
+	case len(l.must) > 0:
+	case l.steady.mass >= l.need:
+		l.ending = NoChange
+	case blind >= halfway(l.need):
+		return l.hide(first, last), true
+	default:
+		return l, doubted
+	}
+	return l, true
+}
+
+// halfway spends half of the doubt that need allows, and keeps the rest for later.
+func halfway(need float64) float64 { return (1 + need) / 2 }
+
+// hide ends with the commits of some cells as suspects.
+func (l lead) hide(cells ...cell) lead {
+	l.ending = Ambiguous
+	for _, c := range cells {
+		w := l.window(c)
+		l.hidden, l.mass = append(l.hidden, w.brought(w.lo, w.hi)...), l.mass+c.mass
+	}
+	return l
+}

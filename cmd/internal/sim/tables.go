@@ -1,0 +1,197 @@
+package sim
+
+import (
+	"errors"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+
+	"github.com/git-culprit/git-culprit/bisect"
+)
+
+// The setting of every row of the flaky and the metric table.
+const (
+	Commits    = 256
+	Confidence = 0.99
+	MaxRuns    = 1000
+)
+
+// A Tally sums up the trials of one row.
+type Tally struct {
+	Trials int
+	// Right counts the trials that named the culprit or, where nothing changed, said
+	// so. Blamed counts those that named an innocent commit. The rest ended as
+	// ambiguous, or missed the change.
+	Right, Blamed int
+	// MeanRuns and MeanTime are for one search.
+	MeanRuns, MeanTime float64
+}
+
+// A FlakyRow is for a check that fails by chance. If its rates are equal, nothing
+// changed.
+type FlakyRow struct {
+	FailsOnGood, FailsOnBad float64
+	Tally
+}
+
+// A MetricRow is for a measured value. All its sizes are fractions of the value's
+// first level. If Shift is zero, nothing changed.
+type MetricRow struct {
+	// Noise is the standard deviation of one run.
+	Shift, Noise float64
+	// Outliers is the share of runs that take 1.5 to 4 times as long.
+	Outliers float64
+	// Drift is how much slower the machine gets with each run.
+	Drift float64
+	Tally
+}
+
+// FlakyTable measures the flaky search: bugs that show only sometimes, checks that
+// also fail on good code, both at once, and no change at all.
+func FlakyTable(trials int) ([]FlakyRow, error) {
+	var rows []FlakyRow
+	for _, r := range [][2]float64{{0, 0.5}, {0, 0.2}, {0.1, 1}, {0.3, 1}, {0.1, 0.6}, {0, 0}, {0.3, 0.3}, {1, 1}} {
+		row, err := FlakyRow{FailsOnGood: r[0], FailsOnBad: r[1]}.Measure(trials)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// MetricTable measures the metric search: a clear and a faint slowdown, the clear
+// one on troubled machines, and no change at all.
+func MetricTable(trials int) ([]MetricRow, error) {
+	rows := []MetricRow{
+		{Shift: 0.2, Noise: 0.05},
+		{Shift: 0.05, Noise: 0.05},
+		{Shift: 0.2, Noise: 0.05, Outliers: 0.1},
+		{Shift: 0.2, Noise: 0.05, Drift: 0.01},
+		{Shift: 0.001},
+		{Noise: 0.05},
+	}
+	for i := range rows {
+		var err error
+		if rows[i], err = rows[i].Measure(trials); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// Measure returns the row with its Tally filled in.
+func (r FlakyRow) Measure(trials int) (FlakyRow, error) {
+	var err error
+	r.Tally, err = experiment{
+		commits: Commits, options: bisect.Options{Flaky: true}, steady: r.FailsOnGood == r.FailsOnBad, run: r.run,
+	}.repeat(trials)
+	return r, err
+}
+
+func (r FlakyRow) run(rng *rand.Rand, changed bool, _ int) bisect.Observation {
+	rate := r.FailsOnGood
+	if changed {
+		rate = r.FailsOnBad
+	}
+	if rng.Float64() < rate {
+		return bisect.Observation{Verdict: bisect.Bad}
+	}
+	return bisect.Observation{Verdict: bisect.Good}
+}
+
+// Measure returns the row with its Tally filled in.
+func (r MetricRow) Measure(trials int) (MetricRow, error) {
+	var err error
+	r.Tally, err = experiment{
+		commits: Commits, options: bisect.Options{Metric: true}, steady: r.Shift == 0, run: r.run,
+	}.repeat(trials)
+	return r, err
+}
+
+func (r MetricRow) run(rng *rand.Rand, changed bool, serial int) bisect.Observation {
+	value := 1.0
+	if changed {
+		value += r.Shift
+	}
+	value *= (1 + r.Noise*rng.NormFloat64()) * (1 + r.Drift*float64(serial))
+	if rng.Float64() < r.Outliers {
+		value *= 1.5 + 2.5*rng.Float64()
+	}
+	return bisect.Observation{Verdict: bisect.Good, Value: value}
+}
+
+// MeanRounds is how long an exact search of a line of commits takes with some
+// slots, in runs of the check, if all runs take equally long. The culprit and its
+// parent are seen, but not run again to confirm.
+func MeanRounds(commits, slots, trials int) (float64, error) {
+	t, err := experiment{commits: commits, machine: Machine{Slots: slots}, run: FlakyRow{FailsOnBad: 1}.run}.repeat(trials)
+	if err == nil && t.Right != t.Trials {
+		err = errors.New("exact search missed the culprit")
+	}
+	return t.MeanTime, err
+}
+
+// An experiment is a search of a line of commits, with a culprit drawn evenly.
+type experiment struct {
+	commits int
+	options bisect.Options
+	machine Machine
+	// steady says that the culprit changes nothing.
+	steady bool
+	run    func(rng *rand.Rand, changed bool, serial int) bisect.Observation
+}
+
+// repeat uses all cores. A trial's seed is its number, so the cores do not matter.
+func (e experiment) repeat(trials int) (Tally, error) {
+	if trials < 1 || e.commits < 1 {
+		return Tally{}, errors.New("a simulation needs at least one trial and one commit")
+	}
+	workers := runtime.GOMAXPROCS(0)
+	tallies, errs := make([]Tally, trials), make([]error, workers)
+	var wg sync.WaitGroup
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < trials && errs[w] == nil; i += workers {
+				tallies[i], errs[w] = e.trial(rand.New(rand.NewPCG(uint64(i), 1)))
+			}
+		})
+	}
+	wg.Wait()
+
+	sum := Tally{Trials: trials}
+	for _, t := range tallies {
+		sum.Right += t.Right
+		sum.Blamed += t.Blamed
+		sum.MeanRuns += t.MeanRuns
+		sum.MeanTime += t.MeanTime
+	}
+	sum.MeanRuns /= float64(trials)
+	sum.MeanTime /= float64(trials)
+	return sum, errors.Join(errs...)
+}
+
+func (e experiment) trial(rng *rand.Rand) (Tally, error) {
+	var g bisect.Graph
+	old := g.Add()
+	e.options.Old, e.options.New = []bisect.Commit{old}, old
+	e.options.Confidence, e.options.MaxRuns = Confidence, MaxRuns
+	for range e.commits {
+		e.options.New = g.Add(e.options.New)
+	}
+	culprit := old + 1 + bisect.Commit(rng.IntN(e.commits))
+	e.machine.Check = func(t bisect.Target, serial int) bisect.Observation {
+		return e.run(rng, t.Commit >= culprit, serial)
+	}
+
+	out, err := e.machine.Run(bisect.New(&g, e.options))
+	t := Tally{MeanRuns: float64(len(out.Seen)), MeanTime: out.Time}
+	switch c := out.Plan.Conclusion; {
+	case c == nil:
+	case c.Ending == bisect.Found && (e.steady || c.Culprit.Commit != culprit):
+		t.Blamed = 1
+	case c.Ending == bisect.Found, c.Ending == bisect.NoChange && e.steady:
+		t.Right = 1
+	}
+	return t, err
+}
