@@ -34,9 +34,9 @@ func (o outlook) plus(p outlook, weight float64) outlook {
 }
 
 // options rates the steps that are worth a thought, and those in also. The gain is
-// the mutual information of a run and the place of the change.
+// mostly the mutual information of a run and the place of the change.
 func (s *survey) options(thorough bool, also []int) []option {
-	sure := func(f forecast) outlook { return outlook{f, s.entropy(f)} }
+	sure := func(f forecast) outlook { return outlook{f, s.surprise(f, f)} }
 	total := outlook{}.plus(sure(s.steady.before), s.steady.mass)
 	flips := make([]outlook, len(s.cells))
 	for i, c := range s.cells {
@@ -44,6 +44,7 @@ func (s *survey) options(thorough bool, also []int) []option {
 		total, flips[i] = total.plus(before, c.mass), sure(c.after).plus(before, -1)
 	}
 
+	top := s.cells[s.likeliest()]
 	var options []option
 	var changed float64
 	for i, c := range s.cells {
@@ -59,11 +60,28 @@ func (s *survey) options(thorough bool, also []int) []option {
 				part = c.mass * (s.upTo(step) - s.upTo(c.lo)) / (s.upTo(c.hi) - s.upTo(c.lo))
 			}
 			at := total.plus(flips[i], part)
-			options = append(options, option{step, max(s.entropy(at.forecast)-at.entropy, leastGain), changed + part})
+			gain := s.surprise(at.forecast, at.forecast) - at.entropy + s.edge(top, step, at.forecast)
+			options = append(options, option{step, max(gain, leastGain), changed + part})
 		}
 		total, changed = total.plus(flips[i], c.mass), changed+c.mass
 	}
 	return options
+}
+
+// edge is what a run adds by setting a single leading step against its rivals
+// alone, where all is what everything together expects. Mutual information fades
+// as the leader nears certainty, while the odds for it can still grow. The sum of
+// the two is the extrinsic Jensen-Shannon divergence.
+func (s *survey) edge(top cell, step int, all forecast) float64 {
+	if top.hi-top.lo != 1 || top.mass > maxConfidence {
+		return 0
+	}
+	own := top.before
+	if step >= top.hi {
+		own = top.after
+	}
+	rivals := forecast{}.plus(all.plus(own, -top.mass), 1/(1-top.mass))
+	return top.mass * (s.surprise(own, rivals) - s.surprise(own, all))
 }
 
 func (s *survey) worthProbing(c cell, thorough bool) []int {
@@ -95,7 +113,7 @@ func (o option) overlap(p option) float64 {
 	if o.step != p.step {
 		alike = lo * (1 - hi) / max(hi*(1-lo), leastGain)
 	}
-	return alike * min(max(p.gain/max(coinEntropy(p.changed), leastGain), 0.1), 0.9)
+	return alike * min(max(p.gain/max(coinSurprise(p.changed, p.changed), leastGain), 0.1), 0.9)
 }
 
 // choose returns at most limit probes, counting those that are running.
@@ -196,10 +214,8 @@ func median(values []float64) float64 {
 	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
 }
 
-// coinEntropy is the entropy of an event of chance p, in nats.
-func coinEntropy(p float64) float64 {
-	if p <= 0 || p >= 1 {
-		return 0
-	}
-	return -p*math.Log(p) - (1-p)*math.Log(1-p)
+// coinSurprise is the cross entropy of an event of chance p that is taken to have
+// chance guess, in nats.
+func coinSurprise(p, guess float64) float64 {
+	return -p*math.Log(max(guess, leastGain)) - (1-p)*math.Log(max(1-guess, leastGain))
 }

@@ -23,6 +23,21 @@ const (
 	rateSteps, rateGap = 28, 4
 )
 
+// changeKinds is the prior over changes, by whether the rate before is exactly 0
+// and the rate after exactly 1. Within a kind it leans to low rates on good code
+// and to clear rises. A kind with a smaller share takes more runs and is misjudged
+// more often, so the mixed one, which can pass for any other, is not stinted.
+var changeKinds = [...]struct {
+	neverBefore, alwaysAfter bool
+	share                    float64
+	weight                   func(before, after float64) float64
+}{
+	{true, true, 0.02, func(_, _ float64) float64 { return 1 }},
+	{true, false, 0.45, func(_, a float64) float64 { return math.Pow(a, 1.5) * math.Pow(1-a, 3) }},
+	{false, true, 0.26, func(b, _ float64) float64 { return math.Pow(b, 0.75) * math.Pow(1-b, 3) }},
+	{false, false, 0.27, func(b, a float64) float64 { return b * math.Pow(a-b, 2.5) * a * math.Pow(1-a, 2) }},
+}
+
 // A rateGrid is the prior over the failure rates before and after the change.
 type rateGrid struct {
 	rate, logFail, logPass [rateSteps + 1]float64
@@ -39,34 +54,27 @@ func newRateGrid() *rateGrid {
 		g.rate[i] = (1 - math.Cos(math.Pi*float64(i)/rateSteps)) / 2
 		// The floor keeps a count of zero from being multiplied by infinity.
 		g.logFail[i], g.logPass[i] = max(math.Log(g.rate[i]), -1e6), max(math.Log(1-g.rate[i]), -1e6)
-		g.steady[i] = 0.6 / (rateSteps - 1)
+		g.steady[i] = 0.8 / (rateSteps - 1)
 	}
-	g.steady[0], g.steady[rateSteps] = 0.2, 0.2
+	g.steady[0], g.steady[rateSteps] = 0.1, 0.1
 
-	// Each kind of change gets its share, spread over the pairs of rates in it.
-	spread := func(share float64, weight func(before, after int) float64) {
+	for _, kind := range changeKinds {
+		var weights [rateSteps + 1][rateSteps + 1]float64
 		var total float64
-		for before := range g.rate {
-			for after := before + rateGap; after <= rateSteps; after++ {
-				total += weight(before, after)
+		for b := range g.rate {
+			for a := b + rateGap; a <= rateSteps; a++ {
+				if (b == 0) == kind.neverBefore && (a == rateSteps) == kind.alwaysAfter {
+					weights[b][a] = kind.weight(g.rate[b], g.rate[a])
+					total += weights[b][a]
+				}
 			}
 		}
-		for before := range g.rate {
-			for after := before + rateGap; after <= rateSteps; after++ {
-				g.change[before][after] += share * weight(before, after) / total
+		for b, row := range weights {
+			for a, w := range row {
+				g.change[b][a] += kind.share * w / total
 			}
 		}
 	}
-	is := func(b bool) float64 {
-		if b {
-			return 1
-		}
-		return 0
-	}
-	spread(0.05, func(b, a int) float64 { return is(b == 0 && a == rateSteps) })
-	spread(0.45, func(b, a int) float64 { return is(b == 0 && a < rateSteps) })
-	spread(0.3, func(b, a int) float64 { return is(b > 0 && a == rateSteps) })
-	spread(0.2, func(b, a int) float64 { return is(b > 0 && a < rateSteps) })
 	return g
 }
 
@@ -148,7 +156,9 @@ func failures(samples []sample) int {
 	return n
 }
 
-func (*rateReading) entropy(f forecast) float64 { return coinEntropy(f.mean) }
+func (*rateReading) surprise(truth, guess forecast) float64 {
+	return coinSurprise(truth.mean, guess.mean)
+}
 
 func (r *rateReading) unproven(i int) []int {
 	var steps []int

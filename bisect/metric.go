@@ -22,8 +22,11 @@ const (
 	// and its parent. Three are the fewest that can outvote an outlier.
 	metricEndRuns, proofRuns = 3, 3
 	// proofScore is by how many standard errors the culprit must differ from its
-	// parent, by their own values alone. A gradual change does not get that far.
+	// parent, by their own values alone.
 	proofScore = 2.5
+	// crowdedProofScore takes its place among other shifts. A gradual change looks
+	// like many, and chance gets some commit of it past the lower bar.
+	crowdedProofScore = 4
 )
 
 // drifts is the prior over how far the machine wanders from one run to the next,
@@ -54,6 +57,9 @@ func weighLevels(s *survey) reading {
 		plain[i] = newFit(r.points, len(s.cells), d.variance, d.share)
 	}
 	lo, hi := r.separate(plain)
+	if len(r.others) > 0 {
+		s.steady.mass = 0
+	}
 	if lo > 0 {
 		s.reachLo = max(s.reachLo, s.cells[lo-1].hi)
 	}
@@ -215,6 +221,8 @@ func (r *levelReading) withOthers(plain *fit, before int) *fit {
 	return f
 }
 
-func (*levelReading) entropy(f forecast) float64 {
-	return math.Log(max(f.square-f.mean*f.mean, leastScatter)) / 2
+func (*levelReading) surprise(truth, guess forecast) float64 {
+	variance := func(f forecast) float64 { return max(f.square-f.mean*f.mean, leastScatter) }
+	miss := truth.mean - guess.mean
+	return (math.Log(variance(guess)) + (variance(truth)+miss*miss)/variance(guess)) / 2
 }

@@ -35,7 +35,11 @@ func (r *levelReading) unproven(i int) []int {
 	if min(counts[0], counts[1]) >= proofRuns {
 		// Shifts on both sides leave the two commits to speak for themselves.
 		f, _ := r.fitted(i, i-1, i+1)
-		if size, stdErr := f.size(i); math.Abs(size) >= proofScore*stdErr {
+		score := proofScore
+		if len(r.others) > 0 {
+			score = crowdedProofScore
+		}
+		if size, stdErr := f.size(i); math.Abs(size) >= score*stdErr {
 			return nil
 		}
 	}

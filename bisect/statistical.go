@@ -200,9 +200,9 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 	case len(l.cells) == 2:
 		return l.hide(first, last), true
 	case len(l.must) > 0:
-	case l.steady.mass >= l.need:
+	case l.steady.mass >= halfway(l.need):
 		l.ending = NoChange
-	case blind >= halfway(l.need):
+	case blind >= halfway(halfway(l.need)):
 		return l.hide(first, last), true
 	default:
 		return l, doubted

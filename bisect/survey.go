@@ -68,8 +68,9 @@ type model func(*survey) reading
 
 // A reading is what a model made of a survey.
 type reading interface {
-	// entropy is how uncertain a run is, in nats.
-	entropy(forecast) float64
+	// surprise is the cross entropy of a run that follows truth, for one who expects
+	// guess, in nats and up to a constant.
+	surprise(truth, guess forecast) float64
 	// unproven returns the bounds of cell i that need more runs before the change
 	// between them counts as seen.
 	unproven(i int) []int
