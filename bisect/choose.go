@@ -179,7 +179,8 @@ func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int
 			p.Purpose = Endpoint
 		}
 		if slot >= 0 {
-			p.Slot, idle = idle[slot].ID, slices.Delete(idle, slot, slot+1)
+			p.Slot = idle[slot].ID
+			idle = slices.Delete(idle, slot, slot+1)
 		}
 		probes = append(probes, p)
 		expect(step)

@@ -21,6 +21,8 @@ const (
 	// metricEndRuns and proofRuns are how many values the ends need, and the culprit
 	// and its parent. Three are the fewest that can outvote an outlier.
 	metricEndRuns, proofRuns = 3, 3
+	// proofTurns is how often the runs must switch between the two.
+	proofTurns = 3
 	// proofScore is by how many standard errors the culprit must differ from its
 	// parent, by their own values alone.
 	proofScore = 2.5
@@ -110,7 +112,7 @@ func weighLevels(s *survey) reading {
 	return r
 }
 
-// normalize orders and scales the points, and reports whether any two differ.
+// normalize scales the points, and reports whether any two differ.
 func (r *levelReading) normalize() bool {
 	if len(r.points) == 0 {
 		return false
@@ -123,12 +125,6 @@ func (r *levelReading) normalize() bool {
 	for i, p := range r.points {
 		r.points[i].value = (p.value - r.origin) / cmp.Or(r.unit, 1)
 	}
-	slices.SortFunc(r.points, func(a, b point) int {
-		if a.serial != b.serial {
-			return cmp.Compare(a.serial, b.serial)
-		}
-		return cmp.Or(a.cell-b.cell, cmp.Compare(a.value, b.value))
-	})
 	return r.unit > 0
 }
 

@@ -1,6 +1,7 @@
 package bisect
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -9,7 +10,7 @@ const (
 	// outlierDistance is how many standard deviations a value may lie beyond its
 	// neighbours. Normal noise goes that far less than once in 2,000 runs.
 	outlierDistance = 3.5
-	// outlierJury is how many values, its own included, judge one from each side.
+	// outlierJury is how many values judge one from each side.
 	outlierJury = 3
 	// minOutlierRuns is how many values it takes to estimate the noise at all.
 	minOutlierRuns = 6
@@ -23,37 +24,58 @@ type point struct {
 	value        float64
 }
 
-// trusted returns the values that are no outliers, along the history. A value is
-// one if it is far from both the level just before it and that just after it, and
-// not between them. That needs no guess at the culprit, so it cannot silence the
-// runs that would refute one.
+// trusted returns the values that are no outliers, in the order of time. A value
+// is judged by the levels just before and after it, both in history and in time,
+// and is an outlier if it lies far outside all four. That needs no guess at the
+// culprit or the drift, so it cannot silence the runs that would refute one.
 func trusted(cells []cell) []point {
-	var values []float64
+	var points []point
 	starts := make([]int, len(cells)+1)
 	for i, c := range cells {
 		for _, x := range c.samples {
-			values = append(values, x.Value)
+			points = append(points, point{i, x.Serial, x.Value})
 		}
-		starts[i+1] = len(values)
+		starts[i+1] = len(points)
 	}
+	values := valuesOf(points)
 	margin := outlierDistance * roughNoise(values)
 
-	points := make([]point, 0, len(values))
 	var jury []float64
 	level := func(from, to int) float64 {
 		jury = append(jury[:0], values[max(from, 0):min(to, len(values))]...)
 		return median(jury)
 	}
-	for i, c := range cells[:len(cells)-1] {
+	lows, highs := make([]float64, len(cells)), make([]float64, len(cells))
+	for i := range len(cells) - 1 {
 		from, to := starts[i], starts[i+1]
 		older, newer := level(min(from, to-outlierJury), to), level(from, max(to, from+outlierJury))
-		for _, x := range c.samples {
-			if x.Value >= min(older, newer)-margin && x.Value <= max(older, newer)+margin {
-				points = append(points, point{i, x.Serial, x.Value})
+		lows[i], highs[i] = min(older, newer), max(older, newer)
+	}
+
+	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.serial, b.serial) })
+	values = valuesOf(points)
+	kept := make([]point, 0, len(points))
+	for i, p := range points {
+		low, high := lows[p.cell], highs[p.cell]
+		for _, from := range []int{i - outlierJury, i + 1} {
+			if from >= 0 && from+outlierJury <= len(values) {
+				l := level(from, from+outlierJury)
+				low, high = min(low, l), max(high, l)
 			}
 		}
+		if p.value >= low-margin && p.value <= high+margin {
+			kept = append(kept, p)
+		}
 	}
-	return points
+	return kept
+}
+
+func valuesOf(points []point) []float64 {
+	values := make([]float64, len(points))
+	for i, p := range points {
+		values[i] = p.value
+	}
+	return values
 }
 
 // roughNoise estimates the standard deviation from neighbouring values, which

@@ -18,32 +18,41 @@ func (r *levelReading) fitted(cells ...int) (f *fit, included []int) {
 	return f, included
 }
 
+// unproven wants the culprit to differ from its parent by their own values, and
+// in runs that took turns. A machine that changed speed between two batches of
+// runs would else pass for a culprit.
 func (r *levelReading) unproven(i int) []int {
 	var counts [2]int
+	var turns []float64 // the difference each time that the two followed each other
+	last := point{cell: i}
 	for _, p := range r.points {
-		if p.cell == i-1 || p.cell == i {
-			counts[p.cell-i+1]++
+		if p.cell != i-1 && p.cell != i {
+			continue
 		}
-	}
-	steps := []int{r.cells[i].lo, r.cells[i].hi}
-	if counts[1] < counts[0] {
-		slices.Reverse(steps)
-	}
-	if max(counts[0], counts[1]) < proofRuns {
-		return steps
-	}
-	if min(counts[0], counts[1]) >= proofRuns {
-		// Shifts on both sides leave the two commits to speak for themselves.
-		f, _ := r.fitted(i, i-1, i+1)
-		score := proofScore
-		if len(r.others) > 0 {
-			score = crowdedProofScore
+		if p.cell != last.cell && counts != [2]int{} {
+			turns = append(turns, (p.value-last.value)*float64(p.cell-last.cell))
 		}
-		if size, stdErr := f.size(i); math.Abs(size) >= score*stdErr {
-			return nil
-		}
+		counts[p.cell-i+1]++
+		last = p
 	}
-	return steps[:1]
+	next := []int{r.cells[i].lo}
+	if last.cell != i {
+		next[0] = r.cells[i].hi
+	}
+	if min(counts[0], counts[1]) < proofRuns || len(turns) < proofTurns {
+		return next
+	}
+
+	score := proofScore
+	if len(r.others) > 0 {
+		score = crowdedProofScore
+	}
+	// Shifts on both sides leave the two commits to speak for themselves.
+	f, _ := r.fitted(i, i-1, i+1)
+	if size, stdErr := f.size(i); math.Abs(size) < score*stdErr || !(median(turns)/size >= 0.5) {
+		return next
+	}
+	return nil
 }
 
 // describe gives the levels as they would be at the machine's average speed.

@@ -80,7 +80,6 @@ type lead struct {
 }
 
 func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
-	left := x.opt.MaxRuns - len(seen)
 	seen = slices.DeleteFunc(slices.Clone(seen), func(o Observation) bool { return o.Elsewhere })
 	for i, o := range seen {
 		measured := o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
@@ -100,7 +99,7 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		suspects, mass = x.suspects(l.survey, l.need)
 	}
 	plan.Remaining = len(suspects)
-	if l.ending == "" && left > 0 {
+	if left := x.opt.MaxRuns - len(seen); l.ending == "" && left > 0 {
 		plan.Start = x.choose(l, seen, slots, left)
 		return plan
 	}

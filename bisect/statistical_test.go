@@ -232,6 +232,24 @@ func TestFlakyBlamesNoBranchThatAlwaysFailed(t *testing.T) {
 	}
 }
 
+// drawRange draws a history with two ends, and lists the commits between them.
+func drawRange(t *rapid.T) (g *Graph, good, tip Commit, candidates []Commit) {
+	g = &Graph{}
+	tip = g.Add()
+	for range rapid.IntRange(2, 16).Draw(t, "commits") {
+		parents := rapid.SliceOfNDistinct(rapid.Int32Range(1, int32(tip)), 1, min(3, int(tip)), rapid.ID).Draw(t, "parents")
+		var links []Commit
+		for _, p := range parents {
+			links = append(links, tip+1-Commit(p))
+		}
+		tip = g.Add(links...)
+	}
+	ancestors := slices.DeleteFunc(commitRange(1, tip), func(c Commit) bool { return !has(g, Target{Commit: tip}, c) })
+	good = rapid.SampledFrom(ancestors[:len(ancestors)-1]).Draw(t, "good")
+	candidates = slices.DeleteFunc(ancestors, func(c Commit) bool { return has(g, Target{Commit: good}, c) })
+	return g, good, tip, candidates
+}
+
 func TestStatisticalOnRandomHistories(t *testing.T) {
 	bothKinds(t, func(t *testing.T, k kind) {
 		// Without noise no draw is unlucky, so every wrong answer is a bug.
@@ -239,25 +257,63 @@ func TestStatisticalOnRandomHistories(t *testing.T) {
 			k.noisy = measuring(5, 3, 0)
 		}
 		rapid.Check(t, func(t *rapid.T) {
-			g := &Graph{}
-			tip := g.Add()
-			for range rapid.IntRange(2, 16).Draw(t, "commits") {
-				parents := rapid.SliceOfNDistinct(rapid.Int32Range(1, int32(tip)), 1, min(3, int(tip)), rapid.ID).Draw(t, "parents")
-				var links []Commit
-				for _, p := range parents {
-					links = append(links, tip+1-Commit(p))
-				}
-				tip = g.Add(links...)
-			}
-			ancestors := slices.DeleteFunc(commitRange(1, tip), func(c Commit) bool { return !has(g, Target{Commit: tip}, c) })
-			good := rapid.SampledFrom(ancestors[:len(ancestors)-1]).Draw(t, "good")
-			candidates := slices.DeleteFunc(ancestors, func(c Commit) bool { return has(g, Target{Commit: good}, c) })
+			g, good, tip, candidates := drawRange(t)
 			culprit := rapid.SampledFrom(candidates).Draw(t, "culprit")
 
 			w := k.world(g, culprit).except(k.broken, func(p Probe) bool { return !has(g, p.Target, good) })
 			w.jobs, w.order = rapid.IntRange(1, 4).Draw(t, "jobs"), rand.New(rand.NewPCG(uint64(tip), 0))
 			w.wantCulprit(t, New(g, Options{Old: []Commit{good}, New: tip, Flaky: true, Metric: k.metric}), culprit)
 		})
+	})
+}
+
+func TestStatisticalEndsSoundlyWhateverTheCheckDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, good, tip, candidates := drawRange(t)
+		opt := Options{New: tip, Flaky: true, MaxRuns: 40, Confidence: rapid.SampledFrom([]float64{0.3, 0.9, 1}).Draw(t, "confidence")}
+		for _, flag := range []*bool{&opt.Metric, &opt.FindFix, &opt.FirstParent, &opt.Trusted, &opt.Thorough} {
+			*flag = rapid.Bool().Draw(t, "option")
+		}
+		if rapid.Bool().Draw(t, "old end") {
+			opt.Old = []Commit{good}
+		} else {
+			candidates = commitRange(2, tip)
+		}
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		levels := map[Target]int{}
+		w := &world{jobs: 1 + rng.IntN(3), order: rng, check: func(p Probe) Observation {
+			if _, ok := levels[p.Target]; !ok || rng.IntN(10) == 0 {
+				levels[p.Target] = rng.IntN(5)
+			}
+			switch level := levels[p.Target]; {
+			case level == 0:
+				return Observation{Verdict: Skip}
+			case opt.Metric:
+				return measured(math.Pow(-10, float64(level)))
+			default:
+				return badIf(level > 2)
+			}
+		}}
+		ending := w.play(t, New(g, opt)).Conclusion.Ending
+		c := w.wantEnding(t, New(g, opt), ending)
+		w.wantAtMost(t, opt.MaxRuns)
+
+		named, seen := c.Suspects, gather(w.seen).here
+		if ending == Found {
+			named = []Commit{c.Culprit.Commit}
+			onCulprit, onParent := Bad, Good
+			if opt.Metric {
+				onCulprit = Good
+			} else if opt.FindFix {
+				onCulprit, onParent = Good, Bad
+			}
+			if !seen[c.Culprit].has(onCulprit) || !seen[c.Parent].has(onParent) || c.Confidence < min(opt.Confidence, 0.999) {
+				t.Fatalf("%+v has no proof", c)
+			}
+		}
+		if ending == Ambiguous && len(named) == 0 || slices.ContainsFunc(named, func(c Commit) bool { return !slices.Contains(candidates, c) }) {
+			t.Fatalf("%+v does not name some of %v", c, candidates)
+		}
 	})
 }
 
