@@ -25,7 +25,7 @@ func (r *round) enter(w window) finding {
 	switch {
 	case suspects != nil:
 		return finding{conclusion: suspects, remaining: len(suspects.Suspects)}
-	case unfounded && w.chain != r.mainline && w.onto == None:
+	case unfounded && w.chain != r.mainline:
 		// This merge only brought an old failure into a branch. Whether the branch
 		// has a fault of its own shows once it is merged.
 		return finding{}
