@@ -1,0 +1,135 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+// A place is a folder of worktrees named 0, 1, 2 and so on, so that build caches
+// keyed by path serve later sessions too. Beside worktree N lies its claim, an
+// empty file named N.<session>.<slot>.claim. Every process that works in N holds
+// a lock on it, so a free lock proves that none is left. A folder without a claim
+// is not ours, and is never touched.
+type claim struct {
+	number, session, slot string
+}
+
+func (c claim) path(place string) string {
+	return filepath.Join(place, c.number+"."+c.session+"."+c.slot+".claim")
+}
+
+func readPlace(place string) (claims []claim, names []string, err error) {
+	entries, err := os.ReadDir(place)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	for _, entry := range entries {
+		f := strings.Split(entry.Name(), ".")
+		if _, notNumber := strconv.Atoi(f[0]); notNumber == nil && len(f) == 4 && f[3] == "claim" {
+			claims = append(claims, claim{f[0], f[1], f[2]})
+		}
+		names = append(names, f[0])
+	}
+	return claims, names, err
+}
+
+// Claim returns the worktree in place that belongs to a slot of the check's
+// session, or else takes a free one. The caller must be the only one that drives
+// the session. Slots count from 0.
+func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot int) (*Worktree, error) {
+	// If the repository has moved, making folders would put a ghost in its place.
+	if _, err := os.Stat(repo.CommonDir); err != nil {
+		return nil, fmt.Errorf("find repository: %w", err)
+	}
+	if err := os.MkdirAll(place, 0o777); err != nil {
+		return nil, fmt.Errorf("make folder for worktrees: %w", err)
+	}
+	place, err := filepath.EvalSymlinks(place)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		var c claim
+		err := exclusively(ctx, repo, func() (err error) {
+			c, err = takeClaim(place, claim{session: check.Session, slot: strconv.Itoa(slot)})
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("claim a worktree: %w", err)
+		}
+		file, err := seize(ctx, c.path(place))
+		if err != nil {
+			return nil, err
+		}
+		if file != nil {
+			return &Worktree{repo: repo, check: check, slot: slot, dir: filepath.Join(place, c.number), claim: file}, nil
+		}
+		// A process from a killed run will not end. It keeps that worktree.
+		lost := c
+		lost.slot = "lost"
+		if err := os.Rename(c.path(place), lost.path(place)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func takeClaim(place string, want claim) (claim, error) {
+	claims, names, err := readPlace(place)
+	if i := slices.IndexFunc(claims, func(c claim) bool { return c.session == want.session && c.slot == want.slot }); i >= 0 {
+		return claims[i], nil
+	}
+	for n := 0; err == nil; n++ {
+		if want.number = strconv.Itoa(n); slices.Contains(names, want.number) {
+			continue
+		}
+		if err := os.WriteFile(want.path(place), nil, 0o666); err != nil {
+			return want, err
+		}
+		// Another repository may share the place, and it does not share our lock.
+		claims, names, err = readPlace(place)
+		if !slices.ContainsFunc(claims, func(c claim) bool { return c.number == want.number && c != want }) {
+			break
+		}
+		err = os.Remove(want.path(place))
+	}
+	return want, err
+}
+
+// seize opens and locks a claim. It returns nil if a process will not let go.
+func seize(ctx context.Context, path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	if ok, err := proc.Seize(ctx, file); !ok {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// exclusively runs f while no other process adds or removes a probe worktree of
+// the repository. Git does not guard those against each other.
+func exclusively(ctx context.Context, repo *git.Repo, f func() error) error {
+	dir := filepath.Join(repo.CommonDir, "culprit")
+	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	lock := flock.New(filepath.Join(dir, "worktrees.lock"), flock.SetPermissions(0o666))
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return err
+	}
+	return errors.Join(f(), lock.Unlock())
+}

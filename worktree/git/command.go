@@ -1,0 +1,159 @@
+// Package git is the only code that runs git. It parses plumbing only, so the
+// user's configuration cannot change what it reads, and it fires no hooks.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+// An Error is a git command that failed.
+type Error struct {
+	// Command is the subcommand, such as "checkout".
+	Command  string
+	ExitCode int
+	Stderr   string
+}
+
+func (e *Error) Error() string {
+	if e.Stderr == "" {
+		return fmt.Sprintf("git %s: exit code %d", e.Command, e.ExitCode)
+	}
+	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+}
+
+// exitedWith reports whether err is git giving that exit code as an answer.
+func exitedWith(err error, code int) bool {
+	var failed *Error
+	return errors.As(err, &failed) && failed.ExitCode == code
+}
+
+// safeguards keep our calls from running the user's hooks, starting anything in
+// the background, or writing to what worktrees share.
+var safeguards = func() []string {
+	settings := []string{
+		"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false",
+		"rerere.enabled=false", "submodule.recurse=false", "color.ui=false", "log.showSignature=false",
+	}
+	for event := range strings.FieldsSeq(`post-checkout post-index-change reference-transaction
+		pre-merge-commit prepare-commit-msg commit-msg post-commit post-merge`) {
+		settings = append(settings, "hook."+event+".enabled=false")
+	}
+	return configArgs(settings...)
+}()
+
+func configArgs(settings ...string) []string {
+	var args []string
+	for _, s := range settings {
+		args = append(args, "-c", s)
+	}
+	return args
+}
+
+// A runner knows where and how to call git. Its methods return changed copies.
+type runner struct {
+	dir     string
+	options []string // git's own, before the subcommand
+	env     []string
+	stdin   io.Reader
+	hold    *os.File
+	// sheltered calls are short and take locks that the user's git needs too, so
+	// no signal meant for us may end them halfway.
+	sheltered bool
+	// strict calls fail if git prints an error, even if it exits with 0.
+	strict bool
+}
+
+func (r runner) with(options ...string) runner {
+	r.options = append(r.options[:len(r.options):len(r.options)], options...)
+	return r
+}
+
+func (r runner) withEnv(env ...string) runner {
+	r.env = append(r.env[:len(r.env):len(r.env)], env...)
+	return r
+}
+
+func (r runner) reading(stdin io.Reader) runner {
+	r.stdin = stdin
+	return r
+}
+
+func (r runner) shelter() runner {
+	r.sheltered = true
+	return r
+}
+
+// stream runs git with its standard output going to w.
+func (r runner) stream(ctx context.Context, w io.Writer, args ...string) error {
+	if r.sheltered {
+		ctx = context.WithoutCancel(ctx)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(r.with(safeguards...).options, args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Env = r.dir, r.withEnv("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0").env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = r.stdin, w, &stderr
+	cmd.WaitDelay = 10 * time.Second
+	proc.Tame(cmd, r.hold, r.sheltered)
+
+	err := cmd.Run()
+	var exit *exec.ExitError
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.As(err, &exit):
+		return &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+	case err != nil:
+		return fmt.Errorf("run git %s: %w", args[0], err)
+	case r.strict && strings.Contains("\n"+stderr.String(), "\nerror: "):
+		return &Error{Command: args[0], Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return nil
+}
+
+func (r runner) run(ctx context.Context, args ...string) error {
+	return r.stream(ctx, nil, args...)
+}
+
+func (r runner) bytes(ctx context.Context, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	err := r.stream(ctx, &out, args...)
+	return out.Bytes(), err
+}
+
+// text returns the output without its last newline.
+func (r runner) text(ctx context.Context, args ...string) (string, error) {
+	out, err := r.bytes(ctx, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// split returns the records of an output in which each one ends with sep.
+func (r runner) split(ctx context.Context, sep string, args ...string) ([]string, error) {
+	out, err := r.bytes(ctx, args...)
+	if err != nil || len(out) == 0 {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(string(out), sep), sep), nil
+}
+
+// ask runs a command that answers yes with 0 and no with 1.
+func (r runner) ask(ctx context.Context, args ...string) (bool, error) {
+	err := r.run(ctx, args...)
+	if exitedWith(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func lines(list []string) io.Reader {
+	return strings.NewReader(strings.Join(list, "\n") + "\n")
+}

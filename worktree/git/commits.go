@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Commit is what people want to know about one.
+type Commit struct {
+	Hash    string
+	Parents []string
+	// Author is "Name <address>", and Date the author's date in RFC 3339.
+	Author, Date, Subject string
+}
+
+// Commits describes the given commits, each once, in the given order.
+func (r *Repo) Commits(ctx context.Context, hashes ...string) ([]Commit, error) {
+	if len(hashes) == 0 {
+		return nil, nil
+	}
+	return describe(ctx, r.git, hashes, "--no-walk=unsorted")
+}
+
+// Log describes the commits of a range, oldest first.
+func (r *Repo) Log(ctx context.Context, span Range) ([]Commit, error) {
+	return describe(ctx, r.git, span.args(), "--topo-order", "--reverse")
+}
+
+func describe(ctx context.Context, git runner, revs []string, order ...string) ([]Commit, error) {
+	args := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%aN <%aE>%x00%aI%x00%s", "--stdin"}
+	records, err := git.reading(lines(revs)).split(ctx, "\n", append(args, order...)...)
+	commits := make([]Commit, 0, len(records))
+	for _, record := range records {
+		f := strings.SplitN(record, "\x00", 5)
+		if len(f) != 5 {
+			return nil, fmt.Errorf("read commit: unexpected %q from git", record)
+		}
+		commits = append(commits, Commit{Hash: f[0], Parents: strings.Fields(f[1]), Author: f[2], Date: f[3], Subject: f[4]})
+	}
+	return commits, err
+}
+
+// A Change is what a commit did to one file.
+type Change struct {
+	// Path is the new name, and From the old one of a renamed file.
+	Path, From     string
+	Added, Deleted int
+	Binary         bool
+}
+
+// Changes lists the files that differ between two commits.
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-submodules=none", from, to)
+	var changes []Change
+	for ; len(fields) > 0; fields = fields[1:] {
+		f := strings.SplitN(fields[0], "\t", 3)
+		if len(f) != 3 || f[2] == "" && len(fields) < 3 {
+			return nil, fmt.Errorf("read changes: unexpected %q from git", fields[0])
+		}
+		c := Change{Path: f[2], Binary: f[0] == "-"}
+		c.Added, _ = strconv.Atoi(f[0])
+		c.Deleted, _ = strconv.Atoi(f[1])
+		if c.Path == "" {
+			c.From, c.Path, fields = fields[1], fields[2], fields[2:]
+		}
+		changes = append(changes, c)
+	}
+	return changes, err
+}
+
+// Diff returns the patch from one commit to another, as `git apply` takes it.
+func (r *Repo) Diff(ctx context.Context, from, to string) ([]byte, error) {
+	plain := configArgs("diff.suppressBlankEmpty=false", "core.quotePath=true")
+	return r.git.with(plain...).bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index", "--ignore-submodules=none", from, to)
+}
+
+// CheckPatch returns an error if git cannot read the patch.
+func (r *Repo) CheckPatch(ctx context.Context, patch string) error {
+	return r.git.reading(strings.NewReader(patch)).run(ctx, "apply", "--numstat")
+}

@@ -1,0 +1,46 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// A ConfigEntry is one line of git's configuration.
+type ConfigEntry struct {
+	// Key has its first and last part in lower case.
+	Key, Value string
+	// Origin names the file, or is "command line".
+	Origin string
+}
+
+// Config returns the entries of a section, the weakest first.
+func (r *Repo) Config(ctx context.Context, section string) ([]ConfigEntry, error) {
+	return readConfig(ctx, r.git, section)
+}
+
+func readConfig(ctx context.Context, git runner, section string, source ...string) ([]ConfigEntry, error) {
+	args := append(append([]string{"config"}, source...), "-z", "--show-origin", "--get-regexp", "^"+section+`\.`)
+	fields, err := git.split(ctx, "\x00", args...)
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	var entries []ConfigEntry
+	for ; len(fields) >= 2; fields = fields[2:] {
+		key, value, hasValue := strings.Cut(fields[1], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		origin := strings.TrimSuffix(strings.TrimPrefix(fields[0], "file:"), ":")
+		entries = append(entries, ConfigEntry{Key: key, Value: value, Origin: origin})
+	}
+	return entries, err
+}
+
+func lookup(entries []ConfigEntry, key string) (value string) {
+	for _, e := range entries {
+		if e.Key == key {
+			value = e.Value
+		}
+	}
+	return value
+}

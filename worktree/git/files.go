@@ -1,0 +1,41 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Untracked returns those of the paths that are in the checkout, not tracked and
+// not ignored. Paths start at Root, and folders are searched.
+func (r *Repo) Untracked(ctx context.Context, paths []string) ([]string, error) {
+	if r.Root == "" || len(paths) == 0 {
+		return nil, nil
+	}
+	args := append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, paths...)
+	return r.git.with("--literal-pathspecs").split(ctx, "\x00", args...)
+}
+
+// Ignored returns the ignored files and folders of the checkout, from Root.
+func (r *Repo) Ignored(ctx context.Context) ([]string, error) {
+	if r.Root == "" {
+		return nil, nil
+	}
+	return r.git.split(ctx, "\x00", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}
+
+// A File is a regular file in a commit.
+type File struct {
+	Content    []byte
+	Executable bool
+}
+
+// File reads a file of a commit. It returns nil if there is none at that path.
+func (r *Repo) File(ctx context.Context, commit, path string) (*File, error) {
+	entry, err := r.git.with("--literal-pathspecs").text(ctx, "ls-tree", "-z", "--full-tree", commit, "--", path)
+	f := strings.Fields(entry)
+	if err != nil || len(f) < 3 || !strings.HasPrefix(f[0], "100") {
+		return nil, err
+	}
+	content, err := r.git.bytes(ctx, "cat-file", "blob", f[2])
+	return &File{Content: content, Executable: f[0] == "100755"}, err
+}

@@ -1,0 +1,137 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrUnknownRevision is returned for a name that is not that of a commit.
+var ErrUnknownRevision = errors.New("unknown revision")
+
+// Resolve returns the full hash of the commit that rev names. It is the only
+// method that takes revisions from users; the others take its hashes.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	// The object is peeled in a second step if a suffix would become part of a
+	// name such as ":/fix typo".
+	name := rev
+	var err error
+	if strings.Contains(rev, ":") {
+		name, err = r.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", rev)
+	}
+	if err == nil {
+		name, err = r.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{commit}")
+	}
+	var failed *Error
+	if errors.As(err, &failed) || strings.ContainsRune(rev, 0) || strings.HasPrefix(name, "^") {
+		return "", fmt.Errorf("%w %q", ErrUnknownRevision, rev)
+	}
+	return name, err
+}
+
+// IsAncestor reports whether older is newer or one of its ancestors.
+func (r *Repo) IsAncestor(ctx context.Context, older, newer string) (bool, error) {
+	return r.git.ask(ctx, "merge-base", "--is-ancestor", older, newer)
+}
+
+// MergeBases returns the newest commits that a shares with any of the others.
+func (r *Repo) MergeBases(ctx context.Context, a string, others ...string) ([]string, error) {
+	bases, err := r.git.split(ctx, "\n", append([]string{"merge-base", "--all", a}, others...)...)
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	return bases, err
+}
+
+// A Range is the commits that are reachable from Tips and not from Hidden.
+type Range struct {
+	Tips, Hidden []string
+}
+
+func (r Range) args() []string {
+	args := slices.Clone(r.Tips)
+	for _, hash := range r.Hidden {
+		args = append(args, "^"+hash)
+	}
+	return args
+}
+
+// Walk calls visit for each commit of a range, parents first, with its hash and
+// then those of its parents. The bytes are only valid during the call.
+func (r *Repo) Walk(ctx context.Context, span Range, visit func(hashes [][]byte)) error {
+	w := &lineWriter{emit: func(line []byte) { visit(bytes.Fields(line)) }}
+	return r.git.reading(lines(span.args())).stream(ctx, w, "rev-list", "--topo-order", "--reverse", "--parents", "--stdin")
+}
+
+// Touching returns the commits of a range, merges aside, that change what the
+// pathspecs match. Pathspecs start at the top of the repository.
+func (r *Repo) Touching(ctx context.Context, span Range, pathspecs []string) ([]string, error) {
+	args := append([]string{"rev-list", "--full-history", "--no-merges", "--stdin", "--"}, pathspecs...)
+	return r.git.reading(lines(span.args())).split(ctx, "\n", args...)
+}
+
+// ShallowCommits returns the commits whose parents a shallow clone lacks.
+func (r *Repo) ShallowCommits() ([]string, error) {
+	data, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Fields(string(data)), err
+}
+
+// RefNames returns the short names of branches, tags and remote branches.
+func (r *Repo) RefNames(ctx context.Context) ([]string, error) {
+	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags", "refs/remotes")
+}
+
+// Pin keeps commits from being collected, with a ref for each under prefix.
+func (r *Repo) Pin(ctx context.Context, prefix string, hashes []string) error {
+	var updates []string
+	for _, hash := range slices.Compact(slices.Sorted(slices.Values(hashes))) {
+		updates = append(updates, "update "+prefix+hash+" "+hash)
+	}
+	return r.updateRefs(ctx, updates)
+}
+
+// Unpin deletes every ref under prefix.
+func (r *Repo) Unpin(ctx context.Context, prefix string) error {
+	deletes, err := r.git.split(ctx, "\n", "for-each-ref", "--format=delete %(refname)", prefix)
+	if err != nil {
+		return err
+	}
+	return r.updateRefs(ctx, deletes)
+}
+
+func (r *Repo) updateRefs(ctx context.Context, commands []string) error {
+	if len(commands) == 0 {
+		return nil
+	}
+	// The user's gc holds these locks for longer than git waits by default.
+	patient := configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")
+	return r.git.with(patient...).shelter().reading(lines(commands)).run(ctx, "update-ref", "--stdin")
+}
+
+// lineWriter calls emit for each whole line written to it.
+type lineWriter struct {
+	emit func(line []byte)
+	rest []byte
+}
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	data := append(w.rest, p...)
+	for {
+		line, rest, ok := bytes.Cut(data, []byte("\n"))
+		if !ok {
+			w.rest = append(w.rest[:0], data...)
+			return len(p), nil
+		}
+		w.emit(line)
+		data = rest
+	}
+}

@@ -1,0 +1,202 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+const gitlinkMode = "160000"
+
+// A Submodule is one that a commit both declares and points to.
+type Submodule struct {
+	Name, Path, Commit string
+	// URL is where to fetch it. Trusted says that the user's own configuration
+	// gave that, and not a file in the repository.
+	URL     string
+	Trusted bool
+}
+
+// Submodules lists the submodules in the index, but for those that are set to
+// `update = none`.
+func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
+	if _, err := os.Lstat(filepath.Join(t.Dir, ".gitmodules")); err != nil {
+		return nil, nil //nolint:nilerr // No file means no submodules.
+	}
+	declared, err := readConfig(ctx, t.git, "submodule", "--file=.gitmodules")
+	if err != nil {
+		return nil, err
+	}
+	names := submoduleNames(declared)
+	if len(names) == 0 {
+		return nil, nil
+	}
+	own, err := readConfig(ctx, t.git, "(submodule|remote)")
+	if err != nil {
+		return nil, err
+	}
+	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--stage")
+	var all []Submodule
+	for _, entry := range entries {
+		info, dir, _ := strings.Cut(entry, "\t")
+		name := names[dir]
+		if name == "" || !strings.HasPrefix(info, gitlinkMode) || lookup(append(declared, own...), "submodule."+name+".update") == "none" {
+			continue
+		}
+		s := Submodule{Name: name, Path: dir, Commit: strings.Fields(info)[1], URL: lookup(own, "submodule."+name+".url")}
+		if s.Trusted = s.URL != ""; !s.Trusted {
+			s.URL = resolveURL(lookup(own, "remote.origin.url"), lookup(declared, "submodule."+name+".url"))
+		}
+		all = append(all, s)
+	}
+	return all, err
+}
+
+// submoduleNames maps paths to names. It leaves out any name that would lead out
+// of the folder in which git keeps submodules.
+func submoduleNames(declared []ConfigEntry) map[string]string {
+	names := map[string]string{}
+	for _, e := range declared {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(e.Key, "submodule."), ".path"); ok && filepath.IsLocal(name) {
+			names[path.Clean(e.Value)] = name
+		}
+	}
+	return names
+}
+
+// resolveURL makes a URL that starts with ./ or ../ absolute.
+func resolveURL(base, url string) string {
+	if !strings.HasPrefix(url, "./") && !strings.HasPrefix(url, "../") {
+		return url
+	}
+	base = strings.TrimSuffix(base, "/") + "/"
+	for url = strings.TrimPrefix(url, "./"); strings.HasPrefix(url, "../"); url = url[len("../"):] {
+		base = base[:strings.LastIndexAny(strings.TrimSuffix(base, "/"), "/:")+1]
+	}
+	return base + url
+}
+
+// OpenSubmodule returns the tree for a submodule of t. On first use it makes a
+// repository at gitDir that borrows the objects of the git folders in sources,
+// and never writes to them. It fetches only if those lack the commit.
+func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, sources []string) (*Tree, error) {
+	sub := newTree(t.git, gitDir, filepath.Join(t.Dir, s.Path))
+	alternates := filepath.Join(gitDir, "objects", "info", "alternates")
+	if _, err := os.Stat(alternates); err != nil {
+		if err := sub.create(ctx, s, sources); err != nil {
+			return nil, err
+		}
+	}
+	var objects strings.Builder
+	for _, source := range sources {
+		objects.WriteString(filepath.Join(source, "objects") + "\n")
+	}
+	if err := os.WriteFile(alternates, []byte(objects.String()), 0o666); err != nil {
+		return nil, err
+	}
+
+	has := func() bool { return sub.git.run(ctx, "cat-file", "-e", s.Commit+"^{commit}") == nil }
+	if has() {
+		return sub, nil
+	}
+	git := sub.git.withEnv("GIT_TERMINAL_PROMPT=0")
+	if !s.Trusted {
+		git = git.withEnv("GIT_PROTOCOL_FROM_USER=0")
+	}
+	fetch := func(what string) error {
+		return git.run(ctx, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--end-of-options", s.URL, what)
+	}
+	// Not every server hands out a commit by its hash.
+	err := fetch(s.Commit)
+	if err != nil && fetch("+refs/heads/*:refs/remotes/origin/*") == nil && has() {
+		err = nil
+	}
+	return sub, err
+}
+
+func (t *Tree) create(ctx context.Context, s Submodule, sources []string) error {
+	format := "sha1"
+	if len(s.Commit) > 40 {
+		format = "sha256"
+	}
+	outside := t.git
+	outside.options = nil
+	if err := outside.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+format, t.GitDir); err != nil {
+		return err
+	}
+	err := errors.Join(
+		t.git.run(ctx, "config", "core.bare", "false"),
+		t.git.run(ctx, "config", "--", "remote.origin.url", s.URL),
+	)
+	if len(sources) > 0 {
+		err = errors.Join(err, t.git.run(ctx, "config", "lfs.storage", filepath.Join(sources[0], "lfs")))
+		if shallow, missing := os.ReadFile(filepath.Join(sources[0], "shallow")); missing == nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(t.GitDir, "shallow"), shallow, 0o666))
+		}
+	}
+	return err
+}
+
+// SubmoduleSources returns the git folders that may hold a submodule's objects.
+// Those of its superproject are in parents, and its files in the user's checkout
+// are at dir, which may be empty.
+func SubmoduleSources(name, dir string, parents []string) []string {
+	var places, found []string
+	for _, parent := range parents {
+		places = append(places, filepath.Join(parent, "modules", name))
+	}
+	if dir != "" {
+		places = append(places, filepath.Join(dir, ".git"))
+	}
+	for _, place := range places {
+		if _, err := os.Stat(filepath.Join(place, "objects")); err == nil {
+			found = append(found, place)
+		}
+	}
+	return found
+}
+
+// A Move is a submodule that points at another commit than before.
+type Move struct {
+	Path, From, To string
+	// Commits lists what the move brings in, oldest first. It is empty if the
+	// submodule's history is not at hand.
+	Commits []Commit
+}
+
+// Moves lists the submodules that move between two commits.
+func (r *Repo) Moves(ctx context.Context, from, to string) ([]Move, error) {
+	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", from, to)
+	var moves []Move
+	for ; len(fields) >= 2; fields = fields[2:] {
+		if f := strings.Fields(fields[0]); len(f) == 5 && f[0] == ":"+gitlinkMode && f[1] == gitlinkMode {
+			moves = append(moves, Move{Path: fields[1], From: f[2], To: f[3]})
+		}
+	}
+	if err != nil || len(moves) == 0 {
+		return nil, err
+	}
+	declared, err := readConfig(ctx, r.git, "submodule", "--blob="+to+":.gitmodules")
+	if err != nil {
+		return nil, fmt.Errorf("read .gitmodules: %w", err)
+	}
+	names := submoduleNames(declared)
+	for i, m := range moves {
+		dir := ""
+		if r.Root != "" {
+			dir = filepath.Join(r.Root, m.Path)
+		}
+		for _, source := range SubmoduleSources(names[m.Path], dir, []string{r.GitDir, r.CommonDir}) {
+			span := Range{Tips: []string{m.To}, Hidden: []string{m.From}}
+			if commits, err := describe(ctx, newTree(r.git, source, source).git, span.args(), "--topo-order", "--reverse"); err == nil {
+				moves[i].Commits = commits
+				break
+			}
+		}
+	}
+	return moves, nil
+}

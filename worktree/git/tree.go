@@ -1,0 +1,132 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrConflict is returned when a merge, a revert or a patch does not fit.
+var ErrConflict = errors.New("conflict")
+
+// A Tree is a probe worktree, or a submodule in one. Every call names both of its
+// folders, so none can fall through to the user's checkout.
+type Tree struct {
+	GitDir, Dir string
+
+	git runner
+}
+
+// Tree returns the worktree with these folders. Git inherits hold, which may be
+// nil.
+func (r *Repo) Tree(gitDir, dir string, hold *os.File) *Tree {
+	git := r.git.withEnv(
+		// Merged probes are the same commit wherever and whenever they are made.
+		"GIT_AUTHOR_NAME=git-culprit", "GIT_AUTHOR_EMAIL=git-culprit@localhost", "GIT_AUTHOR_DATE=1700000000 +0000",
+		"GIT_COMMITTER_NAME=git-culprit", "GIT_COMMITTER_EMAIL=git-culprit@localhost", "GIT_COMMITTER_DATE=1700000000 +0000",
+	)
+	git.hold = hold
+	return newTree(git, gitDir, dir)
+}
+
+func newTree(git runner, gitDir, dir string) *Tree {
+	git.dir = dir
+	git.options = append(configArgs(
+		"core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.splitIndex=false",
+		"core.logAllRefUpdates=false", "advice.detachedHead=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
+	), "--git-dir="+gitDir, "--work-tree="+dir)
+	return &Tree{GitDir: gitDir, Dir: dir, git: git}
+}
+
+// Head returns the commit that is checked out, or "" if none is.
+func (t *Tree) Head(ctx context.Context) string {
+	if _, err := os.Stat(filepath.Join(t.GitDir, "index")); err != nil {
+		return ""
+	}
+	head, err := t.git.text(ctx, "rev-parse", "-q", "--verify", "HEAD")
+	if err != nil {
+		return ""
+	}
+	return head
+}
+
+// Checkout makes the tracked files those of commit, whatever they were.
+func (t *Tree) Checkout(ctx context.Context, commit string) error {
+	git := t.git
+	git.strict = true
+	return git.run(ctx, "checkout", "-q", "--force", "--detach", "--no-recurse-submodules", commit, "--")
+}
+
+// Contains reports whether commit is known, and is an ancestor of HEAD.
+func (t *Tree) Contains(ctx context.Context, commit string) bool {
+	yes, _ := t.git.ask(ctx, "merge-base", "--is-ancestor", commit, "HEAD")
+	return yes
+}
+
+// Merge commits a merge of commit into HEAD.
+func (t *Tree) Merge(ctx context.Context, commit string) error {
+	return conflict(t.git.run(ctx, "merge", "-q", "--no-ff", "--no-edit", "--no-log", "--no-verify", "--no-gpg-sign",
+		"--no-verify-signatures", "--no-autostash", "--allow-unrelated-histories", "-m", "Probe "+commit, commit))
+}
+
+// Revert undoes commit in the files, against its first parent.
+func (t *Tree) Revert(ctx context.Context, commit string) error {
+	return conflict(t.git.run(ctx, "revert", "--no-commit", "--mainline=1", commit))
+}
+
+// Apply applies a patch to the files and the index, merging where it must.
+func (t *Tree) Apply(ctx context.Context, patch []byte) error {
+	return conflict(t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index", "--3way"))
+}
+
+// HasPatch reports whether the files look as they would after the patch.
+func (t *Tree) HasPatch(ctx context.Context, patch []byte) (bool, error) {
+	return t.git.reading(bytes.NewReader(patch)).ask(ctx, "apply", "--check", "--reverse", "--cached")
+}
+
+func conflict(err error) error {
+	if exitedWith(err, 1) {
+		return ErrConflict
+	}
+	return err
+}
+
+// HasOthers reports whether there is anything but tracked files and keep.
+func (t *Tree) HasOthers(ctx context.Context, keep []string) (bool, error) {
+	out, err := t.git.bytes(ctx, append([]string{"ls-files", "-z", "--others", "--directory"}, excludes(keep)...)...)
+	return len(out) > 0, err
+}
+
+// Clean deletes untracked files but for keep and, unless all is set, the ignored
+// ones. It follows no links.
+func (t *Tree) Clean(ctx context.Context, all bool, keep []string) error {
+	args := append([]string{"clean", "-q", "-ffd"}, excludes(keep)...)
+	if all {
+		args = append(args, "-x")
+	}
+	return t.git.run(ctx, args...)
+}
+
+// DeleteOthers deletes what matches the glob and is not tracked, at any depth.
+func (t *Tree) DeleteOthers(ctx context.Context, glob string) error {
+	paths, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--others", "--", glob)
+	for _, path := range paths {
+		if !strings.HasSuffix(path, "/") {
+			err = errors.Join(err, os.Remove(filepath.Join(t.Dir, path)))
+		}
+	}
+	return err
+}
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
+
+func excludes(paths []string) []string {
+	var args []string
+	for _, path := range paths {
+		args = append(args, "--exclude=/"+globEscaper.Replace(path))
+	}
+	return args
+}

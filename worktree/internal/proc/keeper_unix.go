@@ -1,0 +1,161 @@
+//go:build unix
+
+package proc
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A keeper is this program, started again under another name, as the parent of
+// one command. Being a process of its own lets it adopt that command's daemons
+// and no others, and end them all even after we were killed.
+const keeperName = "culprit-keeper"
+
+const (
+	lineFD = 3 // a socket: anything on it means stop, and the report goes back
+
+	// termGrace is how long processes get between SIGTERM and SIGKILL.
+	termGrace = 700 * time.Millisecond
+	// killGrace bounds the wait for those that even SIGKILL does not end.
+	killGrace = 5 * time.Second
+	// signalGrace is how much later than the command the keeper may get a signal
+	// that is sent to every process, as at a shutdown or by a cluster.
+	signalGrace = 200 * time.Millisecond
+)
+
+type report struct {
+	Exit
+	Interrupted bool
+	Trouble     string
+}
+
+func init() {
+	if len(os.Args) < 2 || os.Args[0] != keeperName {
+		return
+	}
+	syscall.CloseOnExec(lineFD)
+	line := os.NewFile(lineFD, "keeper")
+	_ = json.NewEncoder(line).Encode(keep(os.Args[1:], line)) // Nobody may be left to tell.
+	syscall.Exit(0)
+}
+
+func keep(args []string, line *os.File) report {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	stop := make(chan struct{})
+	go func() {
+		_, _ = line.Read(make([]byte, 16))
+		close(stop)
+	}()
+	adoptOrphans()
+
+	began := time.Now()
+	pid, err := start(args)
+	if err != nil {
+		return startFailure(args[0], err)
+	}
+	exited, childless := make(chan Exit, 1), make(chan struct{})
+	go reap(pid, began, exited, childless)
+
+	var r report
+	select {
+	case r.Exit = <-exited:
+		if slices.Contains([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}, syscall.Signal(r.Code-128)) {
+			time.Sleep(signalGrace)
+		}
+	case <-stop:
+		r.Exit = Exit{TimedOut: true, Elapsed: time.Since(began)}
+	case <-signals:
+		r.Interrupted = true
+	}
+	endAll(pid, childless)
+	r.Interrupted = r.Interrupted || len(signals) > 0
+	return r
+}
+
+func start(args []string) (int, error) {
+	path, err := exec.LookPath(args[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return 0, err
+	}
+	attr := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: childAttributes()}
+	pid, err := syscall.ForkExec(path, args, attr)
+	if errors.Is(err, syscall.ENOEXEC) {
+		// A script without a #! line, which shells and git run too.
+		return syscall.ForkExec(shell(), slices.Concat([]string{shell(), path}, args[1:]), attr)
+	}
+	return pid, err
+}
+
+func startFailure(name string, err error) report {
+	for _, passing := range []syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.ETXTBSY, syscall.EMFILE, syscall.ENFILE} {
+		if errors.Is(err, passing) {
+			return report{Trouble: err.Error()}
+		}
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(os.Stderr, "%s: not found\n", name)
+		return report{Exit: Exit{Code: NotFound}}
+	}
+	fmt.Fprintf(os.Stderr, "cannot run %s: %v\n", name, err)
+	return report{Exit: Exit{Code: CannotRun}}
+}
+
+// reap collects the command and every orphan.
+func reap(command int, began time.Time, exited chan<- Exit, childless chan<- struct{}) {
+	defer close(childless)
+	for {
+		var status syscall.WaitStatus
+		var usage syscall.Rusage
+		pid, err := syscall.Wait4(-1, &status, 0, &usage)
+		if err != nil && !errors.Is(err, syscall.EINTR) {
+			return
+		}
+		if pid != command {
+			continue
+		}
+		exit := Exit{Code: status.ExitStatus(), Elapsed: time.Since(began), PeakMemory: int64(usage.Maxrss)} //nolint:unconvert // It is narrower on 32-bit systems.
+		if status.Signaled() {
+			exit.Code = 128 + int(status.Signal())
+		}
+		if runtime.GOOS != "darwin" {
+			exit.PeakMemory *= 1024
+		}
+		exited <- exit
+	}
+}
+
+// endAll ends the command's process group and every orphan, politely at first.
+func endAll(group int, childless <-chan struct{}) {
+	_ = syscall.Kill(-group, syscall.SIGTERM)
+	asked := map[int]bool{}
+	for began := time.Now(); time.Since(began) < termGrace+killGrace; {
+		select {
+		case <-childless:
+			if syscall.Kill(-group, 0) != nil {
+				return
+			}
+			time.Sleep(5 * time.Millisecond)
+		case <-time.After(10 * time.Millisecond):
+		}
+		force := time.Since(began) > termGrace
+		for _, pid := range append(children(), -group) {
+			if force {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			} else if home, _ := syscall.Getpgid(pid); pid > 0 && home != group && !asked[pid] {
+				_ = syscall.Kill(pid, syscall.SIGTERM)
+				asked[pid] = true
+			}
+		}
+	}
+}

@@ -1,0 +1,46 @@
+// Package proc runs a command so that nothing it starts outlives it, and holds
+// the rest of what differs between operating systems.
+package proc
+
+import (
+	"errors"
+	"io"
+	"os"
+	"time"
+)
+
+// The exit codes that shells give a command that cannot be started.
+const (
+	CannotRun = 126
+	NotFound  = 127
+)
+
+// ErrInterrupted means that the command was ended from outside, so its exit code
+// says nothing about it.
+var ErrInterrupted = errors.New("the command was ended from outside")
+
+// A Command runs without standard input or a terminal.
+type Command struct {
+	Args []string
+	Dir  string
+	Env  []string
+	// Output gets standard output and standard error, in the order written.
+	Output io.Writer
+	// Timeout is 0 for none.
+	Timeout time.Duration
+	// Hold, if set, stays open in the command and all that it starts.
+	Hold *os.File
+}
+
+// An Exit is how a command ended.
+type Exit struct {
+	// Code is 128+n after signal n.
+	Code     int
+	TimedOut bool
+	Elapsed  time.Duration
+	// PeakMemory is that of the command's largest process, in bytes.
+	PeakMemory int64
+}
+
+// Shell returns the arguments that run a script.
+func Shell(script string) []string { return []string{shell(), "-c", script} }

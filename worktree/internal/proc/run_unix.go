@@ -1,0 +1,92 @@
+//go:build unix
+
+package proc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+func shell() string { return "/bin/sh" }
+
+// Run runs the command under a keeper, and returns once every process that it
+// started has ended.
+func Run(ctx context.Context, c Command) (Exit, error) {
+	self, err := executable()
+	if err != nil {
+		return Exit{}, fmt.Errorf("find own program: %w", err)
+	}
+	pair, err := socketPair()
+	if err != nil {
+		return Exit{}, err
+	}
+	ours, theirs := pair[0], pair[1]
+	defer ours.Close()
+
+	cmd := &exec.Cmd{
+		Path: self, Args: append([]string{keeperName}, c.Args...), Dir: c.Dir, Env: c.Env,
+		Stdout: c.Output, Stderr: c.Output, ExtraFiles: []*os.File{theirs, c.Hold},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		// Only a process that the keeper could not end still has the output open.
+		WaitDelay: 5 * time.Second,
+	}
+	err = cmd.Start()
+	theirs.Close()
+	if err != nil {
+		return Exit{}, fmt.Errorf("start command: %w", err)
+	}
+
+	limited := ctx
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+	}
+	defer context.AfterFunc(limited, func() { _, _ = ours.WriteString("stop") })()
+
+	var r report
+	unread := json.NewDecoder(ours).Decode(&r)
+	err = cmd.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return Exit{}, context.Cause(ctx)
+	case unread != nil || r.Interrupted:
+		return Exit{}, ErrInterrupted
+	case r.Trouble != "":
+		return Exit{}, fmt.Errorf("start command: %s", r.Trouble)
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return Exit{}, fmt.Errorf("keep the output: %w", err)
+	}
+	return r.Exit, nil
+}
+
+func socketPair() ([2]*os.File, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return [2]*os.File{}, fmt.Errorf("make socket pair: %w", err)
+	}
+	var files [2]*os.File
+	for i, fd := range fds {
+		syscall.CloseOnExec(fd)
+		files[i] = os.NewFile(uintptr(fd), "keeper")
+	}
+	return files, nil
+}
+
+// Tame prepares a helper command. It inherits hold, which may be nil, and is asked
+// to end when its context does. A sheltered one misses the terminal's signals.
+func Tame(cmd *exec.Cmd, hold *os.File, sheltered bool) {
+	if hold != nil {
+		cmd.ExtraFiles = []*os.File{hold}
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: sheltered}
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+}

@@ -1,0 +1,122 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// shell finds the sh that comes with git, which is often not on PATH.
+func shell() string {
+	if git, err := exec.LookPath("git"); err == nil {
+		for dir := filepath.Dir(git); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if sh, err := exec.LookPath(filepath.Join(dir, "bin", "sh.exe")); err == nil {
+				return sh
+			}
+		}
+	}
+	return "sh"
+}
+
+// Run runs the command in a job object, which ends every process in it when the
+// command ends or when we do.
+func Run(ctx context.Context, c Command) (Exit, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return Exit{}, fmt.Errorf("make job object: %w", err)
+	}
+	defer windows.CloseHandle(job) //nolint:errcheck // The handle is ours and valid.
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	size := uint32(unsafe.Sizeof(limits))
+	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), size); err != nil {
+		return Exit{}, fmt.Errorf("set up job object: %w", err)
+	}
+
+	// Going through sh gives scripts their #! line, and a missing program its 127.
+	cmd := exec.Command(shell(), slices.Concat([]string{"-c", `"$@"`, "sh"}, c.Args)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Output, c.Output
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP,
+		CmdLine:       quoteAll(cmd.Args),
+	}
+	if err := cmd.Start(); err != nil {
+		return Exit{}, fmt.Errorf("start command: %w", err)
+	}
+	began := time.Now()
+	process, err := resumeIn(job, uint32(cmd.Process.Pid))
+	if err != nil {
+		return Exit{}, errors.Join(fmt.Errorf("start command in a job object: %w", err), cmd.Process.Kill(), cmd.Wait())
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // The handle is ours and valid.
+
+	var exit Exit
+	for ctx.Err() == nil && !exit.TimedOut {
+		if event, _ := windows.WaitForSingleObject(process, 50); event != uint32(windows.WAIT_TIMEOUT) {
+			break
+		}
+		exit.TimedOut = c.Timeout > 0 && time.Since(began) > c.Timeout
+	}
+	exit.Elapsed = time.Since(began)
+	if windows.QueryInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), size, nil) == nil {
+		exit.PeakMemory = int64(limits.PeakProcessMemoryUsed)
+	}
+	if err := windows.TerminateJobObject(job, 1); err != nil {
+		return Exit{}, fmt.Errorf("end command: %w", err)
+	}
+	var failed *exec.ExitError
+	if err := cmd.Wait(); ctx.Err() != nil {
+		return Exit{}, context.Cause(ctx)
+	} else if err != nil && !errors.As(err, &failed) {
+		return Exit{}, fmt.Errorf("keep the output: %w", err)
+	}
+	exit.Code = cmd.ProcessState.ExitCode()
+	return exit, nil
+}
+
+// quoteAll quotes every word, as git's sh expands globs in those that are not.
+func quoteAll(args []string) string {
+	var words []string
+	for i, arg := range args {
+		if i > 0 {
+			arg = strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(arg)
+		}
+		words = append(words, `"`+arg+`"`)
+	}
+	return strings.Join(words, " ")
+}
+
+// resumeIn puts a suspended process into the job before it can start others.
+func resumeIn(job windows.Handle, pid uint32) (windows.Handle, error) {
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME | windows.SYNCHRONIZE
+	process, err := windows.OpenProcess(access, false, pid)
+	if err != nil {
+		return 0, err
+	}
+	if err = windows.AssignProcessToJobObject(job, process); err == nil {
+		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+			err = windows.NTStatus(status)
+		}
+	}
+	if err != nil {
+		return 0, errors.Join(err, windows.CloseHandle(process))
+	}
+	return process, nil
+}
+
+// Tame prepares a helper command. A sheltered one misses the console's Ctrl-C.
+func Tame(cmd *exec.Cmd, _ *os.File, sheltered bool) {
+	if sheltered {
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+	}
+}

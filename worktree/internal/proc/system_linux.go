@@ -1,0 +1,62 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// executable still works after the program's file was replaced or moved.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+func childAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+func processes(matches func(dir string) bool) []int {
+	entries, _ := os.ReadDir("/proc")
+	var pids []int
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && pid != os.Getpid() && matches("/proc/"+entry.Name()) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func children() []int {
+	self := strconv.Itoa(os.Getpid())
+	return processes(func(dir string) bool {
+		// The line is "pid (name) state parent ...", and the name may hold anything.
+		stat, _ := os.ReadFile(dir + "/stat")
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		return len(fields) > 1 && fields[1] == self
+	})
+}
+
+// holders returns the other processes that share the lock on a file.
+func holders(f *os.File) []int {
+	name, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(int(f.Fd())))
+	if err != nil {
+		return nil
+	}
+	return processes(func(dir string) bool {
+		fds, _ := os.ReadDir(dir + "/fd")
+		for _, fd := range fds {
+			if target, _ := os.Readlink(filepath.Join(dir, "fd", fd.Name())); target != name {
+				continue
+			}
+			if info, _ := os.ReadFile(filepath.Join(dir, "fdinfo", fd.Name())); bytes.Contains(info, []byte("FLOCK")) {
+				return true
+			}
+		}
+		return false
+	})
+}

@@ -1,0 +1,21 @@
+//go:build unix && !linux
+
+package proc
+
+import (
+	"os"
+	"syscall"
+)
+
+// These systems cannot adopt orphans, so a process that leaves the command's
+// process group is out of reach.
+
+func executable() (string, error) { return os.Executable() }
+
+func adoptOrphans() {}
+
+func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func children() []int { return nil }
+
+func holders(*os.File) []int { return nil }

@@ -1,0 +1,149 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// An unfitError says why a probe's code cannot be put together. That is a fact
+// about the commit, where any other error is trouble.
+type unfitError string
+
+func (e unfitError) Error() string { return string(e) }
+
+// Offer puts a commit into the worktree for a person to test, unless it is there
+// already. If it cannot be put together, the result says why.
+func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err error) {
+	if err := w.findRecord(); err != nil {
+		return "", err
+	}
+	if w.tree != nil && isDir(w.dir) && w.tree.Head(ctx) == commit {
+		return "", nil
+	}
+	var why unfitError
+	if err := w.prepare(ctx, Probe{Commit: commit}); !errors.As(err, &why) {
+		return "", err
+	}
+	return string(why), nil
+}
+
+// prepare puts a probe's code in place. A check can leave a worktree in any
+// state, so after a failure it tries with the folders writable, and then anew.
+func (w *Worktree) prepare(ctx context.Context, p Probe) error {
+	w.built = nil
+	err := w.assemble(ctx, p)
+	for _, repair := range []func() error{
+		func() error { unlockFolders(w.dir); return nil },
+		func() error { return w.discard(ctx) },
+	} {
+		if err == nil || ctx.Err() != nil || errors.As(err, new(unfitError)) || errors.As(err, new(*SubmoduleError)) {
+			break
+		}
+		if err = repair(); err == nil {
+			err = w.assemble(ctx, p)
+		}
+	}
+	return err
+}
+
+func (w *Worktree) assemble(ctx context.Context, p Probe) error {
+	start := cmp.Or(p.Onto, p.Commit)
+	isNew, err := w.register(ctx, start)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.removeLinks(), detachSubmodules(w.tree.GitDir, w.dir)); err != nil {
+		return err
+	}
+	if err := w.tree.Checkout(ctx, start); err != nil {
+		return err
+	}
+	// Copies are only kept to save time, so they go if they could be in git's way.
+	var keep []string
+	if !p.Clean && p.Onto == "" && p.Revert == "" && p.Diff == nil && len(w.check.Patches) == 0 {
+		keep = w.check.Copy
+	}
+	if !isNew {
+		if w.leftovers, err = w.tidy(ctx, w.tree, p.Clean, keep); err != nil {
+			return err
+		}
+		// What a check adds to a copied folder is kept with it.
+		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.copiesFolder)
+	}
+	if err := w.alter(ctx, p); err != nil {
+		return err
+	}
+	if err := w.fillSubmodules(ctx, w.tree, p.Clean, w.check.Root, []string{w.repo.GitDir, w.repo.CommonDir}); err != nil {
+		return err
+	}
+	w.checkedOut = time.Now()
+	return w.carry()
+}
+
+// tidy deletes untracked files, and ignored ones if clean is set. It reports
+// whether any are left.
+func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []string) (bool, error) {
+	if !w.leftovers && !clean {
+		if others, err := t.HasOthers(ctx, keep); !others {
+			return false, err
+		}
+	}
+	if err := t.Clean(ctx, clean, keep); err != nil || clean {
+		return false, err
+	}
+	// Python takes a source file for unchanged if its size and its second are.
+	if time.Since(w.checkedOut) < 2*time.Second {
+		if err := t.DeleteOthers(ctx, "*.pyc"); err != nil {
+			return false, err
+		}
+	}
+	if w.leftovers {
+		return true, nil
+	}
+	return t.HasOthers(ctx, keep)
+}
+
+// alter makes the changes that a probe wants on top of its checkout.
+func (w *Worktree) alter(ctx context.Context, p Probe) error {
+	if p.Onto != "" {
+		if err := w.tree.Merge(ctx, p.Commit); err != nil {
+			return unfitIf(err, "it conflicts with %.7s", p.Onto)
+		}
+	}
+	if p.Revert != "" {
+		if err := w.tree.Revert(ctx, p.Revert); err != nil {
+			return unfitIf(err, "reverting %.7s conflicts", p.Revert)
+		}
+	}
+	if len(p.Diff) > 0 {
+		if err := w.tree.Apply(ctx, p.Diff); err != nil {
+			return unfitIf(err, "%s does not apply", "the change")
+		}
+	}
+	for _, patch := range w.check.Patches {
+		if patch.Commit != "" && w.tree.Contains(ctx, patch.Commit) {
+			continue
+		}
+		has, err := w.tree.HasPatch(ctx, patch.Diff)
+		if err == nil && !has {
+			err = w.tree.Apply(ctx, patch.Diff)
+		}
+		if err != nil {
+			return unfitIf(err, "patch %s conflicts", patch.Name)
+		}
+	}
+	return nil
+}
+
+func unfitIf(err error, format, name string) error {
+	if errors.Is(err, git.ErrConflict) {
+		return unfitError(fmt.Sprintf(format, name))
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+// lockReason, followed by a session's id, is why a probe worktree is locked. It
+// tells git's record of that worktree from the user's own, wherever the
+// repository has moved and whatever became of the files.
+const lockReason = "probe of git-culprit session "
+
+// Owner returns the session whose probe worktree repo was found from, or "".
+func Owner(repo *git.Repo) string {
+	reason, _ := os.ReadFile(filepath.Join(repo.GitDir, "locked"))
+	if session, ok := strings.CutPrefix(strings.TrimSpace(string(reason)), lockReason); ok {
+		return session
+	}
+	return ""
+}
+
+// register makes sure that git knows the folder as a worktree, and that the
+// folder knows git. It reports whether the worktree is new.
+func (w *Worktree) register(ctx context.Context, commit string) (isNew bool, err error) {
+	if w.tree == nil {
+		if err := w.findRecord(); err != nil {
+			return false, err
+		}
+	}
+	if w.tree != nil && isDir(w.dir) && isDir(w.tree.GitDir) {
+		return false, writeGitFile(w.tree)
+	}
+	if err := w.discard(ctx); err != nil {
+		return false, err
+	}
+	err = exclusively(ctx, w.repo, func() error {
+		return w.repo.AddWorktree(ctx, w.dir, commit, lockReason+w.check.Session, w.claim)
+	})
+	if err == nil {
+		err = w.findRecord()
+	}
+	if err == nil && w.tree == nil {
+		err = fmt.Errorf("git keeps no record of the new worktree %s", w.dir)
+	}
+	return true, err
+}
+
+func (w *Worktree) findRecord() error {
+	records, err := w.repo.LockedWorktrees()
+	for _, r := range records {
+		if r.Reason == lockReason+w.check.Session && r.Dir == w.dir {
+			w.tree = w.repo.Tree(r.GitDir, w.dir, w.claim)
+		}
+	}
+	return err
+}
+
+// discard deletes the files and git's record of them, and keeps the claim.
+func (w *Worktree) discard(ctx context.Context) error {
+	w.tree, w.built, w.leftovers = nil, nil, false
+	if err := removeAll(w.dir); err != nil {
+		return err
+	}
+	// The record may be another session's, if its folder was deleted by hand.
+	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool { return r.Dir == w.dir })
+}
+
+// writeGitFile restores the .git file, which a check may have deleted or replaced.
+func writeGitFile(t *git.Tree) error {
+	path, want := filepath.Join(t.Dir, ".git"), "gitdir: "+filepath.ToSlash(t.GitDir)+"\n"
+	if have, err := os.ReadFile(path); err == nil && string(have) == want {
+		return nil
+	}
+	if err := removeAll(path); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(want), 0o666)
+}
+
+// Remove deletes the probe worktrees of the sessions that gone selects: their
+// files in the given places, git's records of them, and any process still in them.
+// No one may be driving those sessions.
+func Remove(ctx context.Context, repo *git.Repo, places []string, gone func(session string) bool) error {
+	var errs []error
+	for _, place := range places {
+		claims, _, err := readPlace(place)
+		errs = append(errs, err)
+		for _, c := range claims {
+			if gone(c.session) {
+				errs = append(errs, removeClaimed(ctx, repo, place, c))
+			}
+		}
+	}
+	errs = append(errs, dropRecords(ctx, repo, func(session string, _ git.Linked) bool { return gone(session) }))
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("remove worktrees: %w", err)
+	}
+	return nil
+}
+
+func removeClaimed(ctx context.Context, repo *git.Repo, place string, c claim) error {
+	file, err := seize(ctx, c.path(place))
+	if err == nil && file != nil {
+		err = proc.Release(file)
+	}
+	if err == nil {
+		err = removeAll(filepath.Join(place, c.number))
+	}
+	if err != nil {
+		return err
+	}
+	return exclusively(ctx, repo, func() error { return os.Remove(c.path(place)) })
+}
+
+// dropRecords does what `git worktree remove` does to a record. That command
+// itself refuses a worktree that lost its .git file or whose repository moved.
+func dropRecords(ctx context.Context, repo *git.Repo, selects func(session string, r git.Linked) bool) error {
+	return exclusively(ctx, repo, func() error {
+		// Moving it away first, git never sees half a record.
+		trash := filepath.Join(repo.CommonDir, "culprit", "trash")
+		records, err := repo.LockedWorktrees()
+		for _, r := range records {
+			if session, ours := strings.CutPrefix(r.Reason, lockReason); ours && selects(session, r) {
+				err = errors.Join(err, removeAll(trash), os.Rename(r.GitDir, trash), removeAll(trash))
+			}
+		}
+		return err
+	})
+}
+
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// removeAll also deletes folders that a check made read-only.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	unlockFolders(path)
+	return os.RemoveAll(path)
+}
+
+// unlockFolders makes every folder writable that it can. It follows no links.
+func unlockFolders(path string) {
+	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o700 != 0o700 {
+				_ = os.Chmod(path, info.Mode().Perm()|0o700)
+			}
+		}
+		return nil
+	})
+}

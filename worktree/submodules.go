@@ -1,0 +1,87 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A SubmoduleError is a submodule commit that is neither at hand nor to be fetched.
+type SubmoduleError struct {
+	git.Submodule
+	Err error
+}
+
+func (e *SubmoduleError) Error() string {
+	return fmt.Sprintf("submodule %s lacks commit %.12s: %v", e.Path, e.Commit, e.Err)
+}
+
+func (e *SubmoduleError) Unwrap() error { return e.Err }
+
+// submodulesDir holds, in a tree's git folder, a repository for each submodule
+// that the tree ever had, named by the submodule's escaped path.
+const submodulesDir = "culprit-modules"
+
+// fillSubmodules checks out the submodules of t, and theirs. The user has t's files
+// at userDir, if anywhere, and its objects in the git folders in sources.
+func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, userDir string, sources []string) error {
+	modules, err := t.Submodules(ctx)
+	if err != nil {
+		return err
+	}
+	for _, m := range modules {
+		dir := ""
+		if userDir != "" {
+			dir = filepath.Join(userDir, m.Path)
+		}
+		from := git.SubmoduleSources(m.Name, dir, sources)
+		if err := os.MkdirAll(filepath.Join(t.Dir, m.Path), 0o777); err != nil {
+			return err
+		}
+		sub, err := t.OpenSubmodule(ctx, m, filepath.Join(t.GitDir, submodulesDir, url.QueryEscape(m.Path)), from)
+		if err != nil && sub != nil && ctx.Err() == nil {
+			return &SubmoduleError{Submodule: m, Err: err}
+		} else if err != nil {
+			return err
+		}
+		if err := errors.Join(writeGitFile(sub), sub.Checkout(ctx, m.Commit)); err != nil {
+			return err
+		}
+		leftovers, err := w.tidy(ctx, sub, clean, nil)
+		if err != nil {
+			return err
+		}
+		w.leftovers = w.leftovers || leftovers
+		if err := w.fillSubmodules(ctx, sub, clean, dir, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// detachSubmodules deletes the .git files of submodules. Git would leave one
+// behind in a folder that stops being a submodule.
+func detachSubmodules(gitDir, dir string) error {
+	entries, _ := os.ReadDir(filepath.Join(gitDir, submodulesDir))
+	if len(entries) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, entry := range entries {
+		path, _ := url.QueryUnescape(entry.Name())
+		if info, missing := root.Lstat(path); missing == nil && info.IsDir() {
+			nested := detachSubmodules(filepath.Join(gitDir, submodulesDir, entry.Name()), filepath.Join(dir, path))
+			err = errors.Join(err, nested, root.RemoveAll(filepath.Join(path, ".git")))
+		}
+	}
+	return err
+}

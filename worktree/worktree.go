@@ -1,0 +1,124 @@
+// Package worktree runs probes in worktrees of their own, which stay warm from
+// one probe to the next.
+//
+// Each command runs under a keeper process, which is the calling program started
+// again. Importing this package makes that work; main is never reached there.
+package worktree
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+// ErrDisturbed means that something outside got in a probe's way. Running it
+// again may well work.
+var ErrDisturbed = errors.New("the probe was disturbed")
+
+// A Check is what all probes of a session have in common.
+type Check struct {
+	// Session owns the worktrees.
+	Session string
+	// Root is the user's checkout, and Subdir the folder in it, with slashes,
+	// where commands run.
+	Root, Subdir string
+	// Command is run as it is. If it is empty, Script is run by the shell.
+	Command []string
+	Script  string
+	// Build, if set, is run by the shell before the check.
+	Build string
+	// The timeouts are 0 for none.
+	Timeout, BuildTimeout time.Duration
+	// Match and Capture, if set, are regular expressions for the check's output.
+	Match, Capture string
+
+	// Files is a folder that holds the paths in Copy and Supply, laid out like
+	// the checkout. Copy replaces what a commit has; Supply fills in what it lacks.
+	Files        string
+	Copy, Supply []string
+	// Link holds paths that become links to the same paths in Root.
+	Link    []string
+	Patches []Patch
+}
+
+// A Patch is applied to every probe that lacks it.
+type Patch struct {
+	// Name is for messages.
+	Name string
+	// Commit, if set, is where the patch is from. Its descendants have it.
+	Commit string
+	Diff   []byte
+}
+
+// A Probe is the code to test.
+type Probe struct {
+	Commit string
+	// Onto, if set, is a commit to merge Commit onto.
+	Onto string
+	// Revert, if set, is a commit to undo, and Diff a patch to apply, in that
+	// order and before the check's own patches.
+	Revert string
+	Diff   []byte
+	// Clean deletes ignored files too.
+	Clean bool
+}
+
+// An Outcome is how far a probe got.
+type Outcome string
+
+// The outcomes.
+const (
+	// Exited means that the check ran to its end.
+	Exited Outcome = "exited"
+	// TimedOut means that the check ran into its time limit.
+	TimedOut Outcome = "timed-out"
+	// BuildFailed and BuildTimedOut mean that the check did not run.
+	BuildFailed   Outcome = "build-failed"
+	BuildTimedOut Outcome = "build-timed-out"
+	// Unfit means that the code could not be put together, as after a conflict.
+	Unfit Outcome = "unfit"
+)
+
+// A Result is what a probe showed. It is no verdict yet.
+type Result struct {
+	Outcome Outcome
+	// Why explains an Unfit.
+	Why string
+	// ExitCode is that of the check, or of the build that failed.
+	ExitCode int
+	// Setup is the time for checking out and building, and Elapsed for the check.
+	Setup, Elapsed time.Duration
+	// PeakMemory is that of the check's largest process, in bytes.
+	PeakMemory int64
+	// Matched says whether the output matched Check.Match, and Captured is the
+	// first group in the last match of Check.Capture.
+	Matched  bool
+	Captured string
+	// Cached says that the output shows a test result taken from a cache.
+	Cached bool
+	// Clean says that the worktree held nothing from earlier probes.
+	Clean bool
+}
+
+// A Worktree is one slot's folder. One goroutine uses it at a time.
+type Worktree struct {
+	repo  *git.Repo
+	check Check
+	slot  int
+	dir   string
+	claim *os.File
+	tree  *git.Tree // nil until git knows the folder
+
+	leftovers  bool      // earlier probes left ignored files
+	checkedOut time.Time // when the files last changed
+	built      *Probe    // what the build's output is from
+}
+
+// Dir returns the worktree's folder.
+func (w *Worktree) Dir() string { return w.dir }
+
+// Close lets go of the worktree, which stays warm for its session.
+func (w *Worktree) Close() error { return proc.Release(w.claim) }
