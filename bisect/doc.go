@@ -23,4 +23,15 @@
 // Whenever one commit has two verdicts, it is run in clean worktrees to learn
 // whether stale files, other probes or chance are to blame, and the plan names
 // the [Remedy].
+//
+// # The statistical searches
+//
+// A flaky and a metric search walk the same chains with a belief in place of a
+// window. The steps that have verdicts cut a chain into cells whose commits the
+// runs cannot tell apart, so the work grows with the probes and not with the
+// history. A model weighs each cell, and no change at all: by a grid of failure
+// rates, or by a regression of the values on shifts and a drifting machine. It also
+// forecasts the next run, and the probe that teaches most for its cost is chosen.
+// A merge that is believed enough is entered with the runs so far standing on
+// either side of its branch. git-culprit-statistics(7) has the priors and limits.
 package bisect

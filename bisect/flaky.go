@@ -16,7 +16,10 @@ const (
 
 const (
 	// steadyRatePrior is the prior of no change.
-	steadyRatePrior = 0.25
+	steadyRatePrior = 0.2
+	// proofVerdicts is how often the culprit must fail, and its parent pass. One or
+	// two stray failures of a check that is rarely wrong would else be enough.
+	proofVerdicts = 3
 	// The rates that are considered are sin² of evenly spaced angles, which makes
 	// all neighbours equally hard to tell apart. A change spans at least rateGap of
 	// the rateSteps, which gives MinRate and MinRateChange.
@@ -32,11 +35,14 @@ var changeKinds = [...]struct {
 	share                    float64
 	weight                   func(before, after float64) float64
 }{
-	{true, true, 0.02, func(_, _ float64) float64 { return 1 }},
-	{true, false, 0.45, func(_, a float64) float64 { return math.Pow(a, 1.5) * math.Pow(1-a, 3) }},
-	{false, true, 0.26, func(b, _ float64) float64 { return math.Pow(b, 0.75) * math.Pow(1-b, 3) }},
-	{false, false, 0.27, func(b, a float64) float64 { return b * math.Pow(a-b, 2.5) * a * math.Pow(1-a, 2) }},
+	{true, true, 0.005, func(_, _ float64) float64 { return 1 }},
+	{true, false, 0.44, func(_, a float64) float64 { return hump(a, 1.5, 3) }},
+	{false, true, 0.215, func(b, _ float64) float64 { return hump(b, 0.75, 4.5) }},
+	{false, false, 0.34, func(b, a float64) float64 { return hump(b, 1, 3) * hump(a, 1.75, 1.75) * math.Pow(a-b, 1.5) }},
 }
+
+// hump is a weight for rates that peaks at rise/(rise+fall).
+func hump(rate, rise, fall float64) float64 { return math.Pow(rate, rise) * math.Pow(1-rate, fall) }
 
 // A rateGrid is the prior over the failure rates before and after the change.
 type rateGrid struct {
@@ -162,10 +168,10 @@ func (*rateReading) surprise(truth, guess forecast) float64 {
 
 func (r *rateReading) unproven(i int) []int {
 	var steps []int
-	if culprit := r.cells[i]; failures(culprit.samples) == 0 {
+	if culprit := r.cells[i]; failures(culprit.samples) < proofVerdicts {
 		steps = append(steps, culprit.hi)
 	}
-	if parent := r.cells[i-1]; failures(parent.samples) == len(parent.samples) {
+	if parent := r.cells[i-1]; len(parent.samples)-failures(parent.samples) < proofVerdicts {
 		steps = append(steps, parent.hi)
 	}
 	return steps

@@ -200,6 +200,7 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 		return l.hide(first, last), true
 	case len(l.must) > 0:
 	case l.steady.mass >= halfway(l.need):
+		// The margin is for faint changes, which the priors make light of.
 		l.ending = NoChange
 	case blind >= halfway(halfway(l.need)):
 		return l.hide(first, last), true

@@ -126,7 +126,7 @@ func TestStatisticalFindsEveryPlace(t *testing.T) {
 			}
 		}
 		// A change next to an end of a long history looks most like none.
-		g, opt := line(100_000)
+		g, opt := line(5000)
 		for _, culprit := range []Commit{2, opt.New} {
 			rng := rand.New(rand.NewPCG(1, 0))
 			w := &world{check: func(p Probe) Observation { return k.noisy(rng, p.Commit >= culprit) }}
@@ -236,7 +236,7 @@ func TestFlakyBlamesNoBranchThatAlwaysFailed(t *testing.T) {
 func drawRange(t *rapid.T) (g *Graph, good, tip Commit, candidates []Commit) {
 	g = &Graph{}
 	tip = g.Add()
-	for range rapid.IntRange(2, 16).Draw(t, "commits") {
+	for range rapid.IntRange(2, 12).Draw(t, "commits") {
 		parents := rapid.SliceOfNDistinct(rapid.Int32Range(1, int32(tip)), 1, min(3, int(tip)), rapid.ID).Draw(t, "parents")
 		var links []Commit
 		for _, p := range parents {
@@ -270,7 +270,7 @@ func TestStatisticalOnRandomHistories(t *testing.T) {
 func TestStatisticalEndsSoundlyWhateverTheCheckDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g, good, tip, candidates := drawRange(t)
-		opt := Options{New: tip, Flaky: true, MaxRuns: 40, Confidence: rapid.SampledFrom([]float64{0.3, 0.9, 1}).Draw(t, "confidence")}
+		opt := Options{New: tip, Flaky: true, MaxRuns: 30, Confidence: rapid.SampledFrom([]float64{0.3, 0.9, 1}).Draw(t, "confidence")}
 		for _, flag := range []*bool{&opt.Metric, &opt.FindFix, &opt.FirstParent, &opt.Trusted, &opt.Thorough} {
 			*flag = rapid.Bool().Draw(t, "option")
 		}

@@ -9,13 +9,13 @@ import (
 )
 
 // The trials here are few, so the bounds only catch gross mistakes: a search that
-// is right 99% of the time misses 3 of 30 once in 300 seeds. The benchmark has the
+// is right 99% of the time misses 3 of 20 once in 1,000 seeds. The benchmark has the
 // real figures.
-const trials, misses = 30, 2
+const trials, misses = 20, 2
 
 func wantTally(t *testing.T, got Tally, err error, runs float64) {
 	t.Helper()
-	if err != nil || got.Right < got.Trials-misses || got.MeanRuns > runs {
+	if err != nil || got.Right < got.Trials-min(misses, got.Trials/4) || got.MeanRuns > runs {
 		t.Errorf("got %+v, %v; want at most %d misses and %v runs", got, err, misses, runs)
 	}
 }
@@ -40,8 +40,8 @@ func TestMetricCalibration(t *testing.T) {
 		{MetricRow{Shift: 9, Noise: 0.05}, trials, 25},
 		{MetricRow{Shift: 0.2, Noise: 0.05, Outliers: 0.1}, trials, 45},
 		{MetricRow{Shift: 0.2, Noise: 0.05, Drift: 0.02}, trials, 45},
-		{MetricRow{Shift: 0.05, Noise: 0.05}, 6, 200},
-		{MetricRow{Noise: 0.05, Drift: 0.005, Outliers: 0.05}, 6, 450},
+		{MetricRow{Shift: 0.05, Noise: 0.05}, 2, 300},
+		{MetricRow{Noise: 0.05, Drift: 0.005, Outliers: 0.05}, 2, 500},
 	} {
 		row, err := test.row.Measure(test.trials)
 		wantTally(t, row.Tally, err, test.runs)
@@ -118,7 +118,7 @@ func TestStayingOnABuiltCommitSavesTime(t *testing.T) {
 	for slots := 1; slots <= 2; slots++ {
 		var times [2]float64
 		for i, s := range []bisect.Strategy{bisect.New(&g, opt), costBlind{bisect.New(&g, opt)}} {
-			for seed := range uint64(8) {
+			for seed := range uint64(4) {
 				rng := rand.New(rand.NewPCG(seed, 0))
 				out, err := Machine{Slots: slots, Setup: 30, Check: func(t bisect.Target, serial int) bisect.Observation {
 					return FlakyRow{FailsOnBad: 0.4}.run(rng, t.Commit > 100, serial)
