@@ -1,0 +1,234 @@
+// Package config declares each option once, and works out its value from flags,
+// the environment, git config and TOML files.
+package config
+
+import (
+	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// Config is the value of every option.
+type Config struct {
+	state.Settings
+	Good           []string
+	Bad            string
+	Color          string
+	Quiet, Verbose bool
+}
+
+// A Kind is the type of an option's value.
+type Kind int
+
+// The kinds.
+const (
+	Text Kind = iota
+	Switch
+	Integer
+	Number
+	Duration
+	List
+)
+
+// A Group is a set of options that commands take together.
+type Group int
+
+// The groups.
+const (
+	Search Group = iota
+	Ends
+	Display
+)
+
+// Voids says which verdicts no longer hold once an option has changed.
+type Voids int
+
+// The ways in which a change voids verdicts.
+const (
+	VoidsNothing Voids = iota
+	VoidsTimeouts
+	VoidsAll
+)
+
+// An Option is a flag, a TOML key, a git config key and an MCP argument.
+type Option struct {
+	Name, Short string
+	// Arg names the value in help and tells completion what to offer.
+	Arg     string
+	Usage   string
+	Default string
+	// Choices lists the values, if there are only a few.
+	Choices []string
+	Group   Group
+	Voids   Voids
+	// Powerful options run something, or move files into or out of probes.
+	Powerful bool
+	// Personal options come from the user only, never from a repository or an agent.
+	Personal bool
+
+	value
+	// locate turns a path as it was written into what a session stores.
+	locate func(at Place, path string) (string, error)
+}
+
+// Limits, far above real use.
+const (
+	maxJobs    = 1024
+	maxConfirm = 1000
+	maxRuns    = 100_000
+)
+
+// Options lists every option, in the order of the manual.
+var Options = []*Option{
+	{
+		Name: "good", Arg: "rev", Group: Ends, Usage: "a commit where the check passes; found by stepping back if none is given",
+		value: list(func(c *Config) *[]string { return &c.Good }),
+	},
+	{
+		Name: "bad", Arg: "rev", Group: Ends, Usage: "a commit where the check fails; HEAD if none is given",
+		value: str(func(c *Config) *string { return &c.Bad }, nil),
+	},
+	{
+		Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",
+		value: str(func(c *Config) *string { return &c.Exec }, nil),
+	},
+	{
+		Name: "check", Arg: "name", Usage: "a named check from the configuration",
+		value: str(func(c *Config) *string { return &c.Check }, nil),
+	},
+	{
+		Name: "build", Arg: "string", Powerful: true, Voids: VoidsAll, Usage: "a shell command to run before the check; if it fails, the commit is skipped",
+		value: str(func(c *Config) *string { return &c.Build }, nil),
+	},
+	{
+		Name: "timeout", Arg: "duration", Default: "300s", Voids: VoidsTimeouts, Usage: "limit for one run of the check, such as 90, 90s or 5m; 0 for none",
+		value: duration(func(c *Config) *time.Duration { return &c.Timeout }),
+	},
+	{
+		Name: "build-timeout", Arg: "duration", Default: "0", Voids: VoidsTimeouts, Usage: "limit for one build; 0 for none",
+		value: duration(func(c *Config) *time.Duration { return &c.BuildTimeout }),
+	},
+	{
+		Name: "on-timeout", Arg: "verdict", Default: "skip", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip, or bad when the hang is the bug",
+		value: str(func(c *Config) *string { return &c.OnTimeout }, nil),
+	},
+	{
+		Name: "bad-if", Arg: "regex", Voids: VoidsAll, Usage: "a failure is bad only if its output matches; any other is a skip",
+		value: str(func(c *Config) *string { return &c.BadIf }, checkRegex),
+	},
+	{
+		Name: "abort-on", Arg: "codes", Usage: "exit codes that pause the session without a verdict, such as 3,128-255",
+		value: scalar(Text, func(c *Config) *[]int { return &c.AbortOn }, parseCodes),
+	},
+	{
+		Name: "find-fix", Default: "false", Usage: "look for a fix: the old end fails and the new one passes",
+		value: toggle(func(c *Config, on bool) { c.FindFix = on }),
+	},
+	{
+		Name: "first-parent", Default: "false", Usage: "stop at the mainline, and do not enter merges",
+		value: toggle(func(c *Config, on bool) { c.FirstParent = on }),
+	},
+	{
+		Name: "path", Arg: "pathspec", locate: Place.pathspec, Usage: "look first at commits that touch it; a hint, never a filter",
+		value: list(func(c *Config) *[]string { return &c.Paths }),
+	},
+	{
+		Name: "copy", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "copy a file or folder from your checkout into each probe",
+		value: list(func(c *Config) *[]string { return &c.Copy }),
+	},
+	{
+		Name: "link", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "link a file or folder of your checkout into each probe",
+		value: list(func(c *Config) *[]string { return &c.Link }),
+	},
+	{
+		Name: "patch", Arg: "rev|file", Powerful: true, Voids: VoidsAll, locate: Place.fileOrRevision, Usage: "apply an unrelated fix to each probe that lacks it",
+		value: list(func(c *Config) *[]string { return &c.Patch }),
+	},
+	{
+		Name: "fresh", Default: "false", Usage: "delete ignored files, such as build output, before each probe",
+		value: toggle(func(c *Config, on bool) { c.Fresh = on }),
+	},
+	{
+		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; 0 for never",
+		value: integer(func(c *Config) *int { return &c.Confirm }, 0, maxConfirm),
+	},
+	{
+		Name: "jobs", Short: "j", Arg: "n", Default: "1", Usage: "how many probes to run at once",
+		value: integer(func(c *Config) *int { return &c.Jobs }, 1, maxJobs),
+	},
+	{
+		Name: "flaky", Usage: "search statistically, for a check that fails only sometimes",
+		value: toggle(func(c *Config, on bool) { c.Flaky, c.NeverFlaky = on, !on }),
+	},
+	{
+		Name: "metric", Arg: "what", Voids: VoidsAll, Usage: "search for a change in a number: time, memory, or a regex with one group",
+		value: str(func(c *Config) *string { return &c.Metric }, checkMetric),
+	},
+	{
+		Name: "confidence", Arg: "p", Default: "0.99", Usage: "how sure a statistical search must be",
+		value: scalar(Number, func(c *Config) *float64 { return &c.Confidence }, parseConfidence),
+	},
+	{
+		Name: "max-runs", Arg: "n", Default: "1000", Usage: "the most runs for a statistical search, and for explain",
+		value: integer(func(c *Config) *int { return &c.MaxRuns }, 1, maxRuns),
+	},
+	{
+		Name: "explain", Default: "false", Usage: "narrow the culprit to hunks once it is found",
+		value: toggle(func(c *Config, on bool) { c.Explain = on }),
+	},
+	{
+		Name: "term-old", Arg: "word", Usage: "your own word for the state before the change",
+		value: str(func(c *Config) *string { return &c.TermOld }, checkTerm),
+	},
+	{
+		Name: "term-new", Arg: "word", Usage: "your own word for the state after the change",
+		value: str(func(c *Config) *string { return &c.TermNew }, checkTerm),
+	},
+	{
+		Name: "launcher", Arg: "command", Powerful: true, Personal: true, Usage: "run probes on another machine, through a command such as ssh or srun",
+		value: list(func(c *Config) *[]string { return &c.Launchers }),
+	},
+	{
+		Name: "worker-path", Arg: "path", Powerful: true, Personal: true, Usage: "where git-culprit is on the other machines",
+		value: str(func(c *Config) *string { return &c.WorkerPath }, nil),
+	},
+	{
+		Name: "worktree-dir", Arg: "dir", Powerful: true, locate: Place.Abs, Usage: "where probe worktrees live, if not in .git/culprit/wt",
+		value: str(func(c *Config) *string { return &c.WorktreeDir }, nil),
+	},
+	{
+		Name: "quiet", Short: "q", Default: "false", Group: Display, Usage: "print no progress",
+		value: toggle(func(c *Config, on bool) { c.Quiet = on }),
+	},
+	{
+		Name: "verbose", Short: "v", Default: "false", Group: Display, Usage: "show the check's output as it runs",
+		value: toggle(func(c *Config, on bool) { c.Verbose = on }),
+	},
+	{
+		Name: "color", Arg: "when", Default: "auto", Choices: []string{"auto", "always", "never"}, Group: Display, Usage: "auto, always or never",
+		value: str(func(c *Config) *string { return &c.Color }, nil),
+	},
+}
+
+var separators = strings.NewReplacer("-", "", "_", "")
+
+// Find returns the option with that name, in any letter case and with or without
+// dashes, or nil.
+func Find(name string) *Option {
+	for _, o := range Options {
+		if strings.EqualFold(separators.Replace(o.Name), separators.Replace(name)) {
+			return o
+		}
+	}
+	return nil
+}
+
+// gitKey is the option's name in git config.
+func (o *Option) gitKey() string {
+	words := strings.Split(o.Name, "-")
+	for i, word := range words[1:] {
+		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
+}

@@ -1,0 +1,140 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A value parses an option's text and stores it in a Config.
+type value struct {
+	Kind Kind
+	set  func(c *Config, texts []string) error
+}
+
+// scalar is a value of which the last one given counts.
+func scalar[T any](kind Kind, field func(*Config) *T, parse func(string) (T, error)) value {
+	return value{Kind: kind, set: func(c *Config, texts []string) (err error) {
+		*field(c), err = parse(texts[len(texts)-1])
+		return err
+	}}
+}
+
+func str(field func(*Config) *string, check func(string) error) value {
+	return scalar(Text, field, func(s string) (string, error) {
+		if check != nil && s != "" {
+			return s, check(s)
+		}
+		return s, nil
+	})
+}
+
+// list drops empty items, so that an empty value clears a weaker source's list.
+func list(field func(*Config) *[]string) value {
+	return value{Kind: List, set: func(c *Config, texts []string) error {
+		*field(c) = slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" })
+		return nil
+	}}
+}
+
+func toggle(store func(*Config, bool)) value {
+	return value{Kind: Switch, set: func(c *Config, texts []string) error {
+		switch strings.ToLower(strings.TrimSpace(texts[len(texts)-1])) {
+		case "true", "yes", "on", "1":
+			store(c, true)
+		case "false", "no", "off", "0", "":
+			store(c, false)
+		default:
+			return errors.New("want true or false")
+		}
+		return nil
+	}}
+}
+
+func integer(field func(*Config) *int, least, most int) value {
+	return scalar(Integer, field, func(s string) (int, error) {
+		n, err := strconv.Atoi(strings.TrimSpace(s))
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("want a whole number from %d to %d", least, most)
+		}
+		return n, nil
+	})
+}
+
+func duration(field func(*Config) *time.Duration) value {
+	return scalar(Duration, field, func(s string) (time.Duration, error) {
+		s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
+		if _, err := strconv.ParseFloat(s, 64); err == nil {
+			s += "s"
+		}
+		d, err := time.ParseDuration(s)
+		if err != nil || d < 0 {
+			return 0, errors.New("want a duration such as 90, 90s or 5m")
+		}
+		return d, nil
+	})
+}
+
+func parseConfidence(s string) (float64, error) {
+	p, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
+	if err != nil || math.IsNaN(p) || p <= 0.5 || p > 0.999999 {
+		return 0, errors.New("want a number above 0.5 and up to 0.999999, such as 0.99")
+	}
+	return p, nil
+}
+
+func parseCodes(s string) ([]int, error) {
+	var codes []int
+	for _, part := range strings.FieldsFunc(s, func(r rune) bool { return r == ',' || r == ' ' }) {
+		first, last, isRange := strings.Cut(part, "-")
+		if !isRange {
+			last = first
+		}
+		low, lowErr := strconv.Atoi(first)
+		high, highErr := strconv.Atoi(last)
+		if lowErr != nil || highErr != nil || low < 1 || high < low || high > 255 {
+			return nil, errors.New("want exit codes from 1 to 255, such as 3,128-255")
+		}
+		for code := low; code <= high; code++ {
+			if !slices.Contains(codes, code) {
+				codes = append(codes, code)
+			}
+		}
+	}
+	return codes, nil
+}
+
+func checkRegex(s string) error {
+	_, err := regexp.Compile(s)
+	return err
+}
+
+// The metrics that are measured, where any other is read from the output.
+const (
+	MetricTime   = "time"
+	MetricMemory = "memory"
+)
+
+func checkMetric(s string) error {
+	re, err := regexp.Compile(s)
+	if err == nil && re.NumSubexp() != 1 && s != MetricTime && s != MetricMemory {
+		return errors.New(`want time, memory, or a regex with one group around the number, such as '([\d.]+) ns/op'`)
+	}
+	return err
+}
+
+var termPattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
+
+func checkTerm(s string) error {
+	const commands = `run start step status list output stop reset skip undo path log replay explain report config
+		serve-mcp worker completion help version next visualize view terms`
+	if !termPattern.MatchString(s) || slices.Contains(strings.Fields(commands), s) {
+		return errors.New("want one word that is not the name of a command")
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+// Package text reads what people wrote, and keeps it harmless when it is shown or
+// put into a command.
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/xrash/smetrics"
+)
+
+var (
+	escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-~])`)
+	plainWord      = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+)
+
+// Line returns s as one line that cannot steer a terminal. Escape sequences go,
+// and other control characters become spaces or replacement marks.
+func Line(s string) string {
+	s = strings.ReplaceAll(escapeSequence.ReplaceAllString(s, ""), "\t", "    ")
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// Lines splits output into lines as a terminal would leave them, each made safe by
+// Line. Blank lines at the end are dropped.
+func Lines(s string) []string {
+	var lines []string
+	for line := range strings.Lines(strings.TrimRight(s, " \t\r\n")) {
+		line = strings.TrimRight(line, "\r\n")
+		lines = append(lines, Line(line[strings.LastIndexByte(line, '\r')+1:]))
+	}
+	return lines
+}
+
+// Quote joins words so that a POSIX shell reads them back as they are.
+func Quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Count gives "1 probe" or "1,024 probes".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Number groups the digits of a count by threes.
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Short abbreviates a hash.
+func Short(hash string) string { return hash[:min(len(hash), 7)] }
+
+// Nearest returns the choice that is the fewest edits away from word.
+func Nearest(word string, choices []string) string {
+	word = strings.ToLower(word[:min(len(word), 100)])
+	best, fewest := "", 0
+	for _, choice := range choices {
+		if edits := smetrics.WagnerFischer(word, strings.ToLower(choice), 1, 1, 2); best == "" || edits < fewest {
+			best, fewest = choice, edits
+		}
+	}
+	return best
+}
+
+// ReadFile reads a file of up to limit bytes.
+func ReadFile(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err == nil && len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
+// Decode returns a file's text without a byte order mark, from UTF-8 or UTF-16.
+func Decode(data []byte) string {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return strings.TrimPrefix(string(data), "\ufeff")
+	}
+	var units []uint16
+	for data = data[2:]; len(data) >= 2; data = data[2:] {
+		units = append(units, order.Uint16(data))
+	}
+	return string(utf16.Decode(units))
+}
+
+// Unix makes every line end a plain newline.
+func Unix(s string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s) }

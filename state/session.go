@@ -1,0 +1,119 @@
+// Package state keeps sessions, their locks and their probes' output in a
+// repository's git folder. One process drives a session at a time, and any number
+// may read it.
+package state
+
+import "time"
+
+// version is that of the session format. A file with a higher one is refused.
+const version = 1
+
+// A Session is one search. Commits are full hashes, and paths in the checkout
+// start at its top and have slashes.
+type Session struct {
+	Version int       `json:"version"`
+	ID      string    `json:"id"`
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+	// Root is the checkout that it was started from, and Subdir the folder there
+	// in which the check runs.
+	Root   string `json:"root,omitempty"`
+	Subdir string `json:"subdir,omitempty"`
+
+	// Old and New are the ends as they were given. Verdicts by hand narrow them.
+	Old []End `json:"old"`
+	New End   `json:"new"`
+	// NewAssumed says that nobody named New, and that HEAD stands in for it.
+	NewAssumed bool `json:"new_assumed,omitempty"`
+
+	Settings Settings `json:"settings"`
+	Carried  Carried  `json:"carried,omitzero"`
+	// Thorough says that every suspect is to be tried.
+	Thorough bool `json:"thorough,omitempty"`
+	// Outside says that the check does not work under the git folder.
+	Outside bool `json:"outside,omitempty"`
+	// Notes record what the search changed about itself, and why.
+	Notes []string `json:"notes,omitempty"`
+	// Places lists the folders that may hold worktrees of the session.
+	Places []string `json:"places,omitempty"`
+
+	Probes   []Probe  `json:"probes"`
+	Standing Standing `json:"standing"`
+}
+
+// An End is a commit, and what the user called it.
+type End struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+}
+
+// Carried lists what was taken from the checkout into [Store.FilesDir].
+type Carried struct {
+	// Copy replaces a commit's own files, and Supply fills in for missing ones.
+	Copy    []string `json:"copy,omitempty"`
+	Supply  []string `json:"supply,omitempty"`
+	Patches []Patch  `json:"patches,omitempty"`
+	// Dir is the folder in FilesDir that holds the files.
+	Dir string `json:"dir,omitempty"`
+}
+
+// A Patch is a fix for the probes that lack it.
+type Patch struct {
+	Name string `json:"name"`
+	// Commit is set if the patch is from one.
+	Commit string `json:"commit,omitempty"`
+	// File is the patch's name in FilesDir.
+	File string `json:"file"`
+}
+
+// A Probe is one run of the check, or one verdict by hand.
+type Probe struct {
+	Commit string `json:"commit"`
+	// Onto is set if Commit was tested merged onto another.
+	Onto    string `json:"onto,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Verdict string `json:"verdict"`
+	Purpose string `json:"purpose"`
+	// Cause names the kind of a skip or a timeout, and Why puts it in words.
+	Cause Cause  `json:"cause,omitempty"`
+	Why   string `json:"why,omitempty"`
+	// ExitCode is nil unless the check, or a build that failed, ran to its end.
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Seconds is the time for the check, and SetupSeconds for all before it.
+	Seconds      float64 `json:"seconds,omitempty"`
+	SetupSeconds float64 `json:"setup_seconds,omitempty"`
+	// Value is what a metric search measured.
+	Value *float64 `json:"value,omitempty"`
+	// Output is a file's name in [Store.OutputDir].
+	Output string `json:"output,omitempty"`
+	// Cached says that the output shows a test result from a cache.
+	Cached bool `json:"cached,omitempty"`
+
+	// Slot counts from 0, and After is its worktree's last good or bad before.
+	Slot  int    `json:"slot,omitempty"`
+	After string `json:"after,omitempty"`
+	// Clean, Alone and Outside say that the worktree held no leftovers, that no
+	// other probe ran meanwhile, and that it ran away from the git folder.
+	Clean   bool `json:"clean,omitempty"`
+	Alone   bool `json:"alone,omitempty"`
+	Outside bool `json:"outside,omitempty"`
+	// Discarded probes are kept for the record, and count for nothing.
+	Discarded bool `json:"discarded,omitempty"`
+	// Batch is shared by verdicts that one command gave by hand.
+	Batch int `json:"batch,omitempty"`
+}
+
+// A Cause is why a probe did not end in a plain pass or failure.
+type Cause string
+
+// The causes.
+const (
+	Asked        Cause = "asked" // exit code 125
+	Unrunnable   Cause = "unrunnable"
+	Timeout      Cause = "timeout"
+	BuildFailed  Cause = "build-failed"
+	BuildTimeout Cause = "build-timeout"
+	Conflict     Cause = "conflict"
+	OtherFailure Cause = "other-failure"
+	NoValue      Cause = "no-value"
+)

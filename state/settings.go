@@ -1,0 +1,47 @@
+package state
+
+import "time"
+
+// Settings are the options that a session keeps. Each is named after its flag.
+type Settings struct {
+	// Command is run as it is, and Exec by the shell. At most one is set.
+	Command []string `json:"command,omitempty"`
+	Exec    string   `json:"exec,omitempty"`
+	Check   string   `json:"check,omitempty"`
+	Build   string   `json:"build,omitempty"`
+
+	Timeout      time.Duration `json:"timeout_ns,omitempty"`
+	BuildTimeout time.Duration `json:"build_timeout_ns,omitempty"`
+	OnTimeout    string        `json:"on_timeout,omitempty"`
+	BadIf        string        `json:"bad_if,omitempty"`
+	AbortOn      []int         `json:"abort_on,omitempty"`
+
+	FindFix     bool     `json:"find_fix,omitempty"`
+	FirstParent bool     `json:"first_parent,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	TermOld     string   `json:"term_old,omitempty"`
+	TermNew     string   `json:"term_new,omitempty"`
+
+	Copy    []string `json:"copy,omitempty"`
+	Link    []string `json:"link,omitempty"`
+	Patch   []string `json:"patch,omitempty"`
+	Fresh   bool     `json:"fresh,omitempty"`
+	Confirm int      `json:"confirm"`
+	Jobs    int      `json:"jobs"`
+
+	Flaky bool `json:"flaky,omitempty"`
+	// NeverFlaky says that the user turned Flaky off, so the search must not
+	// turn it on.
+	NeverFlaky bool    `json:"never_flaky,omitempty"`
+	Confidence float64 `json:"confidence"`
+	MaxRuns    int     `json:"max_runs"`
+	Metric     string  `json:"metric,omitempty"`
+	Explain    bool    `json:"explain,omitempty"`
+
+	Launchers   []string `json:"launchers,omitempty"`
+	WorkerPath  string   `json:"worker_path,omitempty"`
+	WorktreeDir string   `json:"worktree_dir,omitempty"`
+}
+
+// HasCheck reports whether there is a command to run.
+func (s *Settings) HasCheck() bool { return len(s.Command) > 0 || s.Exec != "" }

@@ -1,0 +1,79 @@
+package state
+
+// A Status is how far a search is.
+type Status string
+
+// The statuses. Running is never stored: it is an Open session with a driver.
+const (
+	Open      Status = "open"
+	Running   Status = "running"
+	Found     Status = "found"
+	Ambiguous Status = "ambiguous"
+	Failed    Status = "failed"
+)
+
+// Standing is what followed from the probes when they were last saved. It spares
+// readers the history. Whoever drives a session works it out anew.
+type Standing struct {
+	Status Status `json:"status"`
+	// Reason says why a search Failed, and Witness which commit shows it.
+	Reason  string `json:"reason,omitempty"`
+	Witness string `json:"witness,omitempty"`
+	// Base is the old end of the mainline.
+	Base       string `json:"base,omitempty"`
+	Candidates int    `json:"candidates"`
+	Remaining  int    `json:"remaining"`
+	// Next is the commit to test by hand.
+	Next string `json:"next,omitempty"`
+	// UnrunnableIsBad says that Unrunnable probes count as bad.
+	UnrunnableIsBad bool `json:"unrunnable_is_bad,omitempty"`
+
+	Culprit  *Culprit `json:"culprit,omitempty"`
+	Suspects []string `json:"suspects,omitempty"`
+	// Untried says that running again would try more of the suspects.
+	Untried    bool    `json:"untried,omitempty"`
+	Confidence float64 `json:"confidence,omitempty"`
+	Rates      *Rates  `json:"rates,omitempty"`
+	Shift      *Shift  `json:"shift,omitempty"`
+}
+
+// A Culprit is the commit that a search found.
+type Culprit struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	Author  string `json:"author"`
+	Date    string `json:"date"`
+	// Parent is the commit that it was proven against. Onto is set if the two were
+	// tested merged onto another. Parent is Onto for a root commit.
+	Parent string `json:"parent,omitempty"`
+	Onto   string `json:"onto,omitempty"`
+	// MergedBy lists the merges that brought it in, outermost first.
+	MergedBy []string `json:"merged_by,omitempty"`
+	// Clash holds, for a merge of two good sides, the commit on each to blame.
+	Clash []string `json:"clash,omitempty"`
+}
+
+// Rates counts the runs of a flaky check before and after the culprit.
+type Rates struct {
+	Before Rate `json:"before"`
+	After  Rate `json:"after"`
+}
+
+// A Rate counts how often the check failed.
+type Rate struct {
+	Failures int `json:"failures"`
+	Runs     int `json:"runs"`
+}
+
+// A Shift is the change of a measured value.
+type Shift struct {
+	// Before and After are the levels on either side of the culprit, and Low and
+	// High bound their difference with 95% confidence.
+	Before float64 `json:"before"`
+	After  float64 `json:"after"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+	// Start and End are the levels at the old and the new end.
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+}

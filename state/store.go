@@ -1,0 +1,216 @@
+package state
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNotFound is returned for an id that no session has.
+var ErrNotFound = errors.New("no such session")
+
+// ErrNewer is returned for a session that a later version of the program wrote.
+var ErrNewer = errors.New("it is from a newer version of git-culprit")
+
+var (
+	idPattern   = regexp.MustCompile(`^[0-9a-f]{8}$`)
+	hashPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+)
+
+// A Store is the sessions of one repository.
+type Store struct{ dir string }
+
+// NewStore returns the store in a repository's common git folder. It creates
+// nothing until something is written.
+func NewStore(commonDir string) *Store { return &Store{dir: filepath.Join(commonDir, "culprit")} }
+
+// NewSession returns an empty session with a new id.
+func NewSession() *Session {
+	id := make([]byte, 4)
+	rand.Read(id)
+	return &Session{Version: version, ID: hex.EncodeToString(id), Created: time.Now().UTC(), Old: []End{}, Probes: []Probe{}}
+}
+
+// WorktreeDir is the usual place for probe worktrees.
+func (st *Store) WorktreeDir() string { return filepath.Join(st.dir, "wt") }
+
+// OutputDir holds what a session's probes printed.
+func (st *Store) OutputDir(id string) string { return filepath.Join(st.dir, "output", id) }
+
+// FilesDir holds the files and patches that a session carries into its probes.
+func (st *Store) FilesDir(id string) string { return filepath.Join(st.dir, "files", id) }
+
+func (st *Store) path(id string) string { return filepath.Join(st.dir, "sessions", id+".json") }
+
+// IDs lists the sessions whose id starts with prefix, damaged ones too.
+func (st *Store) IDs(prefix string) ([]string, error) {
+	entries, err := os.ReadDir(filepath.Join(st.dir, "sessions"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list sessions: %w", err)
+	}
+	var ids []string
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok && idPattern.MatchString(id) && strings.HasPrefix(id, strings.ToLower(prefix)) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// Load reads a session. A file that cannot be read is left as it is.
+func (st *Store) Load(id string) (*Session, error) {
+	if !idPattern.MatchString(id) {
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
+	}
+	data, err := os.ReadFile(st.path(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w: %s", ErrNotFound, id)
+	} else if err != nil {
+		return nil, fmt.Errorf("read session: %w", err)
+	}
+	// The version is read even if a later format gave other fields another type.
+	s := &Session{}
+	err = json.Unmarshal(data, s)
+	if s.Version > version {
+		return nil, fmt.Errorf("session file %s has format %d: %w", st.path(id), s.Version, ErrNewer)
+	}
+	if err == nil {
+		err = s.check(id)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("session file %s is damaged: %w", st.path(id), err)
+	}
+	return s, nil
+}
+
+// check finds damage that still is valid JSON.
+func (s *Session) check(id string) error {
+	if s.Version < 1 || s.ID != id || s.Settings.Jobs < 1 {
+		return errors.New("its version, id or settings are wrong")
+	}
+	if !slices.Contains([]Status{Open, Found, Ambiguous, Failed}, s.Standing.Status) || (s.Standing.Status == Found) != (s.Standing.Culprit != nil) {
+		return fmt.Errorf("its status %q is wrong", s.Standing.Status)
+	}
+	commits := []string{s.New.Commit}
+	for _, end := range s.Old {
+		commits = append(commits, end.Commit)
+	}
+	for _, p := range s.Probes {
+		if !slices.Contains([]string{"good", "bad", "skip"}, p.Verdict) {
+			return fmt.Errorf("%q is no verdict", p.Verdict)
+		}
+		if p.Output != "" && !filepath.IsLocal(p.Output) {
+			return fmt.Errorf("%q is no output file", p.Output)
+		}
+		commits = append(commits, p.Commit)
+	}
+	if i := slices.IndexFunc(commits, func(c string) bool { return !hashPattern.MatchString(c) }); i >= 0 {
+		return fmt.Errorf("%q is no commit", commits[i])
+	}
+	return nil
+}
+
+// Save replaces a session's file, all at once and durably. The caller holds the
+// session's lock.
+func (st *Store) Save(s *Session) error {
+	s.Updated = time.Now().UTC()
+	data, err := json.MarshalIndent(s, "", " ")
+	if err == nil {
+		err = st.makeDir("sessions")
+	}
+	if err == nil {
+		err = replace(st.path(s.ID), append(data, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("save session: %w", err)
+	}
+	return nil
+}
+
+// Delete removes a session's files. The caller holds its lock. The session's own
+// file goes last, so that a delete that was cut short can be repeated.
+func (st *Store) Delete(id string) error {
+	if !idPattern.MatchString(id) {
+		return fmt.Errorf("%w: %q", ErrNotFound, id)
+	}
+	for _, path := range []string{st.OutputDir(id), st.FilesDir(id), st.stopPath(id), st.path(id) + ".new", st.path(id)} {
+		if err := os.RemoveAll(path); err != nil {
+			return fmt.Errorf("delete session: %w", err)
+		}
+	}
+	_ = os.Remove(st.lockPath(id)) // Windows keeps a file that is open.
+	return nil
+}
+
+// Recall returns a small value that Remember stored, or "".
+func (st *Store) Recall(key string) string {
+	data, _ := os.ReadFile(filepath.Join(st.dir, "memory", url.QueryEscape(key)))
+	return string(data)
+}
+
+// Remember stores a small value that belongs to no session. It is not durable.
+func (st *Store) Remember(key, value string) error {
+	if st.Recall(key) == value {
+		return nil
+	}
+	path := filepath.Join(st.dir, "memory", url.QueryEscape(key))
+	temp := path + "." + rand.Text()
+	if err := errors.Join(st.makeDir("memory"), os.WriteFile(temp, []byte(value), 0o666)); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+// makeDir makes folders in the store but none above it, where the repository may
+// have been moved away.
+func (st *Store) makeDir(names ...string) error {
+	dir := filepath.Dir(st.dir)
+	for _, name := range append([]string{filepath.Base(st.dir)}, names...) {
+		dir = filepath.Join(dir, name)
+		if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	temp, err := os.Create(path + ".new")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+		return errors.Join(err, os.Remove(temp.Name()))
+	}
+	if runtime.GOOS == "windows" {
+		// Windows refuses while a reader has the file open, and cannot sync folders.
+		for tries := 0; tries < 50; tries++ {
+			if err = os.Rename(temp.Name(), path); err == nil {
+				break
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+		return err
+	}
+	if err := os.Rename(temp.Name(), path); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	_ = dir.Sync() // Some network file systems cannot.
+	return dir.Close()
+}
