@@ -1,0 +1,3 @@
+.PHONY: man
+man:
+	go test ./man -run RoffIsFresh -update
