@@ -15,9 +15,9 @@ import (
 
 var update = flag.Bool("update", false, "write the roff pages from their Markdown")
 
-// roff is the output of go-md2man, with three repairs: hyphens that stay hyphens
-// when an option is searched for or pasted, examples set off from the text, and a
-// ragged right margin, as long options leave holes in a straight one.
+// roff is the output of go-md2man, with some repairs: hyphens that stay hyphens
+// when an option is searched for or pasted, examples set off from the text, a ragged
+// right margin, as long options leave holes in a straight one, and wider tables.
 func roff(source string) string {
 	var b strings.Builder
 	hyphens := strings.NewReplacer(`\\`, `\\`, `\-`, `\-`, `-`, `\-`)
@@ -34,7 +34,21 @@ func roff(source string) string {
 			b.WriteString(hyphens.Replace(line))
 		}
 	}
-	return b.String()
+	return regexp.MustCompile(`(?s)\.TS\n.*?\n\.TE\n`).ReplaceAllStringFunc(b.String(), widen)
+}
+
+// widen gives the columns of running text all the room that the others leave.
+func widen(table string) string {
+	lines := strings.SplitN(table, "\n", 5) // .TS, options, two formats, rows
+	formats := strings.Fields(lines[2])
+	for row := range strings.Lines(regexp.MustCompile(`(?s)T\{\n.*?\nT\}`).ReplaceAllString(lines[4], "T{")) {
+		for i, cell := range strings.Split(strings.TrimSuffix(row, "\n"), "\t") {
+			if cell == "T{" {
+				formats[i] = "lx"
+			}
+		}
+	}
+	return ".PP\n.TS\nallbox;\n" + strings.Join(formats, " ") + ".\n" + lines[4]
 }
 
 func TestRoffIsFresh(t *testing.T) {
