@@ -36,6 +36,10 @@ type Target struct {
 	Commit Commit
 	// Onto, if set, is the commit that Commit is merged onto for the probe.
 	Onto Commit
+	// Revert, if set, is a commit to undo, and Hunks are those of the culprit to
+	// apply. Only an explanation asks for either.
+	Revert Commit
+	Hunks  Subset
 }
 
 // A Probe asks for one run of the check.
@@ -160,6 +164,9 @@ type Conclusion struct {
 	// Rates comes from a flaky search, and Shift from a metric one.
 	Rates *Rates
 	Shift *Shift
+
+	// Explanation comes from [NewExplanation], whatever the ending.
+	Explanation *Explanation
 }
 
 // Rates counts the runs on either side of the likeliest culprit. After NoChange

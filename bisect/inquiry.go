@@ -1,0 +1,109 @@
+package bisect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// wanted lists the probes that are worth running, the most useful first. The revert
+// leads, so that it is known even if runs run out.
+func (q *inquiry) wanted(r *reduction) []Probe {
+	var targets []Target
+	if q.verdicts[q.revert] == "" {
+		targets = append(targets, q.revert)
+	}
+	result := q.target(r.set.name())
+	switch {
+	case r.refuted:
+	case r.halted && (q.repeats() || q.strict):
+		targets = append(targets, q.target(r.waiting))
+	case r.halted:
+		targets = append(targets, q.ahead(r)...)
+	case len(targets) > 0 || len(r.set) == 0:
+	case !q.repeats():
+		return q.proof(result)
+	case q.verdicts[result] == "":
+		targets = append(targets, result)
+	case q.verdicts[q.opt.Base] == "":
+		targets = append(targets, q.opt.Base)
+	}
+	if len(targets) > 0 && q.repeats() {
+		return q.repeat(targets[0])
+	}
+	var want []Probe
+	for _, t := range targets {
+		want = append(want, Probe{Target: t, Purpose: Explain, Clean: q.strict, Alone: q.strict})
+	}
+	if q.strict {
+		return want[:min(len(want), 1)]
+	}
+	return want
+}
+
+// proof asks for the base and then the result, alone and in one slot. The flip shows
+// that the hunks decide the verdict, and not what the worktree held before.
+func (q *inquiry) proof(result Target) []Probe {
+	if q.opt.Confirm == 0 {
+		return nil
+	}
+	changed := Bad
+	if q.opt.FindFix {
+		changed = Good
+	}
+	bases := q.runs[q.opt.Base].with(changed.opposite())
+	if slices.ContainsFunc(q.runs[result].with(changed), func(o Observation) bool {
+		return o.Alone && (o.Clean || o.After != changed) &&
+			slices.ContainsFunc(bases, func(b Observation) bool { return b.Slot == o.Slot })
+	}) {
+		return nil
+	}
+	next := Probe{Target: q.opt.Base, Purpose: Explain, Alone: true, Clean: q.strict}
+	for _, s := range q.slots {
+		if slices.ContainsFunc(bases, func(b Observation) bool { return b.Slot == s.ID }) {
+			if next.Slot = s.ID; s.Last != changed || q.strict {
+				next.Target = result
+			}
+			break
+		}
+	}
+	return []Probe{next}
+}
+
+// ahead lists the subset that the reduction waits for, and those that it is
+// likeliest to want after that. There are more than slots, so that a probe that
+// may still matter is not cancelled.
+func (q *inquiry) ahead(r *reduction) []Target {
+	type future struct {
+		assumed map[Subset]Verdict
+		chance  float64
+	}
+	counts := map[Verdict]float64{Good: 2, Bad: 2, Skip: 0.5}
+	for _, v := range q.verdicts {
+		counts[v]++
+	}
+	total := counts[Good] + counts[Bad] + counts[Skip]
+
+	var targets []Target
+	futures := []future{{chance: 1}}
+	for tries := 0; len(futures) > 0 && len(targets) < max(1, 2*len(q.slots)-1) && tries <= 4*len(q.slots); tries++ {
+		f := futures[0]
+		futures = futures[1:]
+		if tries > 0 {
+			r = q.reduce(f.assumed)
+		}
+		if !r.halted || r.refuted {
+			continue
+		}
+		if t := q.target(r.waiting); !slices.Contains(targets, t) {
+			targets = append(targets, t)
+		}
+		for _, v := range []Verdict{Good, Bad, Skip} {
+			assumed := map[Subset]Verdict{r.waiting: v}
+			maps.Copy(assumed, f.assumed)
+			futures = append(futures, future{assumed, f.chance * counts[v] / total})
+		}
+		slices.SortStableFunc(futures, func(a, b future) int { return cmp.Compare(b.chance, a.chance) })
+	}
+	return targets
+}

@@ -1,0 +1,156 @@
+package bisect
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+)
+
+const (
+	// leastPairs is how many pairs of measurements a verdict takes, so that no
+	// outlier makes one.
+	leastPairs = 3
+	// patience is how many runs may leave a subset undecided before it counts as
+	// unresolved. A flaky check gets as many more as its search took.
+	patience = 60
+)
+
+// judge returns what sums up the runs of a target: Bad if it behaves like the
+// culprit, Good if like its parent, and no verdict while more runs are needed.
+func (q *inquiry) judge(seen []Observation) func(Target) Verdict {
+	switch found := q.opt.Found; {
+	case found.Shift != nil:
+		return q.byValues(seen)
+	case found.Rates != nil:
+		return q.byRate
+	case q.opt.FindFix:
+		return func(t Target) Verdict { return q.runs[t].verdict().opposite() }
+	default:
+		return func(t Target) Verdict { return q.runs[t].verdict() }
+	}
+}
+
+// decide turns the log odds of Bad, after some runs of t, into a verdict.
+func (q *inquiry) decide(t Target, odds float64, limit int) Verdict {
+	all := q.runs[t]
+	switch skips := len(all.with(Skip)); {
+	case odds >= q.bar:
+		return Bad
+	case odds <= -q.bar:
+		return Good
+	case skips == len(all) && skips >= 2, len(all) >= limit:
+		return Skip
+	default:
+		return ""
+	}
+}
+
+// byRate weighs the failures against the rates that the search saw on either side,
+// allowing for how few runs those rest on.
+func (q *inquiry) byRate(t Target) Verdict {
+	failed, passed := float64(len(q.runs[t].with(Bad))), float64(len(q.runs[t].with(Good)))
+	chance := func(r Rate) float64 {
+		a, b := float64(r.Failures)+0.5, float64(r.Runs-r.Failures)+0.5
+		return logBeta(a+failed, b+passed) - logBeta(a, b)
+	}
+	r := q.opt.Found.Rates
+	odds, limit := chance(r.After)-chance(r.Before), patience+r.Before.Runs+r.After.Runs
+	if failed+passed >= float64(limit) && math.Abs(odds) >= q.bar/3 {
+		// The search's counts bound the odds, so more runs would not lift them.
+		odds = math.Copysign(q.bar, odds)
+	}
+	return q.decide(t, odds, limit)
+}
+
+func logBeta(a, b float64) float64 {
+	logGamma := func(x float64) float64 { y, _ := math.Lgamma(x); return y }
+	return logGamma(a) + logGamma(b) - logGamma(a+b)
+}
+
+// control returns what a target's values are compared with.
+func (q *inquiry) control(t Target) Target {
+	if t == q.revert {
+		return Target{Commit: t.Commit}
+	}
+	return q.opt.Base
+}
+
+func measures(o Observation) bool {
+	return o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
+}
+
+func bySerial(a, b Observation) int { return cmp.Compare(a.Serial, b.Serial) }
+
+// byValues asks whether a target makes at least half of the culprit's shift. Each
+// value is compared with that of the control just before it in the same slot,
+// because the machine need not be as fast as it was during the search.
+func (q *inquiry) byValues(seen []Observation) func(Target) Verdict {
+	shift := q.opt.Found.Shift.After - q.opt.Found.Shift.Before
+	shares := map[Target][]float64{}
+	last := map[int]Observation{}
+	for _, o := range slices.SortedFunc(slices.Values(seen), bySerial) {
+		if c := last[o.Slot]; measures(o) && measures(c) && c.Target == q.control(o.Target) && c.Target != o.Target {
+			share := (o.Value - c.Value) / shift
+			if o.Target == q.revert {
+				share++
+			}
+			shares[o.Target] = append(shares[o.Target], share)
+		}
+		last[o.Slot] = o
+	}
+	var steps []float64
+	for list := range maps.Values(shares) {
+		for i := 1; i < len(list); i++ {
+			steps = append(steps, math.Abs(list[i]-list[i-1]))
+		}
+	}
+	// The median step between normal values is 0.95 deviations. Few steps may be
+	// small by chance.
+	var noise float64
+	if len(steps) > 0 {
+		noise = median(steps) / 0.95 * (1 + 3/float64(len(steps)))
+	}
+
+	return func(t Target) Verdict {
+		if t == q.opt.Base && slices.ContainsFunc(q.runs[t], measures) {
+			return Good
+		}
+		var odds float64
+		limit := q.bar / (leastPairs - 0.5)
+		for _, share := range shares[t] {
+			odds += min(max((share-0.5+1e-6)/max(noise*noise, leastScatter), -limit), limit)
+		}
+		if control := q.runs[q.control(t)]; t == q.revert && len(control) >= 2 && !slices.ContainsFunc(control, measures) {
+			return Skip
+		}
+		return q.decide(t, odds, patience)
+	}
+}
+
+// repeat asks every slot for a run of t. For a metric, each takes turns between t
+// and its control.
+func (q *inquiry) repeat(t Target) []Probe {
+	if q.opt.Found.Shift == nil || len(q.slots) == 0 {
+		return slices.Repeat([]Probe{{Target: t, Purpose: Explain}}, max(1, len(q.slots)))
+	}
+	last := map[int]Observation{}
+	for _, o := range slices.SortedFunc(slices.Values(slices.Concat(slices.Collect(maps.Values(q.runs))...)), bySerial) {
+		last[o.Slot] = o
+	}
+	// Probes that are running come first, so that each is matched with its own.
+	var running, idle []Probe
+	for _, s := range q.slots {
+		p := Probe{Target: q.control(t), Purpose: Explain, Slot: s.ID}
+		if last[s.ID].Target == p.Target {
+			p.Target = t
+		}
+		if s.Running == nil {
+			idle = append(idle, p)
+		} else if s.Running.Target == p.Target {
+			running = append(running, p)
+		}
+	}
+	// A slot whose probe is about to be cancelled has work to do after that.
+	return append(append(running, idle...), Probe{Target: q.control(t), Purpose: Explain})
+}
