@@ -17,6 +17,10 @@ const (
 const (
 	// steadyRatePrior is the prior of no change.
 	steadyRatePrior = 0.2
+	// steadyRateRuns is how often each end is run before nothing is said to have
+	// changed. A rate MinRateChange below 1 gives that many failures in a row less
+	// than once in 100, whatever the prior thinks of it.
+	steadyRateRuns = 20
 	// proofVerdicts is how often the culprit must fail, and its parent pass. One or
 	// two stray failures of a check that is rarely wrong would else be enough.
 	proofVerdicts = 3
@@ -121,6 +125,9 @@ func weighRates(s *survey) reading {
 		after, scaleAfter := rates.likelihood(side.After)
 		var total float64
 		for b := range before {
+			if before[b] < 1e-20*total {
+				continue // it would be lost in rounding
+			}
 			var sum, mean float64
 			for a := b + rateGap; a <= rateSteps; a++ {
 				w := rates.change[b][a] * after[a]

@@ -42,6 +42,13 @@ func TestFlakyEndsWithNoChange(t *testing.T) {
 	}
 }
 
+func TestFlakyIsNotFooledByAStreakOfFailures(t *testing.T) {
+	g, opt := line(8)
+	opt.Flaky = true
+	w := kind{noisy: failing(0.6, 1)}.world(g, 5)
+	w.except(badIf(true), func(Probe) bool { return len(w.seen) < 15 }).wantCulprit(t, New(g, opt), 5)
+}
+
 func TestFlakyGoesOnFromAnExactSearch(t *testing.T) {
 	g, opt, _, young := forked()
 	opt.Confirm = 3

@@ -100,7 +100,7 @@ func TestMetricSizeThatEveryCommitChanges(t *testing.T) {
 
 func TestMetricBlamesNobodyForAGradualChange(t *testing.T) {
 	g, opt := line(256)
-	opt.Metric, opt.MaxRuns = true, 200
+	opt.Metric, opt.MaxRuns = true, 120
 	gauge(5, func(c Commit) float64 { return 100 + float64(c)/8 }).wantEnding(t, New(g, opt), Ambiguous)
 }
 

@@ -19,8 +19,8 @@ const (
 	hopelessSkips = 6
 
 	// With no old end, the search looks at the last firstReach steps, and at
-	// reachGrowth times as many whenever it believes by widenAt that nothing changed
-	// there. That may be low, as the wider range still holds the narrower one.
+	// reachGrowth times as many whenever it finds no change at the confidence
+	// widenAt. That may be low, as the wider range still holds the narrower one.
 	firstReach, reachGrowth, widenAt = 16, 4, 0.8
 )
 
@@ -28,18 +28,19 @@ const (
 type statistical struct {
 	*history
 	model model
-	// steady is the prior of no change, and endRuns how often each end is run
-	// before anything else.
-	steady  float64
-	endRuns int
+	// steady is the prior of no change.
+	steady float64
+	// Each end is run endRuns times before anything else, and steadyRuns times
+	// before the search ends with no change.
+	endRuns, steadyRuns int
 	// inRange holds the commits that have all that the old end has.
 	inRange commitSet
 }
 
 func newStatistical(h *history) *statistical {
-	x := &statistical{history: h, model: weighRates, steady: steadyRatePrior}
+	x := &statistical{history: h, model: weighRates, steady: steadyRatePrior, steadyRuns: steadyRateRuns}
 	if h.opt.Metric {
-		x.model, x.steady, x.endRuns = weighLevels, steadyLevelPrior, metricEndRuns
+		x = &statistical{history: h, model: weighLevels, steady: steadyLevelPrior, endRuns: metricEndRuns}
 	}
 	if !(h.opt.Confidence > 0) {
 		h.opt.Confidence = defaultConfidence
@@ -189,9 +190,11 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 	}
 	ends := []cell{first, l.cells[len(l.cells)-2]}
 	slices.SortStableFunc(ends, func(a, b cell) int { return len(a.samples) - len(b.samples) })
+	// The margin is for faint changes, which the priors make light of.
+	steady := l.steady.mass >= halfway(l.need)
 	for _, end := range ends {
 		l.among = append(l.among, end.hi)
-		if len(end.samples) < x.endRuns {
+		if len(end.samples) < x.endRuns || steady && len(end.samples) < x.steadyRuns {
 			l.must = append(l.must, end.hi)
 		}
 	}
@@ -199,8 +202,7 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 	case len(l.cells) == 2:
 		return l.hide(first, last), true
 	case len(l.must) > 0:
-	case l.steady.mass >= halfway(l.need):
-		// The margin is for faint changes, which the priors make light of.
+	case steady:
 		l.ending = NoChange
 	case blind >= halfway(halfway(l.need)):
 		return l.hide(first, last), true

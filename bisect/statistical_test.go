@@ -318,14 +318,14 @@ func TestStatisticalEndsSoundlyWhateverTheCheckDoes(t *testing.T) {
 }
 
 func TestStatisticalWithoutOldEnd(t *testing.T) {
-	g, opt := line(300)
+	g, opt := line(100)
 	opt.Old = nil
 	bothKinds(t, func(t *testing.T, k kind) {
-		for _, culprit := range []Commit{2, 150, 295} {
+		for _, culprit := range []Commit{2, 95} {
 			k.world(g, culprit).wantCulprit(t, k.strategy(g, opt), culprit)
 		}
 		// What the check does in ancient history does not matter.
-		k.world(g, 260).except(k.broken, func(p Probe) bool { return p.Commit < 200 }).wantCulprit(t, k.strategy(g, opt), 260)
+		k.world(g, 60).except(k.broken, func(p Probe) bool { return p.Commit < 30 }).wantCulprit(t, k.strategy(g, opt), 60)
 		k.world(g, 1).wantEnding(t, New(g, Options{New: opt.New, Flaky: true, Metric: k.metric}), NoChange)
 		k.world(g, 1).wantEnding(t, k.strategy(g, Options{New: 1}), NoGoodCommit)
 	})

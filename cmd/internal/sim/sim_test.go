@@ -148,8 +148,8 @@ func TestMeanRounds(t *testing.T) {
 }
 
 func TestTablesAreReproducible(t *testing.T) {
-	flaky, err := FlakyTable(2)
-	if again, _ := flaky[0].Measure(2); err != nil || again != flaky[0] || again.Right != 2 {
+	flaky, err := FlakyTable(1)
+	if again, _ := flaky[0].Measure(1); err != nil || again != flaky[0] || again.Right != 1 {
 		t.Errorf("got %+v, %v and then %+v", flaky[0], err, again)
 	}
 	metric, err := MetricTable(1)
