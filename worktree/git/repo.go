@@ -52,8 +52,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return find(ctx, dir, false)
 }
 
-func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
-	probe := runner{dir: dir, env: os.Environ()}
+// newRepo returns a Repo that has its environments and no paths yet.
+func newRepo(ctx context.Context, probe runner) (*Repo, error) {
 	if err := checkVersion(ctx, probe); err != nil {
 		return nil, err
 	}
@@ -66,6 +66,15 @@ func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
 	// Settings from `git -c` are meant for us.
 	local = slices.DeleteFunc(local, func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") })
 	repo.git.env = without(os.Environ(), append(local, "GIT_DIFF_OPTS"))
+	return repo, nil
+}
+
+func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
+	probe := runner{dir: dir, env: os.Environ()}
+	repo, err := newRepo(ctx, probe)
+	if err != nil {
+		return nil, err
+	}
 	if !inherit {
 		probe.env = repo.git.env
 	}

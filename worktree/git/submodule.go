@@ -27,7 +27,13 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 	if _, err := os.Lstat(filepath.Join(t.Dir, ".gitmodules")); err != nil {
 		return nil, nil //nolint:nilerr // No file means no submodules.
 	}
-	declared, err := readConfig(ctx, t.git, "submodule", "--file=.gitmodules")
+	return listSubmodules(ctx, t.git, "--file=.gitmodules", "ls-files", "-z", "--stage")
+}
+
+// listSubmodules reads .gitmodules from source, and the files from a listing by
+// ls-files or ls-tree.
+func listSubmodules(ctx context.Context, git runner, source string, listing ...string) ([]Submodule, error) {
+	declared, err := readConfig(ctx, git, "submodule", source)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +41,11 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	own, err := readConfig(ctx, t.git, "(submodule|remote)")
+	own, err := readConfig(ctx, git, "(submodule|remote)")
 	if err != nil {
 		return nil, err
 	}
-	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--stage")
+	entries, err := git.split(ctx, "\x00", listing...)
 	var all []Submodule
 	for _, entry := range entries {
 		info, dir, _ := strings.Cut(entry, "\t")
@@ -47,7 +53,8 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 		if name == "" || !strings.HasPrefix(info, gitlinkMode) || lookup(append(declared, own...), "submodule."+name+".update") == "none" {
 			continue
 		}
-		s := Submodule{Name: name, Path: dir, Commit: strings.Fields(info)[1], URL: lookup(own, "submodule."+name+".url")}
+		commit := strings.Fields(strings.Replace(info, " commit ", " ", 1))[1]
+		s := Submodule{Name: name, Path: dir, Commit: commit, URL: lookup(own, "submodule."+name+".url")}
 		if s.Trusted = s.URL != ""; !s.Trusted {
 			s.URL = resolveURL(lookup(own, "remote.origin.url"), lookup(declared, "submodule."+name+".url"))
 		}

@@ -1,0 +1,109 @@
+package remote
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// archive writes the files, folders and links in dir, which may be "" or missing.
+func archive(w io.Writer, dir string) error {
+	out := tar.NewWriter(w)
+	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		if file == dir && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		name, err := filepath.Rel(dir, file)
+		if err != nil {
+			return err
+		}
+		return archiveEntry(out, file, filepath.ToSlash(name), entry)
+	})
+	if err != nil {
+		return fmt.Errorf("send carried files: %w", err)
+	}
+	return out.Close()
+}
+
+func archiveEntry(out *tar.Writer, file, name string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}
+	switch {
+	case info.IsDir():
+		header.Typeflag = tar.TypeDir
+		return out.WriteHeader(header)
+	case info.Mode()&fs.ModeSymlink != 0:
+		header.Typeflag = tar.TypeSymlink
+		if header.Linkname, err = os.Readlink(file); err != nil {
+			return err
+		}
+		return out.WriteHeader(header)
+	}
+	in, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	header.Typeflag, header.Size = tar.TypeReg, info.Size()
+	if err := out.WriteHeader(header); err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return err
+}
+
+// extract makes dir and fills it from an archive. No name or link leads outside.
+func extract(r io.Reader, dir string) error {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for in := tar.NewReader(r); ; {
+		header, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("read carried files: %w", err)
+		}
+		if err := extractEntry(in, header, root); err != nil {
+			return fmt.Errorf("carry %q: %w", header.Name, err)
+		}
+	}
+}
+
+func extractEntry(in io.Reader, header *tar.Header, root *os.Root) error {
+	if err := worktree.CheckPath(header.Name); err != nil {
+		return err
+	}
+	name := path.Clean(header.Name)
+	switch header.Typeflag {
+	case tar.TypeDir:
+		return root.Mkdir(name, 0o777)
+	case tar.TypeSymlink:
+		return root.Symlink(header.Linkname, name)
+	case tar.TypeReg:
+		out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(out, in)
+		return errors.Join(err, out.Chmod(header.FileInfo().Mode().Perm()), out.Close(), root.Chtimes(name, header.ModTime, header.ModTime))
+	}
+	return errors.New("it is no file, folder or link")
+}

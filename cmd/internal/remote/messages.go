@@ -1,0 +1,110 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// ErrLink is returned for a check that links to files of the user's checkout.
+var ErrLink = errors.New("--link cannot be used with --launcher, as a worker does not see your checkout")
+
+// A setup is the first request.
+type setup struct {
+	With worktree.Check
+	Slot int
+}
+
+// A session's id becomes part of file names.
+var sessionPattern = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+func (s setup) Check() error {
+	c := s.With
+	switch {
+	case len(c.Link) > 0:
+		return ErrLink
+	case !sessionPattern.MatchString(c.Session):
+		return fmt.Errorf("%q is no session", c.Session)
+	case s.Slot < 0 || c.Timeout < 0 || c.BuildTimeout < 0:
+		return errors.New("a slot or a timeout is negative")
+	case len(c.Command) == 0 && c.Script == "":
+		return errors.New("there is no check")
+	case c.Subdir != "" && !filepath.IsLocal(filepath.FromSlash(c.Subdir)):
+		return fmt.Errorf("folder %q is outside the checkout", c.Subdir)
+	}
+	for _, name := range slices.Concat(c.Copy, c.Supply) {
+		if err := worktree.CheckPath(name); err != nil {
+			return fmt.Errorf("carry %q: %w", name, err)
+		}
+	}
+	for _, patch := range c.Patches {
+		if err := checkHashes(patch.Commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type probe worktree.Probe
+
+func (p probe) Check() error {
+	if p.Commit == "" {
+		return errors.New("there is no commit")
+	}
+	return checkHashes(p.Commit, p.Onto, p.Revert)
+}
+
+// checkHashes lets empty ones pass.
+func checkHashes(hashes ...string) error {
+	for _, hash := range hashes {
+		if hash != "" && !git.IsHash(hash) {
+			return fmt.Errorf("%q is no hash", hash)
+		}
+	}
+	return nil
+}
+
+// A reply ends a request. That to a probe has a Result or an Error.
+type reply struct {
+	Result *worktree.Result `json:",omitempty"`
+	Error  string           `json:",omitempty"`
+	// Disturbed and Lacks say more about an Error: that another try may work, or
+	// which submodule has to be sent first.
+	Disturbed bool           `json:",omitempty"`
+	Lacks     *git.Submodule `json:",omitempty"`
+}
+
+var outcomes = []worktree.Outcome{worktree.Exited, worktree.TimedOut, worktree.BuildFailed, worktree.BuildTimedOut, worktree.Unfit}
+
+func (r reply) Check() error {
+	if m := r.Lacks; m != nil && (!git.IsHash(m.Commit) || worktree.CheckPath(m.Path) != nil || !filepath.IsLocal(m.Name)) {
+		return fmt.Errorf("%q at %q is no submodule", m.Name, m.Path)
+	}
+	switch result := r.Result; {
+	case result == nil:
+		return nil
+	case r.Error != "" || r.Disturbed || r.Lacks != nil:
+		return errors.New("it has both a result and an error")
+	case !slices.Contains(outcomes, result.Outcome):
+		return fmt.Errorf("unknown outcome %q", result.Outcome)
+	case result.Setup < 0 || result.Elapsed < 0 || result.PeakMemory < 0:
+		return errors.New("a measurement is negative")
+	}
+	return nil
+}
+
+func replyFor(result *worktree.Result, err error) reply {
+	if err == nil {
+		return reply{Result: result}
+	}
+	r := reply{Error: err.Error(), Disturbed: errors.Is(err, worktree.ErrDisturbed)}
+	if lacks, ok := errors.AsType[*worktree.SubmoduleError](err); ok {
+		r.Lacks = &lacks.Submodule
+	}
+	return r
+}

@@ -1,0 +1,166 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A Slot runs probes on a worker, one at a time.
+type Slot struct {
+	repo   *git.Repo
+	check  worktree.Check
+	link   *link
+	sender *git.Sender
+	// turn is held for a probe, also while a cancelled one winds down.
+	turn chan struct{}
+}
+
+// Open starts a worker for the slot with that number. It waits for as long as the
+// launcher's queue takes, and leaves the queue if ctx ends.
+func (l Launcher) Open(ctx context.Context, repo *git.Repo, check worktree.Check, slot int) (*Slot, error) {
+	return l.open(ctx, repo, setup{With: check, Slot: slot}, maxSilence)
+}
+
+func (l Launcher) open(ctx context.Context, repo *git.Repo, first setup, patience int64) (*Slot, error) {
+	if err := first.Check(); err != nil {
+		return nil, err
+	}
+	// The launcher starts at the top, so that it means the same when a session goes on.
+	process, err := l.start(first.Slot, repo.Root, repo.Environ())
+	if err != nil {
+		return nil, err
+	}
+	link, err := connect(ctx, l.Command, process, patience)
+	if err != nil {
+		return nil, err
+	}
+	s := &Slot{repo: repo, check: first.With, link: link, turn: make(chan struct{}, 1)}
+	stop := context.AfterFunc(ctx, func() { link.cut(context.Cause(ctx)) })
+	err = link.upload(kindSetup, first, func(w io.Writer) error { return archive(w, first.With.Files) })
+	if err == nil {
+		s.sender, err = repo.NewSender(link.life, func(_ context.Context, p git.Parcel, pack func(io.Writer) error) error {
+			return link.upload(kindParcel, p, pack)
+		})
+	}
+	if !stop() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		link.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Run is [worktree.Worktree.Run] on the worker. If the worker is lost, the error
+// wraps [worktree.ErrDisturbed].
+//
+// When ctx ends, Run returns at once and the probe is ended. A transfer goes on,
+// as the next probe needs most of it.
+func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return worktree.Result{}, context.Cause(ctx)
+	}
+	output := &gate{w: out}
+	defer output.shut()
+	var result worktree.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = s.run(ctx, p, output)
+		<-s.turn
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return worktree.Result{}, context.Cause(ctx)
+	}
+}
+
+func (s *Slot) run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+	lacking := git.Lacking{}
+	err := s.supply(s.link.life, p, lacking)
+	// Which submodules a merge or a patch needs shows only once it is made.
+	for asked := map[git.Submodule]bool{}; err == nil && ctx.Err() == nil; {
+		var r reply
+		r, err = s.link.request(ctx, kindProbe, p, out)
+		switch m := r.Lacks; {
+		case err == nil:
+			return *r.Result, nil
+		case m == nil:
+		case lacking[m.Commit] != nil || asked[*m]:
+			err = &worktree.SubmoduleError{Submodule: *m, Err: cmp.Or(lacking[m.Commit], errors.New("it did not reach the worker"))}
+		default:
+			asked[*m] = true
+			err = s.sender.SendSubmodule(s.link.life, *m, lacking)
+		}
+	}
+	return worktree.Result{}, cmp.Or(context.Cause(ctx), err)
+}
+
+// supply sends the objects that a probe takes.
+func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking) error {
+	commits := []string{p.Commit}
+	if p.Onto != "" {
+		commits = append(commits, p.Onto)
+	}
+	if err := s.sender.Send(ctx, commits...); err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		if err := s.sender.SendSubmodules(ctx, commit, lacking); err != nil {
+			return err
+		}
+	}
+	if p.Revert != "" {
+		reverted, err := s.repo.Commits(ctx, p.Revert)
+		if err != nil {
+			return err
+		}
+		if err := s.sender.Send(ctx, append(reverted[0].Parents[:min(1, len(reverted[0].Parents))], p.Revert)...); err != nil {
+			return err
+		}
+	}
+	for _, patch := range s.check.Patches {
+		if err := s.sender.SendPreimages(ctx, patch.Diff); err != nil {
+			return err
+		}
+	}
+	return s.sender.SendPreimages(ctx, p.Diff)
+}
+
+// Close ends the worker, which deletes its files, and with it the allocation.
+func (s *Slot) Close() error {
+	s.link.close()
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	return s.sender.Close()
+}
+
+// A gate passes writes on until it is shut.
+type gate struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (g *gate) Write(p []byte) (int, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.w.Write(p)
+}
+
+func (g *gate) shut() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.w = io.Discard
+}

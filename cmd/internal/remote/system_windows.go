@@ -1,0 +1,17 @@
+package remote
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// launcherAttributes keep Ctrl-C from a launcher, so that its worker can clean up.
+func launcherAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+func endGroup(leader *os.Process, _ bool) { _ = leader.Kill() }
+
+// isOurs is true because each user has a temporary folder of their own.
+func isOurs(fs.DirEntry) bool { return true }
