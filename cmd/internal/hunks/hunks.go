@@ -1,0 +1,151 @@
+// Package hunks takes a commit's diff apart, builds patches from some of the
+// pieces, and tells whether such a patch fails the way that the commit does.
+package hunks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Diff is a patch in pieces, of which any choice applies. Each hunk of text is
+// one, and so is a rename, a change of mode, and a whole new, deleted or binary
+// file. All of them are called hunks here, and count on from file to file.
+type Diff struct {
+	files []*file
+	hunks []hunk
+}
+
+// A file is a section of git's diff. Names are as git quotes them.
+type file struct {
+	// text is the whole section, and first its "diff --git" line.
+	text, first string
+	// path is the new name, or the old one of a deleted file, without quotes.
+	path string
+	// from and to are the names of a renamed file.
+	from, to string
+	// The lines of the header, by what they are about.
+	mode, rename, index, minus, plus string
+	// whole says that the section cannot be taken apart, and bound holds those that
+	// must be applied with it.
+	whole bool
+	bound []*file
+	body  []hunk
+}
+
+type kind int
+
+const (
+	lines kind = iota
+	binary
+	renaming
+	modeChange
+	wholeFile
+)
+
+type hunk struct {
+	file *file
+	kind kind
+	// text is all that follows the second range of the "@@" line, or a binary patch.
+	text                         string
+	oldStart, oldCount, newCount int
+}
+
+// Len returns the number of hunks.
+func (d *Diff) Len() int { return len(d.hunks) }
+
+// Files returns how many hunks each file has.
+func (d *Diff) Files() []int {
+	var counts []int
+	for i, h := range d.hunks {
+		if i == 0 || h.file != d.hunks[i-1].file {
+			counts = append(counts, 0)
+		}
+		counts[len(counts)-1]++
+	}
+	return counts
+}
+
+// Paths returns the files that some hunks change, by their names in the commit.
+func (d *Diff) Paths(chosen []int) []string {
+	paths := []string{}
+	for _, i := range chosen {
+		f := d.hunks[i].file
+		paths = append(paths, f.path)
+		for _, other := range f.bound {
+			paths = append(paths, other.path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Patch returns what `git apply` takes to make the chosen hunks, which ascend.
+func (d *Diff) Patch(chosen []int) []byte {
+	picked := map[*file][]hunk{}
+	for _, i := range chosen {
+		h := d.hunks[i]
+		for _, f := range append([]*file{h.file}, h.file.bound...) {
+			picked[f] = append(picked[f], h)
+		}
+	}
+	var patch []byte
+	for _, f := range d.files {
+		switch hunks := picked[f]; {
+		case len(hunks) == 0:
+		case hunks[0].kind == wholeFile || len(hunks) == len(f.body):
+			patch = append(patch, f.text...)
+		default:
+			patch = f.appendPart(patch, hunks)
+		}
+	}
+	return patch
+}
+
+// appendPart writes a section with only some of the file's hunks. Its index line
+// stays, as a three-way merge needs the old blob and ignores the new one.
+func (f *file) appendPart(patch []byte, hunks []hunk) []byte {
+	has := func(k kind) bool { return slices.ContainsFunc(hunks, func(h hunk) bool { return h.kind == k }) }
+	first, rename, plus := f.first, f.rename, f.plus
+	if rename != "" && !has(renaming) {
+		first, rename = fmt.Sprintf("diff --git %s %s\n", prefixed("a/", f.from), prefixed("b/", f.from)), ""
+		plus = strings.Replace(strings.Replace(f.minus, "---", "+++", 1), "a/", "b/", 1)
+	}
+	patch = append(patch, first...)
+	if has(modeChange) {
+		patch = append(patch, f.mode...)
+	}
+	patch = append(patch, rename...)
+	if has(lines) {
+		patch = append(patch, f.index+f.minus+plus...)
+	}
+	var moved int
+	for _, h := range hunks {
+		switch h.kind {
+		case binary:
+			patch = append(patch, f.index+h.text...)
+		case lines:
+			// An empty range is named by the line before it.
+			start := h.oldStart + moved + min(h.newCount, 1) - min(h.oldCount, 1)
+			patch = fmt.Appendf(patch, "@@ -%s +%s%s", span(h.oldStart, h.oldCount), span(start, h.newCount), h.text)
+			moved += h.newCount - h.oldCount
+		default:
+		}
+	}
+	return patch
+}
+
+func span(start, count int) string {
+	if count == 1 {
+		return fmt.Sprint(start)
+	}
+	return fmt.Sprintf("%d,%d", start, count)
+}
+
+// prefixed puts a folder before a name that may be in quotes.
+func prefixed(folder, name string) string {
+	if rest, quoted := strings.CutPrefix(name, `"`); quoted {
+		return `"` + folder + rest
+	}
+	return folder + name
+}
