@@ -99,6 +99,15 @@ func (r *Repo) Pin(ctx context.Context, prefix string, hashes []string) error {
 	return r.updateRefs(ctx, updates)
 }
 
+// Pinned returns the names of the folders of refs right under prefix.
+func (r *Repo) Pinned(ctx context.Context, prefix string) ([]string, error) {
+	refs, err := r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname)", prefix)
+	for i, ref := range refs {
+		refs[i], _, _ = strings.Cut(strings.TrimPrefix(ref, prefix), "/")
+	}
+	return slices.Compact(refs), err
+}
+
 // Unpin deletes every ref under prefix.
 func (r *Repo) Unpin(ctx context.Context, prefix string) error {
 	deletes, err := r.git.split(ctx, "\n", "for-each-ref", "--format=delete %(refname)", prefix)

@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+const maxPatchSize = 256 << 20
+
+// A cargo is what a session is to carry into its probes, checked but not yet taken.
+type cargo struct {
+	root string
+	// copied were asked for, and named are the untracked files in the command.
+	copied, named []string
+	// scripts holds the command's own, as a commit has them, or nil for those to
+	// take from the checkout.
+	scripts map[string]*git.File
+	patches []worktree.Patch
+}
+
+func (e *Engine) cargo(ctx context.Context, s *state.Session) (*cargo, error) {
+	t := &s.Settings
+	c := &cargo{root: e.checkout(s), copied: t.Copy, scripts: map[string]*git.File{}}
+	for _, name := range slices.Concat(t.Copy, t.Link) {
+		if _, err := os.Stat(filepath.Join(c.root, name)); err != nil {
+			return nil, fmt.Errorf("cannot bring %s into probes: %w", name, errors.Unwrap(err))
+		}
+		for _, link := range t.Link {
+			if within(name, link) && (name != link || slices.Contains(t.Copy, name)) {
+				return nil, fmt.Errorf("cannot bring %s into probes: --link %s covers it already", name, link)
+			}
+		}
+	}
+	for _, name := range t.Patch {
+		patch, err := e.readPatch(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("--patch %s: %w", name, err)
+		}
+		c.patches = append(c.patches, patch)
+	}
+	return c, e.findNamedFiles(ctx, s, c)
+}
+
+func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
+
+func (e *Engine) readPatch(ctx context.Context, name string) (worktree.Patch, error) {
+	if filepath.IsAbs(name) {
+		data, err := text.ReadFile(name, maxPatchSize)
+		if err != nil {
+			return worktree.Patch{}, err
+		}
+		// Git ends hunk headers with a bare newline, so a CR there is an editor's.
+		diff := text.Decode(data)
+		if _, rest, _ := strings.Cut(diff, "\n@@ "); strings.Index(rest, "\r\n") == strings.Index(rest, "\n")-1 {
+			diff = strings.ReplaceAll(diff, "\r\n", "\n")
+		}
+		if !strings.HasSuffix(diff, "\n") {
+			diff += "\n"
+		}
+		return worktree.Patch{Name: filepath.Base(name), Diff: []byte(diff)}, e.repo.CheckPatch(ctx, diff)
+	}
+	commit, err := e.resolve(ctx, name)
+	if err != nil {
+		return worktree.Patch{}, hint.With(err, "--patch takes a commit, or a file with a diff")
+	}
+	parent, err := e.repo.Resolve(ctx, commit+"^")
+	if err != nil {
+		return worktree.Patch{}, errors.New("that commit has no parent to compare it with")
+	}
+	diff, err := e.repo.Diff(ctx, parent, commit)
+	if err == nil && len(diff) == 0 {
+		err = errors.New("that commit changes nothing")
+	}
+	return worktree.Patch{Name: name, Commit: commit, Diff: diff}, err
+}
+
+// findNamedFiles looks through the check and the build for files that probes would
+// lack: untracked ones, and scripts that old commits do not have yet.
+func (e *Engine) findNamedFiles(ctx context.Context, s *state.Session, c *cargo) error {
+	t := &s.Settings
+	var present, scripts []string
+	for _, w := range slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build)) {
+		arg, _, _ := strings.Cut(w.text, "::") // as pytest names a test
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		name := path.Join(s.Subdir, arg)
+		if arg == "" || filepath.IsAbs(arg) || worktree.CheckPath(name) != nil ||
+			slices.ContainsFunc(slices.Concat(t.Copy, t.Link), func(dir string) bool { return within(name, dir) }) {
+			continue
+		}
+		if c.root != "" && isSource(filepath.Join(c.root, name)) {
+			present = append(present, name)
+		}
+		if w.runs && strings.ContainsAny(arg, "./") || w.runs && slices.Contains(present, name) {
+			scripts = append(scripts, name)
+		}
+	}
+	var err error
+	if c.named, err = e.repo.Untracked(ctx, present); err != nil {
+		return err
+	}
+	for _, name := range scripts {
+		if !slices.Contains(c.named, name) {
+			if err := e.findScript(ctx, s, c, name, slices.Contains(present, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// findScript supplies a tracked script, unless the range deletes it, as that may be
+// the very bug.
+func (e *Engine) findScript(ctx context.Context, s *state.Session, c *cargo, name string, present bool) error {
+	inNew, err := e.repo.File(ctx, s.New.Commit, name)
+	switch {
+	case err != nil || inNew != nil && compiled(inNew.Content):
+		return err
+	case inNew != nil && present:
+		c.scripts[name] = nil
+	case inNew != nil:
+		c.scripts[name] = inNew
+	case present && len(s.Old) > 0:
+		inOld, err := e.repo.File(ctx, s.Old[0].Commit, name)
+		if err != nil || inOld != nil {
+			return err
+		}
+		inHead, err := e.repo.File(ctx, "HEAD", name)
+		if err == nil && inHead != nil {
+			c.scripts[name] = nil
+		}
+	}
+	return nil
+}
+
+// isSource reports that a path is a regular file, and not a compiled program. One
+// of those would bring today's code into every probe.
+func isSource(name string) bool {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	return !compiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
+}
+
+func compiled(head []byte) bool {
+	return slices.ContainsFunc([]string{
+		"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
+	}, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+}
+
+// stow takes a cargo into the session's own folder, so that later edits in the
+// checkout do not change the search. What the stored session uses stays whole.
+func (d *driver) stow(c *cargo) error {
+	carried := state.Carried{Copy: slices.Concat(c.copied, c.named)}
+	if len(carried.Copy)+len(c.scripts)+len(c.patches) == 0 {
+		d.s.Carried = carried
+		return nil
+	}
+	carried.Dir = rand.Text()[:8]
+	files := d.store.FilesDir(d.s.ID)
+	dir := filepath.Join(files, carried.Dir)
+	err := os.MkdirAll(dir, 0o777)
+	for _, name := range carried.Copy {
+		err = errors.Join(err, worktree.Snapshot(filepath.Join(c.root, name), dir, name))
+	}
+	for name, file := range c.scripts {
+		carried.Supply = append(carried.Supply, name)
+		if to := filepath.Join(dir, name); file == nil {
+			err = errors.Join(err, worktree.Snapshot(filepath.Join(c.root, name), dir, name))
+		} else {
+			mode := map[bool]os.FileMode{false: 0o666, true: 0o777}[file.Executable]
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, file.Content, mode))
+		}
+	}
+	slices.Sort(carried.Supply)
+	for i, p := range c.patches {
+		file := carried.Dir + "-" + strconv.Itoa(i) + ".patch"
+		carried.Patches = append(carried.Patches, state.Patch{Name: p.Name, Commit: p.Commit, File: file})
+		err = errors.Join(err, os.WriteFile(filepath.Join(files, file), p.Diff, 0o666))
+	}
+	if err != nil {
+		return fmt.Errorf("take files for the probes: %w", err)
+	}
+	if d.s.Carried = carried; len(c.named) > 0 {
+		d.note("Carrying the untracked %s into each probe.", strings.Join(c.named, ", "))
+	}
+	return nil
+}
