@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A lab is the temporary folder in which one row is measured.
+type lab struct {
+	*report
+	ctx     context.Context
+	dir     string
+	env     []string
+	program string
+	trials  int
+	// rng starts afresh for each row, so that choosing rows changes no figure.
+	rng *rand.Rand
+}
+
+// inLab runs a row, and removes all that it made, after Ctrl-C too.
+func inLab(o options, row row, r *report) error {
+	program, err := findProgram(o.program)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	dir, err := os.MkdirTemp("", "culprit-bench-")
+	if err != nil {
+		return err
+	}
+	err = row.run(&lab{
+		report: r, ctx: ctx, dir: dir, env: plainEnvironment(dir), program: program,
+		trials: row.trials, rng: rand.New(rand.NewPCG(o.seed, 0)),
+	})
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	return errors.Join(err, os.RemoveAll(dir))
+}
+
+// plainEnvironment hides the user's settings from both programs, and any variable
+// that points git at the user's repository or make at its parent.
+func plainEnvironment(dir string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "CULPRIT_") || strings.HasPrefix(v, "MAKEFLAGS=")
+	})
+	return append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "XDG_CONFIG_HOME="+dir)
+}
+
+func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+// quoted is the path of a file in the lab, as a word for the shell.
+func (l *lab) quoted(name string) string {
+	return "'" + strings.ReplaceAll(l.path(name), "'", `'\''`) + "'"
+}
+
+func (l *lab) command(dir, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(l.ctx, name, args...)
+	cmd.Dir, cmd.Env = dir, l.env
+	// Let git-culprit end its probes.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 10 * time.Second
+	return cmd
+}
+
+// git runs git without measuring it, and returns its trimmed output.
+func (l *lab) git(dir string, args ...string) (string, error) {
+	r, err := measure(l.command(dir, "git", args...))
+	if err == nil {
+		err = r.failure()
+	}
+	return strings.TrimSpace(r.stdout), err
+}
+
+// A cost is what some processes took.
+type cost struct {
+	seconds float64
+	// memory is the peak, in bytes, of the largest process, children included, and
+	// ownMemory that of the first alone. They are 0 where the system does not tell.
+	memory, ownMemory int64
+}
+
+// then is the cost of c followed by next.
+func (c cost) then(next cost) cost {
+	return cost{c.seconds + next.seconds, max(c.memory, next.memory), max(c.ownMemory, next.ownMemory)}
+}
+
+// A process is a command that has ended.
+type process struct {
+	cost
+	args           []string
+	code           int
+	stdout, stderr string
+}
+
+// measure runs a command. Its exit code is no error.
+func measure(cmd *exec.Cmd) (process, error) {
+	var stdout, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return process{}, err
+	}
+	stopWatching := watchMemory(cmd.Process.Pid)
+	err := cmd.Wait()
+	c := cost{seconds: time.Since(start).Seconds(), ownMemory: stopWatching()}
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		return process{}, err
+	}
+	c.memory = peakMemory(cmd.ProcessState)
+	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}, nil
+}
+
+// failure describes an exit code other than 0.
+func (p process) failure() error {
+	if p.code == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: exit code %d: %s", strings.Join(p.args, " "), p.code, strings.TrimSpace(p.stderr+p.stdout))
+}
+
+// watchMemory follows the peak memory of one process, without its children, which
+// only Linux tells, and only while the process lives. The result ends the watch.
+func watchMemory(pid int) (stop func() int64) {
+	done, result := make(chan struct{}), make(chan int64)
+	go func() {
+		var kilobytes int64
+		for tick := time.Tick(20 * time.Millisecond); ; {
+			select {
+			case <-done:
+				result <- kilobytes << 10
+				return
+			case <-tick:
+				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+				if _, peak, ok := strings.Cut(string(status), "VmHWM:"); ok {
+					_, _ = fmt.Sscan(peak, &kilobytes)
+				}
+			}
+		}
+	}()
+	return func() int64 {
+		close(done)
+		return <-result
+	}
+}

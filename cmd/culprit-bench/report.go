@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+)
+
+const megabyte = 1e6
+
+// A report prints figures as they come, and keeps the score.
+type report struct {
+	out                io.Writer
+	met, missed, wrong int
+}
+
+// begin prints the heading of a row, and returns what ends the row.
+func (r *report) begin(row row) (done func()) {
+	fmt.Fprintf(r.out, "\n%s: %s (trials: %d)\n", row.name, row.title, row.trials)
+	start := time.Now()
+	return func() { fmt.Fprintf(r.out, "  (measured in %s)\n", time.Since(start).Round(time.Second)) }
+}
+
+// table aligns lines whose cells are separated by tabs.
+func (r *report) table(lines []string) {
+	w := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
+	for _, line := range lines {
+		fmt.Fprintln(w, "  "+line)
+	}
+	_ = w.Flush()
+}
+
+// standings prints a line for each search. Ratios are to the first.
+func (r *report) standings(searches []*search) {
+	lines := []string{"search\tright\truns\tworst\ttime\tratio\tmemory"}
+	for _, s := range searches {
+		memory := "unknown"
+		if s.total.memory > 0 {
+			memory = fmt.Sprintf("%.0f MB", float64(s.total.memory)/megabyte)
+		}
+		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%s",
+			s.name, s.right, s.trials, s.meanRuns(), s.worstRuns, s.meanSeconds(), s.meanSeconds()/searches[0].meanSeconds(), memory))
+	}
+	r.table(lines)
+}
+
+func (r *report) wrongAnswer(s *search, trial int, got, want string) {
+	r.wrong++
+	fmt.Fprintf(r.out, "  WRONG   trial %d: %s named %s, not %s\n", trial+1, s.name, cmp.Or(got, "nothing"), want)
+}
+
+// A figure is something that a target limits.
+type figure struct {
+	name, format string
+	of           func(*search) float64
+}
+
+var meanRuns = figure{"runs", "%.1f", (*search).meanRuns}
+
+func timeAgainst(git *search) figure {
+	return figure{"time against git", "%.2fx", func(s *search) float64 { return s.meanSeconds() / git.meanSeconds() }}
+}
+
+func (f figure) with(condition string) figure {
+	f.name += " with " + condition
+	return f
+}
+
+// hold holds the search that does not confirm to a limit, and prints the usual one
+// beside it. A search that gave a wrong answer meets no target.
+func (r *report) hold(p pair, f figure, limit float64) {
+	value := f.of(p.quick)
+	r.target(value <= limit && p.quick.right == p.quick.trials, fmt.Sprintf(
+		"%s: "+f.format+", target at most "+f.format+" (confirming: "+f.format+")", f.name, value, limit, f.of(p.usual)))
+}
+
+func (r *report) target(met bool, text string) {
+	fmt.Fprintf(r.out, "  %-7s %s\n", r.score(met), text)
+}
+
+// score counts a target, and returns the word for how it went.
+func (r *report) score(met bool) string {
+	if met {
+		r.met++
+		return "met"
+	}
+	r.missed++
+	return "MISSED"
+}
