@@ -11,7 +11,8 @@ __git_culprit_split() {
 		if [[ $c == "$quote" ]]; then
 			quote='' kept=$before
 		elif [[ $c == \\ && (-z $quote || ($quote == \" && ${line:i+1:1} == [\"\$\`\\])) ]]; then
-			word+=${line:++i:1}
+			i=$((i + 1))
+			word+=${line:i:1}
 		elif [[ -n $quote ]]; then
 			word+=$c
 		elif [[ $c == [\"\'] ]]; then
