@@ -13,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // ErrStopped is why a search pauses after [Engine.Stop].
@@ -113,6 +114,8 @@ func (d *driver) searchOn(ctx context.Context, limit int) error {
 func (d *driver) paused(err error) error {
 	var module *worktree.SubmoduleError
 	switch message := err.Error(); {
+	case errors.As(err, new(*git.LFSError)):
+		err = hint.With(err, "probe on this machine instead: "+again(d.s, "--launcher", ""))
 	case errors.As(err, &module):
 		err = hint.With(err, "fetch it with: git submodule update --init --recursive && git submodule foreach --recursive git fetch",
 			"or leave it out of probes: git config "+text.Quote("submodule."+module.Name+".update")+" none")

@@ -49,6 +49,8 @@ type pool struct {
 	events chan event
 	// trouble is why a slot was last given up.
 	trouble error
+	// closing waits for runners to close, which a link that hangs can make slow.
+	closing sync.WaitGroup
 }
 
 // openPool gets slots ready for a task that will run at most limit probes.
@@ -100,13 +102,17 @@ func (d *driver) closePool() {
 		e := <-p.events
 		e.slot.runner, e.slot.opening = e.runner, false
 	}
-	var closing sync.WaitGroup
 	for _, s := range p.slots {
-		if s.runner != nil {
-			closing.Go(func() { _ = s.runner.Close() }) // No verdict depends on it.
-		}
+		p.release(s)
 	}
-	closing.Wait()
+	p.closing.Wait()
+}
+
+func (p *pool) release(s *slot) {
+	if r := s.runner; r != nil {
+		s.runner = nil
+		p.closing.Go(func() { _ = r.Close() }) // No verdict depends on it.
+	}
 }
 
 func (p *pool) reopen(s *slot) {
@@ -137,10 +143,8 @@ func (p *pool) lost(s *slot, err error) {
 		p.reopen(s)
 		return
 	}
-	if s.runner != nil {
-		_ = s.runner.Close() // It is known to be broken.
-	}
-	if s.runner, p.trouble = nil, err; p.opening() || len(p.view()) > 0 {
+	p.release(s)
+	if p.trouble = err; p.opening() || len(p.view()) > 0 {
 		p.Observer.Noted(fmt.Sprintf("Going on without slot %d: %v.", s.index, err))
 	}
 }

@@ -27,6 +27,9 @@ func (d *driver) opener(_ context.Context, outside bool) (opener, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(d.s.Settings.Launchers) > 0 {
+		return d.remoteOpener(check), nil
+	}
 	place, err := d.usePlace(outside)
 	return func(ctx context.Context, index int) (runner, error) {
 		return worktree.Claim(ctx, d.repo, place, check, index)

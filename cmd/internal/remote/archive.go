@@ -13,13 +13,11 @@ import (
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
-// archive writes the files, folders and links in dir, which may be "" or missing.
+// archive writes the files, folders and links in dir.
 func archive(w io.Writer, dir string) error {
 	out := tar.NewWriter(w)
 	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if file == dir && (err == nil || errors.Is(err, fs.ErrNotExist)) {
-			return nil
-		} else if err != nil {
+		if file == dir || err != nil {
 			return err
 		}
 		name, err := filepath.Rel(dir, file)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,13 @@ func TestMain(m *testing.M) {
 	} {
 		os.Setenv(name, value)
 	}
+	// Nothing may lead to a real cluster that the tests happen to run on.
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"SLURM", "SRUN", "SCANCEL", "SQUEUE", "SINFO"}, prefix) {
+			os.Unsetenv(name)
+		}
+	}
 	m.Run()
 }
 
@@ -43,10 +51,16 @@ type world struct {
 	repo *git.Repo
 }
 
-// newWorld runs a script, which must leave a repository in the folder repo.
+// newWorld is makeWorld for a test that runs beside others.
 func newWorld(t *testing.T, script string) *world {
 	t.Helper()
 	t.Parallel()
+	return makeWorld(t, script)
+}
+
+// makeWorld runs a script, which must leave a repository in the folder repo.
+func makeWorld(t *testing.T, script string) *world {
+	t.Helper()
 	w := &world{T: t, dir: t.TempDir()}
 	w.sh("mkdir tmp\n" + script)
 	var err error

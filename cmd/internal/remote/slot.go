@@ -42,7 +42,12 @@ func (l Launcher) open(ctx context.Context, repo *git.Repo, first setup, patienc
 	}
 	s := &Slot{repo: repo, check: first.With, link: link, turn: make(chan struct{}, 1)}
 	stop := context.AfterFunc(ctx, func() { link.cut(context.Cause(ctx)) })
-	err = link.upload(kindSetup, first, func(w io.Writer) error { return archive(w, first.With.Files) })
+	err = link.upload(kindSetup, first, func(w io.Writer) error {
+		if len(s.check.Copy)+len(s.check.Supply) == 0 {
+			return nil
+		}
+		return archive(w, s.check.Files)
+	})
 	if err == nil {
 		s.sender, err = repo.NewSender(link.life, func(_ context.Context, p git.Parcel, pack func(io.Writer) error) error {
 			return link.upload(kindParcel, p, pack)
