@@ -1,13 +1,13 @@
 PREFIX ?= /usr/local
-ZSHDIR ?= $(prefix)/share/zsh/site-functions
-BINARY ?= .build/bin/git-culprit
-VERSION ?= $(shell sh .scripts/version)
-TESTFLAGS ?=
-BENCHFLAGS ?=
+ZSHDIR = $(prefix)/share/zsh/site-functions
+BINARY = .build/bin/git-culprit
+VERSION = $(shell sh .scripts/version)
+TESTFLAGS =
+BENCHFLAGS =
 
 # The linters stay out of go.mod, and are built on first use.
-GOFUMPT ?= .build/tools/v0.12.0/gofumpt
-GOLANGCI_LINT ?= .build/tools/v2.15.0/golangci-lint
+GOFUMPT = .build/tools/v0.12.0/gofumpt
+GOLANGCI_LINT = .build/tools/v2.15.0/golangci-lint
 
 # Not every shell expands the tilde in PREFIX=~/.local.
 prefix = $(PREFIX:~/%=$(HOME)/%)
