@@ -39,6 +39,8 @@ type Session struct {
 
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
+	// Explanation may be of a culprit or of probes that no longer stand.
+	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
 // An End is a commit, and what the user called it.
@@ -70,7 +72,11 @@ type Patch struct {
 type Probe struct {
 	Commit string `json:"commit"`
 	// Onto is set if Commit was tested merged onto another.
-	Onto    string `json:"onto,omitempty"`
+	Onto string `json:"onto,omitempty"`
+	// Hunks of the culprit, as in "1-3,7", were applied to Commit to explain it, or
+	// Revert was undone there.
+	Hunks   string `json:"hunks,omitempty"`
+	Revert  string `json:"revert,omitempty"`
 	Subject string `json:"subject,omitempty"`
 	Verdict string `json:"verdict"`
 	Purpose string `json:"purpose"`

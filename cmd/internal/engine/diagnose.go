@@ -36,6 +36,7 @@ func (e *Engine) diagnose(ctx context.Context, s *state.Session, r *Result) {
 		d.hint("name a commit from after the change: git culprit new <rev>")
 	case st.Status == state.Found:
 		d.restOfChange()
+		d.explained()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
 	case st.Status == state.Failed:

@@ -89,6 +89,11 @@ func (d *driver) run(ctx context.Context, limit int) (*Result, error) {
 	if err := d.searchOn(ctx, limit); err != nil {
 		return nil, d.paused(err)
 	}
+	if d.s.Settings.Explain && d.s.Standing.Culprit != nil && limit == 0 {
+		if err := d.explain(ctx); err != nil {
+			return nil, d.paused(err)
+		}
+	}
 	return d.rest(ctx)
 }
 

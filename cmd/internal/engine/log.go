@@ -79,8 +79,11 @@ func (e *Engine) Replay(ctx context.Context, req Request, log *bisectlog.Log) (*
 		values []string
 	}
 	options := []option{
-		{"good", log.Old}, {"bad", strings.Fields(log.New)}, {"path", log.Paths},
-		{"term-old", strings.Fields(log.TermOld)}, {"term-new", strings.Fields(log.TermNew)},
+		{"good", log.Old},
+		{"bad", strings.Fields(log.New)},
+		{"path", log.Paths},
+		{"term-old", strings.Fields(log.TermOld)},
+		{"term-new", strings.Fields(log.TermNew)},
 	}
 	if log.FindFix {
 		options = append(options, option{"find-fix", []string{"true"}})

@@ -52,6 +52,8 @@ type Result struct {
 	Excerpt    *Excerpt     `json:"excerpt,omitempty"`
 	Probes     []Probe      `json:"probes"`
 
+	Explanation *Explanation `json:"explanation,omitempty"`
+
 	// Subjects holds, by hash, those of the commits that are worth showing.
 	Subjects map[string]string `json:"-"`
 	Settings state.Settings    `json:"-"`
@@ -146,6 +148,8 @@ type Excerpt struct {
 type Probe struct {
 	Commit   string   `json:"commit"`
 	Onto     string   `json:"onto,omitempty"`
+	Hunks    string   `json:"hunks,omitempty"`
+	Revert   string   `json:"revert,omitempty"`
 	Subject  string   `json:"subject,omitempty"`
 	Verdict  string   `json:"verdict"`
 	Purpose  string   `json:"purpose"`
@@ -160,7 +164,7 @@ type Probe struct {
 
 func (e *Engine) probeOf(s *state.Session, p state.Probe) Probe {
 	probe := Probe{
-		Commit: p.Commit, Onto: p.Onto, Subject: p.Subject, Verdict: verdictOf(s, p), Purpose: p.Purpose, Why: p.Why,
+		Commit: p.Commit, Onto: p.Onto, Hunks: p.Hunks, Revert: p.Revert, Subject: p.Subject, Verdict: verdictOf(s, p), Purpose: p.Purpose, Why: p.Why,
 		ExitCode: p.ExitCode, Seconds: math.Round((p.SetupSeconds+p.Seconds)*1000) / 1000, Value: p.Value, Discarded: p.Discarded,
 	}
 	if p.Output != "" {
@@ -214,7 +218,7 @@ func (e *Engine) summary(s *state.Session) *Result {
 		Range: rangeOf(s), Check: checkOf(t), FindFix: t.FindFix, Strategy: StrategyExact, Updated: s.Updated.Truncate(time.Second),
 		Good: commitsOf(s.Old), Bad: s.New.Commit, Candidates: st.Candidates, Remaining: st.Remaining,
 		Suspects: append([]string{}, st.Suspects...), Confidence: st.Confidence, Rates: st.Rates, Probes: []Probe{},
-		Subjects: map[string]string{}, Settings: *t,
+		Subjects: map[string]string{}, Settings: *t, Explanation: e.explanationOf(s),
 	}
 	switch {
 	case !t.HasCheck():

@@ -1,0 +1,58 @@
+package state
+
+// An Explanation is what followed from the probes that narrow the culprit to hunks,
+// when they were last saved.
+type Explanation struct {
+	// Culprit was taken apart against Parent, its first, and reverted on Tip.
+	Culprit string `json:"culprit"`
+	Parent  string `json:"parent"`
+	Tip     string `json:"tip"`
+	// Digest identifies the diff, without which the numbers of hunks mean nothing.
+	Digest string `json:"digest"`
+	// Runs counts the probes that it follows from.
+	Runs int `json:"runs"`
+
+	Status Narrowing `json:"status"`
+	// Hunks are left Of all, and Props of them are needed only to get a verdict.
+	Hunks int      `json:"hunks"`
+	Of    int      `json:"of"`
+	Props int      `json:"props,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	// Patch holds the hunks, and Undo reverts the culprit. They are names of files in
+	// [Store.OutputDir].
+	Patch string `json:"patch,omitempty"`
+	Undo  string `json:"undo,omitempty"`
+
+	// Revert is empty until it is known, and RevertWhy adds to it in words.
+	Revert    Revert `json:"revert,omitempty"`
+	RevertWhy string `json:"revert_why,omitempty"`
+}
+
+// Narrowing is how far an explanation is.
+type Narrowing string
+
+// The stages of narrowing.
+const (
+	// Unfinished has probes still to run, and Partial ran into the limit of runs.
+	Unfinished Narrowing = "open"
+	Partial    Narrowing = "partial"
+	// Minimal means that no one hunk can be dropped.
+	Minimal Narrowing = "minimal"
+	// Unproven means that the parent with hunks did not behave as the search saw.
+	Unproven Narrowing = "unproven"
+)
+
+// Revert is what undoing the culprit does to the new end.
+type Revert string
+
+// The outcomes of a revert.
+const (
+	// Cures means that it behaves like the old end again, and StillBad that it does
+	// not, also in a search for a fix.
+	Cures    Revert = "cures"
+	StillBad Revert = "still-bad"
+	// Conflicts covers code that does not build without the culprit, and Untested
+	// any other skip.
+	Conflicts Revert = "conflicts"
+	Untested  Revert = "untested"
+)
