@@ -149,3 +149,11 @@ func (Silent) Probed(Probe, int)         {}
 func (Silent) Progressed(Progress)       {}
 func (Silent) Noted(string)              {}
 func (Silent) Output(int) io.WriteCloser { return nil }
+
+// UserPath returns the absolute form of a file name that the user typed.
+func (e *Engine) UserPath(name string) (string, error) {
+	if e.repo.Root == "" {
+		return filepath.Abs(name)
+	}
+	return config.Place{Root: e.repo.Root, Prefix: e.repo.Prefix}.Abs(name)
+}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+// Exit codes.
+const (
+	exitNoCulprit = 1
+	exitError     = 2
+	exitSignal    = 128
+)
+
+// errNoCulprit only sets the exit code; the result has said why.
+var errNoCulprit = errors.New("the search ended without one culprit")
+
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// A command is one of `git culprit <command>`.
+type command struct {
+	name string
+	// usage shows the arguments, and summary says what it does.
+	usage, summary string
+	flags          []flag
+	// maxArgs limits the arguments, unless it is -1.
+	maxArgs int
+	// completes says what its arguments are, as flag.arg does for values.
+	completes string
+	hidden    bool
+	action    func(ctx context.Context, c *call) error
+}
+
+// commands lists them in the order of the manual.
+func commands() []command {
+	return slices.Concat([]command{
+		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(), stopCommand(), resetCommand(),
+	}, markCommands(), []command{
+		undoCommand(), pathCommand(), logCommand(), replayCommand(),
+		configCommand(),
+		completionCommand(), helpCommand(), versionCommand(), completeCommand(),
+	})
+}
+
+func findCommand(name string) (command, bool) {
+	all := commands()
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return command{}, false
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		if !c.hidden {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// execute runs one command line, and returns the exit code.
+func execute(ctx context.Context, args []string, std streams) int {
+	c := &call{streams: std, values: map[string][]string{}}
+	err := c.dispatch(ctx, args)
+	c.endProgress()
+	var signal signalled
+	code := exitError
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errNoCulprit):
+		return exitNoCulprit
+	case errors.As(context.Cause(ctx), &signal):
+		code, err = exitSignal+int(signal), hint.With(signal, hint.Of(err)...)
+	case errors.Is(err, engine.ErrStopped):
+		code = exitSignal + int(syscall.SIGTERM)
+	case errors.Is(err, syscall.EPIPE) && c.writeFailed:
+		return exitSignal + int(syscall.SIGPIPE)
+	}
+	fmt.Fprint(c.err, c.style(c.err).Error(err))
+	if c.json {
+		_ = c.printJSON(failure{Version: engine.Version, Error: err.Error(), Hints: hint.Of(err)}) // It has been said once.
+	}
+	return code
+}
+
+// A failure is the JSON document for an error.
+type failure struct {
+	Version int      `json:"version"`
+	Error   string   `json:"error"`
+	Hints   []string `json:"hints,omitempty"`
+}
+
+func (c *call) dispatch(ctx context.Context, args []string) error {
+	name, args := commandName(args)
+	c.json = slices.Contains(args[:slices.Index(append(args[:len(args):len(args)], "--"), "--")], "--json")
+	cmd, known := findCommand(name)
+	if !known && name != "" {
+		cmd = markCommand(name, "")
+	}
+	var line commandLine
+	var err error
+	switch name {
+	case "":
+		line.flags = []string{"--help"}
+	case completeCommand().name:
+		line.args = args
+	default:
+		line, err = split(cmd, args, func(word string) bool { return c.isRevision(ctx, word) })
+	}
+	if !known && name != "" && (err != nil || !c.isTerm(ctx, name, line)) {
+		return hint.With(fmt.Errorf("unknown command %q", name), fmt.Sprintf("did you mean %q? See them all with: git culprit -h", text.Nearest(name, commandNames())))
+	} else if err != nil {
+		return err
+	}
+	c.args, c.rest, c.json = line.args, line.rest, slices.Contains(line.flags, "--json=true")
+
+	app := c.app()
+	if name == "" {
+		return app.RunContext(ctx, append([]string{"git-culprit"}, line.flags...))
+	}
+	if !known {
+		app.Commands = append(app.Commands, c.cliCommand(cmd))
+	}
+	return app.RunContext(ctx, append([]string{"git-culprit", name}, line.flags...))
+}
+
+// app leaves exiting, and reporting errors, to execute.
+func (c *call) app() *cli.App {
+	app := &cli.App{
+		Name: "git culprit", HelpName: "git culprit", Usage: "find the commit that broke a check",
+		Writer: c.out, ErrWriter: c.err, HideVersion: true, HideHelpCommand: true,
+		CustomAppHelpTemplate: appHelp,
+		ExitErrHandler:        func(*cli.Context, error) {},
+	}
+	for _, cmd := range commands() {
+		app.Commands = append(app.Commands, c.cliCommand(cmd))
+	}
+	return app
+}
+
+const appHelp = `usage: git culprit run [<options>] [<good>..[<bad>]] [--] [<command>...]
+   or: git culprit <command> [<options>] [<arguments>]
+
+{{range .VisibleCommands}}   {{.Name}}	{{.Usage}}
+{{end}}
+"git culprit <command> -h" lists a command's options; "git culprit help" shows the manual.
+`
+
+const commandHelp = `usage: git culprit {{.Name}} {{.ArgsUsage}}
+
+{{.Usage}}
+{{if .VisibleFlags}}
+{{range .VisibleFlags}}   {{.}}
+{{end}}{{end}}`
+
+func (c *call) cliCommand(cmd command) *cli.Command {
+	command := &cli.Command{
+		Name: cmd.name, Usage: cmd.summary, ArgsUsage: strings.TrimSpace("[<options>] " + cmd.usage), Hidden: cmd.hidden,
+		HideHelpCommand: true, CustomHelpTemplate: commandHelp,
+		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return err },
+		Action: func(ctx *cli.Context) error {
+			if n := cmd.maxArgs; n >= 0 && len(c.args)+len(c.rest) > n {
+				return hint.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]),
+					strings.TrimSpace("usage: git culprit "+cmd.name+" [<options>] "+cmd.usage))
+			}
+			return cmd.action(ctx.Context, c)
+		},
+	}
+	for _, f := range cmd.flags {
+		command.Flags = append(command.Flags, f.cli(c.values))
+	}
+	return command
+}

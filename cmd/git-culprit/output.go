@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+)
+
+func outputCommand() command {
+	type document struct {
+		Version int          `json:"version"`
+		Probe   engine.Probe `json:"probe"`
+		Text    string       `json:"text"`
+	}
+	return command{
+		name: "output", usage: "[<rev>]", summary: "print what the check printed on the culprit, or on a commit",
+		flags: sessionFlags(), maxArgs: 1, completes: "rev",
+		action: inRepository(func(ctx context.Context, c *call) error {
+			probe, err := c.engine.Output(ctx, c.session(), c.arg())
+			if err != nil {
+				return err
+			}
+			output, err := os.ReadFile(probe.Output)
+			if err != nil {
+				return fmt.Errorf("read the output: %w", err)
+			}
+			return c.report(document{engine.Version, probe, string(output)}, string(output))
+		}),
+	}
+}

@@ -1,0 +1,225 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+const (
+	// liveDelay keeps quick searches from flickering.
+	liveDelay = 300 * time.Millisecond
+	liveSlots = 16
+	barWidth  = 10
+)
+
+// Progress is an [engine.Observer] that prints a lasting line for each probe and,
+// on a terminal, live lines below them.
+type Progress struct {
+	w       io.Writer
+	style   Style
+	quiet   bool
+	verbose bool
+
+	mu      sync.Mutex
+	session *engine.Result
+	now     engine.Progress
+	began   time.Time
+	spent   float64 // seconds, in probes
+	probes  int
+	drawn   int // live lines on the screen
+	timer   *time.Timer
+}
+
+// NewProgress returns a Progress that must be closed. A verbose one also shows what
+// checks print.
+func NewProgress(w io.Writer, style Style, quiet, verbose bool) *Progress {
+	return &Progress{w: w, style: style, quiet: quiet, verbose: verbose, session: &engine.Result{}, began: time.Now()}
+}
+
+// Close takes the live lines away.
+func (p *Progress) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.now = engine.Progress{}
+	p.show("")
+}
+
+// Began prints what is searched.
+func (p *Progress) Began(r *engine.Result) {
+	p.mu.Lock()
+	p.session = r
+	p.mu.Unlock()
+	if r.Status == "open" {
+		p.say(p.style.wrap(heading(r), 0) + "\n")
+	}
+}
+
+func heading(r *engine.Result) string {
+	what := fmt.Sprintf("%s, %s", text.Count(r.Candidates, "commit"), r.Range)
+	if !strings.Contains(r.Range, "..") {
+		what = "back from " + r.Range
+	}
+	if r.FindFix {
+		what += ", for a fix"
+	}
+	switch {
+	case len(r.Probes) > 0:
+		return fmt.Sprintf("Resuming session %s: %s, %s left", r.ID, what, text.Number(r.Remaining))
+	case r.Strategy != engine.StrategyExact:
+		return fmt.Sprintf("Searching %s, until %s sure", what, percent(r.Settings.Confidence))
+	case strings.Contains(r.Range, ".."):
+		return fmt.Sprintf("Searching %s, about %s", what, text.Count(max(1, rounds(r.Remaining, 1)), "probe"))
+	}
+	return "Searching " + what
+}
+
+func rounds(remaining, slots int) int {
+	return int(math.Ceil(math.Log2(float64(max(1, remaining)))/math.Log2(float64(slots+1)) - 1e-9))
+}
+
+// Probed prints a probe's line.
+func (p *Progress) Probed(probe engine.Probe, remaining int) {
+	p.mu.Lock()
+	p.spent, p.probes = p.spent+probe.Seconds, p.probes+1
+	metric := p.session.Settings.Metric
+	p.mu.Unlock()
+	p.say(p.style.probe(probe, metric, remaining))
+}
+
+// probe writes one probe. A negative remaining is not shown.
+func (s Style) probe(p engine.Probe, metric string, remaining int) string {
+	verdict := s.paint(verdictColors[p.Verdict], fmt.Sprintf("%-4s", p.Verdict))
+	used := len("  good  1234567  ")
+	if metric != "" {
+		verdict, used = s.paint(verdictColors[p.Verdict], fmt.Sprintf("%10s", p.Verdict)), used+6
+		if p.Value != nil {
+			verdict = fmt.Sprintf("%10s", Value(metric, *p.Value))
+		}
+	}
+	after := map[string]string{"endpoint": "end", "confirm": "confirm", "manual": "by hand", "explain": "explain"}[p.Purpose]
+	switch {
+	case p.Discarded:
+		after = "set aside"
+	case after == "" && remaining >= 0:
+		after = text.Number(remaining) + " left"
+	}
+	if p.Purpose != "manual" {
+		after = fmt.Sprintf("%6s %11s", Seconds(p.Seconds), after)
+	}
+	subject := p.Subject
+	if p.Onto != "" {
+		subject = fmt.Sprintf("(on %s) %s", text.Short(p.Onto), subject)
+	}
+	if p.Why != "" {
+		subject = "[" + p.Why + "] " + subject
+	}
+	room := 44
+	if s.Width > 0 {
+		room = min(72, max(8, s.Width-used-len("999.9s 99,999 left")-2))
+		subject = runewidth.Truncate(text.Line(subject), room, "…")
+	}
+	line := fmt.Sprintf("  %s  %s  %s %s", verdict, s.hash(p.Commit), runewidth.FillRight(text.Line(subject), room), s.paint(dim, strings.TrimRight(after, " ")))
+	return strings.TrimRight(line, " ") + "\n"
+}
+
+// Noted prints a note.
+func (p *Progress) Noted(note string) {
+	if !strings.Contains(note, ": git ") {
+		note = p.style.wrap(note, 0)
+	} else {
+		note = text.Line(note)
+	}
+	p.say(p.style.paint(cyan, note) + "\n")
+}
+
+func (p *Progress) say(lines string) {
+	if !p.quiet {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.show(lines)
+	}
+}
+
+// Progressed updates the live lines.
+func (p *Progress) Progressed(now engine.Progress) {
+	if p.style.Width > 0 && !p.quiet {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.now = now
+		p.show("")
+	}
+}
+
+// show writes lasting lines, and the live ones below them. The caller holds mu.
+func (p *Progress) show(lasting string) {
+	var out strings.Builder
+	if p.drawn > 0 {
+		fmt.Fprintf(&out, "\r\x1b[%dA\x1b[J", p.drawn)
+		p.style.Width = StyleOf(p.w, "").Width // The window may have been resized.
+	}
+	out.WriteString(lasting)
+	live := p.live()
+	if p.timer != nil {
+		p.timer.Stop()
+	}
+	if len(live) > 0 {
+		p.timer = time.AfterFunc(liveDelay, func() { p.say("") })
+	}
+	if p.drawn = 0; time.Since(p.began) >= liveDelay {
+		for _, line := range live {
+			out.WriteString(p.style.paint(dim, p.style.fit(line, 0)) + "\n")
+			p.drawn++
+		}
+	}
+	if out.Len() > 0 {
+		_, _ = io.WriteString(p.w, out.String()) // A search goes on if nobody watches.
+	}
+}
+
+func (p *Progress) live() []string {
+	if !slices.ContainsFunc(p.now.Slots, func(s engine.SlotProgress) bool { return s.Commit != "" || s.Opening }) {
+		return nil
+	}
+	var slots []string
+	for i, s := range p.now.Slots {
+		doing := "idle"
+		if s.Commit != "" {
+			doing = fmt.Sprintf("%s %s", text.Short(s.Commit), Seconds(time.Since(s.Since).Seconds()))
+		} else if s.Opening {
+			doing = "waiting"
+		}
+		if len(p.now.Slots) > 1 {
+			doing = fmt.Sprintf("  slot %-2d %s %s", i, doing, s.Purpose)
+		}
+		slots = append(slots, doing)
+	}
+	left := max(1, p.now.Remaining)
+	done := barWidth
+	if p.session.Candidates > left {
+		done = int(barWidth * (1 - math.Log(float64(left))/math.Log(float64(p.session.Candidates))))
+	} else if left > 1 {
+		done = 0
+	}
+	line := fmt.Sprintf("  %s%s %s left", strings.Repeat("━", done), strings.Repeat("·", barWidth-done), text.Number(left))
+	if p.probes > 0 && p.session.Strategy == engine.StrategyExact && left > 1 {
+		toGo := rounds(left, len(slots)) + 2*p.session.Settings.Confirm
+		line += ", about " + Seconds(float64(toGo)*p.spent/float64(p.probes))
+	}
+	if len(slots) == 1 {
+		return []string{line + "   " + slots[0]}
+	}
+	if len(slots) > liveSlots {
+		slots = append(slots[:liveSlots], fmt.Sprintf("  and %d more slots", len(slots)-liveSlots))
+	}
+	return append([]string{line}, slots...)
+}

@@ -1,0 +1,262 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+const (
+	shownFiles   = 10
+	shownCommits = 10
+	statWidth    = 20
+	labelWidth   = len("  Author  ")
+)
+
+// A page collects the lines of one result.
+type page struct {
+	Style
+	strings.Builder
+	r *engine.Result
+}
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func (p *page) field(label, value string) {
+	p.line("  %s  %s", p.paint(dim, fmt.Sprintf("%-6s", label)), value)
+}
+
+// commit writes a hash and its subject for a line that has used some columns.
+func (p *page) commit(hash, subject string, used int) string {
+	return p.hash(hash) + " " + p.fit(subject, used+8)
+}
+
+// Result writes how a search ended, or how it stands.
+func (s Style) Result(r *engine.Result) string {
+	p := &page{Style: s, r: r}
+	switch r.Status {
+	case state.Found:
+		p.found()
+	case state.Open, state.Running:
+		p.open()
+	case state.Ambiguous, state.Failed:
+		p.unfound()
+	}
+	return p.String()
+}
+
+// Status writes a session with all its probes.
+func (s Style) Status(r *engine.Result) string {
+	p := &page{Style: s, r: r}
+	p.line("Session %s, %s, %s", p.paint(bold, r.ID), p.fit(r.Range, 30), text.Count(r.Candidates, "commit"))
+	if r.Check != "" {
+		p.line("Check   %s", p.fit(r.Check, 8))
+	}
+	for _, probe := range r.Probes {
+		p.WriteString(s.probe(probe, r.Settings.Metric, -1))
+	}
+	for _, note := range r.Notes {
+		p.line("%s", p.paint(cyan, p.wrap(note, 0)))
+	}
+	return p.String() + "\n" + s.Result(r)
+}
+
+func (p *page) open() {
+	r := p.r
+	p.line("Session %s is %s: %s left.", r.ID, r.Status, text.Count(r.Remaining, "commit"))
+	if r.Next != nil && r.Strategy == engine.StrategyManual {
+		p.line("Test %s", p.commit(r.Next.Commit, r.Next.Subject, 5))
+		if r.Next.Path != "" {
+			p.line("  in %s", text.Line(r.Next.Path))
+		}
+		old, next := "good", "bad"
+		if r.FindFix {
+			old, next = "old", "new"
+		}
+		if t := r.Settings; t.TermOld != "" && t.TermNew != "" {
+			old, next = t.TermOld, t.TermNew
+		}
+		p.next("git culprit "+old+"|"+next+"|skip", `cd "$(git culprit path)"`)
+	}
+	p.WriteString(p.Hints(r.Hints))
+}
+
+func (p *page) next(commands ...string) {
+	line := strings.Join(commands, "    ")
+	if p.Width > 0 && len("Next: ")+len(line) >= p.Width {
+		line = strings.Join(commands, "\n      ")
+	}
+	p.line("Next: %s", line)
+}
+
+func (p *page) unfound() {
+	r := p.r
+	p.line("%s %s", p.paint(bold, "No culprit:"), p.wrap(r.Message, len("No culprit: ")))
+	if r.Confidence > 0 {
+		p.field("Sure", percent(r.Confidence))
+	}
+	p.statistics()
+	if len(r.Suspects) > 0 {
+		p.line("\nSuspects, oldest first:")
+		for _, hash := range r.Suspects[:min(len(r.Suspects), engine.ShownSuspects)] {
+			p.line("  %s", p.commit(hash, r.Subjects[hash], 2))
+		}
+		p.more(len(r.Suspects)-engine.ShownSuspects, "; --json lists them all")
+	}
+	if r.Excerpt != nil {
+		p.line("\nOutput on %s:", p.hash(r.Excerpt.Commit))
+		p.excerpt()
+	}
+	if len(r.Hints) > 0 {
+		p.WriteString("\n" + p.Hints(r.Hints))
+	}
+}
+
+func (p *page) more(n int, advice string) {
+	if n > 0 {
+		p.line("  and %s more%s", text.Number(n), advice)
+	}
+}
+
+func (p *page) excerpt() {
+	for _, line := range p.r.Excerpt.Lines {
+		p.line("%s", strings.TrimRight("  "+p.fit(line, 2), " "))
+	}
+}
+
+func (p *page) found() {
+	r, c := p.r, p.r.Culprit
+	title := "Culprit:"
+	if r.FindFix {
+		title = "Fixed by"
+	}
+	p.line("%s %s", p.paint(bold, title), p.commit(c.Commit, c.Subject, len(title)+1))
+	day, _, _ := strings.Cut(c.Date, "T")
+	p.field("Author", p.fit(c.Author, labelWidth+12)+", "+day)
+	for _, merge := range c.MergedBy {
+		p.field("Merged", p.commit(merge, r.Subjects[merge], labelWidth))
+	}
+	for i, side := range c.Clash {
+		p.field([]string{"Clash", "with"}[i%2], p.commit(side, r.Subjects[side], labelWidth))
+	}
+	p.field("Proof", p.wrap(Proof(r), labelWidth))
+	if c.Confidence > 0 {
+		p.field("Sure", percent(c.Confidence))
+	}
+	p.statistics()
+	p.changes()
+	p.submodules()
+	if r.Excerpt != nil {
+		p.line("")
+		p.excerpt()
+	}
+	p.line("\n%s", p.wrap(Effort(r), 0))
+	p.WriteString(p.Hints(r.Hints))
+	if show := "git show " + text.Short(c.Commit); r.Strategy == engine.StrategyManual {
+		p.next(show, "git culprit reset")
+	} else {
+		p.next(show, "git culprit explain", "git culprit output")
+	}
+}
+
+// Proof says in words what proves a result's culprit.
+func Proof(r *engine.Result) string {
+	c := r.Culprit
+	parent := "its parent " + text.Short(c.Parent)
+	if c.Proof == nil {
+		return "your verdicts on it and on what comes before it"
+	}
+	here, there := c.Proof.Culprit, c.Proof.Parent
+	var proof string
+	switch {
+	case r.Strategy == engine.StrategyMetric:
+		proof = fmt.Sprintf("measured %s here and %s on %s", text.Count(here.Runs, "time"), text.Count(there.Runs, "time"), parent)
+	case r.FindFix:
+		proof = fmt.Sprintf("passes here (%d of %s), fails on %s (%d of %d)", here.Runs-here.Failures, text.Count(here.Runs, "run"), parent, there.Failures, there.Runs)
+	default:
+		proof = fmt.Sprintf("fails here (%d of %s), passes on %s (%d of %d)", here.Failures, text.Count(here.Runs, "run"), parent, there.Runs-there.Failures, there.Runs)
+	}
+	if c.Onto != "" {
+		proof += ", both merged onto " + text.Short(c.Onto)
+	}
+	return proof
+}
+
+// Effort says in words what finding a result's culprit took.
+func Effort(r *engine.Result) string {
+	var searched, confirmed, byHand int
+	var seconds float64
+	for _, probe := range r.Probes {
+		switch probe.Purpose {
+		case "explain":
+			continue
+		case "confirm":
+			confirmed++
+		case "manual":
+			byHand++
+		default:
+			searched++
+		}
+		seconds += probe.Seconds
+	}
+	if searched+confirmed == 0 {
+		return fmt.Sprintf("Found with %s by hand.", text.Count(byHand, "verdict"))
+	}
+	effort := "Found in " + text.Count(searched, "probe")
+	if confirmed > 0 {
+		effort += fmt.Sprintf(" and confirmed in %d more", confirmed)
+	}
+	if effort += ", " + Seconds(seconds); r.Settings.Jobs > 1 {
+		effort += " over all slots"
+	}
+	return effort + "."
+}
+
+func (p *page) changes() {
+	all := p.r.Culprit.Changes
+	if len(all) == 0 {
+		return
+	}
+	p.line("")
+	shown := all[:min(len(all), shownFiles)]
+	names, nameWidth, most := make([]string, len(shown)), 0, 0
+	for i, c := range shown {
+		if names[i] = text.Line(c.Path); c.From != "" {
+			names[i] = text.Line(c.From) + " => " + names[i]
+		}
+		if extra := runewidth.StringWidth(names[i]) - max(p.Width-statWidth-12, 12); p.Width > 0 && extra > 0 {
+			names[i] = runewidth.TruncateLeft(names[i], extra+1, "…")
+		}
+		nameWidth, most = max(nameWidth, runewidth.StringWidth(names[i])), max(most, c.Added+c.Deleted)
+	}
+	bar := func(mark string, n int) string {
+		if most > statWidth && n > 0 {
+			n = max(1, n*statWidth/most)
+		}
+		return strings.Repeat(mark, n)
+	}
+	for i, c := range shown {
+		stat := fmt.Sprintf("%*d %s%s", len(fmt.Sprint(most)), c.Added+c.Deleted, p.paint(green, bar("+", c.Added)), p.paint(red, bar("-", c.Deleted)))
+		if c.Binary {
+			stat = "binary"
+		}
+		p.line("  %s | %s", runewidth.FillRight(names[i], nameWidth), strings.TrimRight(stat, " "))
+	}
+	p.more(len(all)-len(shown), "")
+}
+
+func (p *page) submodules() {
+	for _, m := range p.r.Culprit.Submodules {
+		p.line("\n  Submodule %s moves %s..%s", text.Line(m.Path), p.hash(m.From), p.hash(m.To))
+		for _, c := range m.Commits[:min(len(m.Commits), shownCommits)] {
+			p.line("    %s", p.commit(c.Commit, c.Subject, 4))
+		}
+		p.more(len(m.Commits)-shownCommits, "")
+		p.line("  Search it: %s", text.Line(m.Search))
+	}
+}
