@@ -52,7 +52,7 @@ func commands() []command {
 	}, markCommands(), []command{
 		undoCommand(), pathCommand(), logCommand(), replayCommand(),
 		configCommand(),
-		completionCommand(), helpCommand(), versionCommand(), completeCommand(),
+		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
 	})
 }
 
