@@ -50,7 +50,7 @@ func commands() []command {
 	return slices.Concat([]command{
 		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(), stopCommand(), resetCommand(),
 	}, markCommands(), []command{
-		undoCommand(), pathCommand(), logCommand(), replayCommand(),
+		undoCommand(), pathCommand(), logCommand(), replayCommand(), explainCommand(), reportCommand(),
 		configCommand(),
 		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
 	})

@@ -76,7 +76,7 @@ func heading(r *engine.Result) string {
 	case len(r.Probes) > 0:
 		return fmt.Sprintf("Resuming session %s: %s, %s left", r.ID, what, text.Number(r.Remaining))
 	case r.Strategy != engine.StrategyExact:
-		return fmt.Sprintf("Searching %s, until %s sure", what, percent(r.Settings.Confidence))
+		return fmt.Sprintf("Searching %s, until %s sure", what, Percent(r.Settings.Confidence))
 	case strings.Contains(r.Range, ".."):
 		return fmt.Sprintf("Searching %s, about %s", what, text.Count(max(1, rounds(r.Remaining, 1)), "probe"))
 	}

@@ -98,7 +98,7 @@ func (p *page) unfound() {
 	r := p.r
 	p.line("%s %s", p.paint(bold, "No culprit:"), p.wrap(r.Message, len("No culprit: ")))
 	if r.Confidence > 0 {
-		p.field("Sure", percent(r.Confidence))
+		p.field("Sure", Percent(r.Confidence))
 	}
 	p.statistics()
 	if len(r.Suspects) > 0 {
@@ -146,10 +146,13 @@ func (p *page) found() {
 	}
 	p.field("Proof", p.wrap(Proof(r), labelWidth))
 	if c.Confidence > 0 {
-		p.field("Sure", percent(c.Confidence))
+		p.field("Sure", Percent(c.Confidence))
 	}
+	p.explanation()
 	p.statistics()
-	p.changes()
+	if !p.patch() {
+		p.changes()
+	}
 	p.submodules()
 	if r.Excerpt != nil {
 		p.line("")
@@ -159,6 +162,8 @@ func (p *page) found() {
 	p.WriteString(p.Hints(r.Hints))
 	if show := "git show " + text.Short(c.Commit); r.Strategy == engine.StrategyManual {
 		p.next(show, "git culprit reset")
+	} else if r.Explanation != nil {
+		p.next(show, "git culprit report", "git culprit output")
 	} else {
 		p.next(show, "git culprit explain", "git culprit output")
 	}

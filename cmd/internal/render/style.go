@@ -135,5 +135,5 @@ func Value(metric string, v float64) string {
 	return fmt.Sprintf("%.4g", v)
 }
 
-// percent never rounds a belief up to certainty.
-func percent(p float64) string { return fmt.Sprintf("%.1f%%", min(math.Floor(1000*p), 999)/10) }
+// Percent never rounds a belief up to certainty.
+func Percent(p float64) string { return fmt.Sprintf("%.1f%%", min(math.Floor(1000*p), 999)/10) }

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/report"
+)
+
+var (
+	formatFlag = flag{name: "format", arg: "format", choices: []string{"md", "html"}, usage: "md, or html; the default is md, unless the file's name ends in .html"}
+	fileFlag   = flag{name: "output", short: "o", arg: "file", usage: "write to a file instead of standard output"}
+)
+
+func reportCommand() command {
+	return command{
+		name: "report", summary: "write a session up, as Markdown or as one HTML file", flags: sessionFlags(formatFlag, fileFlag),
+		action: inRepository(writeReport),
+	}
+}
+
+func writeReport(ctx context.Context, c *call) error {
+	type document struct {
+		Version int    `json:"version"`
+		Format  string `json:"format"`
+		File    string `json:"file,omitempty"`
+		Report  string `json:"report,omitempty"`
+	}
+	file, implied := c.value(fileFlag.name), "md"
+	if slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(file))) {
+		implied = "html"
+	}
+	format := strings.ToLower(cmp.Or(c.value(formatFlag.name), implied))
+	write := map[string]func(*engine.Story) (string, error){"md": report.Markdown, "html": report.HTML}[format]
+	if write == nil {
+		return fmt.Errorf("--format: %q is neither md nor html", format)
+	}
+	story, err := c.engine.Story(ctx, c.session())
+	if err != nil {
+		return err
+	}
+	page, err := write(story)
+	if err != nil {
+		return err
+	}
+	if file == "" || file == "-" {
+		return c.report(document{Version: engine.Version, Format: format, Report: page}, page)
+	}
+	if file, err = c.engine.Place().Abs(file); err == nil {
+		err = os.WriteFile(file, []byte(page), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("write the report: %w", err)
+	}
+	return c.report(document{Version: engine.Version, Format: format, File: file}, "")
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+// Each probe shows the end of its output, and all of them share outputBudget.
+const outputBudget, mostOutput = 4 << 20, 64 << 10
+
+// A list of more than listedProbes is folded away as a whole.
+const listedProbes = 40
+
+var (
+	//go:embed report.html.tmpl
+	htmlSource string
+	//go:embed report.css
+	style string
+
+	htmlTemplate = template.Must(template.New("report").Funcs(template.FuncMap{"round": round}).Parse(htmlSource))
+)
+
+// A probe is one with its output.
+type probe struct {
+	Class, Verdict, Hash, What, Purpose, Time, Output string
+}
+
+// HTML writes a session up as a page, with charts and each probe's output.
+func HTML(s *engine.Story) (string, error) {
+	page := struct {
+		*writeUp
+		Story    *engine.Story
+		Style    template.CSS
+		Charts   []chart
+		CulpritX float64
+		Probes   []probe
+		Folded   bool
+	}{writeUp: newWriteUp(s), Story: s, Style: template.CSS(style), Charts: charts(s), CulpritX: 100 * s.CulpritAt, Folded: len(s.Probes) > listedProbes}
+	for _, p := range s.Probes {
+		page.Probes = append(page.Probes, newProbe(p, s.Settings.Metric, min(mostOutput, outputBudget/int64(len(s.Probes)))))
+	}
+	var out strings.Builder
+	err := htmlTemplate.Execute(&out, page)
+	return out.String(), err
+}
+
+func newProbe(p engine.Probe, metric string, limit int64) probe {
+	shown := probe{Class: verdictOf(p), Verdict: p.Verdict, Hash: text.Short(p.Commit), What: p.Subject, Purpose: p.Purpose}
+	if p.Value != nil {
+		shown.Verdict = render.Value(metric, *p.Value)
+	}
+	if p.Onto != "" {
+		shown.What = "(on " + text.Short(p.Onto) + ") " + shown.What
+	}
+	if p.Why != "" {
+		shown.What = "[" + p.Why + "] " + shown.What
+	}
+	if p.Discarded {
+		shown.Purpose = "set aside"
+	}
+	if shown.What = cut(text.Line(shown.What)); p.Output != "" {
+		shown.Time, shown.Output = render.Seconds(p.Seconds), tail(p.Output, limit)
+	}
+	return shown
+}
+
+func tail(path string, limit int64) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return "[the output is gone]"
+	}
+	defer file.Close()
+	var gap string
+	if at, err := file.Seek(-limit, io.SeekEnd); err == nil && at > 0 {
+		gap = "[" + text.Count(int(at), "byte") + " left out]\n"
+	}
+	data, _ := io.ReadAll(file) // What could be read is still worth showing.
+	return gap + strings.Join(text.Lines(string(data)), "\n")
+}

@@ -1,0 +1,212 @@
+// Package report writes a session up for other people, as Markdown or as one HTML
+// file that loads nothing. Both show the same [writeUp].
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// The limits keep the Markdown within what an issue takes.
+const (
+	shownFiles, shownCommits = 20, 10
+	shownPatchLines          = 300
+	shownPatchBytes          = 30_000
+	shownWidth               = 400
+)
+
+// A writeUp is what a report says. No string in it has a control character, and
+// each format must still escape them all.
+type writeUp struct {
+	// Title is followed by the Culprit, if there is one, and Lead is a sentence.
+	Title, Lead string
+	Culprit     *commit
+	Facts       []fact
+	Sections    []section
+}
+
+type commit struct{ Hash, Subject string }
+
+// A fact has our words, or else a commit or foreign text in Code.
+type fact struct {
+	Name, Words, Code string
+	Commit            *commit
+}
+
+// A section has a block of lines in a language, and perhaps a note after it.
+type section struct {
+	Title, Language, Note string
+	Lines                 []render.PatchLine
+}
+
+func cut(s string) string {
+	if runes := []rune(s); len(runes) > shownWidth {
+		return string(runes[:shownWidth]) + "…"
+	}
+	return s
+}
+
+func newCommit(hash, subject string) *commit {
+	return &commit{text.Short(hash), cut(text.Line(subject))}
+}
+
+func (w *writeUp) say(name, words string) {
+	if words != "" {
+		w.Facts = append(w.Facts, fact{Name: name, Words: text.Line(words)})
+	}
+}
+
+func (w *writeUp) quote(name, code string) {
+	if code != "" {
+		w.Facts = append(w.Facts, fact{Name: name, Code: cut(text.Line(code))})
+	}
+}
+
+// list adds a section of plain lines, out of so many in all.
+func (w *writeUp) list(title string, lines []string, all int) {
+	s := section{Title: title, Language: "text"}
+	for _, line := range lines {
+		s.Lines = append(s.Lines, render.PatchLine{Text: text.Line(line)})
+	}
+	if all > len(lines) {
+		s.Note = fmt.Sprintf("And %s more.", text.Number(all-len(lines)))
+	}
+	if len(lines) > 0 {
+		w.Sections = append(w.Sections, s)
+	}
+}
+
+func newWriteUp(s *engine.Story) *writeUp {
+	r := s.Result
+	w := &writeUp{Title: "No culprit", Lead: text.Line(r.Message)}
+	switch {
+	case r.Culprit != nil:
+		w.found(r)
+	case r.Status == state.Open || r.Status == state.Running:
+		w.Title, w.Lead = "No culprit yet", fmt.Sprintf("The search is not finished: %s left.", text.Count(r.Remaining, "commit"))
+	case r.Confidence > 0:
+		w.say("Sure", render.Percent(r.Confidence))
+	}
+	if r.Rates != nil {
+		w.say("Fails", render.Rates(r))
+	}
+	if r.Metric != nil {
+		w.say("Change", render.Change(r))
+	}
+	if r.Explanation != nil {
+		w.say("Hunks", render.Hunks(r))
+		w.say("Revert", render.Revert(r))
+	}
+	w.quote("Range", r.Range)
+	w.quote("Check", r.Check)
+	for _, note := range r.Notes {
+		w.say("Note", note)
+	}
+
+	var suspects []string
+	for _, hash := range r.Suspects[:min(len(r.Suspects), engine.ShownSuspects)] {
+		suspects = append(suspects, text.Short(hash)+" "+cut(r.Subjects[hash]))
+	}
+	w.list("Suspects, oldest first", suspects, len(r.Suspects))
+	if r.Culprit != nil {
+		w.changes(r)
+	}
+	if r.Excerpt != nil {
+		w.list("End of the output on "+text.Short(r.Excerpt.Commit), r.Excerpt.Lines, 0)
+	}
+	w.reproduce(s)
+	w.list("What to try", r.Hints, 0)
+	return w
+}
+
+func (w *writeUp) found(r *engine.Result) {
+	c := r.Culprit
+	if w.Title, w.Culprit = "Culprit:", newCommit(c.Commit, c.Subject); r.FindFix {
+		w.Title = "Fixed by"
+	}
+	day, _, _ := strings.Cut(c.Date, "T")
+	w.quote("Commit", c.Commit)
+	w.quote("Author", c.Author)
+	w.say("Date", day)
+	for i, other := range slices.Concat(c.MergedBy, c.Clash) {
+		name := "Merged"
+		if i >= len(c.MergedBy) {
+			name = "Clash"
+		}
+		w.Facts = append(w.Facts, fact{Name: name, Commit: newCommit(other, r.Subjects[other])})
+	}
+	w.say("Proof", render.Proof(r))
+	if c.Confidence > 0 {
+		w.say("Sure", render.Percent(c.Confidence))
+	}
+	w.say("Search", fmt.Sprintf("%s. %s", text.Count(r.Candidates, "commit"), render.Effort(r)))
+}
+
+// changes shows the hunks if they are known, and else the culprit's files.
+func (w *writeUp) changes(r *engine.Result) {
+	if x := r.Explanation; x != nil && x.Patch != "" {
+		w.patch(x)
+	} else {
+		var files []string
+		for _, c := range r.Culprit.Changes[:min(len(r.Culprit.Changes), shownFiles)] {
+			name, size := c.Path, fmt.Sprintf("+%d -%d", c.Added, c.Deleted)
+			if c.From != "" {
+				name = c.From + " => " + name
+			}
+			if c.Binary {
+				size = "binary"
+			}
+			files = append(files, cut(name)+" | "+size)
+		}
+		w.list("Files", files, len(r.Culprit.Changes))
+	}
+	for _, m := range r.Culprit.Submodules {
+		lines := []string{fmt.Sprintf("%s moves %s..%s", m.Path, text.Short(m.From), text.Short(m.To))}
+		for _, c := range m.Commits[:min(len(m.Commits), shownCommits)] {
+			lines = append(lines, text.Short(c.Commit)+" "+cut(c.Subject))
+		}
+		w.list("Submodule", lines, 1+len(m.Commits))
+	}
+}
+
+func (w *writeUp) patch(x *engine.Explanation) {
+	lines, more := render.PatchLines(x.Patch, shownPatchLines)
+	s := section{Title: "The hunks, against " + text.Short(x.Parent), Language: "diff"}
+	var shown strings.Builder
+	for _, line := range lines {
+		if line.Text = cut(line.Text); shown.Len() > shownPatchBytes {
+			more++
+			continue
+		}
+		s.Lines = append(s.Lines, line)
+		shown.WriteString(line.Text + "\n")
+	}
+	if more > 0 {
+		s.Note = fmt.Sprintf("And %s more.", text.Count(more, "line"))
+	} else if shown.String() != x.Patch {
+		s.Note = "Some bytes cannot be shown here, so this copy may not apply."
+	}
+	w.Sections = append(w.Sections, s)
+}
+
+// reproduce gives commands to paste, so it keeps the lines of a script apart.
+func (w *writeUp) reproduce(s *engine.Story) {
+	var lines []string
+	add := func(command string) {
+		for line := range strings.Lines(text.Unix(command)) {
+			lines = append(lines, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	if s.Subdir != "" {
+		add("cd " + text.Quote("./"+s.Subdir))
+	}
+	add(s.Rerun)
+	w.list("To repeat the search", lines, 0)
+	w.Sections[len(w.Sections)-1].Language = "sh"
+}
