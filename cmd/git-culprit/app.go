@@ -145,7 +145,7 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 func (c *call) app() *cli.App {
 	app := &cli.App{
 		Name: "git culprit", HelpName: "git culprit", Usage: "find the commit that broke a check",
-		Writer: c.out, ErrWriter: c.err, HideVersion: true, HideHelpCommand: true,
+		Writer: c.out, ErrWriter: c.err, HideVersion: true, HideHelpCommand: true, Flags: []cli.Flag{cli.HelpFlag},
 		CustomAppHelpTemplate: appHelp,
 		ExitErrHandler:        func(*cli.Context, error) {},
 	}
@@ -168,7 +168,8 @@ const commandHelp = `usage: git culprit {{.Name}} {{.ArgsUsage}}
 {{.Usage}}
 {{if .VisibleFlags}}
 {{range .VisibleFlags}}   {{.}}
-{{end}}{{end}}`
+{{end}}{{end}}
+`
 
 func (c *call) cliCommand(cmd command) *cli.Command {
 	command := &cli.Command{
