@@ -58,6 +58,11 @@ func (r *round) wrongEnd(w window) (finding, bool) {
 	case r.verdict(w.tip) == Good:
 		return r.blameEnd(w.tip, Good, BadIsGood), true
 	}
+	for _, old := range r.opt.Old {
+		if end := (Target{Commit: old}); end != w.base && r.verdict(end) == Bad {
+			return r.blameEnd(end, Bad, GoodIsBad), true
+		}
+	}
 	return finding{}, false
 }
 

@@ -48,7 +48,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = append(append(env.Vars, isolatedEnv(home)...), "GOCACHE="+strings.TrimSpace(string(goCache)), "GOFLAGS=-buildvcs=false")
-			return os.Mkdir(home, 0o777)
+			return os.MkdirAll(home, 0o777)
 		},
 		Condition: func(cond string) (bool, error) {
 			// [lacks:x] is [!exec:x], but an error where no test may be skipped.
@@ -184,7 +184,7 @@ func scriptCulprit(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // json <path> <want>... checks the document that the last command printed. A path has
-// dots between keys or indexes, and may end in # for a list's length. A want of @<rev>
+// dots between keys or indexes, and may end in "length" for a list. A want of @<rev>
 // is that commit, <=<n> a limit, ~<text> a part, and - nothing. A list takes one want
 // for each item.
 func scriptJSON(ts *testscript.TestScript, _ bool, args []string) {
@@ -195,7 +195,7 @@ func scriptJSON(ts *testscript.TestScript, _ bool, args []string) {
 		case map[string]any:
 			value = v[key]
 		case []any:
-			if i, err := strconv.Atoi(key); key == "#" {
+			if i, err := strconv.Atoi(key); key == "length" {
 				value = float64(len(v))
 			} else if value = nil; err == nil && i < len(v) && i >= -len(v) {
 				value = v[(i+len(v))%len(v)]
