@@ -147,6 +147,12 @@ func (r *round) walk(w window) finding {
 	if low == Bad {
 		return finding{}
 	}
+	if low == "" && high == Bad && w.hi == 1 && w.chain != r.mainline {
+		// A proof inside a nested merge does not rest on this branch's fork point.
+		if f, ok := r.lookInside(w.chain, 1); ok {
+			return f
+		}
+	}
 	want := w.probes(w.pick(r.width(w), r.opt.Thorough))
 	// The bounds come last, so they only take slots that would stand idle.
 	if len(want) < max(1, len(r.slots)) {
@@ -174,14 +180,9 @@ func (r *round) walk(w window) finding {
 // for a proof inside the branches that those steps merge.
 func (r *round) giveUp(w window) finding {
 	suspects := slices.Sorted(slices.Values(w.brought(w.lo, w.hi)))
-	for i := w.lo + 1; r.opt.Thorough && i <= w.hi && (i < w.last() || !w.endsInMerge); i++ {
-		for _, branch := range r.branches(w.chain, i) {
-			if r.verdict(branch.target(branch.last()-1)) == Good {
-				continue
-			}
-			if f := r.walk(r.narrow(branch)); f.waiting() || f.is(Found) {
-				return f
-			}
+	for i := w.lo + 1; r.opt.Thorough && i <= w.hi; i++ {
+		if f, ok := r.lookInside(w.chain, i); ok {
+			return f
 		}
 	}
 	untried := !r.opt.Thorough && slices.ContainsFunc(suspects, func(c Commit) bool {

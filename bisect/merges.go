@@ -35,6 +35,20 @@ func (r *round) enter(w window) finding {
 	return proven
 }
 
+// lookInside searches the branches that step i merges, as they are. It reports
+// whether that is under way or has found a proof.
+func (r *round) lookInside(ch *chain, i int) (finding, bool) {
+	if ch.endsInMerge && i == ch.last() {
+		return finding{}, false
+	}
+	for _, branch := range r.branches(ch, i) {
+		if f := r.walk(r.narrow(branch)); f.waiting() || f.is(Found) {
+			return f, true
+		}
+	}
+	return finding{}, false
+}
+
 // walkBranch searches a branch of the merge in w as it is and, if that proves
 // nothing, merged onto the merge's good parent.
 func (r *round) walkBranch(w window, branch *chain) finding {
