@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -29,6 +30,9 @@ var ErrNoSession = errors.New("there is no session in this checkout")
 type Engine struct {
 	// Observer is told what happens. Set it before any other use.
 	Observer Observer
+	// Admit, if set, may refuse a session before it takes files from its checkout or
+	// runs anything. It sees the very settings that would be used.
+	Admit func(s *state.Session, checkout string) error
 
 	repo  *git.Repo
 	store *state.Store
@@ -76,7 +80,17 @@ func (e *Engine) currentKey() string {
 	return "current-" + filepath.Base(e.repo.GitDir)
 }
 
+func (e *Engine) admit(s *state.Session) error {
+	if e.Admit == nil {
+		return nil
+	}
+	return e.Admit(s, e.checkout(s))
+}
+
+// makeCurrent lets a stored session be found again: in this checkout without its id,
+// and anywhere by its id alone.
 func (e *Engine) makeCurrent(id string) {
+	repoindex.Add(e.repo.CommonDir)
 	if e.owner == "" {
 		_ = e.store.Remember(e.currentKey(), id) // A convenience; --session works without it.
 	}

@@ -162,6 +162,9 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 	if s.Settings.Command, s.Settings.Exec = before.Command, before.Exec; !before.HasCheck() {
 		s.Settings.Command, s.Settings.Exec = r.Command, r.Exec
 	}
+	if err := d.admit(s); err != nil {
+		return err
+	}
 	if err := d.checkRemote(ctx, s); err != nil {
 		return err
 	}

@@ -133,6 +133,9 @@ func commitsOf(ends []state.End) []string {
 
 // create stores a drafted session. If that fails, nothing of it is left.
 func (e *Engine) create(ctx context.Context, s *state.Session) (*driver, error) {
+	if err := e.admit(s); err != nil {
+		return nil, err
+	}
 	if err := e.checkRemote(ctx, s); err != nil {
 		return nil, err
 	}
