@@ -22,6 +22,9 @@ func (d *driver) remedy(ctx context.Context, remedy bisect.Remedy) (err error) {
 		t.Jobs = 1
 		d.discard(func(p state.Probe) bool { return !p.Alone })
 		d.note("Probes disturb each other, perhaps over one port or database. Going on with -j1; to use more, let the check pick its own by $CULPRIT_SLOT.")
+		if len(t.Launchers) > 0 {
+			d.note("It may also be that the check behaves differently on one of the machines.")
+		}
 	case bisect.RunFlaky:
 		t.Flaky = true
 		d.note("The check is flaky: it both passed and failed on one commit. Going on with --flaky.")

@@ -111,7 +111,8 @@ func observation(s *state.Session, i int, target bisect.Target) bisect.Observati
 func (x *search) plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
 	var plan bisect.Plan
 	if !slices.Contains(x.bases, x.bounds.new) {
-		plan = x.strategy.Plan(x.observations(), slots)
+		seen := x.observations()
+		plan = x.proveOnOneMachine(x.strategy.Plan(seen, slots), seen, slots)
 	}
 	if plan.Remedy == bisect.RunFlaky && x.s.Settings.NeverFlaky {
 		plan.Remedy, plan.Conclusion = 0, &bisect.Conclusion{Ending: bisect.Unstable}

@@ -224,3 +224,12 @@ func TestRefusedUpFront(t *testing.T) {
 	p.sh("test ! -e launched")
 	p.expectSessions(0)
 }
+
+func TestBrokenMachineMakesNoCulprit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, buildProgram(t))
+	// Each machine is steady in itself, and neither shows a change in the range.
+	p.sh("cd repo; git tag -f c16 c10^{}")
+	s := p.start("-j2", "--flaky", "--max-runs", "40", "--launcher", "env", "--launcher", "env BROKEN=1", "--build", `test -z "$BROKEN" || touch bug`)
+	s.exits(1)
+}
