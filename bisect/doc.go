@@ -34,4 +34,11 @@
 // forecasts the next run, and the probe that teaches most for its cost is chosen.
 // A merge that is believed enough is entered with the runs so far standing on
 // either side of its branch. git-culprit-statistics(7) has the priors and limits.
+//
+// # Explaining
+//
+// [NewExplanation] is delta debugging on a culprit's files and then on its hunks.
+// It halves for the last needed part while every probe gives a verdict, drops and
+// keeps ever shorter stretches once some do not, and ends by trying the result
+// without each hunk. Spare slots run what it is likeliest to ask for next.
 package bisect

@@ -215,35 +215,29 @@ func TestExplanationRepeatsNoisyChecks(t *testing.T) {
 		found Conclusion
 		fix   bool
 	}{
-		"flaky":       {check: failing(0, 0.3), found: Conclusion{Rates: &Rates{Rate{0, 60}, Rate{12, 40}}}},
-		"always some": {check: failing(0.1, 0.6), found: Conclusion{Rates: &Rates{Rate{4, 40}, Rate{24, 40}}}},
-		"flaky fix":   {check: failing(0.3, 0), found: Conclusion{Rates: &Rates{Rate{12, 40}, Rate{0, 60}}}, fix: true},
-		"slower":      {check: measuring(100, 120, 5), found: Conclusion{Shift: &Shift{Before: 100, After: 120}}},
+		"flaky":        {check: failing(0, 0.3), found: Conclusion{Rates: &Rates{Rate{0, 60}, Rate{12, 40}}}},
+		"short search": {check: failing(0, 0.4), found: Conclusion{Rates: &Rates{Rate{0, 16}, Rate{8, 11}}}},
+		"always some":  {check: failing(0.1, 0.6), found: Conclusion{Rates: &Rates{Rate{4, 40}, Rate{24, 40}}}},
+		"flaky fix":    {check: failing(0.3, 0), found: Conclusion{Rates: &Rates{Rate{12, 40}, Rate{0, 60}}}, fix: true},
+		"slower":       {check: measuring(100, 120, 5), found: Conclusion{Shift: &Shift{Before: 100, After: 120}}},
 		// The machine is not as fast as it was during the search.
 		"busy machine": {check: measuring(150, 130, 5), found: Conclusion{Shift: &Shift{Before: 100, After: 80}}},
 		"exact size":   {check: measuring(7, 8, 0), found: Conclusion{Shift: &Shift{Before: 7, After: 8}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var right, wrong, total int
-			for seed := range 40 {
-				p := patch{files: []int{10, 10, 20}, guilty: []int{seed}, second: seed%2 == 0}
+			for seed := range 6 {
+				p := patch{files: []int{10, 10, 20}, guilty: []int{7 * seed}, second: seed%2 == 0}
 				opt := p.options()
 				opt.Found.Rates, opt.Found.Shift, opt.FindFix = c.found.Rates, c.found.Shift, c.fix
 				rng := rand.New(rand.NewPCG(uint64(seed), 1))
 				w := &world{jobs: 1 + seed%3, order: rng, check: func(probe Probe) Observation {
 					return c.check(rng, p.check(probe).Verdict == Bad)
 				}}
-				end := w.play(t, NewExplanation(opt)).Conclusion
-				if x := end.Explanation; slices.Equal(x.Hunks, p.guilty) && x.Revert == badIf(p.second).Verdict {
-					right++
-				} else if end.Ending == Found {
-					wrong++
+				plan := w.play(t, NewExplanation(opt))
+				wantHunks(t, plan, Found, p.guilty...)
+				if got := plan.Conclusion.Explanation.Revert; got != badIf(p.second).Verdict {
+					t.Errorf("seed %d: the revert is %q", seed, got)
 				}
-				total += len(w.seen)
-			}
-			t.Logf("%d right, %d wrong of 40; %d runs on average", right, wrong, total/40)
-			if right < 38 || wrong > 1 {
-				t.Fail()
 			}
 		})
 	}

@@ -23,7 +23,7 @@ func (q *inquiry) judge(seen []Observation) func(Target) Verdict {
 	case found.Shift != nil:
 		return q.byValues(seen)
 	case found.Rates != nil:
-		return q.byRate
+		return q.byRates()
 	case q.opt.FindFix:
 		return func(t Target) Verdict { return q.runs[t].verdict().opposite() }
 	default:
@@ -46,18 +46,38 @@ func (q *inquiry) decide(t Target, odds float64, limit int) Verdict {
 	}
 }
 
-// byRate weighs the failures against the rates that the search saw on either side,
-// allowing for how few runs those rest on.
-func (q *inquiry) byRate(t Target) Verdict {
+// byRates starts from the rates that the search saw on either side. Those may rest
+// on few runs, so each target is judged again with the runs of the others added.
+func (q *inquiry) byRates() func(Target) Verdict {
+	add := func(r *Rates, t Target, sign int) {
+		if side := map[Verdict]*Rate{Good: &r.Before, Bad: &r.After}[q.byRate(t, *q.opt.Found.Rates)]; side != nil && t != q.revert {
+			failed := len(q.runs[t].with(Bad))
+			side.Failures, side.Runs = side.Failures+sign*failed, side.Runs+sign*(failed+len(q.runs[t].with(Good)))
+		}
+	}
+	pooled := *q.opt.Found.Rates
+	for t := range q.runs {
+		add(&pooled, t, 1)
+	}
+	return func(t Target) Verdict {
+		others := pooled
+		add(&others, t, -1)
+		return q.byRate(t, others)
+	}
+}
+
+// byRate weighs a target's failures against two rates, allowing for how few runs
+// those rest on.
+func (q *inquiry) byRate(t Target, r Rates) Verdict {
 	failed, passed := float64(len(q.runs[t].with(Bad))), float64(len(q.runs[t].with(Good)))
 	chance := func(r Rate) float64 {
 		a, b := float64(r.Failures)+0.5, float64(r.Runs-r.Failures)+0.5
 		return logBeta(a+failed, b+passed) - logBeta(a, b)
 	}
-	r := q.opt.Found.Rates
-	odds, limit := chance(r.After)-chance(r.Before), patience+r.Before.Runs+r.After.Runs
+	searched := q.opt.Found.Rates.Before.Runs + q.opt.Found.Rates.After.Runs
+	odds, limit := chance(r.After)-chance(r.Before), patience+searched
 	if failed+passed >= float64(limit) && math.Abs(odds) >= q.bar/3 {
-		// The search's counts bound the odds, so more runs would not lift them.
+		// The counts behind the rates bound the odds, so more runs would not lift them.
 		odds = math.Copysign(q.bar, odds)
 	}
 	return q.decide(t, odds, limit)

@@ -12,6 +12,10 @@ import (
 // maxReplays bounds how many moments of a search are worked out again.
 const maxReplays = 60
 
+// WindowBelief is lower than what a search asks for, as that takes in the whole range
+// until shortly before the end.
+const WindowBelief = 0.8
+
 // A Story is a result with how it came about.
 type Story struct {
 	*Result
@@ -35,7 +39,7 @@ type Step struct {
 }
 
 // A Window holds all commits that may be the culprit, and perhaps others. In a
-// statistical search, those are the ones that have the belief which is asked for.
+// statistical search, those are the likeliest ones, up to [WindowBelief].
 type Window struct {
 	From, To float64
 	Suspects int
@@ -100,8 +104,12 @@ func endOptions(s *state.Session) []string {
 // replay gives the story a step for each probe, which are those of the observations.
 func (x *search) replay(story *Story, probes []state.Probe) {
 	seen, st := x.observations(), &x.s.Standing
+	// At its limit of runs, a statistical search names its suspects.
+	options := x.options
+	options.MaxRuns, options.Confidence, options.CanMove = 1, WindowBelief, false
+	strategy := bisect.New(&x.graph, options)
 	first, last := x.options.New, x.options.New
-	if base := x.commit(st.Base); base != bisect.None {
+	if base := strategy.Plan(seen, nil).Base; base != bisect.None {
 		first = min(first, base)
 	}
 	for _, o := range seen {
@@ -124,10 +132,6 @@ func (x *search) replay(story *Story, probes []state.Probe) {
 	if c := st.Culprit; c != nil {
 		answer, story.CulpritAt = x.commits([]string{c.Commit}), place(x.commit(c.Commit))
 	}
-	// At its limit of runs, a statistical search names its suspects.
-	options := x.options
-	options.MaxRuns = 1
-	strategy := bisect.New(&x.graph, options)
 	lo, hi, stride := first, last, 1+len(seen)/maxReplays
 	for i, o := range seen {
 		step, at, v := Step{Probe: x.probeOf(x.s, probes[i]), At: place(o.Commit)}, clamp(o.Commit), verdictOf(x.s, probes[i])

@@ -65,11 +65,19 @@ func Revert(r *engine.Result) string {
 	return words
 }
 
+// Code makes a line safe to show, and keeps its tabs so that it can be pasted.
+func Code(line string) string {
+	cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+	for i := range cells {
+		cells[i] = text.Line(steering.ReplaceAllString(cells[i], "\ufffd"))
+	}
+	return strings.Join(cells, "\t")
+}
+
 // A PatchLine is one that is safe to show. Kind is "header", "added", "removed" or "".
 type PatchLine struct{ Kind, Text string }
 
-// PatchLines returns up to limit lines of a patch, and how many more there are. It
-// keeps tabs, so that most patches still apply.
+// PatchLines returns up to limit lines of a patch, and how many more there are.
 func PatchLines(patch string, limit int) (lines []PatchLine, more int) {
 	inHunk := false
 	for line := range strings.Lines(patch) {
@@ -77,15 +85,11 @@ func PatchLines(patch string, limit int) (lines []PatchLine, more int) {
 			more++
 			continue
 		}
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		for i := range cells {
-			cells[i] = text.Line(steering.ReplaceAllString(cells[i], "\ufffd"))
-		}
 		kind := map[byte]string{'+': "added", '-': "removed", '@': "header"}[line[0]]
 		if inHunk = line[0] == '@' || inHunk && line[0] != 'd'; !inHunk {
 			kind = "header"
 		}
-		lines = append(lines, PatchLine{kind, strings.Join(cells, "\t")})
+		lines = append(lines, PatchLine{kind, Code(line)})
 	}
 	return lines, more
 }

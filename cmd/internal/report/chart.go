@@ -76,7 +76,7 @@ func rangeChart(s *engine.Story) chart {
 	}
 	if s.Strategy == engine.StrategyFlaky || s.Strategy == engine.StrategyMetric {
 		c.Title = "How the belief narrowed"
-		c.Caption = fmt.Sprintf("One row a run. The bar spans the commits that held %.4g%% of the belief after it, and the number counts them.", 100*s.Settings.Confidence)
+		c.Caption = fmt.Sprintf("One row a run. The bar spans the commits that held %.4g%% of the belief after it, and the number counts them.", 100*engine.WindowBelief)
 	}
 	if s.Strategy != engine.StrategyMetric {
 		c.Caption += " Hollow dots passed, solid ones failed and dashed ones were skipped."

@@ -195,18 +195,30 @@ func (w *writeUp) patch(x *engine.Explanation) {
 	w.Sections = append(w.Sections, s)
 }
 
-// reproduce gives commands to paste, so it keeps the lines of a script apart.
+// reproduce says how to see the failure, if a checkout is all that takes, and how to
+// repeat the search.
 func (w *writeUp) reproduce(s *engine.Story) {
-	var lines []string
-	add := func(command string) {
-		for line := range strings.Lines(text.Unix(command)) {
-			lines = append(lines, strings.TrimSuffix(line, "\n"))
+	var enter string
+	if s.Subdir != "" {
+		enter = "cd " + text.Quote("./"+s.Subdir)
+	}
+	if c := s.Culprit; c != nil && s.Check != "" && c.Onto == "" && len(s.Settings.Patch) == 0 {
+		failing := c.Commit
+		if s.FindFix {
+			failing = c.Parent
+		}
+		w.commands("To reproduce it", "git switch --detach "+failing, enter, s.Settings.Build, s.Check)
+	}
+	w.commands("To repeat the search", enter, s.Rerun)
+}
+
+// commands are to be pasted, so their lines and tabs are kept.
+func (w *writeUp) commands(title string, commands ...string) {
+	s := section{Title: title, Language: "sh"}
+	for _, command := range commands {
+		for line := range strings.Lines(command) {
+			s.Lines = append(s.Lines, render.PatchLine{Text: render.Code(line)})
 		}
 	}
-	if s.Subdir != "" {
-		add("cd " + text.Quote("./"+s.Subdir))
-	}
-	add(s.Rerun)
-	w.list("To repeat the search", lines, 0)
-	w.Sections[len(w.Sections)-1].Language = "sh"
+	w.Sections = append(w.Sections, s)
 }
