@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -103,18 +102,11 @@ func command(line string) ([]string, error) {
 		if err != nil {
 			return nil, refusal
 		}
-		for _, part := range w.Parts {
-			switch part.(type) {
-			case *syntax.Lit, *syntax.SglQuoted:
-			default:
-				return nil, refusal
-			}
-		}
-		fields, err := expand.Fields(nil, w)
-		if err != nil {
+		word, plain := text.Unquote(w)
+		if !plain {
 			return nil, refusal
 		}
-		words = append(words, fields...)
+		words = append(words, word)
 	}
 	switch {
 	case len(words) > 1 && strings.EqualFold(words[0], "git-bisect"):

@@ -78,27 +78,8 @@ func scriptWords(script string) []word {
 
 // plainWord gives a word with anything to expand an empty text.
 func plainWord(w *syntax.Word) word {
-	plain := word{start: w.Pos().Offset(), end: w.End().Offset()}
-	var join func(parts []syntax.WordPart) bool
-	join = func(parts []syntax.WordPart) bool {
-		return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
-			switch p := part.(type) {
-			case *syntax.Lit:
-				plain.text += strings.ReplaceAll(p.Value, `\ `, " ")
-			case *syntax.SglQuoted:
-				plain.text += p.Value
-			case *syntax.DblQuoted:
-				return !join(p.Parts)
-			default:
-				return true
-			}
-			return false
-		})
-	}
-	if !join(w.Parts) {
-		plain.text = ""
-	}
-	return plain
+	plain, _ := text.Unquote(w)
+	return word{text: plain, start: w.Pos().Offset(), end: w.End().Offset()}
 }
 
 // outerPaths makes absolute the relative paths that lead out of the checkout, such

@@ -17,10 +17,7 @@ import (
 	"github.com/xrash/smetrics"
 )
 
-var (
-	escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-~])`)
-	plainWord      = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-)
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-~])`)
 
 // Line returns s as one line that cannot steer a terminal. Escape sequences go,
 // and other control characters become spaces or replacement marks.
@@ -46,17 +43,6 @@ func Lines(s string) []string {
 		lines = append(lines, Line(line[strings.LastIndexByte(line, '\r')+1:]))
 	}
 	return lines
-}
-
-// Quote joins words so that a POSIX shell reads them back as they are.
-func Quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // Count gives "1 probe" or "1,024 probes".
