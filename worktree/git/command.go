@@ -107,10 +107,17 @@ func (r runner) stream(ctx context.Context, w io.Writer, args ...string) error {
 
 	err := cmd.Run()
 	var exit *exec.ExitError
+	if errors.As(err, &exit) && !exit.Exited() {
+		// A signal is no answer. If it is a Ctrl-C, ours is on its way too.
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.As(err, &exit):
+	case exit != nil && exit.Exited():
 		return &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	case err != nil:
 		return fmt.Errorf("run git %s: %w", args[0], err)

@@ -128,10 +128,3 @@ func without(env, names []string) []string {
 // Environ returns the environment without anything that ties git to the user's
 // checkout. It is safe for a command that runs in a probe worktree.
 func (r *Repo) Environ() []string { return slices.Clone(r.userEnv) }
-
-// here runs git in the user's folder, where their pathspecs make sense.
-func (r *Repo) here() runner {
-	git := r.git
-	git.dir = filepath.Join(git.dir, r.Prefix)
-	return git
-}

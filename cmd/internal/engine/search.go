@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -122,7 +123,9 @@ func (x *search) plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, er
 	}
 	// A verdict is saved even if the search is being stopped.
 	standing, err := x.standing(context.WithoutCancel(ctx), plan)
-	if err != nil {
+	if err != nil && x.s.Standing.Status == state.Open {
+		return plan, errors.Join(err, x.store.Save(x.s))
+	} else if err != nil {
 		return plan, err
 	}
 	x.s.Standing = standing
