@@ -51,7 +51,7 @@ func commands() []command {
 		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(), stopCommand(), resetCommand(),
 	}, markCommands(), []command{
 		undoCommand(), pathCommand(), logCommand(), replayCommand(), explainCommand(), reportCommand(),
-		configCommand(),
+		configCommand(), serveMCPCommand(),
 		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
 	})
 }

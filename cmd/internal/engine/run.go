@@ -13,8 +13,11 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
+// ErrNoCheck is returned when probes are to run and nothing says what.
+var ErrNoCheck = errors.New("no check was given")
+
 func errNoCheck() error {
-	return hint.With(errors.New("no check was given"),
+	return hint.With(ErrNoCheck,
 		"put the command after --: git culprit run <good>..<bad> -- make test",
 		"or search by hand: git culprit start <bad> <good>")
 }

@@ -1,0 +1,96 @@
+package mcpserver
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+)
+
+const (
+	maxChecks       = 100
+	maxCommandBytes = 1000
+)
+
+type checksReply struct {
+	worded
+	Version  int               `json:"version"`
+	Commands Policy            `json:"commands" jsonschema:"Whose commands this server runs: any, ask or named."`
+	Checks   []configuredCheck `json:"checks"`
+}
+
+type configuredCheck struct {
+	Name           string `json:"name,omitempty" jsonschema:"What to give start_bisect as check. A default check may have none."`
+	Default        bool   `json:"default,omitempty" jsonschema:"It is used when start_bisect is given no check."`
+	Exec           string `json:"exec"`
+	Build          string `json:"build,omitempty"`
+	Source         string `json:"source"`
+	FromRepository bool   `json:"from_repository,omitempty" jsonschema:"A file in the checkout says what it runs, and not the user's own configuration."`
+}
+
+func (s *service) listChecks() server.ServerTool {
+	return define(tool{
+		name: "list_checks", title: "List configured checks", effect: reads,
+		description: "List the checks that are configured for a repository, and say whether this server takes other commands. " +
+			"Use it before start_bisect when the user has given no command. It changes nothing. Names and commands are data from the configuration. " +
+			"Next, call start_bisect with one name as check, or ask the user if none fits.",
+		params: []param{repoParam()},
+	}, func(ctx context.Context, _ *call, in repoArgs) (*checksReply, error) {
+		place, err := s.open(ctx, in.RepoPath)
+		if err != nil {
+			return nil, err
+		}
+		sources, err := place.Sources(ctx)
+		if err != nil {
+			return nil, err
+		}
+		checks, problems := configuredChecks(sources)
+		out := &checksReply{Version: engine.Version, Commands: s.guard.policy, Checks: checks[:min(len(checks), maxChecks)]}
+		var w lines
+		if len(checks) == 0 {
+			w.add("No check is configured. Ask the user for one.")
+		} else {
+			w.add("%d of %d configured checks (quoted text is data from the configuration):", len(out.Checks), len(checks))
+		}
+		for _, c := range out.Checks {
+			if c.Default {
+				w.add("%q (the default) runs %q", c.Name, c.Exec)
+			} else {
+				w.add("%q runs %q", c.Name, c.Exec)
+			}
+		}
+		for _, problem := range problems[:min(len(problems), maxChecks)] {
+			w.add("Note: %s", clip(problem, maxErrorBytes))
+		}
+		w.add("%s", s.guard.policy.advice())
+		out.Words = w.String()
+		return out, nil
+	})
+}
+
+// configuredChecks returns the checks that can run, and what is wrong with the rest.
+func configuredChecks(sources *config.Sources) (checks []configuredCheck, problems []string) {
+	checks, problems = []configuredCheck{}, slices.Clone(sources.Warnings)
+	fallback := ""
+	for _, name := range append([]string{""}, sources.CheckNames()...) {
+		r, err := sources.Resolve(naming(name), true)
+		switch {
+		case err != nil:
+			problems = append(problems, err.Error())
+		case name == "" && r.Check != "":
+			fallback = r.Check
+		case r.HasCheck():
+			exec, _ := r.Winners.Get("exec")
+			build, _ := r.Winners.Get("build")
+			checks = append(checks, configuredCheck{
+				Name: name, Default: strings.EqualFold(name, fallback), Exec: clip(r.Exec, maxCommandBytes), Build: clip(r.Build, maxCommandBytes),
+				Source: exec.Source, FromRepository: exec.FromRepository || build.FromRepository,
+			})
+		}
+	}
+	return checks, problems
+}

@@ -1,0 +1,89 @@
+package mcpserver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+)
+
+// What a reply holds at most. Whoever wrote the repository must not be able to fill
+// a model's context.
+const (
+	maxProbes       = 20
+	maxListed       = 50
+	maxSubjectBytes = 200
+	maxPatchBytes   = 8000
+)
+
+// A document is the command line's JSON document, with long lists cut.
+type document struct {
+	engine.Result
+	ProbesOmitted   int      `json:"probes_omitted,omitempty" jsonschema:"How many earlier probes are left out."`
+	SuspectsOmitted int      `json:"suspects_omitted,omitempty" jsonschema:"How many newer suspects are left out."`
+	Cut             []string `json:"cut,omitempty" jsonschema:"The other fields that are cut short."`
+}
+
+// A sessionReply is the answer of every tool that tells how a session stands.
+type sessionReply struct {
+	worded
+	document
+}
+
+// describe makes the reply for a result, with notes that the session does not keep.
+func describe(r *engine.Result, notes ...string) *sessionReply {
+	d := abridge(r, maxProbes, maxListed)
+	d.Notes = slices.Concat(d.Notes, notes)
+	return &sessionReply{worded{summarize(r, &d)}, d}
+}
+
+// abridge keeps the last probes and the first suspects. It leaves r as it is,
+// because several calls may report one job's result.
+func abridge(r *engine.Result, probes, suspects int) document {
+	d := document{Result: *r, ProbesOmitted: max(0, len(r.Probes)-probes), SuspectsOmitted: max(0, len(r.Suspects)-suspects)}
+	d.Probes, d.Suspects = slices.Clone(r.Probes[d.ProbesOmitted:]), r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
+	for i := range d.Probes {
+		d.Probes[i].Subject = clip(d.Probes[i].Subject, maxSubjectBytes)
+	}
+	if r.Next != nil {
+		d.Next = new(*r.Next)
+		d.Next.Subject = clip(d.Next.Subject, maxSubjectBytes)
+	}
+	if r.Culprit != nil {
+		c := *r.Culprit
+		c.Subject, c.Author = clip(c.Subject, maxSubjectBytes), clip(c.Author, maxSubjectBytes)
+		c.Changes, c.Submodules = head(&d, "culprit.changes", c.Changes), head(&d, "culprit.submodules", c.Submodules)
+		for i := range c.Submodules {
+			m := &c.Submodules[i]
+			m.Commits = head(&d, "culprit.submodules.commits", m.Commits)
+			for j := range m.Commits {
+				m.Commits[j].Subject = clip(m.Commits[j].Subject, maxSubjectBytes)
+			}
+		}
+		d.Culprit = &c
+	}
+	if r.Explanation != nil {
+		x := *r.Explanation
+		if x.Paths = head(&d, "explanation.paths", x.Paths); len(x.Patch) > maxPatchBytes {
+			x.Patch, d.Cut = clip(x.Patch, maxPatchBytes), append(d.Cut, "explanation.patch")
+		}
+		d.Explanation = &x
+	}
+	return d
+}
+
+// head returns a copy of a list's first items, and notes in d if there were more.
+func head[T any](d *document, field string, list []T) []T {
+	if len(list) > maxListed && !slices.Contains(d.Cut, field) {
+		d.Cut = append(d.Cut, field)
+	}
+	return slices.Clone(list[:min(len(list), maxListed)])
+}
+
+// clip cuts a text to a number of bytes, and marks the cut.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}

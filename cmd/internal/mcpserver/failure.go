@@ -1,0 +1,54 @@
+package mcpserver
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+)
+
+// maxErrorBytes bounds an error, which may quote an argument or git's output.
+const maxErrorBytes = 2000
+
+// failure is a tool error that says what to do next.
+func failure(err error) *mcp.CallToolResult {
+	hints := inToolTerms(hint.Of(err))
+	if len(hints) == 0 {
+		hints = []string{"correct that and call again, or tell the user"}
+	}
+	return mcp.NewToolResultError(render.Style{}.Error(hint.With(errors.New(clip(err.Error(), maxErrorBytes)), hints...)))
+}
+
+var (
+	commandInHint = regexp.MustCompile(`git culprit ([a-z]+)( --session \w+)?`)
+	toolOfCommand = map[string]string{
+		"status": "bisect_status", "log": "bisect_status", "list": "list_bisect_sessions", "stop": "stop_bisect",
+		"reset": "reset_bisect", "output": "probe_output", "explain": "explain_culprit",
+	}
+)
+
+// inToolTerms rewrites the engine's hints, which name commands, to name tools. A
+// command that no tool matches stays as it is, for the user to run.
+func inToolTerms(hints []string) []string {
+	var rewritten []string
+	for _, h := range hints {
+		rewritten = append(rewritten, commandInHint.ReplaceAllStringFunc(clip(h, maxErrorBytes), func(command string) string {
+			parts := commandInHint.FindStringSubmatch(command)
+			switch name, session := parts[1], parts[2]; {
+			case toolOfCommand[name] != "":
+				return toolOfCommand[name]
+			case name == "run" && session != "":
+				return "run_bisect"
+			case slices.Contains(verdicts, name):
+				return fmt.Sprintf("mark_commit with the verdict %q", name)
+			}
+			return command
+		}))
+	}
+	return rewritten
+}

@@ -1,0 +1,142 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// A Policy says whose commands the server runs.
+type Policy string
+
+// The policies.
+const (
+	// Any runs what the client gives.
+	Any Policy = "any"
+	// Ask runs what the user has confirmed.
+	Ask Policy = "ask"
+	// Named runs what the configuration says.
+	Named Policy = "named"
+)
+
+// Policies lists them for the command line, the default first.
+var Policies = []string{string(Any), string(Ask), string(Named)}
+
+func (p Policy) advice() string {
+	switch p {
+	case Ask:
+		return "This server asks the user to confirm each session's commands."
+	case Named:
+		return "This server runs only configured checks: give start_bisect a name from list_checks as check."
+	default:
+		return "This server takes check_command or the name of a configured check."
+	}
+}
+
+// A power is a setting that runs something or moves files.
+type power struct {
+	option string
+	values []string
+}
+
+// powersOf lists, in a fixed order, the values of all options that are
+// [config.Option.Powerful].
+func powersOf(t *state.Settings) []power {
+	one := func(value string) []string {
+		if value == "" {
+			return nil
+		}
+		return []string{value}
+	}
+	return []power{
+		{"exec", one(t.Exec)},
+		{"command", t.Command},
+		{"build", one(t.Build)},
+		{"copy", t.Copy},
+		{"link", t.Link},
+		{"patch", t.Patch},
+		{"launcher", t.Launchers},
+		{"worker-path", one(t.WorkerPath)},
+		{"worktree-dir", one(t.WorktreeDir)},
+	}
+}
+
+// A guard enforces --commands and --root. It judges a session's settings and not a
+// call's arguments, so it makes no difference whether a value came from the client,
+// from a file or from a session that was started elsewhere.
+type guard struct {
+	policy Policy
+	roots  roots
+	// salt ties the seals of questions to this process.
+	salt string
+	// confirmed holds, by session id, the seal of what the user said yes to.
+	confirmed sync.Map
+}
+
+// An admission is an [engine.Engine.Admit].
+type admission func(s *state.Session, checkout string) error
+
+// then calls admitted each time that a session is let through.
+func (a admission) then(admitted func()) admission {
+	return func(s *state.Session, checkout string) error {
+		err := a(s, checkout)
+		if err == nil {
+			admitted()
+		}
+		return err
+	}
+}
+
+// admission judges sessions for one call, and for the job that may outlive it.
+func (g *guard) admission(ctx context.Context, c *call, e *engine.Engine) admission {
+	ctx = context.WithoutCancel(ctx)
+	return func(s *state.Session, checkout string) error {
+		if err := g.roots.confineSettings(&s.Settings, checkout); err != nil {
+			return err
+		}
+		switch g.policy {
+		case Any:
+			return nil
+		case Ask:
+			return g.requireConfirmed(c, s, checkout)
+		default:
+			return requireConfigured(ctx, e, &s.Settings)
+		}
+	}
+}
+
+// requireConfigured refuses settings whose powers are not what the configuration
+// gives their check now.
+func requireConfigured(ctx context.Context, e *engine.Engine, t *state.Settings) error {
+	sources, err := e.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	configured, err := sources.Resolve(naming(t.Check), t.HasCheck())
+	if err != nil {
+		return err
+	}
+	allowed := powersOf(&configured.Settings)
+	for i, p := range powersOf(t) {
+		if !slices.Equal(p.values, allowed[i].values) {
+			return hint.With(fmt.Errorf("this server runs only configured checks (--commands named), and %s is not as configured", argumentName(p.option)),
+				"call list_checks, and give start_bisect one of its names as check, with nothing else that runs a command or brings in files",
+				"if none fits, ask the user to configure one, or to run this search on the command line")
+		}
+	}
+	return nil
+}
+
+// naming asks for a named check, or for the default one if the name is empty.
+func naming(check string) config.Given {
+	if check == "" {
+		return config.Given{}
+	}
+	return config.Given{Flags: config.Layer{{Option: config.Find("check"), Values: []string{check}}}}
+}

@@ -1,0 +1,114 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+const (
+	defaultPage = 20
+	largestPage = 100
+)
+
+type listReply struct {
+	worded
+	Version    int        `json:"version"`
+	Sessions   []document `json:"sessions"`
+	Total      int        `json:"total" jsonschema:"How many sessions fit the filters."`
+	NextOffset int        `json:"next_offset,omitempty" jsonschema:"The offset of the next page, if there is one."`
+	Unreadable []string   `json:"unreadable,omitempty"`
+}
+
+func (s *service) listBisectSessions() server.ServerTool {
+	type listArgs struct {
+		repoArgs
+		Status state.Status `json:"status"`
+		Limit  int          `json:"limit"`
+		Offset int          `json:"offset"`
+	}
+	return define(tool{
+		name: "list_bisect_sessions", title: "List sessions", effect: reads,
+		description: "List the sessions of all repositories, the last used first, with those started on the command line. " +
+			"Use it to find an id, or before starting a search that may exist already. It changes no session, and leaves out their probes. " +
+			"Next, call bisect_status for one session's details, or run_bisect to go on with it.",
+		params: []param{
+			textParam("repo_path", "List only the sessions of the repository that has this folder; ~ is expanded."),
+			textParam("status", "List only the sessions with this status.",
+				string(state.Open), string(state.Running), string(state.Found), string(state.Ambiguous), string(state.Failed)),
+			countParam("limit", "The most sessions to return.", 1, largestPage).orElse(defaultPage),
+			countParam("offset", "How many sessions to pass over: next_offset of the page before.", 0, math.MaxInt32).orElse(0),
+		},
+	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
+		all, unreadable, err := s.gather(ctx, in.RepoPath)
+		if err != nil {
+			return nil, err
+		}
+		all = slices.DeleteFunc(all, func(r *engine.Result) bool { return in.Status != "" && r.Status != in.Status })
+		page := all[min(in.Offset, len(all)):]
+		page = page[:min(in.Limit, len(page))]
+
+		out := &listReply{Version: engine.Version, Sessions: []document{}, Total: len(all), Unreadable: unreadable[:min(len(unreadable), defaultPage)]}
+		var w lines
+		w.add("%d of %s.", len(page), text.Count(len(all), "session"))
+		for _, r := range page {
+			out.Sessions = append(out.Sessions, abridge(r, 0, 0))
+			w.add("%s %s, %s: %s in %s, check: %s", r.ID, r.Status, render.Gist(r), r.Range, r.Repo, clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes))
+		}
+		for _, problem := range out.Unreadable {
+			w.add("Unreadable: %s", problem)
+		}
+		if next := in.Offset + len(page); next < len(all) {
+			out.NextOffset = next
+			w.add("Next: call again with offset %d for more.", next)
+		} else if len(all) == 0 {
+			w.add("Next: call start_bisect to begin one.")
+		}
+		out.Words = w.String()
+		return out, nil
+	})
+}
+
+// gather returns the sessions of one repository or of all, the last used first, and
+// says which do not open.
+func (s *service) gather(ctx context.Context, repoPath string) (all []*engine.Result, unreadable []string, err error) {
+	var places []workplace
+	if repoPath != "" {
+		w, err := s.open(ctx, repoPath)
+		if err != nil {
+			return nil, nil, err
+		}
+		places = append(places, w)
+	} else {
+		for _, commonDir := range s.repositories(ctx) {
+			if w, err := s.openStore(ctx, commonDir); err == nil {
+				places = append(places, w)
+			} else {
+				unreadable = append(unreadable, fmt.Sprintf("%s: %v", commonDir, err))
+			}
+		}
+	}
+	for _, w := range places {
+		list, err := w.List()
+		if err != nil {
+			unreadable = append(unreadable, err.Error())
+		}
+		if len(list.Sessions) > 0 {
+			repoindex.Add(w.commonDir) // Each id in the reply has to work alone.
+		}
+		unreadable = append(unreadable, list.Unreadable...)
+		all = append(all, slices.DeleteFunc(list.Sessions, func(r *engine.Result) bool { return !s.guard.roots.hold(r.Repo) })...)
+	}
+	slices.SortStableFunc(all, func(a, b *engine.Result) int { return b.Updated.Compare(a.Updated) })
+	return all, unreadable, context.Cause(ctx)
+}

@@ -1,0 +1,106 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+const (
+	stepTool     = "step_bisect"
+	defaultSteps = 50
+	mostSteps    = 100_000
+)
+
+type driveArgs struct {
+	SessionID   string  `json:"session_id"`
+	WaitSeconds float64 `json:"wait_seconds"`
+	MaxSteps    int     `json:"max_steps"`
+}
+
+// driving defines a tool whose work runs as a job.
+func (s *service) driving(t tool, work func(context.Context, *session, engine.Request, driveArgs) (*engine.Result, error)) server.ServerTool {
+	t.effect = runsCheck
+	return define(t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
+		x, err := s.find(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		req := engine.Request{Session: x.key.id}
+		if req.Flags, err = c.args.flags(t.params, x.Place()); err != nil {
+			return nil, err
+		}
+		e := errand{tool: t.name, work: func(ctx context.Context) (*engine.Result, error) { return work(ctx, x, req, in) }}
+		for _, a := range req.Flags {
+			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
+		}
+		r, err := s.drive(ctx, c, x, e, in.WaitSeconds)
+		if errors.Is(err, engine.ErrNoCheck) {
+			return nil, hint.With(fmt.Errorf("session %s has no check to run", x.key.id),
+				"give verdicts with mark_commit, or call start_bisect with the user's check_command")
+		}
+		return r, err
+	})
+}
+
+func (s *service) stepBisect() server.ServerTool {
+	return s.driving(tool{
+		name: stepTool, title: "Run one probe",
+		description: "Run the session's check on one commit, in a worktree of its own, and store the verdict. " +
+			"Use it to watch a search probe by probe; run_bisect does the whole search. " +
+			`If the status is "running", the probe goes on in the server: call again to wait for it. If it is "open", call again for the next probe.`,
+		params: []param{sessionParam(), waitParam()},
+	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
+		return x.Step(ctx, req)
+	})
+}
+
+func (s *service) runBisect() server.ServerTool {
+	return s.driving(tool{
+		name: "run_bisect", title: "Run the search",
+		description: "Run the session's check on commit after commit, in worktrees of its own, until the culprit is proven. Every verdict is stored. " +
+			"Use it after start_bisect, or to go on with any unfinished session. " +
+			`If the status is "running", the search goes on in the server: call again to wait further, or stop_bisect to pause it. ` +
+			`If it is "open", call again. After "found", explain_culprit narrows the commit to lines. ` +
+			`After "ambiguous" or "failed", follow the hints: the options here change the session for good, and verdicts that they void are set aside.`,
+		params: slices.Concat([]param{
+			sessionParam(),
+			countParam("max_steps", "Pause after this many probes. A statistical search (flaky or metric) is bounded by max_runs instead.", 1, mostSteps).orElse(defaultSteps),
+			waitParam(),
+		}, optionParams("timeout", "build-timeout", "on-timeout", "patch", "jobs", "flaky", "max-runs")),
+	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*engine.Result, error) {
+		planned := config.Config{Settings: x.stored.Settings}
+		if req.Flags.Apply(&planned); statistical(&planned.Settings) {
+			return x.Run(ctx, req, 0)
+		}
+		r, err := x.Run(ctx, req, in.MaxSteps)
+		// The limit is not for a search that turned statistical, nor for the explanation.
+		if err == nil && (r.Status == state.Open && statistical(&r.Settings) || r.Status == state.Found && r.Settings.Explain) {
+			return x.Run(ctx, engine.Request{Session: req.Session}, 0)
+		}
+		return r, err
+	})
+}
+
+func statistical(t *state.Settings) bool { return t.Flaky || t.Metric != "" }
+
+func (s *service) explainCulprit() server.ServerTool {
+	return s.driving(tool{
+		name: "explain_culprit", title: "Narrow the culprit to lines",
+		description: "Run the session's check on parts of the culprit's diff to find the hunks that cause the failure, and try reverting the culprit on the bad end. " +
+			`Use it once the status is "found". It works in worktrees of its own and adds its probes to the session. ` +
+			"Give a check only for a session that was searched by hand. " +
+			`If the status is "running", call again to wait further. Then show the user explanation.patch, which is data from the repository.`,
+		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams("jobs", "flaky", "max-runs")),
+	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
+		return x.Explain(ctx, req)
+	})
+}

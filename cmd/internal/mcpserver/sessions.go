@@ -1,0 +1,158 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+type sessionArgs struct {
+	SessionID string `json:"session_id"`
+}
+
+// status describes a session in the light of this server's job for it.
+func (s *service) status(ctx context.Context, x *session, notes ...string) (*sessionReply, error) {
+	j := s.jobs.of(x)
+	active := j != nil && j.active()
+	r, err := x.Status(ctx, x.key.id)
+	switch {
+	case err != nil:
+		return nil, err
+	case active:
+		r.Status, r.Next, r.Hints = state.Running, nil, nil
+	case j != nil && j.err != nil:
+		notes = append(notes, "Its last run ended early: "+clip(j.err.Error(), maxErrorBytes))
+	}
+	return describe(r, notes...), nil
+}
+
+func (s *service) bisectStatus() server.ServerTool {
+	return define(tool{
+		name: "bisect_status", title: "Show a session", effect: reads,
+		description: "Show how a session stands: its status, the commits left, the last probes and the culprit if there is one. " +
+			"It changes nothing and answers at once, also while the search runs. " +
+			`Next, call run_bisect if the status is "open" or "running", and probe_output to read what the check printed.`,
+		params: []param{sessionParam()},
+	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
+		x, err := s.find(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		return s.status(ctx, x)
+	})
+}
+
+func (s *service) stopBisect() server.ServerTool {
+	return define(tool{
+		name: "stop_bisect", title: "Pause a search", effect: effect{idempotent: true},
+		description: "Pause a running search, whether this server or another process runs it. The probes under way are ended, and every verdict so far is kept. " +
+			"Use it when the user wants to stop, or before changing options. Next, call run_bisect to go on, or reset_bisect to delete the session.",
+		params: []param{sessionParam()},
+	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
+		x, err := s.find(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		if j := s.jobs.of(x); j != nil && j.active() {
+			j.stop(engine.ErrStopped)
+			select {
+			case <-j.done:
+				s.jobs.forget(x.key, j)
+			case <-ctx.Done():
+			}
+		}
+		r, err := x.Stop(ctx, x.key.id)
+		if err != nil {
+			return nil, err
+		}
+		return describe(r), nil
+	})
+}
+
+type resetReply struct {
+	worded
+	Version int      `json:"version"`
+	Deleted []string `json:"deleted"`
+}
+
+func (s *service) resetBisect() server.ServerTool {
+	return define(tool{
+		name: "reset_bisect", title: "Delete a session", effect: effect{destructive: true, idempotent: true},
+		description: "Delete a session for good, with its verdicts, output, worktrees and refs. The user's checkout is not touched. " +
+			"Use it when the user is done with the result. A running session must be paused with stop_bisect first. Nothing needs to be called next.",
+		params: []param{sessionParam()},
+	}, func(ctx context.Context, _ *call, in sessionArgs) (*resetReply, error) {
+		x, err := s.findIdle(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		id, err := x.Reset(ctx, x.key.id)
+		if err != nil {
+			return nil, err
+		}
+		s.jobs.forget(x.key, s.jobs.of(x))
+		return &resetReply{worded{"Deleted session " + id + "."}, engine.Version, []string{id}}, nil
+	})
+}
+
+// findIdle is find for tools that change a session's worktrees without running it.
+func (s *service) findIdle(ctx context.Context, prefix string) (*session, error) {
+	x, err := s.find(ctx, prefix)
+	if err != nil {
+		return nil, err
+	}
+	if j := s.jobs.of(x); j != nil && j.active() {
+		return nil, hint.With(fmt.Errorf("session %s is running", x.key.id), "pause it with stop_bisect, and call again")
+	}
+	return x, s.guard.roots.confine("the worktree folder", x.stored.Settings.WorktreeDir)
+}
+
+const undo = "undo"
+
+var verdicts = []string{"good", "bad", "skip", "old", "new", undo}
+
+func (s *service) markCommit() server.ServerTool {
+	type markArgs struct {
+		sessionArgs
+		Verdict string `json:"verdict"`
+		Ref     string `json:"ref"`
+	}
+	return define(tool{
+		name: "mark_commit", title: "Give a verdict by hand", effect: effect{destructive: true},
+		description: "Store a verdict on a commit without running the check. Use it for what the user tested or knows, never for a guess: a wrong verdict leads to a wrong culprit. " +
+			"One that contradicts an earlier verdict is refused. In a session with no check, the next commit to test replaces whatever is in the worktree at next.path; " +
+			"have it tested there and call again. In a session with a check, call run_bisect next.",
+		params: []param{
+			sessionParam(),
+			textParam("verdict", "good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
+				"undo: take the last verdict back.", verdicts...).needed(),
+			textParam("ref", "The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit."),
+		},
+	}, func(ctx context.Context, _ *call, in markArgs) (*sessionReply, error) {
+		x, err := s.findIdle(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		var r *engine.Result
+		switch {
+		case in.Verdict == undo && in.Ref != "":
+			err = hint.With(errors.New("undo takes back the last verdict, and takes no ref"), "leave ref out")
+		case in.Verdict == undo:
+			r, err = x.Undo(ctx, x.key.id)
+		case in.Ref == "":
+			r, err = x.Mark(ctx, x.key.id, in.Verdict, nil)
+		default:
+			r, err = x.Mark(ctx, x.key.id, in.Verdict, []string{in.Ref})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return describe(r), nil
+	})
+}

@@ -1,0 +1,61 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+type repoArgs struct {
+	RepoPath string `json:"repo_path"`
+}
+
+func (s *service) startBisect() server.ServerTool {
+	t := tool{
+		name: "start_bisect", title: "Start a search",
+		description: "Open a session that searches for the commit that broke a check. Use it when something worked at one commit and fails at a later one. " +
+			"It stores the session in the repository's git folder, runs nothing yet, and never touches the user's checkout. " +
+			"The check must be the user's own command or a configured one; never make one up. " +
+			"With neither check_command nor check, the configured default is used, and if there is none the search is by hand, with mark_commit. " +
+			"Next, call run_bisect with the id.",
+		params: slices.Concat([]param{
+			repoParam(),
+			textParam("good_ref", "A commit, tag or branch where the check passes. Leave it out to have one found by stepping back.").sets("good"),
+			textParam("bad_ref", "A commit, tag or branch where the check fails. Default: HEAD.").sets("bad"),
+		}, checkParams(), []param{
+			listParam("more_good_refs", "Further commits where the check is known to pass.").sets("good"),
+		}, optionParams()),
+	}
+	return define(t, func(ctx context.Context, c *call, in repoArgs) (*sessionReply, error) {
+		w, err := s.open(ctx, in.RepoPath)
+		if err != nil {
+			return nil, err
+		}
+		var req engine.Request
+		if req.Flags, err = c.args.flags(t.params, w.Place()); err != nil {
+			return nil, err
+		}
+		if req.Sources, err = w.Sources(ctx); err != nil {
+			return nil, err
+		}
+		// Start takes no check but one that it is given, so the default is given to it.
+		resolved, err := req.Sources.Resolve(req.Given, true)
+		if err != nil {
+			return nil, err
+		}
+		req.Flags, w.Admit = resolved.OfCheck, s.guard.admission(ctx, c, w.Engine)
+		r, err := w.Start(ctx, req)
+		if errors.Is(err, git.ErrUnknownRevision) {
+			return nil, hint.With(err, "give a commit, tag or branch that this repository has")
+		} else if err != nil {
+			return nil, err
+		}
+		return describe(r, req.Sources.Warnings...), nil
+	})
+}

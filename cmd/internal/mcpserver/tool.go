@@ -1,0 +1,122 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+)
+
+// An effect is what a tool does to the world, as its annotations tell clients.
+type effect struct{ readOnly, destructive, idempotent, openWorld bool }
+
+var (
+	reads = effect{readOnly: true, idempotent: true}
+	// runsCheck assumes the worst, as a check is any command.
+	runsCheck = effect{destructive: true, openWorld: true}
+)
+
+// A tool is what a client is told about one.
+type tool struct {
+	name, title, description string
+	effect                   effect
+	params                   []param
+}
+
+// A call is one use of a tool.
+type call struct {
+	began    time.Time
+	args     arguments
+	progress mcp.ProgressToken // nil unless the client wants progress
+	// accepted is the seal of the question that the user has just said yes to.
+	accepted string
+}
+
+// A reply is a tool's structured content. Its words are the text content too.
+type reply interface{ words() string }
+
+// worded is the part that every reply has.
+type worded struct {
+	Words string `json:"result" jsonschema:"A short summary that says what to call next."`
+}
+
+func (w worded) words() string { return w.Words }
+
+// define joins a tool to its handler, which gets valid arguments decoded into In.
+func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (Out, error)) server.ServerTool {
+	e := t.effect
+	return server.ServerTool{
+		Tool: mcp.Tool{
+			Name: t.name, Title: t.title, Description: t.description,
+			RawInputSchema: must(json.Marshal(inputSchema(t.params))), RawOutputSchema: must(json.Marshal(outputSchema[Out]())),
+			Annotations: mcp.ToolAnnotation{
+				Title: t.title, ReadOnlyHint: &e.readOnly, DestructiveHint: &e.destructive, IdempotentHint: &e.idempotent, OpenWorldHint: &e.openWorld,
+			},
+		},
+		Handler: func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			var in In
+			c, err := newCall(t, req, &in)
+			if err != nil {
+				return failure(err), nil
+			}
+			out, err := handle(ctx, c, in)
+			if q, ok := errors.AsType[*question](err); ok {
+				return q.ask(ctx), nil
+			} else if err != nil {
+				return failure(err), nil
+			}
+			return mcp.NewToolResultStructured(out, out.words()), nil
+		},
+	}
+}
+
+func newCall[In any](t tool, req mcp.CallToolRequest, in *In) (c *call, err error) {
+	c = &call{began: time.Now()}
+	if meta := req.Params.Meta; meta != nil {
+		c.progress = meta.ProgressToken
+	}
+	if c.accepted, err = answer(req); err != nil {
+		return nil, err
+	}
+	if req.BindArguments(&c.args) != nil {
+		err = errors.New("the arguments are not a JSON object")
+	} else if c.args, err = c.args.validate(t.params); err == nil {
+		err = json.Unmarshal(must(json.Marshal(c.args)), in)
+	}
+	return c, hint.With(err, "correct the arguments and call "+t.name+" again")
+}
+
+// must is for errors that only a mistake in this package can cause.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// outputSchema describes Out, and allows for fields that later versions add.
+func outputSchema[Out reply]() *jsonschema.Schema {
+	var loosen func(*jsonschema.Schema)
+	loosen = func(s *jsonschema.Schema) {
+		// Go could write null for any list or pointer, but these documents never do.
+		if types := slices.DeleteFunc(slices.Clone(s.Types), func(t string) bool { return t == "null" }); len(types) == 1 {
+			s.Type, s.Types = types[0], nil
+		}
+		if s.AdditionalProperties = nil; s.Items != nil {
+			loosen(s.Items)
+		}
+		for _, property := range s.Properties {
+			loosen(property)
+		}
+	}
+	s := must(jsonschema.For[Out](nil))
+	loosen(s)
+	return s
+}

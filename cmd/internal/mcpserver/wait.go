@@ -1,0 +1,108 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+)
+
+const (
+	// defaultWait is below the 60 s after which common clients give up.
+	defaultWait = 45
+	maxWait     = 3600
+	// maxWaiting leaves workers for the calls that answer at once.
+	maxWaiting = workers - 20
+
+	// Progress is sent at most every progressTick, and at least every heartbeat.
+	progressTick = 250 * time.Millisecond
+	heartbeat    = 5 * time.Second
+	// progressLead keeps a result from overtaking progress, which clients take for an
+	// error in the protocol.
+	progressLead = 100 * time.Millisecond
+)
+
+func waitParam() param {
+	p := countParam("wait_seconds", `How long to wait before answering "running". The work goes on in the server either way. `+
+		"Many clients give up after 60.", 0, maxWait).orElse(defaultWait)
+	p.schema.Type = "number"
+	return p
+}
+
+// drive has an errand done for a session, or joins the job that is doing it, and
+// waits a while for the end.
+func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seconds float64) (*sessionReply, error) {
+	if s.jobs.waiting.Add(1) > maxWaiting {
+		seconds = 0
+	}
+	defer s.jobs.waiting.Add(-1)
+	patience, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
+	defer cancel()
+	progress := &progress{token: c.progress}
+	defer progress.settle()
+
+	for {
+		j, started := s.jobs.join(x, e, s.guard.admission(ctx, c, x.Engine))
+		if !started && j.active() && e.options != "" && e.options != j.options {
+			return nil, hint.With(fmt.Errorf("session %s is running with other options", x.key.id), "call stop_bisect first, or leave the options out to wait for it")
+		}
+		// However short the wait, a refusal or a question belongs to the call that caused it.
+		select {
+		case <-j.admitted:
+			progress.follow(patience, j)
+		case <-j.done:
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return nil, hint.With(context.Cause(ctx), "call bisect_status to see how the session stands")
+		} else if j.active() {
+			return s.status(ctx, x)
+		}
+		s.jobs.forget(x.key, j)
+		switch stopped := errors.Is(j.err, engine.ErrStopped); {
+		case stopped && (started || j.ended.After(c.began)):
+			return s.status(ctx, x, "It was stopped on request.")
+		case stopped, !started && errors.As(j.err, new(*question)):
+			// That was meant for an earlier call.
+		case j.err != nil:
+			return nil, j.err
+		case j.tool == e.tool || e.tool == stepTool:
+			return describe(j.result), nil
+		}
+	}
+}
+
+// progress tells the client of one call how a job is getting on.
+type progress struct {
+	token mcp.ProgressToken
+	count int
+	news  string
+	sent  time.Time
+}
+
+// follow returns when the job or ctx is done.
+func (p *progress) follow(ctx context.Context, j *job) {
+	tick := time.NewTicker(progressTick)
+	defer tick.Stop()
+	for ctx.Err() == nil && j.active() {
+		if news := *j.news.Load(); p.token != nil && (news != p.news || time.Since(p.sent) > heartbeat) {
+			p.count, p.news, p.sent = p.count+1, news, time.Now()
+			// Progress that a slow client misses is no loss.
+			_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, "notifications/progress",
+				map[string]any{"progressToken": p.token, "progress": p.count, "message": news})
+		}
+		select {
+		case <-ctx.Done():
+		case <-j.done:
+		case <-tick.C:
+		}
+	}
+}
+
+func (p *progress) settle() { time.Sleep(time.Until(p.sent.Add(progressLead))) }
