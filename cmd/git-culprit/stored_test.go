@@ -1,0 +1,82 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// TestStoredSessionsOpen keeps the promise that every release opens the sessions of
+// those before it. Each folder in testdata/sessions is a .git/culprit as a release
+// left it, in the history of lineOf(64) with SHA-1. They must never be edited.
+func TestStoredSessionsOpen(t *testing.T) {
+	// Each kind's status as it is stored, and what running it on gives.
+	want := map[string]string{
+		"open": "open c41", "found": "found c41", "explained": "found c41", "fix": "found c41", "stale": "found c41",
+		"carried": "open c41", "by-hand": "open c41", "flaky": "found c41", "metric": "found c41",
+		"ambiguous": "ambiguous ambiguous", "failed": "failed good-is-bad",
+	}
+	for kind, want := range want {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			must := func(err error) {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			home := t.TempDir()
+			repo, env := filepath.Join(home, "repo"), append(isolatedEnv(home), "GIT_DEFAULT_HASH=sha1")
+			must(importHistory(repo, env, lineOf(64)))
+			must(os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", "v1-"+kind))))
+
+			store := state.NewStore(filepath.Join(repo, ".git"))
+			ids, err := store.IDs("")
+			must(err)
+			s, err := store.Load(ids[0])
+			must(err)
+			stored, err := os.ReadFile(filepath.Join(repo, ".git", "culprit", "sessions", s.ID+".json"))
+			must(err)
+			loaded, err := json.Marshal(s)
+			must(err)
+			var before, after any
+			must(json.Unmarshal(stored, &before))
+			must(json.Unmarshal(loaded, &after))
+			if diff := cmp.Diff(before, after); diff != "" {
+				t.Errorf("it does not open whole:\n%s", diff)
+			}
+
+			call := func(args ...string) (r engine.Result) {
+				cmd := exec.Command("git-culprit", append(args, "--json", "--session", s.ID)...)
+				cmd.Dir, cmd.Env = repo, env
+				out, _ := cmd.Output()
+				if must(json.Unmarshal(out, &r)); len(r.Probes) < len(s.Probes) {
+					t.Fatalf("%s has %d of %d probes: %s", args[0], len(r.Probes), len(s.Probes), out)
+				}
+				return r
+			}
+			run := []string{"run"}
+			if !s.Settings.HasCheck() {
+				run = append(run, "-x", "test $(cat n) -lt 41")
+			}
+			status, end := call("status"), call(run...)
+			got := []string{string(status.Status), string(end.Status)}
+			if end.Culprit != nil {
+				got[1] = end.Culprit.Subject
+			} else if end.Reason != "" {
+				got[1] = end.Reason
+			}
+			if strings.Join(got, " ") != want || (kind == "explained") != (status.Explanation != nil) {
+				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
+			}
+		})
+	}
+}

@@ -1,0 +1,1 @@
+test -e extra && test $(cat n) -lt $(cat limit)
