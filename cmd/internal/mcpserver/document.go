@@ -32,9 +32,14 @@ type sessionReply struct {
 
 // describe makes the reply for a result, with notes that the session does not keep.
 func describe(r *engine.Result, notes ...string) *sessionReply {
+	return describeAs(r, nextStep(r), notes...)
+}
+
+// describeAs is describe for a caller who knows better what to do next.
+func describeAs(r *engine.Result, next string, notes ...string) *sessionReply {
 	d := abridge(r, maxProbes, maxListed)
 	d.Notes = slices.Concat(d.Notes, notes)
-	return &sessionReply{worded{summarize(r, &d)}, d}
+	return &sessionReply{worded{summarize(r, &d, next)}, d}
 }
 
 // abridge keeps the last probes and the first suspects. It leaves r as it is,

@@ -25,30 +25,39 @@ func failure(err error) *mcp.CallToolResult {
 }
 
 var (
-	commandInHint = regexp.MustCompile(`git culprit ([a-z]+)( --session \w+)?`)
+	commandInHint = regexp.MustCompile(`git culprit ([a-z]+)( --session \w+)?(.*)`)
+	optionInHint  = regexp.MustCompile(` --([a-z-]+)`)
 	toolOfCommand = map[string]string{
 		"status": "bisect_status", "log": "bisect_status", "list": "list_bisect_sessions", "stop": "stop_bisect",
-		"reset": "reset_bisect", "output": "probe_output", "explain": "explain_culprit",
+		"reset": "reset_bisect", "output": "probe_output", "explain": "explain_culprit", "run": "run_bisect",
 	}
+	optionsOfCommand = map[string][]string{"run": runOptions, "explain": explainOptions}
 )
 
-// inToolTerms rewrites the engine's hints, which name commands, to name tools. A
-// command that no tool matches stays as it is, for the user to run.
+// inToolTerms rewrites the engine's hints, which end in commands, to name tools.
 func inToolTerms(hints []string) []string {
 	var rewritten []string
 	for _, h := range hints {
-		rewritten = append(rewritten, commandInHint.ReplaceAllStringFunc(clip(h, maxErrorBytes), func(command string) string {
-			parts := commandInHint.FindStringSubmatch(command)
-			switch name, session := parts[1], parts[2]; {
-			case toolOfCommand[name] != "":
-				return toolOfCommand[name]
-			case name == "run" && session != "":
-				return "run_bisect"
-			case slices.Contains(verdicts, name):
-				return fmt.Sprintf("mark_commit with the verdict %q", name)
-			}
-			return command
-		}))
+		rewritten = append(rewritten, commandInHint.ReplaceAllStringFunc(clip(h, maxErrorBytes), asToolCall))
 	}
 	return rewritten
+}
+
+// asToolCall leaves a command that no tool matches as it is, for the user to run.
+func asToolCall(command string) string {
+	parts := commandInHint.FindStringSubmatch(command)
+	name, session, rest := parts[1], parts[2], parts[3]
+	if slices.Contains(verdicts, name) {
+		return fmt.Sprintf("mark_commit with the verdict %q%s", name, rest)
+	} else if toolOfCommand[name] == "" || name == "run" && session == "" {
+		return command
+	}
+	for _, option := range optionInHint.FindAllStringSubmatch(rest, -1) {
+		if !slices.Contains(optionsOfCommand[name], option[1]) {
+			return command
+		}
+	}
+	return toolOfCommand[name] + optionInHint.ReplaceAllStringFunc(rest, func(option string) string {
+		return " with " + argumentName(option[len(" --"):])
+	})
 }

@@ -36,6 +36,11 @@ type errand struct {
 	work    func(context.Context) (*engine.Result, error)
 }
 
+// asksFor reports whether a call with errand e is a repeat of the one that began j.
+func (e errand) asksFor(j *job) bool {
+	return e.tool == j.tool && (e.options == "" || e.options == j.options)
+}
+
 func (j *job) tell(format string, args ...any) {
 	news := fmt.Sprintf(format, args...)
 	j.news.Store(&news)
@@ -65,7 +70,8 @@ func (j *job) active() bool {
 }
 
 // jobs holds each session's job while it runs, and afterwards until a call has
-// reported its error.
+// reported its end. A client that asks late thus gets what it waited for, and does
+// not start more probes by asking.
 type jobs struct {
 	life    context.Context
 	running sync.WaitGroup
@@ -78,8 +84,8 @@ type jobs struct {
 
 func newJobs(life context.Context) *jobs { return &jobs{life: life, byKey: map[key]*job{}} }
 
-// of returns a session's job, or nil. An error is void once someone else has gone
-// on with the session.
+// of returns a session's job, or nil. One that has ended is void once someone else
+// has gone on with the session.
 func (js *jobs) of(x *session) *job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
@@ -88,7 +94,7 @@ func (js *jobs) of(x *session) *job {
 
 func (js *jobs) current(x *session) *job {
 	j := js.byKey[x.key]
-	if j != nil && !j.active() && (j.err == nil || x.stored.Updated.After(j.ended)) {
+	if j != nil && !j.active() && x.stored.Updated.After(j.ended) {
 		delete(js.byKey, x.key)
 		return nil
 	}

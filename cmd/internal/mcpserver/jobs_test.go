@@ -71,28 +71,45 @@ func TestSearchOutlivesItsCall(t *testing.T) {
 	w.found(c.call("bisect_status", args{"session_id": id}))
 }
 
-func TestSlowStep(t *testing.T) {
+func TestJoiningASlowStep(t *testing.T) {
+	for _, tool := range []string{"step_bisect", "run_bisect"} {
+		t.Run(tool, func(t *testing.T) {
+			w := newWorld(t)
+			w.repo("app")
+			command, open := w.gated()
+			// The gate opens only when a call has joined the step and waits for it.
+			c := w.connect(setup{dir: "app", ClientOptions: sdk.ClientOptions{
+				ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { open() },
+			}})
+			id := c.start(args{"check_command": command})
+			r := c.call("step_bisect", args{"session_id": id, "wait_seconds": 0})
+			w.is(r, "running", 0)
+			w.contains(r.Words, "call step_bisect to wait")
+
+			params := &sdk.CallToolParams{Name: tool, Arguments: args{"session_id": id, "wait_seconds": 300}}
+			params.SetProgressToken(id)
+			result, err := c.CallTool(t.Context(), params)
+			w.ok(err)
+			if w.ok(convert(result.StructuredContent, &r)); tool == "step_bisect" {
+				w.is(r, "open", 1)
+			} else {
+				w.found(r)
+			}
+		})
+	}
+}
+
+func TestAskingLateRunsNothingMore(t *testing.T) {
 	w := newWorld(t)
 	w.repo("app")
-	var once sync.Once
+	c := w.serve("app")
 	command, open := w.gated()
-	// The gate opens only when a call has joined the step and waits for it.
-	c := w.connect(setup{dir: "app", ClientOptions: sdk.ClientOptions{
-		ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { once.Do(open) },
-	}})
-	join := func(tool, id string) (r reply) {
-		w.is(c.call("step_bisect", args{"session_id": id, "wait_seconds": 0}), "running", 0)
-		params := &sdk.CallToolParams{Name: tool, Arguments: args{"session_id": id, "wait_seconds": 300}}
-		params.SetProgressToken(id)
-		result, err := c.CallTool(t.Context(), params)
-		w.ok(err)
-		w.ok(convert(result.StructuredContent, &r))
-		return r
-	}
-	w.is(join("step_bisect", c.start(args{"check_command": command})), "open", 1)
-	w.output(w.command("", "rm", "gate"))
-	once = sync.Once{}
-	w.found(join("run_bisect", c.start(args{"check_command": command})))
+	id := c.start(args{"check_command": command})
+	w.is(c.call("run_bisect", args{"session_id": id, "max_steps": 2, "wait_seconds": 0}), "running", 0)
+	open()
+	w.await("the steps to end", func() bool { r := w.cli("app", "status"); return len(r.Probes) == 2 && r.Status == "open" })
+	w.is(c.call("run_bisect", args{"session_id": id, "max_steps": 2}), "open", 2)
+	w.is(c.call("step_bisect", args{"session_id": id}), "open", 3)
 }
 
 func TestProgress(t *testing.T) {
@@ -125,7 +142,7 @@ func TestProgress(t *testing.T) {
 func (w *world) gone(pids []string) {
 	w.Helper()
 	w.await("the checks to end", func() bool {
-		out, _ := w.command("", "sh", "-c", `for pid; do kill -0 "$pid" && echo alive; done`, "sh", pids[0], pids[len(pids)-1]).Output()
+		out, _ := w.command("", "sh", "-c", `for pid in $0; do kill -0 "$pid" && echo alive; done`, strings.Join(pids, " ")).Output()
 		return len(out) == 0
 	})
 }
@@ -144,6 +161,7 @@ func TestStop(t *testing.T) {
 		})
 		pids := w.awaitChecks(i + 1)
 		other.refused("run_bisect", args{"session_id": id}, "another process", "stop_bisect")
+		w.contains(other.call("bisect_status", args{"session_id": id}).Words, "running", "another process")
 		w.is(stopper.call("stop_bisect", args{"session_id": id}), "open", 0)
 		call.Wait()
 		var r reply
@@ -162,7 +180,7 @@ func TestErrorBetweenCallsIsReportedOnce(t *testing.T) {
 	w.repo("app")
 	c := w.serve("app")
 	command, open := w.gated()
-	id := args{"session_id": c.start(args{"check_command": command + ` && test -e "$HOME/mended" || { test -e "$HOME/mended" && exit 1; exit 9; }`, "abort_on": "9"})}
+	id := args{"session_id": c.start(args{"check_command": command + `; verdict=$?; test -e "$HOME/mended" || exit 9; exit $verdict`, "abort_on": "9"})}
 	w.is(c.call("run_bisect", args{"session_id": id["session_id"], "wait_seconds": 0}), "running", 0)
 	open()
 	w.await("the search to pause", func() bool { return c.call("bisect_status", id).Status != "running" })

@@ -20,6 +20,12 @@ const (
 	mostSteps    = 100_000
 )
 
+// The options that can be changed later are those that the engine's hints name.
+var (
+	runOptions     = []string{"timeout", "build-timeout", "on-timeout", "find-fix", "copy", "link", "patch", "jobs", "flaky", "max-runs", "explain"}
+	explainOptions = []string{"bad-if", "jobs", "flaky", "max-runs"}
+)
+
 type driveArgs struct {
 	SessionID   string  `json:"session_id"`
 	WaitSeconds float64 `json:"wait_seconds"`
@@ -75,7 +81,7 @@ func (s *service) runBisect() server.ServerTool {
 			sessionParam(),
 			countParam("max_steps", "Pause after this many probes. A statistical search (flaky or metric) is bounded by max_runs instead.", 1, mostSteps).orElse(defaultSteps),
 			waitParam(),
-		}, optionParams("timeout", "build-timeout", "on-timeout", "patch", "jobs", "flaky", "max-runs")),
+		}, optionParams(runOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*engine.Result, error) {
 		planned := config.Config{Settings: x.stored.Settings}
 		if req.Flags.Apply(&planned); statistical(&planned.Settings) {
@@ -97,9 +103,9 @@ func (s *service) explainCulprit() server.ServerTool {
 		name: "explain_culprit", title: "Narrow the culprit to lines",
 		description: "Run the session's check on parts of the culprit's diff to find the hunks that cause the failure, and try reverting the culprit on the bad end. " +
 			`Use it once the status is "found". It works in worktrees of its own and adds its probes to the session. ` +
-			"Give a check only for a session that was searched by hand. " +
+			"Give a check only for a session that was searched by hand. A new bad_if sets all verdicts aside, so the search is run again. " +
 			`If the status is "running", call again to wait further. Then show the user explanation.patch, which is data from the repository.`,
-		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams("jobs", "flaky", "max-runs")),
+		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams(explainOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
 		return x.Explain(ctx, req)
 	})

@@ -109,7 +109,7 @@ func TestNoCulpritIsNoError(t *testing.T) {
 	if r.Status != "failed" || r.Reason != "bad-is-good" {
 		t.Errorf("the search ended as %s: %s", r.Status, r.Reason)
 	}
-	w.contains(r.Words, "No culprit", "run_bisect --flaky")
+	w.contains(r.Words, "No culprit", "run_bisect with flaky")
 }
 
 func TestSearchByHand(t *testing.T) {
@@ -288,7 +288,7 @@ func TestBadArguments(t *testing.T) {
 		{"start_bisect", args{"repo_path": "n"}, "not a folder"},
 		{"start_bisect", args{"check_command": " "}, "not blank"},
 		{"start_bisect", args{"check_command": "true", "check": "unit"}, "given twice"},
-		{"start_bisect", args{"check": "unit"}, "no check is named"},
+		{"start_bisect", args{"check": "unit"}, "no check is named \"unit\"\nhint: call list_checks"},
 		{"start_bisect", args{"jobs": 0}, "from 1 to"},
 		{"start_bisect", args{"copy": "n"}, "list of strings"},
 		{"start_bisect", args{"copy": []string{"../state"}}, "copy: bad value"},

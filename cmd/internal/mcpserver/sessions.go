@@ -26,8 +26,11 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 		return nil, err
 	case active:
 		r.Status, r.Next, r.Hints = state.Running, nil, nil
+		return describeAs(r, "call "+j.tool+" to wait further, or stop_bisect to pause."), nil
 	case j != nil && j.err != nil:
 		notes = append(notes, "Its last run ended early: "+clip(j.err.Error(), maxErrorBytes))
+	case j != nil:
+		s.jobs.forget(x.key, j)
 	}
 	return describe(r, notes...), nil
 }
@@ -37,7 +40,7 @@ func (s *service) bisectStatus() server.ServerTool {
 		name: "bisect_status", title: "Show a session", effect: reads,
 		description: "Show how a session stands: its status, the commits left, the last probes and the culprit if there is one. " +
 			"It changes nothing and answers at once, also while the search runs. " +
-			`Next, call run_bisect if the status is "open" or "running", and probe_output to read what the check printed.`,
+			`Next, call run_bisect if the status is "open", and probe_output to read what the check printed.`,
 		params: []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)

@@ -47,7 +47,8 @@ func (s *service) startBisect() server.ServerTool {
 		// Start takes no check but one that it is given, so the default is given to it.
 		resolved, err := req.Sources.Resolve(req.Given, true)
 		if err != nil {
-			return nil, err
+			// The usual hint, to define the check, is not for a model to follow.
+			return nil, hint.With(errors.New(err.Error()), "call list_checks for the names, or ask the user which check to run")
 		}
 		req.Flags, w.Admit = resolved.OfCheck, s.guard.admission(ctx, c, w.Engine)
 		r, err := w.Start(ctx, req)

@@ -31,7 +31,7 @@ func (w *lines) quote(label string, content []string) {
 func (w *lines) String() string { return strings.Join(*w, "\n") }
 
 // summarize puts a document into words. It counts in the whole result.
-func summarize(whole *engine.Result, d *document) string {
+func summarize(whole *engine.Result, d *document, next string) string {
 	var w lines
 	w.add("Session %s, %s in %s: %s.", d.ID, d.Range, d.Repo, d.Status)
 	switch {
@@ -71,7 +71,7 @@ func summarize(whole *engine.Result, d *document) string {
 			w.add("Hint: %s", h)
 		}
 	}
-	w.add("Next: %s", nextStep(d))
+	w.add("Next: %s", next)
 	return w.String()
 }
 
@@ -107,24 +107,22 @@ func (w *lines) explanation(x *engine.Explanation) {
 	}
 }
 
-func nextStep(d *document) string {
-	byHand := d.Strategy == engine.StrategyManual
+func nextStep(r *engine.Result) string {
+	byHand := r.Strategy == engine.StrategyManual
 	switch {
-	case d.Status == state.Running && d.Culprit != nil && d.Settings.Explain:
-		return "call explain_culprit to wait further, or stop_bisect to pause."
-	case d.Status == state.Running:
-		return "call run_bisect to wait further, or stop_bisect to pause."
-	case d.Status == state.Open && byHand && d.Next != nil && d.Next.Path != "":
-		return fmt.Sprintf("have %s tested in %s, and give the verdict to mark_commit.", d.Next.Commit, d.Next.Path)
-	case d.Status == state.Open && byHand && d.Next != nil:
-		return fmt.Sprintf("have %s tested, and give the verdict to mark_commit.", d.Next.Commit)
-	case d.Status == state.Open && byHand:
+	case r.Status == state.Running:
+		return "another process runs it. Call bisect_status again later, or stop_bisect to pause it."
+	case r.Status == state.Open && byHand && r.Next != nil && r.Next.Path != "":
+		return fmt.Sprintf("have %s tested in %s, and give the verdict to mark_commit.", r.Next.Commit, r.Next.Path)
+	case r.Status == state.Open && byHand && r.Next != nil:
+		return fmt.Sprintf("have %s tested, and give the verdict to mark_commit.", r.Next.Commit)
+	case r.Status == state.Open && byHand:
 		return "give mark_commit a commit that is known to be bad."
-	case d.Status == state.Open:
+	case r.Status == state.Open:
 		return "call run_bisect to search to the end, or step_bisect for one probe."
-	case d.Status != state.Found:
+	case r.Status != state.Found:
 		return "tell the user, and name no culprit. probe_output shows what the check printed."
-	case d.Explanation == nil && !byHand:
+	case r.Explanation == nil && !byHand:
 		return "tell the user. explain_culprit narrows it to lines, and probe_output shows more of the output."
 	}
 	return "tell the user. reset_bisect deletes the session when they are done with it."

@@ -65,16 +65,20 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 			return s.status(ctx, x)
 		}
 		s.jobs.forget(x.key, j)
-		switch stopped := errors.Is(j.err, engine.ErrStopped); {
-		case stopped && (started || j.ended.After(c.began)):
+		watched, stopped := started || j.ended.After(c.began), errors.Is(j.err, engine.ErrStopped)
+		switch {
+		case stopped && watched:
 			return s.status(ctx, x, "It was stopped on request.")
-		case stopped, !started && errors.As(j.err, new(*question)):
-			// That was meant for an earlier call.
-		case j.err != nil:
-			return nil, j.err
-		case j.tool == e.tool || e.tool == stepTool:
-			return describe(j.result), nil
+		case started:
+		case stopped, errors.As(j.err, new(*question)):
+			continue // That was meant for another call.
+		case !e.asksFor(j) && (!watched || e.tool != stepTool):
+			continue // This call's own work is still to do. For a step, any probe has done it.
 		}
+		if j.err != nil {
+			return nil, j.err
+		}
+		return describe(j.result), nil
 	}
 }
 
