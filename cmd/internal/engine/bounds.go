@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +21,9 @@ type bounds struct {
 	assumed bool
 	moved   bool
 }
+
+// tip is the new end as it was first named.
+func (b bounds) tip() string { return cmp.Or(b.top, b.new) }
 
 func givenBounds(s *state.Session) bounds {
 	return bounds{old: commitsOf(s.Old), new: s.New.Commit, assumed: s.NewAssumed}

@@ -111,7 +111,7 @@ func (d diagnosis) failed(ctx context.Context) {
 		}
 		d.wrongEnd()
 	case baseIsBad:
-		d.baseIsBad()
+		d.baseIsBad(ctx)
 	case string(bisect.NoGoodCommit):
 		d.r.Message = fmt.Sprintf("The check never %s, as far back as %s.", either(s, "passed", "failed"), witness)
 		if shallow, _ := d.repo.ShallowCommits(); len(shallow) > 0 {
@@ -150,20 +150,33 @@ func (d diagnosis) wrongEnd() {
 	}
 }
 
-func (d diagnosis) baseIsBad() {
+func (d diagnosis) baseIsBad(ctx context.Context) {
 	s, base := d.s, text.Short(d.s.Standing.Witness)
+	b, _ := d.boundsOf(ctx, s) // At worst these are the ends as they were given.
+	name := func(commit string) string {
+		for _, end := range append([]state.End{s.New}, s.Old...) {
+			if end.Commit == commit {
+				return endName(end)
+			}
+		}
+		return text.Short(commit)
+	}
 	other := "the other end"
-	if len(s.Old) > 0 {
-		other = endName(s.Old[0])
+	i := slices.IndexFunc(b.old, func(old string) bool {
+		yes, _ := d.repo.IsAncestor(ctx, s.Standing.Witness, old)
+		return yes
+	})
+	if i >= 0 {
+		other = name(b.old[i])
 	}
 	d.r.Message = fmt.Sprintf("The check already %s on %s, where %s and %s part. It was %s before that, and %s on the way to %[3]s.",
-		either(s, "fails", "passes"), base, other, endName(s.New), either(s, "broken", "fixed"), either(s, "fixed", "broken"))
+		either(s, "fails", "passes"), base, other, name(b.tip()), either(s, "broken", "fixed"), either(s, "fixed", "broken"))
 	before, after := []string{"--bad", base}, []string{"--find-fix", base + ".." + other}
 	if s.Settings.FindFix {
 		before, after = append(after[:1:1], before...), after[1:]
 	}
 	d.hint("find what %s it: %s", either(s, "broke", "fixed"), rerun(s, before...))
-	if len(s.Old) > 0 {
+	if i >= 0 {
 		d.hint("find what %s it: %s", either(s, "fixed", "broke"), rerun(s, after...))
 	}
 }

@@ -64,7 +64,9 @@ func (e *Engine) Mark(ctx context.Context, id, term string, revs []string) (*Res
 			}
 		}
 		first := len(d.s.Probes)
-		if err := e.mark(ctx, d.s, term, revs); err != nil {
+		if err := e.mark(ctx, d.s, term, revs); errors.As(err, new(*contradictionError)) {
+			return hint.With(err, "see the verdicts with: git culprit log", "take the last one back with: git culprit undo")
+		} else if err != nil {
 			return err
 		}
 		for _, p := range d.s.Probes[first:] {
@@ -172,14 +174,6 @@ func claims(s *state.Session) []claim {
 // contradiction returns an error if a verdict would put an old commit after a new
 // one.
 func (e *Engine) contradiction(ctx context.Context, s *state.Session, commit, verdict string) error {
-	if isNew(s, verdict) && len(s.Old) > 0 {
-		// That the merge base is new is a finding, which ends the search.
-		bases, err := e.repo.MergeBases(ctx, s.New.Commit, commitsOf(s.Old)...)
-		unclaimed := !slices.ContainsFunc(claims(s), func(c claim) bool { return c.commit == commit })
-		if err != nil || slices.Contains(bases, commit) && unclaimed && s.Standing.Next == commit {
-			return err
-		}
-	}
 	for _, c := range claims(s) {
 		if c.verdict == verdict {
 			continue
@@ -193,12 +187,46 @@ func (e *Engine) contradiction(ctx context.Context, s *state.Session, commit, ve
 		}
 		if yes, err := e.repo.IsAncestor(ctx, older, newer); err != nil {
 			return err
-		} else if yes {
-			return hint.With(fmt.Errorf("cannot mark %s %s: %s is %s, %s", text.Short(commit), verdict, relation, c.verdict, c.source),
-				"see the verdicts with: git culprit log", "take the last one back with: git culprit undo")
+		} else if !yes {
+			continue
 		}
+		if isNew(s, verdict) && c.commit != commit {
+			// That the merge base is new is a finding, which ends the search.
+			if yes, err := e.isUntestedBase(ctx, s, commit); yes || err != nil {
+				return err
+			}
+		}
+		return &contradictionError{commit: commit, verdict: verdict, relation: relation, with: c}
 	}
 	return nil
+}
+
+type contradictionError struct {
+	commit, verdict, relation string
+	with                      claim
+}
+
+func (e *contradictionError) Error() string {
+	return fmt.Sprintf("cannot mark %s %s: %s is %s, %s", text.Short(e.commit), e.verdict, e.relation, e.with.verdict, e.with.source)
+}
+
+// isUntestedBase reports that a commit is where the old commits part from the new
+// end, and has no verdict of its own.
+func (e *Engine) isUntestedBase(ctx context.Context, s *state.Session, commit string) (bool, error) {
+	var old []string
+	for _, c := range claims(s) {
+		if c.commit == commit {
+			return false, nil
+		} else if !isNew(s, c.verdict) {
+			old = append(old, c.commit)
+		}
+	}
+	b, err := e.boundsOf(ctx, s)
+	if err != nil || b.assumed {
+		return false, err
+	}
+	bases, err := e.repo.MergeBases(ctx, b.tip(), old...)
+	return slices.Contains(bases, commit), err
 }
 
 // Undo takes back the last verdict, or all that one command gave by hand.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -70,9 +69,9 @@ func (x *search) found(ctx context.Context, st state.Standing, c *bisect.Conclus
 		st.Status, st.Reason, st.Witness = state.Failed, string(bisect.NoGoodCommit), commit
 		return st, err
 	}
-	if x.options.Trusted && !slices.Contains(x.bounds.old, parent) && len(x.s.Old) > 0 {
+	if x.options.Trusted && !slices.Contains(x.bounds.old, parent) {
 		// The user's word covers the ends, but not their merge base.
-		bases, err := x.repo.MergeBases(ctx, x.s.New.Commit, commitsOf(x.s.Old)...)
+		bases, err := x.repo.MergeBases(ctx, x.bounds.tip(), x.bounds.old...)
 		if err != nil || slices.Contains(bases, parent) {
 			if st.Next = parent; slices.ContainsFunc(x.s.Probes, func(p state.Probe) bool { return p.Commit == parent }) {
 				st.Status, st.Next, st.Suspects = state.Ambiguous, "", []string{commit}
@@ -90,7 +89,7 @@ func (x *search) found(ctx context.Context, st state.Standing, c *bisect.Conclus
 		Commit: commit, Subject: info[0].Subject, Author: info[0].Author, Date: info[0].Date,
 		Parent: parent, Onto: x.hash(c.Culprit.Onto), Clash: x.hashList(c.Clash),
 	}
-	h, tip := x.history, cmp.Or(x.bounds.top, x.bounds.new)
+	h, tip := x.history, x.bounds.tip()
 	if tip != x.bounds.new {
 		if h, err = readHistory(ctx, x.repo, git.Range{Tips: []string{tip}, Hidden: info[0].Parents}); err != nil {
 			return st, err
