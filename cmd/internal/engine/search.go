@@ -72,7 +72,8 @@ func (d *driver) newSearch(ctx context.Context, whole bool) (*search, error) {
 func (x *search) configure() {
 	t, o := &x.s.Settings, &x.options
 	o.FindFix, o.FirstParent, o.Confirm = t.FindFix, t.FirstParent, t.Confirm
-	o.Trusted, o.Thorough, o.CanMove = !t.HasCheck(), x.s.Thorough, canMove(x.s)
+	// By hand there is no second run, so every suspect is offered in the first.
+	o.Trusted, o.Thorough, o.CanMove = !t.HasCheck(), x.s.Thorough || !t.HasCheck(), canMove(x.s)
 	o.Flaky, o.Metric = t.Flaky && t.HasCheck(), t.Metric != "" && t.HasCheck()
 	o.Confidence, o.MaxRuns = t.Confidence, t.MaxRuns
 	x.strategy, x.saved = bisect.New(&x.graph, *o), false
