@@ -47,6 +47,20 @@ func isNew(s *state.Session, verdict string) bool {
 	return (verdict == string(bisect.Bad)) != s.Settings.FindFix
 }
 
+// turnVerdictsByHand keeps each on its side of the change, as the ends stay, when
+// the search turns from a bug to a fix or back.
+func turnVerdictsByHand(s *state.Session) {
+	for i := range s.Probes {
+		switch p := &s.Probes[i]; {
+		case p.Purpose != string(bisect.Manual):
+		case p.Verdict == string(bisect.Good):
+			p.Verdict = string(bisect.Bad)
+		case p.Verdict == string(bisect.Bad):
+			p.Verdict = string(bisect.Good)
+		}
+	}
+}
+
 // narrow moves the bounds by one verdict, and reports whether that told anything.
 func (e *Engine) narrow(ctx context.Context, b *bounds, commit string, isNew bool) (bool, error) {
 	if !isNew {

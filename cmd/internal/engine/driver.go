@@ -159,7 +159,7 @@ func (d *driver) rest(ctx context.Context) (*Result, error) {
 		d.Observer.Noted("This worktree stays, as you are in it. Remove it with: git culprit reset")
 	case d.s.Standing.Status != state.Open:
 		err = d.removeWorktrees(ctx)
-	case !d.s.Settings.HasCheck() && d.s.Standing.Next != "":
+	case d.s.Standing.Next != "" && (!d.s.Settings.HasCheck() || d.owner == d.s.ID):
 		path, err = d.offer(ctx)
 	}
 	if err != nil {

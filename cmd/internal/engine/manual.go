@@ -56,7 +56,7 @@ func (e *Engine) Mark(ctx context.Context, id, term string, revs []string) (*Res
 	return e.change(ctx, id, func(d *driver) error {
 		if len(revs) == 0 {
 			waiting := d.s.Standing.Next
-			if e.owner == d.s.ID && !d.s.Settings.HasCheck() {
+			if e.owner == d.s.ID {
 				waiting = "HEAD" // The user may have moved on from a commit they could not test.
 			}
 			if revs = []string{waiting}; waiting == "" {

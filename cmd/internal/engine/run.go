@@ -121,9 +121,10 @@ func (e *Engine) chooseNamed(ctx context.Context, req Request, r *config.Resolve
 }
 
 // unfinished reports whether running a session again would do anything, if only
-// to clean up after a run that was killed at its very end.
+// to clean up after a run that was killed at its very end. Ends that are neighbours
+// leave nothing to do by hand, but a check has yet to try them.
 func unfinished(s *state.Session) bool {
-	return s.Standing.Status == state.Open || s.Standing.Untried || len(s.Places) > 0
+	return s.Standing.Status == state.Open || s.Standing.Untried || len(s.Places) > 0 || !s.Settings.HasCheck() && len(s.Probes) == 0
 }
 
 func sameEnds(a, b *state.Session, key func(state.End) string) bool {
@@ -164,6 +165,9 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 	s.Settings = c.Settings
 	if s.Settings.Command, s.Settings.Exec = before.Command, before.Exec; !before.HasCheck() {
 		s.Settings.Command, s.Settings.Exec = r.Command, r.Exec
+	}
+	if s.Settings.FindFix != before.FindFix {
+		turnVerdictsByHand(s)
 	}
 	if err := d.admit(s); err != nil {
 		return err

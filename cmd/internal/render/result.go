@@ -69,7 +69,7 @@ func (s Style) Status(r *engine.Result) string {
 func (p *page) open() {
 	r := p.r
 	p.line("Session %s is %s: %s left.", r.ID, r.Status, text.Count(r.Remaining, "commit"))
-	if r.Next != nil && r.Strategy == engine.StrategyManual {
+	if r.Next != nil && (r.Strategy == engine.StrategyManual || r.Next.Path != "") {
 		p.line("Test %s", p.commit(r.Next.Commit, r.Next.Subject, 5))
 		if r.Next.Path != "" {
 			p.line("  in %s", text.Line(r.Next.Path))
