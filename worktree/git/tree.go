@@ -79,7 +79,12 @@ func (t *Tree) Revert(ctx context.Context, commit string) error {
 
 // Apply applies a patch to the files and the index, merging where it must.
 func (t *Tree) Apply(ctx context.Context, patch []byte) error {
-	return conflict(t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index", "--3way"))
+	// Older gits fail to merge some kinds of change that they can apply.
+	err := t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index")
+	if exitedWith(err, 1) {
+		err = t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index", "--3way")
+	}
+	return conflict(err)
 }
 
 // HasPatch reports whether the files look as they would after the patch.

@@ -124,7 +124,7 @@ func (d *driver) paused(err error) error {
 	case errors.As(err, &module):
 		err = hint.With(err, "fetch it with: git submodule update --init --recursive && git submodule foreach --recursive git fetch",
 			"or leave it out of probes: git config "+text.Quote("submodule."+module.Name+".update")+" none")
-	case strings.Contains(message, "promisor remote"):
+	case strings.Contains(message, "promisor remote"), strings.Contains(message, "Could not read from remote"):
 		err = hint.With(err, "this partial clone lacks files, and its remote did not give them; once it can be reached, get them all with: git fetch --refetch --no-filter")
 	case strings.Contains(message, "filter lfs failed"), strings.Contains(message, "git-lfs"):
 		err = hint.With(err, "get the large files with: git lfs fetch --all", "or probe without them: GIT_LFS_SKIP_SMUDGE=1 "+again(d.s))
