@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +31,9 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "git-culprit")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../git-culprit").CombinedOutput(); err != nil {
+	info, _ := debug.ReadBuildInfo()
+	race := fmt.Sprint("-race=", slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
+	if out, err := exec.Command("go", "build", race, "-buildvcs=false", "-o", binary, "../../git-culprit").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()
@@ -59,7 +62,7 @@ func newWorld(t *testing.T) *world {
 	}
 	w := &world{T: t, home: home, env: []string{
 		"HOME=" + home, "XDG_STATE_HOME=" + home + "/state", "XDG_CONFIG_HOME=" + home + "/config", "XDG_CACHE_HOME=" + home + "/cache",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(home),
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(home), "GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}}
 	for _, name := range []string{"PATH", "GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT"} {
 		if value, ok := os.LookupEnv(name); ok {

@@ -191,9 +191,10 @@ func (a arguments) flags(params []param, at config.Place) (config.Layer, error) 
 			continue
 		}
 		values := []string{string(raw)} // A number or a boolean reads as it is written.
-		if raw[0] == '"' {
+		switch raw[0] {
+		case '"':
 			_ = json.Unmarshal(raw, &values[0])
-		} else if raw[0] == '[' {
+		case '[':
 			_ = json.Unmarshal(raw, &values)
 		}
 		assigned, err := config.Assign(p.option, values, at, p.name)
