@@ -30,7 +30,7 @@ type row struct {
 
 // The simulations come last, as a child's peak memory is never below its parent's.
 var rows = []row{
-	{name: "merges", title: "40,873 commits, merge-heavy, instant check", trials: 5, run: mergeHeavy},
+	{name: "merges", title: "40,873 commits, merge-heavy, instant check", trials: 10, run: mergeHeavy},
 	{name: "parallel", title: "1,024 commits, a check that waits 1 s", trials: 3, run: parallel},
 	{name: "instant", title: "1,024 commits, instant check", trials: 20, run: instant},
 	{name: "build", title: "50,000 files, 256 commits, an incremental C build", trials: 2, run: build},
