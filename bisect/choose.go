@@ -17,7 +17,7 @@ const (
 // An option is a step that could be probed next.
 type option struct {
 	step int
-	// gain is what one run there teaches about the place of the change, in nats.
+	// gain is what one run there teaches about the change, in nats.
 	gain float64
 	// changed is the belief that the step has the change.
 	changed float64
@@ -34,9 +34,9 @@ func (o outlook) plus(p outlook, weight float64) outlook {
 }
 
 // options rates the steps that are worth a thought, and those in also. The gain is
-// mostly the mutual information of a run and the place of the change.
+// mostly the mutual information of a run and the change.
 func (s *survey) options(thorough bool, also []int) []option {
-	sure := func(f forecast) outlook { return outlook{f, s.surprise(f, f)} }
+	sure := func(f forecast) outlook { return outlook{f, s.surprise(f, f) - f.lesson} }
 	total := outlook{}.plus(sure(s.steady.before), s.steady.mass)
 	flips := make([]outlook, len(s.cells))
 	for i, c := range s.cells {
@@ -61,7 +61,7 @@ func (s *survey) options(thorough bool, also []int) []option {
 			}
 			at := total.plus(flips[i], part)
 			gain := s.surprise(at.forecast, at.forecast) - at.entropy + s.edge(top, step, at.forecast)
-			options = append(options, option{step, max(gain, leastGain), changed + part})
+			options = append(options, option{step, max(gain*s.appeal(at.forecast), leastGain), changed + part})
 		}
 		total, changed = total.plus(flips[i], c.mass), changed+c.mass
 	}

@@ -49,6 +49,42 @@ func TestFlakyIsNotFooledByAStreakOfFailures(t *testing.T) {
 	w.except(badIf(true), func(Probe) bool { return len(w.seen) < 15 }).wantCulprit(t, New(g, opt), 5)
 }
 
+// recorded returns the runs of a search, given as commit, passes and failures.
+func recorded(batches ...[3]int) (seen []Observation) {
+	for _, b := range batches {
+		for i := range b[1] + b[2] {
+			o := badIf(i >= b[1])
+			o.Commit, o.Serial = Commit(b[0]), len(seen)
+			seen = append(seen, o)
+		}
+	}
+	return seen
+}
+
+func TestFlakyWantsABugThatLiesLowToShowAgain(t *testing.T) {
+	g, opt := line(32)
+	opt.Flaky = true
+	failed, passed := recorded([3]int{22, 8, 8}, [3]int{21, 60, 0}), recorded([3]int{21, 60, 0}, [3]int{22, 8, 8})
+	if p := New(g, opt).Plan(failed, []Slot{{ID: 1}}); len(p.Start) != 1 || p.Start[0].Commit != 22 {
+		t.Errorf("with no failure since the passes, got %+v; want a run of 22", p)
+	}
+	if c := New(g, opt).Plan(passed, []Slot{{ID: 1}}).Conclusion; c == nil || c.Culprit.Commit != 22 {
+		t.Errorf("with failures since the passes, got %+v; want the culprit 22", c)
+	}
+}
+
+// The ordinary prior alone is satisfied by four passes here.
+func TestFlakyDoubtsThatARateIsExactlyZeroOrOne(t *testing.T) {
+	g, opt := line(256)
+	opt.Flaky = true
+	for passes, want := range map[int]bool{4: false, 12: true} {
+		p := New(g, opt).Plan(recorded([3]int{20, passes, 0}, [3]int{21, 0, 12}), []Slot{{ID: 1}})
+		if ended := p.Conclusion != nil; ended != want {
+			t.Errorf("after %d passes got %+v, want an end: %v", passes, p, want)
+		}
+	}
+}
+
 func TestFlakyGoesOnFromAnExactSearch(t *testing.T) {
 	g, opt, _, young := forked()
 	opt.Confirm = 3

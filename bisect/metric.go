@@ -222,3 +222,5 @@ func (*levelReading) surprise(truth, guess forecast) float64 {
 	miss := truth.mean - guess.mean
 	return (math.Log(variance(guess)) + (variance(truth)+miss*miss)/variance(guess)) / 2
 }
+
+func (*levelReading) appeal(forecast) float64 { return 1 }

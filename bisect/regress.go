@@ -154,7 +154,7 @@ func (f *fit) support(j int) float64 {
 // steadyForecast is for the next run if there is no further shift.
 func (f *fit) steadyForecast() forecast {
 	mean := -f.table[f.next][f.y]
-	return forecast{mean, mean*mean - f.table[f.next][f.next]*f.scatter()/f.freedom}
+	return forecast{mean: mean, square: mean*mean - f.table[f.next][f.next]*f.scatter()/f.freedom}
 }
 
 // forecast is for the next run if there is a further shift in cell j. has is 1 if
@@ -166,7 +166,7 @@ func (f *fit) forecast(j int, has float64) forecast {
 	noise := max(f.scatter()-xy*xy/xx, leastScatter) / max(f.freedom-1, 1)
 	lever := f.table[f.next][j] + has
 	mean := lever*xy/xx - f.table[f.next][f.y]
-	return forecast{mean, mean*mean + noise*(lever*lever/xx-f.table[f.next][f.next])}
+	return forecast{mean: mean, square: mean*mean + noise*(lever*lever/xx-f.table[f.next][f.next])}
 }
 
 // logSum is the log of the sum of the numbers whose logs are given.

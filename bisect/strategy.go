@@ -69,7 +69,7 @@ type Observation struct {
 	// Value is the measurement in a metric search, where the verdict is Good if
 	// there is one and Skip if not.
 	Value float64
-	// Serial rises with the time at which probes ran. A metric search needs it.
+	// Serial rises with the time at which probes ran. A statistical search needs it.
 	Serial int
 	// SetupCost and CheckCost are the seconds spent on checking out and building,
 	// and on the check.

@@ -55,11 +55,12 @@ type cell struct {
 	before, after forecast
 }
 
-// A forecast holds the expected value of a run and of its square.
-type forecast struct{ mean, square float64 }
+// A forecast holds the expected value of a run and of its square, and what the run
+// teaches about the size of the change if its place is known, in nats.
+type forecast struct{ mean, square, lesson float64 }
 
 func (f forecast) plus(g forecast, weight float64) forecast {
-	return forecast{f.mean + weight*g.mean, f.square + weight*g.square}
+	return forecast{f.mean + weight*g.mean, f.square + weight*g.square, f.lesson + weight*g.lesson}
 }
 
 // A model is given a survey whose masses are the prior. It puts the posterior, in
@@ -71,6 +72,8 @@ type reading interface {
 	// surprise is the cross entropy of a run that follows truth, for one who expects
 	// guess, in nats and up to a constant.
 	surprise(truth, guess forecast) float64
+	// appeal scales the gain of a run of which f is expected.
+	appeal(f forecast) float64
 	// unproven returns the bounds of cell i that need more runs before the change
 	// between them counts as seen.
 	unproven(i int) []int

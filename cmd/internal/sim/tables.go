@@ -47,10 +47,10 @@ type MetricRow struct {
 }
 
 // FlakyTable measures the flaky search: bugs that show only sometimes, checks that
-// also fail on good code, both at once, and no change at all.
+// also fail on good code, both at once (also faintly), and no change at all.
 func FlakyTable(trials int) ([]FlakyRow, error) {
 	var rows []FlakyRow
-	for _, r := range [][2]float64{{0, 0.5}, {0, 0.2}, {0.1, 1}, {0.3, 1}, {0.1, 0.6}, {0, 0}, {0.3, 0.3}, {1, 1}} {
+	for _, r := range [][2]float64{{0, 0.5}, {0, 0.2}, {0.1, 1}, {0.3, 1}, {0.1, 0.6}, {0.03, 0.25}, {0.5, 0.9}, {0, 0}, {0.3, 0.3}, {1, 1}} {
 		row, err := FlakyRow{FailsOnGood: r[0], FailsOnBad: r[1]}.Measure(trials)
 		if err != nil {
 			return nil, err
