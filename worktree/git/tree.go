@@ -68,21 +68,72 @@ func (t *Tree) Contains(ctx context.Context, commit string) bool {
 
 // Merge commits a merge of commit into HEAD.
 func (t *Tree) Merge(ctx context.Context, commit string) error {
-	return conflict(t.git.run(ctx, "merge", "-q", "--no-ff", "--no-edit", "--no-log", "--no-verify", "--no-gpg-sign",
-		"--no-verify-signatures", "--no-autostash", "--allow-unrelated-histories", "-m", "Probe "+commit, commit))
+	return t.combine(ctx, "merge", "-q", "--no-ff", "--no-edit", "--no-log", "--no-verify", "--no-gpg-sign",
+		"--no-verify-signatures", "--no-autostash", "--allow-unrelated-histories", "-m", "Probe "+commit, commit)
 }
 
 // Revert undoes commit in the files, against its first parent.
 func (t *Tree) Revert(ctx context.Context, commit string) error {
-	return conflict(t.git.run(ctx, "revert", "--no-commit", "--mainline=1", commit))
+	return t.combine(ctx, "revert", "--no-commit", "--mainline=1", commit)
+}
+
+// misfits lists the files that git takes for changed right after it checked them
+// out, such as those committed with CRLF before an attribute made them text.
+func (t *Tree) misfits(ctx context.Context) ([]string, error) {
+	if err := t.git.run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
+		return nil, err
+	}
+	return t.git.split(ctx, "\x00", "diff-files", "-z", "--name-only", "--diff-filter=M", "--ignore-submodules")
+}
+
+// combine runs a merge of some kind. Git refuses to overwrite a file that looks
+// changed, but not one that is missing.
+func (t *Tree) combine(ctx context.Context, args ...string) error {
+	misfits, err := t.misfits(ctx)
+	for _, path := range misfits {
+		err = errors.Join(err, os.Remove(filepath.Join(t.Dir, path)))
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.git.run(ctx, args...); err != nil || len(misfits) == 0 {
+		return conflict(err)
+	}
+	return t.git.run(ctx, "checkout-index", "--all", "--force", "--index")
 }
 
 // Apply applies a patch to the files and the index, merging where it must.
 func (t *Tree) Apply(ctx context.Context, patch []byte) error {
+	misfits, err := t.misfits(ctx)
+	if err != nil {
+		return err
+	}
+	if len(misfits) == 0 {
+		return t.apply(ctx, patch, "--index")
+	}
+	// Git would refuse such files, so the patch goes to the index and they follow.
+	before, err := t.git.text(ctx, "write-tree")
+	if err != nil {
+		return err
+	}
+	if err := t.apply(ctx, patch, "--cached"); err != nil {
+		return err
+	}
+	after, err := t.git.text(ctx, "write-tree")
+	if err == nil {
+		err = t.git.run(ctx, "read-tree", "--reset", before)
+	}
+	if err != nil {
+		return err
+	}
+	return t.git.run(ctx, "read-tree", "--reset", "-u", after)
+}
+
+func (t *Tree) apply(ctx context.Context, patch []byte, where string) error {
 	// Older gits fail to merge some kinds of change that they can apply.
-	err := t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index")
+	err := t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", where)
 	if exitedWith(err, 1) {
-		err = t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--index", "--3way")
+		err = t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", where, "--3way")
 	}
 	return conflict(err)
 }
