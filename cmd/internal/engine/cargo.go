@@ -42,6 +42,9 @@ func (e *Engine) cargo(ctx context.Context, s *state.Session) (*cargo, error) {
 			return nil, fmt.Errorf("cannot bring %s into probes: %w", name, errors.Unwrap(err))
 		}
 		for _, link := range t.Link {
+			if within(s.Subdir, link) {
+				return nil, hint.With(fmt.Errorf("--link %s would have the check run in your own checkout", link), "use --copy, or link only what the check needs")
+			}
 			if within(name, link) && (name != link || slices.Contains(t.Copy, name)) {
 				return nil, fmt.Errorf("cannot bring %s into probes: --link %s covers it already", name, link)
 			}

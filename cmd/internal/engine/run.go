@@ -181,6 +181,10 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		if err == nil {
 			err = d.stow(load)
 		}
+		if err == nil && before.HasCheck() && d.owner != s.ID {
+			// They hold the links, copies and build output of the old options.
+			err = d.removeWorktreesOf(ctx, s.ID, s.Places)
+		}
 		if err != nil {
 			return err
 		}
