@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -172,6 +173,39 @@ func compiled(head []byte) bool {
 	return slices.ContainsFunc([]string{
 		"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
 	}, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+}
+
+// editedSince returns a file that the session has a copy of, and that is different
+// in the checkout by now, or "".
+func (e *Engine) editedSince(s *state.Session) (edited string) {
+	root, copies := e.checkout(s), os.DirFS(filepath.Join(e.store.FilesDir(s.ID), s.Carried.Dir))
+	for _, name := range s.Carried.Copy {
+		_ = fs.WalkDir(copies, name, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && differs(copies, os.DirFS(root), name) {
+				edited = name
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	return edited
+}
+
+// differs reports that a file is in both folders, and not the same there.
+func differs(a, b fs.FS, name string) bool {
+	one, errOne := fs.Stat(a, name)
+	two, errTwo := fs.Stat(b, name)
+	switch {
+	case errOne != nil || errTwo != nil || !two.Mode().IsRegular():
+		return false
+	case one.Size() != two.Size() || one.Mode().Perm() != two.Mode().Perm():
+		return true
+	case one.ModTime().Equal(two.ModTime()):
+		return false
+	}
+	first, _ := fs.ReadFile(a, name)
+	second, _ := fs.ReadFile(b, name)
+	return !bytes.Equal(first, second)
 }
 
 // stow takes a cargo into the session's own folder, so that later edits in the

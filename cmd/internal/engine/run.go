@@ -68,7 +68,7 @@ func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (s
 	if !req.namesEnds() {
 		s, err := e.load("")
 		switch {
-		case err == nil && unfinished(s) && (!req.NamesCheck() || e.fitsCheck(s, r)), err == nil && !r.HasCheck():
+		case err == nil && e.goesOn(s) && (!req.NamesCheck() || e.fitsCheck(s, r)), err == nil && !r.HasCheck():
 			return s.ID, nil, nil
 		case err != nil && !errors.Is(err, ErrNoSession) && !req.NamesCheck():
 			return "", nil, err
@@ -83,7 +83,7 @@ func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (s
 		return "", nil, err
 	}
 	for _, s := range sessions {
-		if !unfinished(s) || r.HasCheck() && !e.fitsCheck(s, r) {
+		if r.HasCheck() && !e.fitsCheck(s, r) || !e.goesOn(s) {
 			continue
 		}
 		if sameEnds(s, draft, func(end state.End) string { return end.Commit }) && s.Settings.FindFix == draft.Settings.FindFix {
@@ -125,6 +125,12 @@ func (e *Engine) chooseNamed(ctx context.Context, req Request, r *config.Resolve
 // leave nothing to do by hand, but a check has yet to try them.
 func unfinished(s *state.Session) bool {
 	return s.Standing.Status == state.Open || s.Standing.Untried || len(s.Places) > 0 || !s.Settings.HasCheck() && len(s.Probes) == 0
+}
+
+// goesOn reports whether the same command goes on with a session. Who edits the
+// check's files after a search has ended wants them tried.
+func (e *Engine) goesOn(s *state.Session) bool {
+	return unfinished(s) && (s.Standing.Status == state.Open || e.editedSince(s) == "")
 }
 
 func sameEnds(a, b *state.Session, key func(state.End) string) bool {
@@ -188,6 +194,9 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		if err != nil {
 			return err
 		}
+	}
+	if name := d.editedSince(s); name != "" {
+		d.Observer.Noted(fmt.Sprintf("%s has changed, but this session keeps the copy that it started with. To start over: git culprit reset --session %s", name, s.ID))
 	}
 	voided := d.discard(func(p state.Probe) bool {
 		return voids == config.VoidsAll || voids == config.VoidsTimeouts && timedOutOtherwise(p, &s.Settings)
