@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -48,24 +51,42 @@ func (d diagnosis) hint(format string, args ...any) {
 	d.r.Hints = append(d.r.Hints, fmt.Sprintf(format, args...))
 }
 
-// rerun is the command for a new search with the session's check.
-func rerun(s *state.Session, first ...string) string {
-	t, args := &s.Settings, append([]string{"git", "culprit", "run"}, first...)
-	add := func(flag string, values ...string) {
-		for _, v := range values {
-			if v != "" {
-				args = append(args, flag, v)
-			}
+// repeated gives a flag once for each value that is not empty.
+func repeated(flag string, values ...string) (args []string) {
+	for _, v := range values {
+		if v != "" {
+			args = append(args, flag, v)
 		}
 	}
+	return args
+}
+
+// seenFrom writes paths of the checkout as they are typed in one of its folders.
+func seenFrom(dir string, paths ...string) (typed []string) {
+	for _, name := range paths {
+		if rel, err := filepath.Rel(cmp.Or(dir, "."), name); err == nil {
+			name = filepath.ToSlash(rel)
+		}
+		typed = append(typed, name)
+	}
+	return typed
+}
+
+// rerun is the command for a new search with the session's check, from its folder.
+func rerun(s *state.Session, first ...string) string {
+	t, args := &s.Settings, append([]string{"git", "culprit", "run"}, first...)
+	add := func(flag string, values ...string) { args = append(args, repeated(flag, values...)...) }
 	add("--build", t.Build)
 	add("--bad-if", t.BadIf)
 	add("--metric", t.Metric)
-	add("--copy", t.Copy...)
-	add("--link", t.Link...)
+	add("--copy", seenFrom(s.Subdir, t.Copy...)...)
+	add("--link", seenFrom(s.Subdir, t.Link...)...)
 	add("--patch", t.Patch...)
 	if t.OnTimeout == string(bisect.Bad) {
-		args = append(args, "--on-timeout", "bad", "--timeout", t.Timeout.String())
+		add("--on-timeout", "bad")
+	}
+	if usual, _ := time.ParseDuration(config.Find("timeout").Default); t.HasCheck() && t.Timeout != usual {
+		add("--timeout", t.Timeout.String())
 	}
 	if t.Flaky {
 		args = append(args, "--flaky")
@@ -237,7 +258,7 @@ func (d diagnosis) skips() {
 			d.hint("the build timed out; if the limit is too short: %s", again(s, "--build-timeout", (4*t.BuildTimeout).String()))
 		case state.BuildFailed, state.Asked:
 			if !slices.Contains(seen, state.BuildFailed) || !slices.Contains(seen, state.Asked) {
-				d.hint("if a later commit makes them testable: %s <commit>", again(s, "--patch"))
+				d.hint("if a later commit makes them testable: %s <commit>", again(s, append(repeated("--patch", t.Patch...), "--patch")...))
 			}
 		case state.Unrunnable:
 			d.hint("exit code %d means that a command is missing or cannot run; look for a typo, a missing tool or a file that is not executable", *p.ExitCode)
@@ -281,12 +302,14 @@ func (d diagnosis) missingFiles(ctx context.Context) {
 	if len(ignored) > shownIgnored {
 		names += fmt.Sprintf(" and %d more", len(ignored)-shownIgnored)
 	}
-	flag, up := "--copy", strings.Repeat("../", len(strings.FieldsFunc(d.repo.Prefix, func(r rune) bool { return r == '/' })))
+	// A flag replaces the session's whole list.
+	flag, paths := "--copy", t.Copy
 	if strings.HasSuffix(ignored[0], "/") {
-		flag = "--link"
+		flag, paths = "--link", t.Link
 	}
+	paths = append(slices.Clone(paths), ignored[0])
 	d.hint("probes lack what git ignores in your checkout: %s; bring in what the check needs with --copy or --link: %s",
-		names, again(d.s, flag, up+path.Clean(ignored[0])))
+		names, again(d.s, repeated(flag, seenFrom(d.repo.Prefix, paths...)...)...))
 }
 
 // restOfChange offers a search for what a metric's culprit does not account for.
