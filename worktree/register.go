@@ -50,6 +50,9 @@ func (w *Worktree) register(ctx context.Context, commit string) (isNew bool, err
 	if err == nil && w.tree == nil {
 		err = fmt.Errorf("git keeps no record of the new worktree %s", w.dir)
 	}
+	if err == nil {
+		err = w.tree.Settle()
+	}
 	return true, err
 }
 

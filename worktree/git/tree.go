@@ -41,6 +41,19 @@ func newTree(git runner, gitDir, dir string) *Tree {
 	return &Tree{GitDir: gitDir, Dir: dir, git: git}
 }
 
+// Settle overrides, for a check's own git, what the settings of the user's checkout
+// say about where the files are and which. Git reads this only with
+// extensions.worktreeConfig, which is also when it heeds those in other worktrees.
+func (t *Tree) Settle() error {
+	file, err := os.OpenFile(filepath.Join(t.GitDir, "config.worktree"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	dir := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(t.Dir)
+	_, err = file.WriteString("\n[core]\n\tbare = false\n\tsparseCheckout = false\n\tworktree = \"" + dir + "\"\n")
+	return errors.Join(err, file.Close())
+}
+
 // Head returns the commit that is checked out, or "" if none is.
 func (t *Tree) Head(ctx context.Context) string {
 	if _, err := os.Stat(filepath.Join(t.GitDir, "index")); err != nil {
