@@ -149,6 +149,13 @@ func (q *inquiry) reduce(assumed map[Subset]Verdict) *reduction {
 	r := &reduction{file: q.file, ties: q.ties, verdict: func(s Subset) Verdict {
 		return cmp.Or(q.verdicts[q.target(s)], assumed[s])
 	}}
+	r.named = func(s Subset) (named hunkSet) {
+		for _, o := range q.runs[q.target(s)] {
+			hunks, _ := o.Named.Indexes(len(q.file)) // A hint that is wrong is none.
+			named = union(named, hunks)
+		}
+		return named
+	}
 	r.run()
 	return r
 }

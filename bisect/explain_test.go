@@ -16,6 +16,8 @@ type patch struct {
 	needs  [][2]int
 	// second is a cause of failure that stays after the revert.
 	second bool
+	// names says that errors point to the hunks that are missing.
+	names bool
 }
 
 func (p patch) size() (n int) {
@@ -54,7 +56,13 @@ func (p patch) check(probe Probe) Observation {
 	if err != nil {
 		panic(err)
 	}
-	return Observation{Verdict: p.verdictOf(set)}
+	var named []int
+	for _, need := range p.needs {
+		if p.names && slices.Contains(set, need[0]) && !slices.Contains(set, need[1]) {
+			named = append(named, need[:]...)
+		}
+	}
+	return Observation{Verdict: p.verdictOf(set), Named: SubsetOf(named)}
 }
 
 func wantHunks(t tester, plan Plan, ending Ending, hunks ...int) {
@@ -101,6 +109,7 @@ func TestOneHunkOfFortyTakesAtMostFourteenRuns(t *testing.T) {
 
 func drawPatch(t *rapid.T) patch {
 	p := patch{files: rapid.SliceOfN(rapid.IntRange(1, 6), 1, 6).Draw(t, "files"), second: rapid.Bool().Draw(t, "second")}
+	p.names = rapid.Bool().Draw(t, "names")
 	hunk := rapid.IntRange(0, p.size()-1)
 	p.guilty = union(rapid.SliceOfN(hunk, 1, 3).Draw(t, "guilty"))
 	for range rapid.IntRange(0, 6).Draw(t, "needs") {
@@ -149,6 +158,17 @@ func TestExplanationDropsHunksThatOnlyBuildTogether(t *testing.T) {
 		}
 		wantHunks(t, (&world{check: p.check}).play(t, NewExplanation(p.options())), Found, guilty, 12+guilty)
 	}
+}
+
+func TestExplanationFollowsBuildErrorsPastARefactoring(t *testing.T) {
+	// The odd hunks all need each other, and the guilty one needs two even ones.
+	p := patch{files: []int{20}, guilty: []int{10}, needs: [][2]int{{10, 2}, {2, 18}}, names: true}
+	for h := 1; h < 20; h += 2 {
+		p.needs = append(p.needs, [2]int{h, (h + 2) % 20})
+	}
+	opt := p.options()
+	opt.Ties = nil
+	wantHunks(t, (&world{check: p.check}).play(t, NewExplanation(opt)), Found, 2, 10, 18)
 }
 
 func TestExplanationGivesItsBestAtMaxRuns(t *testing.T) {

@@ -10,7 +10,11 @@ type reduction struct {
 	file    []int
 	ties    []hunkSet
 	verdict func(Subset) Verdict
+	// named returns the hunks that the errors of a Skip point to.
+	named func(Subset) hunkSet
 
+	// byFile says that parts are still whole files.
+	byFile bool
 	// set is the smallest that is known to be Bad, and harmless holds the Good ones.
 	set      hunkSet
 	harmless []hunkSet
@@ -27,19 +31,19 @@ func (r *reduction) run() {
 	for h := range r.file {
 		r.set = append(r.set, h)
 	}
-	for _, partOf := range []func(int) int{func(h int) int { return r.file[h] }, func(h int) int { return h }} {
-		r.isolate(r.parts(partOf))
-		r.carve(partOf)
+	for _, r.byFile = range []bool{true, false} {
+		r.isolate(r.parts())
+		r.carve()
 	}
 	for r.dropEach() || r.untie() {
 	}
 }
 
 // parts cuts the set into files or hunks.
-func (r *reduction) parts(partOf func(hunk int) int) []hunkSet {
+func (r *reduction) parts() []hunkSet {
 	var parts []hunkSet
 	for i, h := range r.set {
-		if i == 0 || partOf(h) != partOf(r.set[i-1]) {
+		if i == 0 || !r.byFile || r.file[h] != r.file[r.set[i-1]] {
 			parts = append(parts, nil)
 		}
 		parts[len(parts)-1] = append(parts[len(parts)-1], h)
@@ -133,9 +137,9 @@ func middle(parts []hunkSet) int {
 
 // carve tries to drop ever shorter stretches of parts, and to keep each one alone.
 // Later hunks go first, as they tend to use what earlier ones declare.
-func (r *reduction) carve(partOf func(int) int) {
+func (r *reduction) carve() {
 	for width := len(r.set); width > 1 && !r.halted; {
-		parts := r.parts(partOf)
+		parts := r.parts()
 		width = (min(width, len(parts)) + 1) / 2
 		var stretches []hunkSet
 		for chunk := range slices.Chunk(parts, max(width, 1)) {
@@ -147,16 +151,33 @@ func (r *reduction) carve(partOf func(int) int) {
 }
 
 // dropOrKeep tries the set without each group, and then each group with only core.
+// Mending takes several runs, which only files and groups with a guilty hunk are worth.
 func (r *reduction) dropOrKeep(groups []hunkSet, core hunkSet) {
-	for _, g := range groups {
-		if !r.halted {
-			r.guess(r.set.without(g))
+	guilty := make([]bool, len(groups))
+	for i, g := range groups {
+		guilty[i] = !r.halted && r.guess(r.set.without(g)) == Good
+	}
+	for i, g := range groups {
+		if r.halted {
+			return
+		}
+		if kept := union(g, core).among(r.set); r.byFile || guilty[i] {
+			r.mend(kept)
+		} else {
+			r.guess(kept)
 		}
 	}
-	for _, g := range groups {
-		if !r.halted {
-			r.guess(union(g, core).among(r.set))
+}
+
+// mend tries some hunks alone, adding those that their errors point to for as long
+// as there are any.
+func (r *reduction) mend(s hunkSet) {
+	for r.guess(s) == Skip && !r.halted {
+		more := union(s, r.named(s.name()).among(r.set))
+		if len(more) == len(s) {
+			return
 		}
+		s = more
 	}
 }
 
@@ -183,6 +204,9 @@ func (r *reduction) untie() bool {
 		return false
 	}
 	before, core := len(r.set), r.set.without(r.props)
+	if r.mend(core); len(r.set) < before {
+		return true
+	}
 	// Each tie that links two clusters is tried, and so is the cluster it makes.
 	// That is at most two groups for each hunk.
 	groups := []hunkSet{r.props}

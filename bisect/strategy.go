@@ -64,6 +64,9 @@ type Observation struct {
 	// Unrunnable marks a Skip for which the check could not be started. That
 	// counts as Bad if it is how the failing end fails.
 	Unrunnable bool
+	// Named holds, for hunks that did not build, all of the culprit's hunks that
+	// have what the errors name. It is a hint.
+	Named Subset
 	// After is the last Good or Bad that the same worktree gave before.
 	After Verdict
 	// Value is the measurement in a metric search, where the verdict is Good if

@@ -11,6 +11,9 @@ import (
 // Equal sets have equal names, and the empty set has the empty name.
 type Subset string
 
+// SubsetOf names the hunks with these indexes, which count from 0.
+func SubsetOf(indexes []int) Subset { return union(indexes).name() }
+
 // Indexes lists the hunks, ascending and counted from 0. It fails unless s names
 // a subset of so many hunks.
 func (s Subset) Indexes(of int) ([]int, error) {

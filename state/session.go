@@ -90,6 +90,8 @@ type Probe struct {
 	SetupSeconds float64 `json:"setup_seconds,omitempty"`
 	// Value is what a metric search measured.
 	Value *float64 `json:"value,omitempty"`
+	// Named holds the hunks that the errors point to, if Hunks did not build.
+	Named string `json:"named,omitempty"`
 	// Output is a file's name in [Store.OutputDir].
 	Output string `json:"output,omitempty"`
 	// Cached says that the output shows a test result from a cache.

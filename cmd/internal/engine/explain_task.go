@@ -94,7 +94,7 @@ func (x *narrowing) observations() []bisect.Observation {
 			o := observation(x.s, i, bisect.Target{
 				Commit: x.number(p.Commit), Onto: x.number(p.Onto), Revert: x.number(p.Revert), Hunks: bisect.Subset(p.Hunks),
 			})
-			o.Verdict = bisect.Verdict(verdictOf(x.s, p))
+			o.Verdict, o.Named = bisect.Verdict(verdictOf(x.s, p)), bisect.Subset(p.Named)
 			seen = append(seen, o)
 		}
 	}
@@ -170,6 +170,9 @@ func (x *narrowing) record(t bisect.Target, p state.Probe) error {
 	case p.Commit == x.stored.Parent:
 		p.Subject = fmt.Sprintf("with %s of %s", text.Number(len(chosen)), text.Count(x.diff.Len(), "hunk"))
 	}
-	x.s.Probes = append(x.s.Probes, x.compare(p))
+	if p = x.compare(p); p.Hunks != "" && p.Verdict == string(bisect.Skip) {
+		p.Named = string(bisect.SubsetOf(x.diff.Named(x.runOf(p).Output)))
+	}
+	x.s.Probes = append(x.s.Probes, p)
 	return err
 }

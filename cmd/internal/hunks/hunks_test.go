@@ -195,12 +195,23 @@ func TestSubsetsMakeExactlyTheirEdits(t *testing.T) {
 	}
 }
 
-func TestTiesLinkAnImportToItsUse(t *testing.T) {
+func TestWordsLinkHunks(t *testing.T) {
 	b := newBench(t, tree{"f": plain + story(nil)}, tree{"f": plain + story(map[int]string{
 		0: "import \"sort\"\nthis is line 0\n", 12: "max++\nthis is line 12\n", 25: "sort.Ints(list)\nthis is line 25\n",
 	})})
 	if diff := cmp.Diff([][]int{{0, 2}}, b.diff.Ties()); diff != "" {
 		t.Error(diff)
+	}
+	for output, want := range map[string][]int{
+		"./f.go:3:2: \"sort\" imported and not used\n":                       {0, 2},
+		"./f.go:9:2: undefined: max\nsort failed\n":                          {1},
+		"f.c:9:2: error: ‘sort’ has no member ‘max’; did you mean ‘list’?\n": {1},
+		"f.c:(.text+0x5): undefined reference to `Ints'\n":                   {2},
+		"got max, want sort\n":                                               nil,
+	} {
+		if got := b.diff.Named(output); !slices.Equal(got, want) {
+			t.Errorf("%q names %v, want %v", output, got, want)
+		}
 	}
 }
 

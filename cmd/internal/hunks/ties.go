@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w+`)
@@ -31,14 +33,42 @@ func (d *Diff) Ties() [][]int {
 	return slices.CompactFunc(ties, slices.Equal)
 }
 
-func (h hunk) changedWords() []string {
-	text := h.text
-	if h.kind == wholeFile {
-		text = h.file.text
+// inQuotes matches the start of a name in the quotes of gcc, clang, ld, rustc or Go.
+var inQuotes = regexp.MustCompile("(?:^|\\s)[‘'`\"]([\\w/.]+)")
+
+// Named returns the hunks whose changed lines have a name that the build errors in
+// an output are about. That is the last one in quotes, or else the last word.
+func (d *Diff) Named(output string) []int {
+	names := map[string]bool{}
+	for line := range strings.Lines(output) {
+		if line = text.Line(line[:min(len(line), maxLine)]); !unbuilt.MatchString(line) || strings.HasPrefix(line, "FAIL") {
+			continue
+		}
+		line, _, _ = strings.Cut(line, "; did you mean")
+		if all := inQuotes.FindAllStringSubmatch(line, -1); all != nil {
+			line = all[len(all)-1][1]
+		}
+		if words := identifier.FindAllString(line, -1); words != nil {
+			names[words[len(words)-1]] = true
+		}
 	}
-	_, text, _ = strings.Cut(text, "@@")
+	var named []int
+	for i := 0; i < len(d.hunks) && len(names) > 0; i++ {
+		if slices.ContainsFunc(d.hunks[i].changedWords(), func(word string) bool { return names[word] }) {
+			named = append(named, i)
+		}
+	}
+	return named
+}
+
+func (h hunk) changedWords() []string {
+	body := h.text
+	if h.kind == wholeFile {
+		body = h.file.text
+	}
+	_, body, _ = strings.Cut(body, "@@")
 	words := map[string]bool{}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(body) {
 		if h.kind != binary && (line[0] == '+' || line[0] == '-') {
 			for _, word := range identifier.FindAllString(line, -1) {
 				words[word] = true
