@@ -37,6 +37,7 @@ func newTree(git runner, gitDir, dir string) *Tree {
 	git.options = append(configArgs(
 		"core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.splitIndex=false",
 		"core.logAllRefUpdates=false", "advice.detachedHead=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
+		"pull.twohead=ort", "commit.cleanup=default",
 	), "--git-dir="+gitDir, "--work-tree="+dir)
 	return &Tree{GitDir: gitDir, Dir: dir, git: git}
 }

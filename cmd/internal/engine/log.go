@@ -38,6 +38,14 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 		if !byHand && (!counts(s, p) || p.Onto != "" || isStatistical(s)) {
 			continue
 		}
+		// A branch that fails for reasons of its own would lead git astray.
+		if c := s.Standing.Culprit; c != nil && !byHand && verdict != string(bisect.Skip) {
+			if has, err := e.repo.IsAncestor(ctx, c.Commit, p.Commit); err != nil {
+				return "", err
+			} else if has != isNew(s, verdict) {
+				continue
+			}
+		}
 		entry := bisectlog.Entry{Term: "skip", Rev: p.Commit, Subject: p.Subject}
 		if verdict != string(bisect.Skip) {
 			told, err := e.follows(ctx, &b, p.Commit, isNew(s, verdict))
