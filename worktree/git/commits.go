@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -50,9 +51,10 @@ type Change struct {
 	Binary         bool
 }
 
-// Changes lists the files that differ between two commits.
+// Changes lists the files that differ between two commits. For a root commit, from
+// is empty.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-submodules=none", from, to)
+	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-submodules=none", "--no-commit-id", cmp.Or(from, "--root"), to)
 	var changes []Change
 	for ; len(fields) > 0; fields = fields[1:] {
 		f := strings.SplitN(fields[0], "\t", 3)

@@ -57,7 +57,11 @@ func (e *Engine) describe(ctx context.Context, s *state.Session) (*Result, error
 // addChanges leaves out what git cannot tell, as in a partial clone that is
 // offline. The culprit stands without it.
 func (e *Engine) addChanges(ctx context.Context, s *state.Session, c *Culprit) {
-	changes, _ := e.repo.Changes(ctx, c.Parent, c.Commit)
+	parent := c.Parent
+	if parent == c.Onto {
+		parent = "" // A root is proven against the commit that it was merged onto.
+	}
+	changes, _ := e.repo.Changes(ctx, parent, c.Commit)
 	for _, change := range changes {
 		c.Changes = append(c.Changes, Change(change))
 	}

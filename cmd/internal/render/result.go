@@ -176,6 +176,10 @@ func Proof(r *engine.Result) string {
 	if c.Proof == nil {
 		return "your verdicts on it and on what comes before it"
 	}
+	merged := ", both merged onto " + text.Short(c.Onto)
+	if c.Parent == c.Onto {
+		parent, merged = text.Short(c.Onto), ", which it was merged onto"
+	}
 	here, there := c.Proof.Culprit, c.Proof.Parent
 	var proof string
 	switch {
@@ -187,7 +191,7 @@ func Proof(r *engine.Result) string {
 		proof = fmt.Sprintf("fails here (%d of %s), passes on %s (%d of %d)", here.Failures, text.Count(here.Runs, "run"), parent, there.Runs-there.Failures, there.Runs)
 	}
 	if c.Onto != "" {
-		proof += ", both merged onto " + text.Short(c.Onto)
+		proof += merged
 	}
 	return proof
 }
