@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -34,6 +35,9 @@ func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, 
 	if err != nil {
 		return err
 	}
+	if err := emptyDropped(ctx, t, modules); err != nil {
+		return err
+	}
 	for _, m := range modules {
 		dir := ""
 		if userDir != "" {
@@ -58,6 +62,27 @@ func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, 
 		}
 		w.leftovers = w.leftovers || leftovers
 		if err := w.fillSubmodules(ctx, sub, clean, dir, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emptyDropped deletes the files of submodules that an earlier probe filled and this
+// one does not. Git cleans nothing inside a submodule's folder.
+func emptyDropped(ctx context.Context, t *git.Tree, filled []git.Submodule) error {
+	entries, _ := os.ReadDir(filepath.Join(t.GitDir, submodulesDir))
+	for _, entry := range entries {
+		path, _ := url.QueryUnescape(entry.Name())
+		dir := filepath.Join(t.Dir, path)
+		if !isDir(dir) || slices.ContainsFunc(filled, func(m git.Submodule) bool { return m.Path == path }) {
+			continue
+		}
+		isLink, err := t.IsGitlink(ctx, path)
+		if isLink {
+			err = errors.Join(removeAll(dir), os.Mkdir(dir, 0o777))
+		}
+		if err != nil {
 			return err
 		}
 	}

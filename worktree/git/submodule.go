@@ -30,6 +30,12 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 	return listSubmodules(ctx, t.git, "--file=.gitmodules", "ls-files", "-z", "--stage")
 }
 
+// IsGitlink reports whether the index has a submodule's commit at a path.
+func (t *Tree) IsGitlink(ctx context.Context, path string) (bool, error) {
+	entries, err := t.git.with("--literal-pathspecs").split(ctx, "\x00", "ls-files", "-z", "--stage", "--", path)
+	return len(entries) == 1 && strings.HasPrefix(entries[0], gitlinkMode) && strings.HasSuffix(entries[0], "\t"+path), err
+}
+
 // listSubmodules reads .gitmodules from source, and the files from a listing by
 // ls-files or ls-tree.
 func listSubmodules(ctx context.Context, git runner, source string, listing ...string) ([]Submodule, error) {

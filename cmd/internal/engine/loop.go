@@ -176,6 +176,8 @@ func (d *driver) finish(ctx context.Context, t task, e event) (bool, error) {
 			return false, nil
 		case j.cancelled:
 			return false, nil
+		case errors.As(e.err, new(*worktree.SubmoduleError)) && j.code.Onto == "":
+			return false, hint.With(e.err, fmt.Sprintf("if it is gone for good: git culprit skip --session %s %s", d.s.ID, text.Short(j.code.Commit)))
 		}
 		return false, e.err
 	}
