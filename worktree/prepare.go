@@ -18,7 +18,8 @@ type unfitError string
 func (e unfitError) Error() string { return string(e) }
 
 // Offer puts a commit into the worktree for a person to test, unless it is there
-// already. If it cannot be put together, the result says why.
+// already. Untracked files stay, as they may be that person's own. If it cannot be
+// put together, the result says why.
 func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err error) {
 	if err := w.findRecord(); err != nil {
 		return "", err
@@ -26,6 +27,8 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 	if w.tree != nil && isDir(w.dir) && w.tree.Head(ctx) == commit {
 		return "", nil
 	}
+	w.offering = true
+	defer func() { w.offering = false }()
 	var why unfitError
 	if err := w.prepare(ctx, Probe{Commit: commit}); !errors.As(err, &why) {
 		return "", err
@@ -89,6 +92,9 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 // tidy deletes untracked files, and ignored ones if clean is set. It reports
 // whether any are left.
 func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []string) (bool, error) {
+	if w.offering {
+		return true, nil
+	}
 	if !w.leftovers && !clean {
 		if others, err := t.HasOthers(ctx, keep); !others {
 			return false, err

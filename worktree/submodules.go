@@ -69,18 +69,29 @@ func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, 
 }
 
 // emptyDropped deletes the files of submodules that an earlier probe filled and this
-// one does not. Git cleans nothing inside a submodule's folder.
+// one does not. Git cleans nothing in a folder that is a submodule's, or ignored.
 func emptyDropped(ctx context.Context, t *git.Tree, filled []git.Submodule) error {
 	entries, _ := os.ReadDir(filepath.Join(t.GitDir, submodulesDir))
+	if len(entries) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(t.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
 	for _, entry := range entries {
 		path, _ := url.QueryUnescape(entry.Name())
 		dir := filepath.Join(t.Dir, path)
-		if !isDir(dir) || slices.ContainsFunc(filled, func(m git.Submodule) bool { return m.Path == path }) {
+		if !isDir(dir) || linkAbove(root, path) != "" || slices.ContainsFunc(filled, func(m git.Submodule) bool { return m.Path == path }) {
 			continue
 		}
-		isLink, err := t.IsGitlink(ctx, path)
-		if isLink {
-			err = errors.Join(removeAll(dir), os.Mkdir(dir, 0o777))
+		files, gitlink, err := t.Tracks(ctx, path)
+		if err == nil && !files {
+			err = removeAll(dir)
+		}
+		if err == nil && gitlink {
+			err = os.Mkdir(dir, 0o777)
 		}
 		if err != nil {
 			return err

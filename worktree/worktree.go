@@ -112,6 +112,7 @@ type Worktree struct {
 	claim *os.File
 	tree  *git.Tree // nil until git knows the folder
 
+	offering   bool      // a person works in it
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
 	built      *Probe    // what the build's output is from

@@ -30,10 +30,11 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 	return listSubmodules(ctx, t.git, "--file=.gitmodules", "ls-files", "-z", "--stage")
 }
 
-// IsGitlink reports whether the index has a submodule's commit at a path.
-func (t *Tree) IsGitlink(ctx context.Context, path string) (bool, error) {
+// Tracks reports whether the index has files at a path, or else a submodule's commit.
+func (t *Tree) Tracks(ctx context.Context, path string) (files, gitlink bool, err error) {
 	entries, err := t.git.with("--literal-pathspecs").split(ctx, "\x00", "ls-files", "-z", "--stage", "--", path)
-	return len(entries) == 1 && strings.HasPrefix(entries[0], gitlinkMode) && strings.HasSuffix(entries[0], "\t"+path), err
+	gitlink = len(entries) == 1 && strings.HasPrefix(entries[0], gitlinkMode) && strings.HasSuffix(entries[0], "\t"+path)
+	return len(entries) > 0 && !gitlink, gitlink, err
 }
 
 // listSubmodules reads .gitmodules from source, and the files from a listing by

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,6 +30,9 @@ type cargo struct {
 	root string
 	// copied were asked for, and named are the untracked files in the command.
 	copied, named []string
+	// from holds the checkout of each named file. A user who stands in a probe
+	// worktree may have written one there.
+	from map[string]string
 	// scripts holds the command's own, as a commit has them, or nil for those to
 	// take from the checkout.
 	scripts map[string]*git.File
@@ -37,7 +41,7 @@ type cargo struct {
 
 func (e *Engine) cargo(ctx context.Context, s *state.Session) (*cargo, error) {
 	t := &s.Settings
-	c := &cargo{root: e.checkout(s), copied: t.Copy, scripts: map[string]*git.File{}}
+	c := &cargo{root: e.checkout(s), copied: t.Copy, from: map[string]string{}, scripts: map[string]*git.File{}}
 	for _, name := range slices.Concat(t.Copy, t.Link) {
 		if _, err := os.Stat(filepath.Join(c.root, name)); err != nil {
 			return nil, fmt.Errorf("cannot bring %s into probes: %w", name, errors.Unwrap(err))
@@ -98,7 +102,7 @@ func (e *Engine) readPatch(ctx context.Context, name string) (worktree.Patch, er
 // lack: untracked ones, and scripts that old commits do not have yet.
 func (e *Engine) findNamedFiles(ctx context.Context, s *state.Session, c *cargo) error {
 	t := &s.Settings
-	var present, scripts []string
+	var names, scripts []string
 	for _, w := range slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build)) {
 		arg, _, _ := strings.Cut(w.text, "::") // as pytest names a test
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
@@ -109,25 +113,49 @@ func (e *Engine) findNamedFiles(ctx context.Context, s *state.Session, c *cargo)
 			slices.ContainsFunc(slices.Concat(t.Copy, t.Link), func(dir string) bool { return within(name, dir) }) {
 			continue
 		}
-		if c.root != "" && isSource(filepath.Join(c.root, name)) {
-			present = append(present, name)
-		}
-		if w.runs && strings.ContainsAny(arg, "./") || w.runs && slices.Contains(present, name) {
+		names = append(names, name)
+		if w.runs && (strings.ContainsAny(arg, "./") || hasSource(c.root, name)) {
 			scripts = append(scripts, name)
 		}
 	}
-	var err error
-	if c.named, err = e.repo.Untracked(ctx, present); err != nil {
-		return err
+	roots := []string{c.root}
+	if e.owner != "" {
+		roots = append(roots, e.repo.Root)
+	}
+	for _, root := range roots {
+		untracked, err := e.untrackedSources(ctx, root, names)
+		if err != nil {
+			return err
+		}
+		for _, name := range untracked {
+			// What is in a probe worktree may also be a copy from earlier.
+			if c.from[name] == "" {
+				c.named, c.from[name] = append(c.named, name), root
+			}
+		}
 	}
 	for _, name := range scripts {
 		if !slices.Contains(c.named, name) {
-			if err := e.findScript(ctx, s, c, name, slices.Contains(present, name)); err != nil {
+			if err := e.findScript(ctx, s, c, name, hasSource(c.root, name)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func hasSource(root, name string) bool { return root != "" && isSource(filepath.Join(root, name)) }
+
+// untrackedSources picks the names that are such files in the checkout at root.
+func (e *Engine) untrackedSources(ctx context.Context, root string, names []string) (_ []string, err error) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !hasSource(root, name) })
+	repo := e.repo
+	if len(names) > 0 && root != repo.Root {
+		if repo, err = git.Open(ctx, root); err != nil {
+			return nil, err
+		}
+	}
+	return repo.Untracked(ctx, names)
 }
 
 // findScript supplies a tracked script, unless the range deletes it, as that may be
@@ -221,7 +249,7 @@ func (d *driver) stow(c *cargo) error {
 	dir := filepath.Join(files, carried.Dir)
 	err := os.MkdirAll(dir, 0o777)
 	for _, name := range carried.Copy {
-		err = errors.Join(err, worktree.Snapshot(filepath.Join(c.root, name), dir, name))
+		err = errors.Join(err, worktree.Snapshot(filepath.Join(cmp.Or(c.from[name], c.root), name), dir, name))
 	}
 	for name, file := range c.scripts {
 		carried.Supply = append(carried.Supply, name)
