@@ -94,6 +94,8 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	}
 	if t := &s.Settings; t.TermOld != "" && t.TermOld == t.TermNew {
 		return nil, fmt.Errorf("--term-old and --term-new are both %q", t.TermOld)
+	} else if t.TermOld == "new" || t.TermNew == "old" || !t.FindFix && (t.TermOld == "bad" || t.TermNew == "good") {
+		return nil, hint.With(errors.New("a term cannot turn good, bad, old or new into its opposite"), "if the old end fails and the new one passes, use --find-fix")
 	}
 	return s, nil
 }
