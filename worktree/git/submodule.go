@@ -100,7 +100,8 @@ func resolveURL(base, url string) string {
 func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, sources []string) (*Tree, error) {
 	sub := newTree(t.git, gitDir, filepath.Join(t.Dir, s.Path))
 	alternates := filepath.Join(gitDir, "objects", "info", "alternates")
-	if _, err := os.Stat(alternates); err != nil {
+	_, missing := os.Stat(alternates)
+	if missing != nil {
 		if err := sub.create(ctx, s, sources); err != nil {
 			return nil, err
 		}
@@ -111,6 +112,13 @@ func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, so
 	}
 	if err := os.WriteFile(alternates, []byte(objects.String()), 0o666); err != nil {
 		return nil, err
+	}
+
+	if missing != nil && len(sources) > 0 {
+		// Builds ask git describe for a version. Most do without, so this may fail.
+		if tags, _ := newTree(t.git, sources[0], sources[0]).git.split(ctx, "\n", "for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags"); len(tags) > 0 {
+			_ = sub.git.reading(lines(tags)).run(ctx, "update-ref", "--stdin")
+		}
 	}
 
 	has := func() bool { return sub.git.run(ctx, "cat-file", "-e", s.Commit+"^{commit}") == nil }
