@@ -55,8 +55,17 @@ func (e *Engine) cargo(ctx context.Context, s *state.Session) (*cargo, error) {
 			}
 		}
 	}
-	for _, name := range t.Patch {
-		patch, err := e.readPatch(ctx, name)
+	// A revision means what it meant at first, for as long as the same ones are given.
+	taken := s.Carried.Patches
+	same := slices.EqualFunc(t.Patch, taken, func(name string, p state.Patch) bool { return name == p.Name || p.Commit == "" })
+	for i, name := range t.Patch {
+		var patch worktree.Patch
+		var err error
+		if same && taken[i].Commit != "" {
+			patch, err = e.storedPatch(s, taken[i])
+		} else {
+			patch, err = e.readPatch(ctx, name)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--patch %s: %w", name, err)
 		}
@@ -66,6 +75,11 @@ func (e *Engine) cargo(ctx context.Context, s *state.Session) (*cargo, error) {
 }
 
 func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
+
+func (e *Engine) storedPatch(s *state.Session, p state.Patch) (worktree.Patch, error) {
+	diff, err := os.ReadFile(filepath.Join(e.store.FilesDir(s.ID), p.File))
+	return worktree.Patch{Name: p.Name, Commit: p.Commit, Diff: diff}, err
+}
 
 func (e *Engine) readPatch(ctx context.Context, name string) (worktree.Patch, error) {
 	if filepath.IsAbs(name) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/git-culprit/git-culprit/worktree"
@@ -50,11 +49,11 @@ func (d *driver) check() (worktree.Check, error) {
 		check.Capture = t.Metric
 	}
 	for _, p := range s.Carried.Patches {
-		diff, err := os.ReadFile(filepath.Join(files, p.File))
+		patch, err := d.storedPatch(s, p)
 		if err != nil {
 			return check, fmt.Errorf("read patch %s: %w", p.Name, err)
 		}
-		check.Patches = append(check.Patches, worktree.Patch{Name: p.Name, Commit: p.Commit, Diff: diff})
+		check.Patches = append(check.Patches, patch)
 	}
 	return check, nil
 }
