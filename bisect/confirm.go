@@ -6,6 +6,11 @@ import "slices"
 // as unstable.
 const confirmSkips = 3
 
+// alternationAfter is how many verdicts, the proof's two among them, must alternate
+// before one commit is run twice in a row. A sound check pays that run in 2 searches
+// of n, for n commits.
+const alternationAfter = 5
+
 // confirm holds a culprit back until its proof was repeated.
 func (r *round) confirm(f finding) finding {
 	if r.opt.Confirm == 0 || r.opt.Trusted {
@@ -34,6 +39,14 @@ func (r *round) confirm(f finding) finding {
 		return wanting(next)
 	}
 
+	if last, ok := r.alternation(); ok {
+		next := Probe{Target: culprit, Purpose: Confirm, Alone: true}
+		if last == Good {
+			next.Target = parent
+		}
+		return wanting(next)
+	}
+
 	var want []Probe
 	if len(repeats.with(Bad)) < r.opt.Confirm {
 		want = append(want, Probe{Target: culprit, Purpose: Confirm})
@@ -45,6 +58,24 @@ func (r *round) confirm(f finding) finding {
 		return wanting(want...)
 	}
 	return f
+}
+
+// alternation reports that every verdict so far was the opposite of the one before,
+// and returns the last. A check that trips over what its previous run left outside
+// the worktree does that on any commit, and the flips of a proof would only echo it.
+func (r *round) alternation() (last Verdict, ok bool) {
+	var all runs
+	for _, t := range r.targets {
+		all = append(all, r.here[t].where(func(o Observation) bool { return o.Verdict != Skip })...)
+	}
+	slices.SortFunc(all, func(a, b Observation) int { return a.Serial - b.Serial })
+	for _, o := range all {
+		if o.Verdict == last {
+			return "", false
+		}
+		last = o.Verdict
+	}
+	return last, len(all) >= alternationAfter
 }
 
 // proofSlot picks the slot in which the proof is under way, or else is cheapest.

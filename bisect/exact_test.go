@@ -24,12 +24,13 @@ func TestProbeCounts(t *testing.T) {
 	}{{15, 5, 5}, {1024, 11, 10.5}} {
 		g, opt := line(tc.commits)
 		opt.Confirm = 1
-		s, total := New(g, opt), 0
+		s, total, longer := New(g, opt), 0, 0
 		for culprit := Commit(2); culprit <= opt.New; culprit++ {
 			w := world{check: from(culprit), leftovers: true}
 			wantCulprit(t, w.play(t, s), culprit)
 			probes := len(w.seen) - w.count(Confirm)
-			if probes > tc.worst || w.count(Confirm) != 2 {
+			// Only the two culprits whose verdicts alternate take a third run to confirm.
+			if longer += w.count(Confirm) - 2; probes > tc.worst || w.count(Confirm) < 2 || longer > 2 {
 				t.Fatalf("culprit %d of %d took %d probes and %d to confirm", culprit, tc.commits, probes, w.count(Confirm))
 			}
 			total += probes
@@ -137,6 +138,19 @@ func TestRemedies(t *testing.T) {
 		opt.CanMove, opt.Confirm = true, 5
 		if plan := tc.play(t, New(g, opt)); plan.Remedy != tc.want {
 			t.Errorf("%s: got remedy %d and %+v, want remedy %d", name, plan.Remedy, plan.Conclusion, tc.want)
+		}
+	}
+}
+
+func TestACheckThatAlternatesBlamesNobody(t *testing.T) {
+	for _, commits := range []int{8, 15, 64, 1024} {
+		for _, bad := range []bool{false, true} {
+			g, opt := line(commits)
+			opt.Confirm = 1
+			w := world{check: func(Probe) Observation { bad = !bad; return badIf(bad) }}
+			if plan := w.play(t, New(g, opt)); plan.Remedy != RunFlaky {
+				t.Errorf("%d commits: got remedy %d and %+v", commits, plan.Remedy, plan.Conclusion)
+			}
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/git-culprit/git-culprit/worktree/git"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
@@ -115,7 +117,7 @@ func removeClaimed(ctx context.Context, repo *git.Repo, place string, c claim) e
 		err = proc.Release(file)
 	}
 	if err == nil {
-		err = removeAll(filepath.Join(place, c.number))
+		err = removeTree(filepath.Join(place, c.number))
 	}
 	if err != nil {
 		return err
@@ -142,6 +144,29 @@ func dropRecords(ctx context.Context, repo *git.Repo, selects func(session strin
 func isDir(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
+}
+
+// removeTree is removeAll for a whole worktree. Deleting mostly waits for the disk,
+// so its folders go side by side.
+func removeTree(dir string) error {
+	var group errgroup.Group
+	group.SetLimit(16)
+	var remove func(dir string, depth int)
+	remove = func(dir string, depth int) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if path := filepath.Join(dir, entry.Name()); entry.IsDir() && depth > 0 {
+				remove(path, depth-1)
+			} else {
+				group.Go(func() error { return os.RemoveAll(path) })
+			}
+		}
+	}
+	if isDir(dir) {
+		remove(dir, 1)
+	}
+	_ = group.Wait() // What is left is tried again, with more force.
+	return removeAll(dir)
 }
 
 // removeAll also deletes folders that a check made read-only.
