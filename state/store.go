@@ -199,7 +199,7 @@ func replace(path string, data []byte) error {
 	}
 	if runtime.GOOS == "windows" {
 		// Windows refuses while a reader has the file open, and cannot sync folders.
-		for tries := 0; tries < 50; tries++ {
+		for range 50 {
 			if err = os.Rename(temp.Name(), path); err == nil {
 				break
 			}
