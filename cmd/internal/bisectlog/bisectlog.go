@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,6 +18,9 @@ import (
 const (
 	MaxSize    = 16 << 20
 	maxEntries = 100_000
+	// maxNarrowing is for verdicts other than skip, each of which is checked against
+	// those before it.
+	maxNarrowing = 1000
 )
 
 // fixMark is a comment to git. To us it says that the new end is the one that passes.
@@ -83,6 +87,9 @@ func Parse(data []byte) (*Log, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
+	}
+	if narrowing := slices.DeleteFunc(slices.Clone(log.Entries), func(e Entry) bool { return strings.EqualFold(e.Term, "skip") }); len(narrowing) > maxNarrowing {
+		return nil, fmt.Errorf("line %d: there are more than %s beside skips", narrowing[maxNarrowing].Line, text.Count(maxNarrowing, "verdict"))
 	}
 	if !started {
 		return nil, errors.New(`there is no "git bisect start" line`)

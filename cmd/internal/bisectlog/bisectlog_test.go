@@ -37,7 +37,8 @@ func TestParseRefuses(t *testing.T) {
 		sample + "git bisect good $(touch x)":  "line 7: want a git bisect command",
 		sample + "git bisect good a; echo bad": "line 7: want a git bisect command",
 		sample + "git bisect good":             "names no commit",
-		sample + sample:                        "a second search",
+		sample + strings.Repeat("git bisect fast a\n", 1000): "line 1006: there are more than 1,000 verdicts",
+		sample + sample: "a second search",
 	} {
 		if _, err := Parse([]byte(log)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", log, err, want)
