@@ -6,6 +6,9 @@ import "slices"
 // as unstable.
 const confirmSkips = 3
 
+// cheapSeconds is what a proof may spend on starting from a clean worktree.
+const cheapSeconds = 30
+
 // alternationAfter is how many verdicts, the proof's two among them, must alternate
 // before one commit is run twice in a row. A sound check pays that run in 2 searches
 // of n, for n commits.
@@ -35,6 +38,9 @@ func (r *round) confirm(f finding) finding {
 		next := Probe{Target: culprit, Purpose: Confirm, Slot: slot.ID, Alone: true}
 		if slot.Last == Bad || slot.Last == "" && flipped(slot.ID, Bad) {
 			next.Target = parent
+		} else {
+			// Leftovers that break only the newer commits would survive the flips.
+			next.Clean = r.cleanIsCheap()
 		}
 		return wanting(next)
 	}
@@ -58,6 +64,19 @@ func (r *round) confirm(f finding) finding {
 		return wanting(want...)
 	}
 	return f
+}
+
+// cleanIsCheap reports that probes in clean worktrees were seen to be quick.
+func (r *round) cleanIsCheap() bool {
+	slowest := -1.0
+	for _, t := range r.targets {
+		for _, o := range r.here[t] {
+			if o.Clean {
+				slowest = max(slowest, o.SetupCost+o.CheckCost)
+			}
+		}
+	}
+	return slowest >= 0 && slowest <= cheapSeconds
 }
 
 // alternation reports that every verdict so far was the opposite of the one before,

@@ -142,6 +142,22 @@ func TestRemedies(t *testing.T) {
 	}
 }
 
+func TestOnlyACheapProofIsClean(t *testing.T) {
+	for seconds, want := range map[float64]int{2: 1, 600: 0} {
+		g, opt := line(64)
+		opt.Confirm = 1
+		w := world{leftovers: true, check: func(p Probe) Observation {
+			o := badIf(p.Commit >= 42)
+			o.SetupCost = seconds
+			return o
+		}}
+		wantCulprit(t, w.play(t, New(g, opt)), 42)
+		if got := len(runs(w.seen).where(func(o Observation) bool { return o.Purpose == Confirm && o.Clean })); got != want {
+			t.Errorf("with builds of %v s, %d runs of the proof are clean, want %d", seconds, got, want)
+		}
+	}
+}
+
 func TestACheckThatAlternatesBlamesNobody(t *testing.T) {
 	for _, commits := range []int{8, 15, 64, 1024} {
 		for _, bad := range []bool{false, true} {

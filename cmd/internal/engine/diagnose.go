@@ -261,7 +261,7 @@ func (d diagnosis) skips() {
 				d.hint("if a later commit makes them testable: %s <commit>", again(s, append(repeated("--patch", t.Patch...), "--patch")...))
 			}
 		case state.Unrunnable:
-			d.hint("exit code %d means that a command is missing or cannot run; look for a typo, a missing tool or a file that is not executable", *p.ExitCode)
+			d.hint("exit code %d means that a command is missing or cannot run; look for a typo, a missing tool or folder, or a file that is not executable", *p.ExitCode)
 		case state.OtherFailure:
 			d.hint("some failures do not match --bad-if; see one with: git culprit output %s", text.Short(p.Commit))
 		case state.Conflict, state.NoValue:
