@@ -90,7 +90,8 @@ func (r runner) reading(stdin io.Reader) runner {
 
 func (r runner) shelter() runner {
 	r.sheltered = true
-	return r
+	// The user's gc holds those locks for longer than git waits by default.
+	return r.with(configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")...)
 }
 
 // stream runs git with its standard output going to w.

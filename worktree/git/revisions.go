@@ -121,9 +121,7 @@ func (r *Repo) updateRefs(ctx context.Context, commands []string) error {
 	if len(commands) == 0 {
 		return nil
 	}
-	// The user's gc holds these locks for longer than git waits by default.
-	patient := configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")
-	return r.git.with(patient...).shelter().reading(lines(commands)).run(ctx, "update-ref", "--stdin")
+	return r.git.shelter().reading(lines(commands)).run(ctx, "update-ref", "--stdin")
 }
 
 // lineWriter calls emit for each whole line written to it.

@@ -36,7 +36,7 @@ func newTree(git runner, gitDir, dir string) *Tree {
 	git.dir = dir
 	git.options = append(configArgs(
 		"core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.splitIndex=false",
-		"core.logAllRefUpdates=false", "advice.detachedHead=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
+		"core.logAllRefUpdates=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
 		"pull.twohead=ort", "commit.cleanup=default",
 	), "--git-dir="+gitDir, "--work-tree="+dir)
 	return &Tree{GitDir: gitDir, Dir: dir, git: git}
@@ -67,11 +67,21 @@ func (t *Tree) Head(ctx context.Context) string {
 	return head
 }
 
-// Checkout makes the tracked files those of commit, whatever they were.
+// Checkout makes the tracked files those of commit, whatever they were, and forgets
+// any merge under way. It does without `git checkout`, which takes the lock on the
+// repository's packed refs and can leave it behind when it is cancelled.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
 	git := t.git
 	git.strict = true
-	return git.run(ctx, "checkout", "-q", "--force", "--detach", "--no-recurse-submodules", commit, "--")
+	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
+		return err
+	}
+	for name := range strings.FieldsSeq("MERGE_HEAD MERGE_MODE MERGE_MSG AUTO_MERGE REVERT_HEAD CHERRY_PICK_HEAD") {
+		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
+			return err
+		}
+	}
+	return git.shelter().run(ctx, "update-ref", "--no-deref", "HEAD", commit)
 }
 
 // Contains reports whether commit is known, and is an ancestor of HEAD.
@@ -110,7 +120,7 @@ func (t *Tree) combine(ctx context.Context, args ...string) error {
 	if err != nil {
 		return err
 	}
-	if err := t.git.run(ctx, args...); err != nil || len(misfits) == 0 {
+	if err := t.git.shelter().run(ctx, args...); err != nil || len(misfits) == 0 {
 		return conflict(err)
 	}
 	return t.git.run(ctx, "checkout-index", "--all", "--force", "--index")

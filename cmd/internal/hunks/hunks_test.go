@@ -34,7 +34,7 @@ func newBench(t *testing.T, old, changed tree) *bench {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	b := &bench{T: t, dir: t.TempDir()}
-	b.git(nil, "init", "-q")
+	b.git(nil, "init", "-q", "--object-format=sha1") // as are the submodules' made-up commits
 	b.git(nil, "config", "core.protectNTFS", "false")
 	var stream []byte
 	for name, files := range map[string]tree{"old": old, "new": changed} {

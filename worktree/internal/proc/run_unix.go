@@ -82,11 +82,11 @@ func socketPair() ([2]*os.File, error) {
 }
 
 // Tame prepares a helper command. It inherits hold, which may be nil, and is asked
-// to end when its context does. A sheltered one misses the terminal's signals.
+// to end when its context does. A sheltered one has no terminal, nor its signals.
 func Tame(cmd *exec.Cmd, hold *os.File, sheltered bool) {
 	if hold != nil {
 		cmd.ExtraFiles = []*os.File{hold}
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: sheltered}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: sheltered}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 }
