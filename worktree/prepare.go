@@ -103,16 +103,27 @@ func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []str
 	if err := t.Clean(ctx, clean, keep); err != nil || clean {
 		return false, err
 	}
-	// Python takes a source file for unchanged if its size and its second are.
-	if time.Since(w.checkedOut) < 2*time.Second {
-		if err := t.DeleteOthers(ctx, "*.pyc"); err != nil {
-			return false, err
-		}
+	if err := w.dropBytecode(ctx, t); err != nil {
+		return false, err
 	}
 	if w.leftovers {
 		return true, nil
 	}
 	return t.HasOthers(ctx, keep)
+}
+
+// dropBytecode deletes Python's after a quick probe, as Python takes a source file
+// for unchanged if its size and its second are. Looking walks the whole tree, so it
+// stops if the first two looks at the worktree find none.
+func (w *Worktree) dropBytecode(ctx context.Context, t *git.Tree) error {
+	if time.Since(w.checkedOut) > 2*time.Second || !w.python && w.bytecodeLooks >= 2 {
+		return nil
+	}
+	found, err := t.DeleteOthers(ctx, "*.pyc")
+	if w.python = w.python || found; t == w.tree {
+		w.bytecodeLooks++
+	}
+	return err
 }
 
 // alter makes the changes that a probe wants on top of its checkout.

@@ -116,6 +116,9 @@ type Worktree struct {
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
 	built      *Probe    // what the build's output is from
+
+	python        bool // a look for Python's bytecode found some
+	bytecodeLooks int
 }
 
 // Dir returns the worktree's folder.

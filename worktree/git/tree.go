@@ -71,7 +71,7 @@ func (t *Tree) Head(ctx context.Context) string {
 // any merge under way. It does without `git checkout`, which takes the lock on the
 // repository's packed refs and can leave it behind when it is cancelled.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
-	git := t.git
+	git := t.git.with(configArgs("checkout.workers=0")...) // one for each core
 	git.strict = true
 	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
 		return err
@@ -190,15 +190,16 @@ func (t *Tree) Clean(ctx context.Context, all bool, keep []string) error {
 	return t.git.run(ctx, args...)
 }
 
-// DeleteOthers deletes what matches the glob and is not tracked, at any depth.
-func (t *Tree) DeleteOthers(ctx context.Context, glob string) error {
+// DeleteOthers deletes what matches the glob and is not tracked, at any depth. It
+// reports whether there was any.
+func (t *Tree) DeleteOthers(ctx context.Context, glob string) (bool, error) {
 	paths, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--others", "--", glob)
 	for _, path := range paths {
 		if !strings.HasSuffix(path, "/") {
 			err = errors.Join(err, os.Remove(filepath.Join(t.Dir, path)))
 		}
 	}
-	return err
+	return len(paths) > 0, err
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
