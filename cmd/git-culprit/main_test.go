@@ -239,7 +239,7 @@ func fingerprint(dir string, env []string) (string, error) {
 	err = errors.Join(err, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		name := filepath.ToSlash(strings.TrimPrefix(path, dir))
 		ours := strings.HasPrefix(name, "/.git/culprit/") && !strings.HasPrefix(name, "/.git/culprit/wt/")
-		shared := slices.ContainsFunc([]string{"objects/", "refs/", "reftable/", "packed-refs", "lfs/"}, func(part string) bool {
+		shared := name == "/.git/packed-refs" || slices.ContainsFunc([]string{"objects/", "refs/", "reftable/", "lfs/"}, func(part string) bool {
 			return strings.HasPrefix(name, "/.git/"+part)
 		})
 		if err != nil || entry.IsDir() || ours || shared {
