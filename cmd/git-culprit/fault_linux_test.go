@@ -29,9 +29,13 @@ func TestFaultEightSearchesWhileTheUserWorks(t *testing.T) {
 	for i := range searches {
 		b.await(fmt.Sprint("began", i))
 	}
-	// Nothing but the sessions' own refs keeps the searched commits alive.
+	// Nothing but the sessions' own refs keeps the searched commits alive. Git's gc gives up if
+	// any worktree goes just as it is read, so that is tried again.
 	b.shell(`git tag -d $(git tag); git reset -q --hard HEAD~60; git reflog expire --expire=now --all; git gc -q --prune=now; touch "$BOX/go"
-		for i in 1 2 3 4; do echo $i >mine; git add mine; git commit -qm mine; git rebase -q --force-rebase HEAD~2; git gc -q --prune=now; done`)
+		for i in 1 2 3 4; do
+			echo $i >mine; git add mine; git commit -qm mine; git rebase -q --force-rebase HEAD~2
+			git gc -q --prune=now || git gc -q --prune=now || git gc -q --prune=now
+		done`)
 	for i, p := range searches {
 		b.wantCulprit(p, 5+7*i)
 	}

@@ -49,7 +49,8 @@ func (r *Repo) LockedWorktrees() ([]Linked, error) {
 // AddWorktree makes an empty, locked worktree at commit. Two calls must not
 // overlap, even in different processes. Git inherits hold, which may be nil.
 func (r *Repo) AddWorktree(ctx context.Context, dir, commit, reason string, hold *os.File) error {
-	git := r.git.with(configArgs("core.sparseCheckout=false", "worktree.useRelativePaths=false")...).shelter()
+	// It gets no reflog, as the user's gc fails if one goes while it is being expired.
+	git := r.git.with(configArgs("core.sparseCheckout=false", "core.logAllRefUpdates=false", "worktree.useRelativePaths=false")...).shelter()
 	git.hold = hold
 	return git.run(ctx, "worktree", "add", "-q", "--detach", "--no-checkout", "--lock", "--reason", reason, dir, commit)
 }
