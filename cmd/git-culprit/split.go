@@ -27,6 +27,8 @@ func commandName(words []string) (name string, others []string) {
 			return "version", slices.Delete(slices.Clone(words), i, i+1)
 		case !strings.HasPrefix(word, "-") && word != "":
 			return word, slices.Delete(slices.Clone(words), i, i+1)
+		case !isFlag(word):
+			continue
 		}
 		if _, n, err := readFlag(runCommand(), words[i:]); err == nil {
 			i += n - 1

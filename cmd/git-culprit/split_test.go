@@ -33,6 +33,7 @@ func TestSplitRun(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	f.Add("-qj4 v1..HEAD --copy=a -- make -j2")
 	f.Add("--json run .. -x")
+	f.Add("")
 	f.Fuzz(func(t *testing.T, typed string) {
 		_, words := commandName(strings.Split(typed, " "))
 		line, err := split(runCommand(), words, isV1)
