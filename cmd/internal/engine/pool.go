@@ -71,7 +71,7 @@ func (d *driver) openPool(ctx context.Context, limit int) (*pool, error) {
 		}
 		return d.pool, nil
 	}
-	open, err := d.opener(ctx, false)
+	open, err := d.opener(false)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +189,7 @@ func (p *pool) slotFor(probe bisect.Probe) (*slot, error) {
 	slots := p.slots[:p.width]
 	if probe.Elsewhere {
 		if len(p.slots) == p.width {
-			open, err := p.opener(p.ctx, true)
+			open, err := p.opener(true)
 			if err != nil {
 				return nil, err
 			}

@@ -21,7 +21,7 @@ type runner interface {
 type opener func(ctx context.Context, index int) (runner, error)
 
 // opener returns the way to open the session's slots.
-func (d *driver) opener(_ context.Context, outside bool) (opener, error) {
+func (d *driver) opener(outside bool) (opener, error) {
 	check, err := d.check()
 	if err != nil {
 		return nil, err
