@@ -12,6 +12,8 @@ const (
 	cellCuts, minorMass = 7, 0.01
 	// leastGain keeps rounding errors from ranking probes that teach nothing.
 	leastGain = 1e-12
+	// stayGain is about what any number of runs on one commit can teach, in nats.
+	stayGain = 1
 )
 
 // An option is a step that could be probed next.
@@ -116,6 +118,17 @@ func (o option) overlap(p option) float64 {
 	return alike * min(max(p.gain/max(coinSurprise(p.changed, p.changed), leastGain), 0.1), 0.9)
 }
 
+// paceAfter is the share of its gain that o gives in each run's time if it first
+// takes a setup that lasts so many runs. The runs that follow there share the setup,
+// but each teaches less than the last, so it counts on the stay that pays best.
+func (o option) paceAfter(setup float64) float64 {
+	// A stay is worth at most limit times its first run.
+	limit := max(1, stayGain/o.gain)
+	runs := max(1, math.Sqrt(setup*(limit-1)))
+	worth := runs * limit / (runs - 1 + limit)
+	return worth / (setup + runs)
+}
+
 // choose returns at most limit probes, counting those that are running.
 func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int) []Probe {
 	var idle []Slot
@@ -152,7 +165,7 @@ func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int
 		expect(step)
 	}
 
-	move := moveCost(seen)
+	setup := setupCost(seen)
 	var probes []Probe
 	for len(probes) < limit {
 		step, slot, best := 0, 0, 0.0
@@ -165,7 +178,7 @@ func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int
 			}
 			at := slices.IndexFunc(idle, func(s Slot) bool { return s.At == l.target(o.step) })
 			if at < 0 {
-				value /= move
+				value *= o.paceAfter(setup)
 			}
 			if value > best {
 				step, slot, best = o.step, at, value
@@ -190,9 +203,9 @@ func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int
 	return probes
 }
 
-// moveCost is how many times as long a run takes on another commit as on the one
-// that is built already.
-func moveCost(seen []Observation) float64 {
+// setupCost is how long it takes to check out and build another commit, in runs of
+// the check.
+func setupCost(seen []Observation) float64 {
 	setups := map[Target]float64{}
 	var checks []float64
 	for _, o := range seen {
@@ -204,9 +217,9 @@ func moveCost(seen []Observation) float64 {
 		}
 	}
 	if len(setups) == 0 || len(checks) == 0 {
-		return 1
+		return 0
 	}
-	return 1 + min(median(slices.Collect(maps.Values(setups)))/median(checks), 1000)
+	return min(median(slices.Collect(maps.Values(setups)))/median(checks), 1000)
 }
 
 // median sorts values, of which there must be some.

@@ -10,7 +10,7 @@ import (
 // The most runs that a search may take on average. The flaky ones, by the failure
 // rates before and after, are what git bayesect takes.
 var (
-	flakyLimits  = map[[2]float64]float64{{0, 0.5}: 71, {0, 0.2}: 187, {0.1, 1}: 23, {0.3, 1}: 41, {0.1, 0.6}: 102}
+	flakyLimits  = map[[3]float64]float64{{0, 0.5}: 71, {0, 0.2}: 187, {0.1, 1}: 23, {0.3, 1}: 41, {0.1, 0.6}: 102}
 	metricLimits = map[sim.MetricRow]float64{{Shift: 0.2, Noise: 0.05}: 25, {Shift: 0.05, Noise: 0.05}: 150}
 )
 
@@ -21,14 +21,14 @@ func flaky(r *report, trials int) error {
 	if err != nil {
 		return err
 	}
-	lines := []string{"fails on good\tfails on bad\t" + tallyHeading}
+	lines := []string{"fails on good\tfails on bad\tbuild\t" + tallyHeading}
 	var runs, limits float64
 	for _, row := range table {
-		limit := flakyLimits[[2]float64{row.FailsOnGood, row.FailsOnBad}]
+		limit := flakyLimits[[3]float64{row.FailsOnGood, row.FailsOnBad, row.Build}]
 		if limit > 0 {
 			runs, limits = runs+row.MeanRuns, limits+limit
 		}
-		lines = append(lines, fmt.Sprintf("%g\t%g\t%s", row.FailsOnGood, row.FailsOnBad,
+		lines = append(lines, fmt.Sprintf("%g\t%g\t%g\t%s", row.FailsOnGood, row.FailsOnBad, row.Build,
 			r.tally(row.Tally, row.FailsOnGood != row.FailsOnBad, limit)))
 	}
 	r.table(lines)

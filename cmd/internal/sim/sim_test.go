@@ -135,6 +135,15 @@ func TestStayingOnABuiltCommitSavesTime(t *testing.T) {
 	}
 }
 
+// A search that charged a whole build to the first run after it would hardly ever
+// move, and take about 380 runs here.
+func TestRunsShareTheCostOfABuild(t *testing.T) {
+	for _, test := range []struct{ good, bad, runs float64 }{{0, 0.2, 250}, {0.3, 0.3, 320}} {
+		row, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad, Build: 30}.Measure(trials)
+		wantTally(t, row.Tally, err, test.runs)
+	}
+}
+
 func TestMeanRounds(t *testing.T) {
 	// Each round cuts the commits into one more piece than there are slots.
 	for slots, want := range map[int]float64{1: 8, 3: 4, 15: 2} {

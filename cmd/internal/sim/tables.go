@@ -31,6 +31,8 @@ type Tally struct {
 // changed.
 type FlakyRow struct {
 	FailsOnGood, FailsOnBad float64
+	// Build is how long a move to another commit takes, in runs of the check.
+	Build float64
 	Tally
 }
 
@@ -47,11 +49,26 @@ type MetricRow struct {
 }
 
 // FlakyTable measures the flaky search: bugs that show only sometimes, checks that
-// also fail on good code, both at once (also faintly), and no change at all.
+// also fail on good code, both at once (also faintly), no change at all, and some
+// of those with a slow build.
 func FlakyTable(trials int) ([]FlakyRow, error) {
 	var rows []FlakyRow
-	for _, r := range [][2]float64{{0, 0.5}, {0, 0.2}, {0.1, 1}, {0.3, 1}, {0.1, 0.6}, {0.03, 0.25}, {0.5, 0.9}, {0, 0}, {0.3, 0.3}, {1, 1}} {
-		row, err := FlakyRow{FailsOnGood: r[0], FailsOnBad: r[1]}.Measure(trials)
+	for _, r := range [][3]float64{
+		{0, 0.5},
+		{0, 0.2},
+		{0.1, 1},
+		{0.3, 1},
+		{0.1, 0.6},
+		{0.03, 0.25},
+		{0.5, 0.9},
+		{0, 0},
+		{0.3, 0.3},
+		{1, 1},
+		{0, 0.2, 30},
+		{0.1, 0.6, 30},
+		{0.3, 0.3, 30},
+	} {
+		row, err := FlakyRow{FailsOnGood: r[0], FailsOnBad: r[1], Build: r[2]}.Measure(trials)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +101,8 @@ func MetricTable(trials int) ([]MetricRow, error) {
 func (r FlakyRow) Measure(trials int) (FlakyRow, error) {
 	var err error
 	r.Tally, err = experiment{
-		commits: Commits, options: bisect.Options{Flaky: true}, steady: r.FailsOnGood == r.FailsOnBad, run: r.run,
+		commits: Commits, options: bisect.Options{Flaky: true}, machine: Machine{Setup: r.Build},
+		steady: r.FailsOnGood == r.FailsOnBad, run: r.run,
 	}.repeat(trials)
 	return r, err
 }
