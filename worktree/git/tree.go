@@ -18,6 +18,8 @@ type Tree struct {
 	GitDir, Dir string
 
 	git runner
+	// index is the index file as the last checkout left it.
+	index os.FileInfo
 }
 
 // Tree returns the worktree with these folders. Git inherits hold, which may be
@@ -71,17 +73,45 @@ func (t *Tree) Head(ctx context.Context) string {
 // any merge under way. It does without `git checkout`, which takes the lock on the
 // repository's packed refs and can leave it behind when it is cancelled.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
+	if err := t.unmark(ctx); err != nil {
+		return err
+	}
 	git := t.git.with(configArgs("checkout.workers=0")...) // one for each core
 	git.strict = true
 	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
+	t.index, _ = os.Stat(filepath.Join(t.GitDir, "index"))
 	for name := range strings.FieldsSeq("MERGE_HEAD MERGE_MODE MERGE_MSG AUTO_MERGE REVERT_HEAD CHERRY_PICK_HEAD") {
 		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
 			return err
 		}
 	}
 	return git.shelter().run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+}
+
+// unmark clears the skip-worktree and assume-unchanged marks that a check may have
+// set, as a checkout leaves such files as they are.
+func (t *Tree) unmark(ctx context.Context) error {
+	now, _ := os.Stat(filepath.Join(t.GitDir, "index"))
+	if now == nil || t.index != nil && os.SameFile(now, t.index) && now.ModTime().Equal(t.index.ModTime()) {
+		return nil
+	}
+	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "-v")
+	var marked strings.Builder
+	for _, entry := range entries {
+		// S is for skip-worktree, and lower case for assume-unchanged.
+		if tag, path, _ := strings.Cut(entry, " "); tag == "S" || tag == "s" || tag == "h" {
+			marked.WriteString(path + "\x00")
+		}
+	}
+	// Git heeds only one of these in a call.
+	for _, option := range []string{"--no-skip-worktree", "--no-assume-unchanged"} {
+		if err == nil && marked.Len() > 0 {
+			err = t.git.reading(strings.NewReader(marked.String())).run(ctx, "update-index", option, "-z", "--stdin")
+		}
+	}
+	return err
 }
 
 // Contains reports whether commit is known, and is an ancestor of HEAD.
