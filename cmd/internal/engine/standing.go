@@ -29,7 +29,7 @@ func (x *search) standing(ctx context.Context, plan bisect.Plan) (state.Standing
 	switch {
 	case x.bounds.assumed:
 		// As in git bisect, nothing is narrowed before someone has named a new end.
-		if st.Next = x.bounds.new; slices.Contains(x.bases, st.Next) {
+		if st.Next = x.bounds.new; slices.Contains(x.bases, st.Next) || x.hasProbed(st.Next) {
 			st.Next = ""
 		}
 		return st, nil
@@ -73,7 +73,7 @@ func (x *search) found(ctx context.Context, st state.Standing, c *bisect.Conclus
 		// The user's word covers the ends, but not their merge base.
 		bases, err := x.repo.MergeBases(ctx, x.bounds.tip(), x.bounds.old...)
 		if err != nil || slices.Contains(bases, parent) {
-			if st.Next = parent; slices.ContainsFunc(x.s.Probes, func(p state.Probe) bool { return p.Commit == parent }) {
+			if st.Next = parent; x.hasProbed(parent) {
 				st.Status, st.Next, st.Suspects = state.Ambiguous, "", []string{commit}
 			}
 			return st, err
@@ -97,4 +97,8 @@ func (x *search) found(ctx context.Context, st state.Standing, c *bisect.Conclus
 	}
 	st.Culprit.MergedBy = h.hashList(h.graph.MergedBy(h.commit(commit), h.commit(tip)))
 	return st, nil
+}
+
+func (x *search) hasProbed(commit string) bool {
+	return slices.ContainsFunc(x.s.Probes, func(p state.Probe) bool { return p.Commit == commit })
 }
