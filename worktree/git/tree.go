@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // ErrConflict is returned when a merge, a revert or a patch does not fit.
@@ -73,30 +75,40 @@ func (t *Tree) Head(ctx context.Context) string {
 // any merge under way. It does without `git checkout`, which takes the lock on the
 // repository's packed refs and can leave it behind when it is cancelled.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
-	if err := t.unmark(ctx); err != nil {
-		return err
+	last := t.index
+	index, _ := os.Stat(filepath.Join(t.GitDir, "index"))
+	if t.index = nil; index != nil && (last == nil || !os.SameFile(index, last) || !index.ModTime().Equal(last.ModTime())) {
+		// A check has been at the index, or a checkout was cut short.
+		if err := t.unmark(ctx); err != nil {
+			return err
+		}
+		if err := t.reconvert(ctx, false); err != nil {
+			return err
+		}
 	}
 	git := t.git.with(configArgs("checkout.workers=0")...) // one for each core
 	git.strict = true
 	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
-	t.index, _ = os.Stat(filepath.Join(t.GitDir, "index"))
 	for name := range strings.FieldsSeq("MERGE_HEAD MERGE_MODE MERGE_MSG AUTO_MERGE REVERT_HEAD CHERRY_PICK_HEAD") {
 		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
 			return err
 		}
 	}
-	return git.shelter().run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	var both errgroup.Group
+	both.Go(func() error { return t.reconvert(ctx, index == nil) })
+	both.Go(func() error { return git.shelter().run(ctx, "update-ref", "--no-deref", "HEAD", commit) })
+	if err := both.Wait(); err != nil {
+		return err
+	}
+	t.index, _ = os.Stat(filepath.Join(t.GitDir, "index"))
+	return nil
 }
 
 // unmark clears the skip-worktree and assume-unchanged marks that a check may have
 // set, as a checkout leaves such files as they are.
 func (t *Tree) unmark(ctx context.Context) error {
-	now, _ := os.Stat(filepath.Join(t.GitDir, "index"))
-	if now == nil || t.index != nil && os.SameFile(now, t.index) && now.ModTime().Equal(t.index.ModTime()) {
-		return nil
-	}
 	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "-v")
 	var marked strings.Builder
 	for _, entry := range entries {
@@ -150,14 +162,24 @@ func (t *Tree) combine(ctx context.Context, args ...string) error {
 	if err != nil {
 		return err
 	}
-	if err := t.git.shelter().run(ctx, args...); err != nil || len(misfits) == 0 {
+	if err := t.git.shelter().run(ctx, args...); err != nil {
 		return conflict(err)
 	}
-	return t.git.run(ctx, "checkout-index", "--all", "--force", "--index")
+	if err := t.rewrite(ctx, misfits); err != nil {
+		return err
+	}
+	return t.reconvert(ctx, false)
 }
 
 // Apply applies a patch to the files and the index, merging where it must.
 func (t *Tree) Apply(ctx context.Context, patch []byte) error {
+	if err := t.applyToFiles(ctx, patch); err != nil {
+		return err
+	}
+	return t.reconvert(ctx, false)
+}
+
+func (t *Tree) applyToFiles(ctx context.Context, patch []byte) error {
 	misfits, err := t.misfits(ctx)
 	if err != nil {
 		return err
