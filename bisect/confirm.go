@@ -42,7 +42,7 @@ func (r *round) confirm(f finding) finding {
 			// Leftovers that break only the newer commits would survive the flips.
 			next.Clean = r.cleanIsCheap()
 		}
-		return wanting(next)
+		return r.repeating(next)
 	}
 
 	if last, ok := r.alternation(); ok {
@@ -50,7 +50,7 @@ func (r *round) confirm(f finding) finding {
 		if last == Good {
 			next.Target = parent
 		}
-		return wanting(next)
+		return r.repeating(next)
 	}
 
 	var want []Probe
@@ -61,9 +61,18 @@ func (r *round) confirm(f finding) finding {
 		want = append(want, Probe{Target: parent, Purpose: Confirm})
 	}
 	if len(want) > 0 {
-		return wanting(want...)
+		return r.repeating(want...)
 	}
 	return f
+}
+
+// repeating asks for runs of a proof. One that was skipped before starts clean, as
+// it may not build on what the other commit leaves.
+func (r *round) repeating(probes ...Probe) finding {
+	for i, p := range probes {
+		probes[i].Clean = p.Clean || r.here[p.Target].has(Skip)
+	}
+	return wanting(probes...)
 }
 
 // cleanIsCheap reports that probes in clean worktrees were seen to be quick.

@@ -14,6 +14,9 @@ func (r *round) doubt() (finding, bool) {
 			return r.settle(t), true
 		}
 	}
+	if remedy := r.curedSkips(); remedy != 0 {
+		return finding{remedy: remedy}, true
+	}
 	// A bad commit below a good one is possible, but from probes that ran together
 	// it more likely shows that they share something.
 	steps := r.steps(r.mainline)

@@ -17,6 +17,15 @@ func (r *round) findOldEnd(w window) finding {
 	if want := w.probes(steps); len(want) > 0 {
 		return wanting(want...)
 	}
+	// Each failure may be the tip's, left in the worktree, or that of the place. The
+	// oldest commits often fail for reasons of their own, so a newer one is tried too.
+	if bad := r.steps(w.chain)[Bad]; len(bad) > 0 && !r.opt.Trusted {
+		for _, i := range []int{bad[len(bad)/2], bad[0]} {
+			if f := r.blameEnd(w.target(i), Bad, NoGoodCommit); f.waiting() {
+				return f
+			}
+		}
+	}
 	return ending(NoGoodCommit, w.steps[1])
 }
 

@@ -57,6 +57,8 @@ func (x *exact) Plan(seen []Observation, slots []Slot) Plan {
 		f = doubt
 	} else if f.is(Found) {
 		f = r.confirm(f)
+	} else if retry, ok := r.retrySkip(f.conclusion); ok {
+		f = retry
 	}
 	plan.Remedy, plan.Conclusion, plan.Start = f.remedy, f.conclusion, startable(f.want, slots)
 	for _, s := range slots {

@@ -123,6 +123,30 @@ func TestBrokenCheckIsCaughtEarly(t *testing.T) {
 	}
 }
 
+func skipUnless(works func(Probe) bool) func(Probe) Observation {
+	return func(p Probe) Observation {
+		if !works(p) {
+			return Observation{Verdict: Skip}
+		}
+		return badIf(p.Commit >= 42)
+	}
+}
+
+func TestNoGoodCommitRulesOutTheWorktree(t *testing.T) {
+	for want, fails := range map[Remedy]func(Probe) bool{
+		RunClean:     func(p Probe) bool { return !p.Clean },
+		RunElsewhere: func(p Probe) bool { return !p.Elsewhere },
+	} {
+		g, opt := line(64)
+		opt.Old, opt.CanMove = nil, true
+		// The oldest commits are too old for the check.
+		w := world{leftovers: true, check: func(p Probe) Observation { return badIf(fails(p) || p.Commit >= 64 || p.Commit < 5) }}
+		if plan := w.play(t, New(g, opt)); plan.Remedy != want {
+			t.Errorf("got remedy %d and %+v, want remedy %d", plan.Remedy, plan.Conclusion, want)
+		}
+	}
+}
+
 func TestRemedies(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for name, tc := range map[string]struct {
@@ -131,6 +155,8 @@ func TestRemedies(t *testing.T) {
 	}{
 		"stale files": {world{leftovers: true, check: func(p Probe) Observation { return badIf(p.Clean && p.Commit >= 42) }}, RunClean},
 		"one port":    {world{jobs: 3, check: func(p Probe) Observation { return badIf(!p.Alone && p.Slot > 1 || p.Commit >= 42) }}, RunAlone},
+		"stale skips": {world{leftovers: true, check: skipUnless(func(p Probe) bool { return p.Clean })}, RunClean},
+		"busy skips":  {world{jobs: 3, leftovers: true, check: skipUnless(func(p Probe) bool { return p.Alone })}, RunAlone},
 		"the place":   {world{check: func(p Probe) Observation { return badIf(!p.Elsewhere || p.Commit >= 42) }}, RunElsewhere},
 		"chance":      {world{check: func(Probe) Observation { return badIf(random.IntN(2) == 0) }}, RunFlaky},
 	} {

@@ -4,7 +4,10 @@ import "context"
 
 func undoCommand() command {
 	return command{
-		name: "undo", summary: "take the last verdict back", flags: sessionFlags(),
-		action: inRepository(func(ctx context.Context, c *call) error { return c.result(c.engine.Undo(ctx, c.session())) }),
+		name: "undo", usage: "[<rev>]", summary: "take the last verdict back, or one given by hand",
+		flags: sessionFlags(), maxArgs: 1, completes: "rev",
+		action: inRepository(func(ctx context.Context, c *call) error {
+			return c.result(c.engine.Undo(ctx, c.session(), c.arg()))
+		}),
 	}
 }

@@ -5,14 +5,23 @@ import (
 	"strings"
 )
 
-// Untracked returns those of the paths that are in the checkout, not tracked and
-// not ignored. Paths start at Root, and folders are searched.
+// Untracked returns those of the paths that are in the checkout and not in its
+// commit: staged as new, or neither tracked nor ignored. Paths start at Root, and
+// folders are searched.
 func (r *Repo) Untracked(ctx context.Context, paths []string) ([]string, error) {
 	if r.Root == "" || len(paths) == 0 {
 		return nil, nil
 	}
-	args := append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, paths...)
-	return r.git.with("--literal-pathspecs").split(ctx, "\x00", args...)
+	git := r.git.with("--literal-pathspecs")
+	others, err := git.split(ctx, "\x00", append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	if born, err := git.ask(ctx, "rev-parse", "-q", "--verify", "HEAD"); !born {
+		return others, err
+	}
+	staged, err := git.split(ctx, "\x00", append([]string{"diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--"}, paths...)...)
+	return append(others, staged...), err
 }
 
 // Ignored returns the ignored files and folders of the checkout, from Root.

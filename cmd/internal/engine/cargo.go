@@ -122,7 +122,11 @@ func (e *Engine) findNamedFiles(ctx context.Context, s *state.Session, c *cargo)
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			arg = value
 		}
-		name := path.Join(s.Subdir, arg)
+		// A cd may have been in a subshell, or on a branch that is not taken.
+		name := path.Join(s.Subdir, w.dir, arg)
+		if plain := path.Join(s.Subdir, arg); !hasSource(c.root, name) && hasSource(c.root, plain) {
+			name = plain
+		}
 		if arg == "" || filepath.IsAbs(arg) || worktree.CheckPath(name) != nil ||
 			slices.ContainsFunc(slices.Concat(t.Copy, t.Link), func(dir string) bool { return within(name, dir) }) {
 			continue

@@ -18,6 +18,8 @@ type word struct {
 	text string
 	// runs says that it names a program, or the script of an interpreter.
 	runs bool
+	// dir is where the script has gone with cd by then, from where it began.
+	dir string
 	// start and end are its place in a script.
 	start, end uint
 }
@@ -58,17 +60,26 @@ func scriptWords(script string) []word {
 		return nil
 	}
 	var words []word
+	dir := ""
+	inDir := func(w *syntax.Word) word {
+		plain := plainWord(w)
+		plain.dir = dir
+		return plain
+	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.CallExpr:
 			var call []word
 			for _, arg := range n.Args {
-				call = append(call, plainWord(arg))
+				call = append(call, inDir(arg))
+			}
+			if len(call) == 2 && call[0].text == "cd" && !path.IsAbs(call[1].text) {
+				dir = path.Join(dir, call[1].text)
 			}
 			words = append(words, markRuns(call)...)
 		case *syntax.Redirect:
 			if n.Op == syntax.RdrIn {
-				words = append(words, plainWord(n.Word))
+				words = append(words, inDir(n.Word))
 			}
 		}
 		return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"path"
 	"path/filepath"
@@ -139,6 +140,7 @@ func (d diagnosis) failed(ctx context.Context) {
 			d.hint("this clone is shallow; get the rest and search again: git fetch --unshallow")
 		}
 		d.brokenCheck(ctx)
+		d.leftovers(bisect.Verdict(either(s, "bad", "good")))
 	case string(bisect.NoChange):
 		d.noChange(ctx)
 	default:
@@ -159,7 +161,7 @@ func either(s *state.Session, bug, fix string) string {
 func (d diagnosis) wrongEnd() {
 	s, witness := d.s, d.s.Standing.Witness
 	if slices.ContainsFunc(s.Probes, func(p state.Probe) bool { return p.Commit == witness && p.Purpose == string(bisect.Manual) }) {
-		d.hint("that goes against its verdict by hand; take that back with: git culprit undo")
+		d.hint("that goes against its verdict by hand; take that back with: git culprit undo --session %s %s", s.ID, text.Short(witness))
 		return
 	}
 	if !slices.ContainsFunc(s.Probes, func(p state.Probe) bool { return p.Commit == witness && p.Cause == state.Unrunnable }) {
@@ -189,6 +191,11 @@ func (d diagnosis) baseIsBad(ctx context.Context) {
 	})
 	if i >= 0 {
 		other = name(b.old[i])
+		if merged, _ := d.repo.IsAncestor(ctx, b.old[i], b.tip()); merged && s.Settings.FirstParent {
+			d.r.Message = fmt.Sprintf("The check already %s on %s, where the branch of %s leaves the mainline.", either(s, "fails", "passes"), base, other)
+			d.hint("follow that branch: %s", again(s, "--no-first-parent"))
+			return
+		}
 	}
 	d.r.Message = fmt.Sprintf("The check already %s on %s, where %s and %s part. It was %s before that, and %s on the way to %[3]s.",
 		either(s, "fails", "passes"), base, other, name(b.tip()), either(s, "broken", "fixed"), either(s, "fixed", "broken"))
@@ -216,16 +223,15 @@ func (d diagnosis) noChange(ctx context.Context) {
 
 func (d diagnosis) ambiguous(ctx context.Context) {
 	s, st := d.s, &d.s.Standing
-	runs, tested := 0, false
+	runs := 0
 	for _, p := range s.Probes {
 		if counts(s, p) {
 			runs++
-			tested = tested || verdictOf(s, p) != string(bisect.Skip)
 		}
 	}
 	suspects := text.Count(len(st.Suspects), "suspect")
 	switch {
-	case !tested && runs > 0:
+	case onlySkips(s):
 		d.r.Message = "Every probe was skipped, so the check itself may be at fault."
 		defer d.missingFiles(ctx)
 	case isStatistical(s) && runs >= s.Settings.MaxRuns:
@@ -235,6 +241,7 @@ func (d diagnosis) ambiguous(ctx context.Context) {
 		d.r.Message = fmt.Sprintf("Commits that could not be tested leave %s, and no proof.", suspects)
 	}
 	d.skips()
+	d.leftovers(bisect.Skip)
 	if st.Untried {
 		d.hint("try the suspects that were not probed yet: %s", again(s))
 	}
@@ -270,10 +277,35 @@ func (d diagnosis) skips() {
 	}
 }
 
+// leftovers offers --fresh if a commit only got that verdict among another's files.
+func (d diagnosis) leftovers(verdict bisect.Verdict) {
+	clean := map[string]bool{}
+	for _, p := range d.s.Probes {
+		if counts(d.s, p) && verdictOf(d.s, p) == string(verdict) {
+			clean[p.Commit] = clean[p.Commit] || p.Clean
+		}
+	}
+	if !d.s.Settings.Fresh && slices.Contains(slices.Collect(maps.Values(clean)), false) {
+		d.hint("if the build output of one commit gets in the way of the next: %s", again(d.s, "--fresh"))
+	}
+}
+
 // brokenCheck covers what makes a check fail on every commit.
 func (d diagnosis) brokenCheck(ctx context.Context) {
 	d.skips()
+	d.supplied(ctx)
 	d.missingFiles(ctx)
+}
+
+// supplied names a script that the witness only had because it was supplied. If
+// that is the program under test, old commits were judged by today's code.
+func (d diagnosis) supplied(ctx context.Context) {
+	witness := d.s.Standing.Witness
+	for _, name := range d.s.Carried.Supply {
+		if file, err := d.repo.File(ctx, witness, name); witness != "" && err == nil && file == nil {
+			d.hint("%s lacks %s, so it ran with today's; if that is the code under test, name a good end that has it", text.Short(witness), name)
+		}
+	}
 }
 
 // missingFiles names what the checkout has and probes lack, first what the output

@@ -64,8 +64,9 @@ func (e *Engine) Mark(ctx context.Context, id, term string, revs []string) (*Res
 			}
 		}
 		first := len(d.s.Probes)
-		if err := e.mark(ctx, d.s, term, revs); errors.As(err, new(*contradictionError)) {
-			return hint.With(err, "see the verdicts with: git culprit log", "take the last one back with: git culprit undo")
+		var refused *contradictionError
+		if err := e.mark(ctx, d.s, term, revs); errors.As(err, &refused) {
+			return hint.With(err, "see the verdicts with: git culprit log", refused.with.retraction())
 		} else if err != nil {
 			return err
 		}
@@ -102,7 +103,10 @@ func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs [
 	if err != nil {
 		return err
 	}
-	batch := len(s.Probes) + 1
+	batch := 1
+	for i := len(s.Probes) - 1; i >= 0 && batch == 1; i-- {
+		batch += s.Probes[i].Batch
+	}
 	for _, rev := range revs {
 		commits, err := e.commitsNamed(ctx, rev, verdict == string(bisect.Skip))
 		if err != nil {
@@ -147,6 +151,23 @@ func (e *Engine) commitsNamed(ctx context.Context, rev string, allowRange bool) 
 // A claim is a verdict with who gave it.
 type claim struct{ commit, verdict, source string }
 
+// The sources of claims, beside the ends.
+const (
+	byHand  = "by hand"
+	byCheck = "by the check"
+)
+
+// retraction says how to be rid of a claim.
+func (c claim) retraction() string {
+	switch c.source {
+	case byHand:
+		return "take that one back with: git culprit undo " + text.Short(c.commit)
+	case byCheck:
+		return "take the last one back with: git culprit undo"
+	}
+	return "if that end is wrong, start a new session"
+}
+
 // claims lists the verdicts that a new one must agree with, the latest first.
 func claims(s *state.Session) []claim {
 	oldVerdict, _ := verdictFor(s, "old")
@@ -162,9 +183,9 @@ func claims(s *state.Session) []claim {
 		switch {
 		case p.Verdict == string(bisect.Skip):
 		case p.Purpose == string(bisect.Manual):
-			all = append(all, claim{p.Commit, p.Verdict, "by hand"})
+			all = append(all, claim{p.Commit, p.Verdict, byHand})
 		case counts(s, p) && p.Onto == "" && !isStatistical(s):
-			all = append(all, claim{p.Commit, p.Verdict, "by the check"})
+			all = append(all, claim{p.Commit, p.Verdict, byCheck})
 		}
 	}
 	slices.Reverse(all)
@@ -229,29 +250,49 @@ func (e *Engine) isUntestedBase(ctx context.Context, s *state.Session, commit st
 	return slices.Contains(bases, commit), err
 }
 
-// Undo takes back the last verdict, or all that one command gave by hand.
-func (e *Engine) Undo(ctx context.Context, id string) (*Result, error) {
+// Undo takes back the last verdict, or all that one command gave by hand. With a
+// revision, it takes back what was said by hand about that commit.
+func (e *Engine) Undo(ctx context.Context, id, rev string) (*Result, error) {
 	return e.change(ctx, id, func(d *driver) error {
-		probes := d.s.Probes
-		end := len(probes)
-		for end > 0 && (probes[end-1].Discarded || probes[end-1].Purpose == string(bisect.Explain)) {
-			end--
+		if rev == "" {
+			return d.undoLast()
 		}
-		if end == 0 {
-			return errors.New("there is no verdict to take back")
+		commit, err := e.resolve(ctx, rev)
+		if err != nil {
+			return err
 		}
-		start, last := end-1, probes[end-1]
-		for start > 0 && last.Batch != 0 && probes[start-1].Batch == last.Batch {
-			start--
+		before := len(d.s.Probes)
+		d.s.Probes = slices.DeleteFunc(d.s.Probes, func(p state.Probe) bool {
+			return p.Commit == commit && p.Purpose == string(bisect.Manual)
+		})
+		if len(d.s.Probes) == before {
+			return hint.With(fmt.Errorf("%s has no verdict by hand", text.Short(commit)), "see the verdicts with: git culprit status")
 		}
-		what := text.Short(last.Commit)
-		if end-start > 1 {
-			what = text.Count(end-start, "commit")
-		}
-		d.s.Probes = slices.Delete(probes, start, end)
-		e.Observer.Noted(fmt.Sprintf("Took back %s for %s.", last.Verdict, what))
+		e.Observer.Noted(fmt.Sprintf("Took back the verdict by hand for %s.", text.Short(commit)))
 		return nil
 	})
+}
+
+func (d *driver) undoLast() error {
+	probes := d.s.Probes
+	end := len(probes)
+	for end > 0 && (probes[end-1].Discarded || probes[end-1].Purpose == string(bisect.Explain)) {
+		end--
+	}
+	if end == 0 {
+		return errors.New("there is no verdict to take back")
+	}
+	start, last := end-1, probes[end-1]
+	for start > 0 && last.Batch != 0 && probes[start-1].Batch == last.Batch {
+		start--
+	}
+	what := text.Short(last.Commit)
+	if end-start > 1 {
+		what = text.Count(end-start, "commit")
+	}
+	d.s.Probes = slices.Delete(probes, start, end)
+	d.Observer.Noted(fmt.Sprintf("Took back %s for %s.", last.Verdict, what))
+	return nil
 }
 
 // Path puts the next commit to test into a worktree, where the result's Next says.

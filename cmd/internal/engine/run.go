@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -199,14 +200,27 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		d.Observer.Noted(fmt.Sprintf("%s has changed, but this session keeps the copy that it started with. To start over: git culprit reset --session %s", name, s.ID))
 	}
 	voided := d.discard(func(p state.Probe) bool {
-		return voids == config.VoidsAll || voids == config.VoidsTimeouts && timedOutOtherwise(p, &s.Settings)
+		return voids == config.VoidsAll || voids == config.VoidsTimeouts && timedOutOtherwise(p, &s.Settings) ||
+			s.Settings.Fresh && !before.Fresh && !p.Clean
 	})
 	if voided > 0 {
 		d.note("The new options set aside %s.", text.Count(voided, "verdict"))
 	}
 	s.Thorough = voided == 0 && (s.Thorough || s.Standing.Untried)
+	if s.Standing.Status == state.Ambiguous && onlySkips(s) {
+		// What was wrong then, such as a missing tool, may have been put right since.
+		d.discard(func(state.Probe) bool { return true })
+		d.Observer.Noted("Every probe was skipped last time, so those commits get another try.")
+	}
 	d.makeCurrent(s.ID)
 	return d.pin(ctx)
+}
+
+// onlySkips reports that the check has run, and never gave a verdict.
+func onlySkips(s *state.Session) bool {
+	ran := func(p state.Probe) bool { return counts(s, p) }
+	tested := func(p state.Probe) bool { return ran(p) && verdictOf(s, p) != string(bisect.Skip) }
+	return slices.ContainsFunc(s.Probes, ran) && !slices.ContainsFunc(s.Probes, tested)
 }
 
 // timedOutOtherwise reports that a probe might end differently under new limits.

@@ -81,10 +81,16 @@ func (x *search) configure() {
 
 func (x *search) observations() []bisect.Observation {
 	var seen []bisect.Observation
+	// A good or bad by hand is no observation but moves an end, and lifts a skip by hand.
+	decided := map[string]bool{}
+	for _, p := range x.s.Probes {
+		if p.Purpose == string(bisect.Manual) && p.Verdict != string(bisect.Skip) {
+			decided[p.Commit] = true
+		}
+	}
 	for i, p := range x.s.Probes {
 		target := bisect.Target{Commit: x.commit(p.Commit), Onto: x.commit(p.Onto)}
-		byHand := p.Purpose == string(bisect.Manual)
-		if p.Discarded || p.Purpose == string(bisect.Explain) || byHand && p.Verdict != string(bisect.Skip) ||
+		if p.Discarded || p.Purpose == string(bisect.Explain) || p.Purpose == string(bisect.Manual) && decided[p.Commit] ||
 			target.Commit == bisect.None || p.Onto != "" && target.Onto == bisect.None {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -48,7 +49,7 @@ func asToolCall(command string) string {
 	parts := commandInHint.FindStringSubmatch(command)
 	name, session, rest := parts[1], parts[2], parts[3]
 	if slices.Contains(verdicts, name) {
-		return fmt.Sprintf("mark_commit with the verdict %q%s", name, rest)
+		return fmt.Sprintf("mark_commit with the verdict %q%s", name, strings.Replace(rest, " ", " and the ref ", 1))
 	} else if toolOfCommand[name] == "" || name == "run" && session == "" {
 		return command
 	}

@@ -120,7 +120,7 @@ func TestSearchByHand(t *testing.T) {
 	c.refused("run_bisect", args{"session_id": r.ID}, "no check", "mark_commit")
 	c.call("mark_commit", args{"session_id": r.ID, "verdict": "bad", "ref": "c3"})
 	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "good", "ref": "c5"}, "cannot mark", `mark_commit with the verdict "undo"`)
-	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "undo", "ref": "c3"}, "takes no ref")
+	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "undo", "ref": "c1"}, "no verdict by hand")
 	r = c.call("mark_commit", args{"session_id": r.ID, "verdict": "undo"})
 	w.is(r, "open", 0)
 	for range commits {

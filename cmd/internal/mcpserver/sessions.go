@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/mark3labs/mcp-go/server"
@@ -134,7 +133,7 @@ func (s *service) markCommit() server.ServerTool {
 		params: []param{
 			sessionParam(),
 			textParam("verdict", "good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
-				"undo: take the last verdict back.", verdicts...).needed(),
+				"undo: take back the last verdict, or the one given by hand on ref.", verdicts...).needed(),
 			textParam("ref", "The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit."),
 		},
 	}, func(ctx context.Context, _ *call, in markArgs) (*sessionReply, error) {
@@ -144,10 +143,8 @@ func (s *service) markCommit() server.ServerTool {
 		}
 		var r *engine.Result
 		switch {
-		case in.Verdict == undo && in.Ref != "":
-			err = hint.With(errors.New("undo takes back the last verdict, and takes no ref"), "leave ref out")
 		case in.Verdict == undo:
-			r, err = x.Undo(ctx, x.key.id)
+			r, err = x.Undo(ctx, x.key.id, in.Ref)
 		case in.Ref == "":
 			r, err = x.Mark(ctx, x.key.id, in.Verdict, nil)
 		default:
