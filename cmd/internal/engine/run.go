@@ -227,8 +227,3 @@ func onlySkips(s *state.Session) bool {
 func timedOutOtherwise(p state.Probe, t *state.Settings) bool {
 	return p.Cause == state.Timeout || p.Cause == state.BuildTimeout || t.Timeout > 0 && p.Seconds > t.Timeout.Seconds()
 }
-
-// again is the command that goes on with a session.
-func again(s *state.Session, options ...string) string {
-	return text.Quote(append([]string{"git", "culprit", "run", "--session", s.ID}, options...)...)
-}

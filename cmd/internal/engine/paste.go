@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"path/filepath"
+	"time"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// again is the command that goes on with a session.
+func again(s *state.Session, options ...string) string {
+	return text.Quote(append([]string{"git", "culprit", "run", "--session", s.ID}, options...)...)
+}
+
+// repeated gives a flag once for each value that is not empty.
+func repeated(flag string, values ...string) (args []string) {
+	for _, v := range values {
+		if v != "" {
+			args = append(args, flag, v)
+		}
+	}
+	return args
+}
+
+// seenFrom writes paths of the checkout as they are typed in one of its folders.
+func seenFrom(dir string, paths ...string) (typed []string) {
+	for _, name := range paths {
+		if rel, err := filepath.Rel(cmp.Or(dir, "."), name); err == nil {
+			name = filepath.ToSlash(rel)
+		}
+		typed = append(typed, name)
+	}
+	return typed
+}
+
+// rerun is the command for a new search with the session's check, from its folder.
+func rerun(s *state.Session, first ...string) string {
+	t, args := &s.Settings, append([]string{"git", "culprit", "run"}, first...)
+	add := func(flag string, values ...string) { args = append(args, repeated(flag, values...)...) }
+	add("--build", t.Build)
+	add("--bad-if", t.BadIf)
+	add("--metric", t.Metric)
+	add("--copy", seenFrom(s.Subdir, t.Copy...)...)
+	add("--link", seenFrom(s.Subdir, t.Link...)...)
+	add("--patch", t.Patch...)
+	if t.OnTimeout == string(bisect.Bad) {
+		add("--on-timeout", "bad")
+	}
+	if usual, _ := time.ParseDuration(config.Find("timeout").Default); t.HasCheck() && t.Timeout != usual {
+		add("--timeout", t.Timeout.String())
+	}
+	if t.Flaky {
+		args = append(args, "--flaky")
+	}
+	if t.Fresh {
+		args = append(args, "--fresh")
+	}
+	switch {
+	case t.Exec != "":
+		args = append(args, "-x", t.Exec)
+	case len(t.Command) > 0:
+		args = append(append(args, "--"), t.Command...)
+	default:
+		args[2] = "start"
+	}
+	return text.Quote(args...)
+}
