@@ -95,7 +95,10 @@ func (x *explainer) Plan(seen []Observation, slots []Slot) Plan {
 
 	best := q.smallest(r)
 	plan := Plan{Candidates: len(x.file), Remaining: len(best)}
-	c := &Conclusion{Explanation: &Explanation{Hunks: best, Revert: q.verdicts[x.revert]}}
+	c := &Conclusion{Explanation: &Explanation{Hunks: best}}
+	if _, open := q.nextRevert(); !open {
+		c.Explanation.Revert = q.verdicts[x.revert]
+	}
 	want := q.wanted(r)
 	left := x.opt.MaxRuns - len(seen)
 	switch {

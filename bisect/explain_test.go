@@ -94,11 +94,11 @@ func TestOneHunkOfFortyTakesAtMostFourteenRuns(t *testing.T) {
 	var most, total int
 	for _, files := range groupings {
 		for guilty := range 40 {
-			p := patch{files: files, guilty: []int{guilty}}
+			p := patch{files: files, guilty: []int{guilty}, second: guilty%2 == 0}
 			w := &world{check: p.check, leftovers: true}
 			plan := w.play(t, NewExplanation(p.options()))
 			wantHunks(t, plan, Found, guilty)
-			if len(w.seen) > 14 || plan.Conclusion.Explanation.Revert != Good {
+			if len(w.seen) > 14 || plan.Conclusion.Explanation.Revert != badIf(p.second).Verdict {
 				t.Fatalf("%+v: %d runs, revert %q", p, len(w.seen), plan.Conclusion.Explanation.Revert)
 			}
 			most, total = max(most, len(w.seen)), total+len(w.seen)
@@ -214,6 +214,58 @@ func TestExplanationSeesThroughStaleFiles(t *testing.T) {
 		}}
 		wantHunks(t, w.play(t, NewExplanation(p.options())), Found, 11)
 	}
+}
+
+func TestRevertIsNotJudgedByLeftovers(t *testing.T) {
+	for _, found := range []Conclusion{{}, {Rates: &Rates{Rate{0, 60}, Rate{12, 40}}}, {Shift: &Shift{Before: 1, After: 2}}} {
+		opt := patch{files: []int{4}}.options()
+		opt.Found.Rates, opt.Found.Shift = found.Rates, found.Shift
+		// The search has left its worktree warm.
+		if first := NewExplanation(opt).Plan(nil, []Slot{{ID: 1, At: Target{Commit: 2}}}).Start[0]; first.Commit != 3 || !first.Clean {
+			t.Errorf("the first probe is %+v, want a clean one on the new end", first)
+		}
+	}
+}
+
+func TestOneStrayFailureMisleadsNoExplanation(t *testing.T) {
+	for guilty := range 8 {
+		for stray := range 12 {
+			p := patch{files: []int{4, 4}, guilty: []int{guilty}}
+			w := &world{}
+			w.check = func(probe Probe) Observation {
+				if len(w.seen) == stray {
+					return badIf(true)
+				}
+				return p.check(probe)
+			}
+			c := w.play(t, NewExplanation(p.options())).Conclusion
+			if x := c.Explanation; c.Ending != Unstable && (!slices.Equal(x.Hunks, p.guilty) || x.Revert != Good) {
+				t.Errorf("with hunk %d guilty and run %d stray: %+v", guilty, stray, x)
+			}
+		}
+	}
+}
+
+func TestExplanationSeesThroughProbesThatCollide(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawPatch(t)
+		p.needs = nil
+		collision, fix := rapid.SampledFrom([]Verdict{Bad, Skip}).Draw(t, "collision"), rapid.Bool().Draw(t, "fix")
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "order"), 0))
+		w := &world{jobs: 3, order: rng, leftovers: true, check: func(probe Probe) Observation {
+			if !probe.Alone && rng.IntN(2) == 0 {
+				return Observation{Verdict: collision}
+			}
+			return badIf((p.check(probe).Verdict == Bad) != fix)
+		}}
+		opt := p.options()
+		opt.FindFix = fix
+		plan := w.play(t, NewExplanation(opt))
+		wantHunks(t, plan, Found, p.guilty...)
+		if got := plan.Conclusion.Explanation.Revert; got != badIf(p.second).Verdict {
+			t.Fatalf("the revert is %q", got)
+		}
+	})
 }
 
 func TestExplanationBlamesNoHunkIfTheCheckIgnoresThem(t *testing.T) {

@@ -9,9 +9,16 @@ import (
 // wanted lists the probes that are worth running, the most useful first. The revert
 // leads, so that it is known even if runs run out.
 func (q *inquiry) wanted(r *reduction) []Probe {
+	var want []Probe
 	var targets []Target
-	if q.verdicts[q.revert] == "" {
-		targets = append(targets, q.revert)
+	if next, open := q.nextRevert(); open && q.repeats() {
+		want = q.repeat(q.revert)
+		for i := range want {
+			want[i].Clean = next.Clean
+		}
+		return want
+	} else if open {
+		want = append(want, next)
 	}
 	result := q.target(r.set.name())
 	switch {
@@ -20,9 +27,9 @@ func (q *inquiry) wanted(r *reduction) []Probe {
 		targets = append(targets, q.target(r.waiting))
 	case r.halted:
 		targets = append(targets, q.ahead(r)...)
-	case len(targets) > 0 || len(r.set) == 0:
+	case len(want) > 0 || len(r.set) == 0:
 	case !q.repeats():
-		return q.proof(result)
+		return q.proof(r.set)
 	case q.verdicts[result] == "":
 		targets = append(targets, result)
 	case q.verdicts[q.opt.Base] == "":
@@ -31,7 +38,6 @@ func (q *inquiry) wanted(r *reduction) []Probe {
 	if len(targets) > 0 && q.repeats() {
 		return q.repeat(targets[0])
 	}
-	var want []Probe
 	for _, t := range targets {
 		want = append(want, Probe{Target: t, Purpose: Explain, Clean: q.strict, Alone: q.strict})
 	}
@@ -41,12 +47,36 @@ func (q *inquiry) wanted(r *reduction) []Probe {
 	return want
 }
 
-// proof asks for the base and then the result, alone and in one slot. The flip shows
-// that the hunks decide the verdict, and not what the worktree held before.
-func (q *inquiry) proof(result Target) []Probe {
+// nextRevert returns the run that the verdict on the revert still needs, if any. It
+// starts clean, as the new end is far from all else that the worktree has built. A
+// failure could be chance or a neighbour's doing, so it must show again.
+func (q *inquiry) nextRevert() (Probe, bool) {
+	all := q.runs[q.revert]
+	next := Probe{Target: q.revert, Purpose: Explain, Clean: len(all) == 0 || q.strict, Alone: len(all) > 0 || q.strict}
+	if q.verdicts[q.revert] == "" || q.repeats() || q.opt.Confirm == 0 {
+		return next, q.verdicts[q.revert] == ""
+	}
+	return next, crowdedOut(all) || len(all.with(Bad)) == 1 && len(all) <= confirmSkips
+}
+
+// crowdedOut reports that a target never passed, and never had the machine to itself.
+func crowdedOut(of runs) bool {
+	return len(of) > 0 && !of.has(Good) && !slices.ContainsFunc(of, alone)
+}
+
+// proof first repeats each run that kept a hunk in the set and may have collided with
+// another. Then it asks for the base and the result, alone and in one slot. The flip
+// shows that the hunks decide the verdict, and not what the worktree held before.
+func (q *inquiry) proof(set hunkSet) []Probe {
 	if q.opt.Confirm == 0 {
 		return nil
 	}
+	for _, h := range set {
+		if t := q.target(set.without(hunkSet{h}).name()); t != q.opt.Base && crowdedOut(q.runs[t]) {
+			return []Probe{{Target: t, Purpose: Explain, Alone: true}}
+		}
+	}
+	result := q.target(set.name())
 	changed := Bad
 	if q.opt.FindFix {
 		changed = Good
@@ -56,7 +86,11 @@ func (q *inquiry) proof(result Target) []Probe {
 		return o.Alone && (o.Clean || o.After != changed) &&
 			slices.ContainsFunc(bases, func(b Observation) bool { return b.Slot == o.Slot })
 	}) {
-		return nil
+		// The run that led here may have been a stray one.
+		if len(q.runs[result].with(changed)) > q.opt.Confirm {
+			return nil
+		}
+		return []Probe{{Target: result, Purpose: Explain, Alone: true, Clean: q.strict}}
 	}
 	next := Probe{Target: q.opt.Base, Purpose: Explain, Alone: true, Clean: q.strict}
 	for _, s := range q.slots {
