@@ -22,6 +22,8 @@ type Explanation struct {
 	// [Store.OutputDir].
 	Patch string `json:"patch,omitempty"`
 	Undo  string `json:"undo,omitempty"`
+	// UndoCommit reverts the culprit too, and is used in place of Undo if it is set.
+	UndoCommit string `json:"undo_commit,omitempty"`
 
 	// Revert is empty until it is known, and RevertWhy adds to it in words.
 	Revert    Revert `json:"revert,omitempty"`

@@ -151,6 +151,9 @@ func (w *Worktree) alter(ctx context.Context, p Probe) error {
 		if err == nil && !has {
 			err = w.tree.Apply(ctx, patch.Diff)
 		}
+		if errors.Is(err, git.ErrConflict) && patch.Commit != "" {
+			err = w.tree.Pick(ctx, patch.Commit)
+		}
 		if err != nil {
 			return unfitIf(err, "patch %s conflicts", patch.Name)
 		}

@@ -78,6 +78,17 @@ func (r *Repo) Diff(ctx context.Context, from, to string) ([]byte, error) {
 	return r.git.with(plain...).bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index", "--ignore-submodules=none", from, to)
 }
 
+// identity makes our commits the same wherever and whenever they are made.
+var identity = []string{
+	"GIT_AUTHOR_NAME=git-culprit", "GIT_AUTHOR_EMAIL=git-culprit@localhost", "GIT_AUTHOR_DATE=1700000000 +0000",
+	"GIT_COMMITTER_NAME=git-culprit", "GIT_COMMITTER_EMAIL=git-culprit@localhost", "GIT_COMMITTER_DATE=1700000000 +0000",
+}
+
+// Undo makes a child of commit that has the files of before. No ref leads to it.
+func (r *Repo) Undo(ctx context.Context, commit, before string) (string, error) {
+	return r.git.withEnv(identity...).text(ctx, "commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Revert "+commit, before+"^{tree}")
+}
+
 // CheckPatch returns an error if git cannot read the patch.
 func (r *Repo) CheckPatch(ctx context.Context, patch string) error {
 	return r.git.reading(strings.NewReader(patch)).run(ctx, "apply", "--numstat")

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,11 +28,7 @@ type Tree struct {
 // Tree returns the worktree with these folders. Git inherits hold, which may be
 // nil.
 func (r *Repo) Tree(gitDir, dir string, hold *os.File) *Tree {
-	git := r.git.withEnv(
-		// Merged probes are the same commit wherever and whenever they are made.
-		"GIT_AUTHOR_NAME=git-culprit", "GIT_AUTHOR_EMAIL=git-culprit@localhost", "GIT_AUTHOR_DATE=1700000000 +0000",
-		"GIT_COMMITTER_NAME=git-culprit", "GIT_COMMITTER_EMAIL=git-culprit@localhost", "GIT_COMMITTER_DATE=1700000000 +0000",
-	)
+	git := r.git.withEnv(identity...)
 	git.hold = hold
 	return newTree(git, gitDir, dir)
 }
@@ -141,6 +138,19 @@ func (t *Tree) Merge(ctx context.Context, commit string) error {
 // Revert undoes commit in the files, against its first parent.
 func (t *Tree) Revert(ctx context.Context, commit string) error {
 	return t.combine(ctx, "revert", "--no-commit", "--mainline=1", commit)
+}
+
+// Pick makes a commit's change in the files. Unlike a patch, it follows renames. It
+// conflicts if the commit is not here, or if another conflict is still open.
+func (t *Tree) Pick(ctx context.Context, commit string) error {
+	known, err := t.git.ask(ctx, "rev-parse", "-q", "--verify", commit+"^1^{tree}")
+	if err != nil {
+		return err
+	}
+	if open, err := t.git.bytes(ctx, "ls-files", "--unmerged"); err != nil || !known || len(open) > 0 {
+		return cmp.Or(err, ErrConflict)
+	}
+	return t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit)
 }
 
 // misfits lists the files that git takes for changed right after it checked them

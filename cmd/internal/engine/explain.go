@@ -123,8 +123,12 @@ func (d diagnosis) explained() {
 		}
 	default:
 	}
-	if x.Revert == state.StillBad && s.Explanation.Undo != "" {
-		args := []string{text.Short(s.Explanation.Culprit) + ".." + text.Short(x.RevertOn), "--patch", filepath.Join(d.store.OutputDir(s.ID), s.Explanation.Undo)}
+	undo := s.Explanation.UndoCommit
+	if undo == "" && s.Explanation.Undo != "" {
+		undo = filepath.Join(d.store.OutputDir(s.ID), s.Explanation.Undo)
+	}
+	if x.Revert == state.StillBad && undo != "" {
+		args := []string{text.Short(s.Explanation.Culprit) + ".." + text.Short(x.RevertOn), "--patch", undo}
 		if s.Settings.FindFix {
 			args = append(args, "--find-fix")
 		}

@@ -130,22 +130,19 @@ func (x *narrowing) conclude(ctx context.Context, e *state.Explanation, c *bisec
 	}
 	found := c.Explanation
 	e.Props, e.Paths = len(found.Props), x.diff.Paths(found.Hunks)
-	if e.Patch, err = x.keep("hunks", x.diff.Patch(found.Hunks)); err != nil {
+	if e.Patch, err = x.keep(x.diff.Patch(found.Hunks)); err != nil {
 		return err
 	}
 	if e.Revert, e.RevertWhy = revertOutcome(x.s, found.Revert); e.Revert != state.StillBad || e.Of == 0 {
 		return nil
 	}
-	undo, err := x.repo.Diff(ctx, e.Culprit, x.from)
-	if err == nil {
-		e.Undo, err = x.keep("revert", undo)
-	}
+	e.UndoCommit, err = x.repo.Undo(ctx, e.Culprit, x.from)
 	return err
 }
 
 // keep writes a patch beside the probes' output, and returns the file's name.
-func (x *narrowing) keep(kind string, patch []byte) (string, error) {
-	name, dir := fmt.Sprintf("%.12s-%s.patch", x.stored.Culprit, kind), x.store.OutputDir(x.s.ID)
+func (x *narrowing) keep(patch []byte) (string, error) {
+	name, dir := fmt.Sprintf("%.12s-hunks.patch", x.stored.Culprit), x.store.OutputDir(x.s.ID)
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, name), patch, 0o600)

@@ -128,11 +128,7 @@ func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking
 		}
 	}
 	if p.Revert != "" {
-		reverted, err := s.repo.Commits(ctx, p.Revert)
-		if err != nil {
-			return err
-		}
-		if err := s.sender.Send(ctx, append(reverted[0].Parents[:min(1, len(reverted[0].Parents))], p.Revert)...); err != nil {
+		if err := s.sendChange(ctx, p.Revert); err != nil {
 			return err
 		}
 	}
@@ -140,8 +136,23 @@ func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking
 		if err := s.sender.SendPreimages(ctx, patch.Diff); err != nil {
 			return err
 		}
+		// A session keeps the diff of a patch, and may outlast its commit.
+		if _, gone := s.repo.Resolve(ctx, patch.Commit); patch.Commit != "" && gone == nil {
+			if err := s.sendChange(ctx, patch.Commit); err != nil {
+				return err
+			}
+		}
 	}
 	return s.sender.SendPreimages(ctx, p.Diff)
+}
+
+// sendChange sends a commit with its first parent.
+func (s *Slot) sendChange(ctx context.Context, commit string) error {
+	info, err := s.repo.Commits(ctx, commit)
+	if err != nil {
+		return err
+	}
+	return s.sender.Send(ctx, append(info[0].Parents[:min(1, len(info[0].Parents))], commit)...)
 }
 
 // Close ends the worker, which deletes its files, and with it the allocation.

@@ -84,6 +84,16 @@ func TestCarriedFilesAndSettings(t *testing.T) {
 	}
 }
 
+func TestPatchFollowsARename(t *testing.T) {
+	w := newWorld(t, "new repo; put f one; git mv f g; put other moved; put g fix")
+	fix, err := w.repo.Diff(t.Context(), w.rev("moved"), w.rev("fix"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	slot := w.open(plainly, worktree.Check{Script: "cat f", Patches: []worktree.Patch{{Name: "fix", Commit: w.rev("fix"), Diff: fix}}})
+	w.expect(slot, w.at("one"), "fix")
+}
+
 func TestResultAndOutputArriveWhole(t *testing.T) {
 	w := newWorld(t, "new repo; head -c 300000 /dev/urandom >noise; git add noise; put f one; put f hang")
 	slot := w.open(plainly, worktree.Check{Script: "cat noise; echo took 42; exit 7", Match: "took", Capture: `took (\d+)`})
