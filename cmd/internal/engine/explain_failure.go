@@ -48,7 +48,7 @@ func (x *narrowing) compare(p state.Probe) state.Probe {
 	switch run := x.runOf(p); {
 	case x.failure.Unbuilt(run):
 		p.Verdict, p.Cause, p.Why = string(bisect.Skip), state.BuildFailed, "does not build"
-	case t.Build != "" || x.failure.Matches(run):
+	case t.Build != "" && !x.failure.Crashes(run) || x.failure.Matches(run):
 	case p.Revert != "":
 		// A second cause need not look like the first.
 		p.Why = "fails in another way"

@@ -3,6 +3,7 @@ package hunks
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -22,6 +23,9 @@ var (
 		`^error\[E\d+\]|^error: could not compile`, `\berror (TS|CS|C|LNK)\d{4}\b`, `COMPILATION ERROR|Compilation (failed|error)`,
 		`\b(Syntax|Indentation|Import|ModuleNotFound|Name|Reference|Load)Error\b|Cannot find module`,
 	}, "|"))
+
+	// crash matches the name of an exception, or a sign of a crash.
+	crash = regexp.MustCompile(`\b[A-Z]\w*(Error|Exception)\b|^panic:|\bpanicked\b|Segmentation fault`)
 
 	// volatile matches what differs between two runs that fail alike: folders, hashes
 	// and addresses, line numbers, times, and long numbers such as ports.
@@ -106,6 +110,19 @@ func (f *Failure) unbuilt(g gist) bool {
 		}
 	}
 	return false
+}
+
+// Crashes reports whether a run shows a kind of crash that is no part of the failure.
+func (f *Failure) Crashes(run Run) bool {
+	known := f.known.crashes()
+	return slices.ContainsFunc(gistOf(run.Output).crashes(), func(kind string) bool { return !slices.Contains(known, kind) })
+}
+
+func (g gist) crashes() (kinds []string) {
+	for line := range g {
+		kinds = append(kinds, crash.FindAllString(line, -1)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(kinds)))
 }
 
 // Matches reports whether a run that failed did so in this way. A wrong no only

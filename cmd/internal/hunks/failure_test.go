@@ -60,3 +60,15 @@ func TestFailureForgetsWhatItsOwnRunsDisagreeOn(t *testing.T) {
 		t.Error("only the line that both runs printed should count")
 	}
 }
+
+func TestOnlyANewKindOfCrashIsOne(t *testing.T) {
+	f := NewFailure([]Run{{1, "AssertionError: 3\n"}}, []Run{{0, "caught a KeyError\n"}})
+	for output, want := range map[string]bool{
+		"AssertionError: something else\n": false, "KeyError: a\n": false, "error: wrong sum\n": false,
+		"TypeError: f() takes 1 argument\n": true, "panic: nil map\n": true,
+	} {
+		if got := f.Crashes(Run{1, output}); got != want {
+			t.Errorf("%q: got %t", output, got)
+		}
+	}
+}
