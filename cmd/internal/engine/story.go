@@ -25,8 +25,9 @@ type Story struct {
 	// culprit's place.
 	Oldest, Newest string
 	CulpritAt      float64
-	// Rerun is the command that repeats the search, from Subdir in a checkout.
-	Rerun, Subdir string
+	// Rerun is the command that repeats the search, from Subdir in a checkout. Retry
+	// repeats the proof, and is only set if that takes more than the commit's own files.
+	Rerun, Retry, Subdir string
 }
 
 // A Step is a probe at its place in the range. Places run from 0 to 1, with each
@@ -57,6 +58,11 @@ func (e *Engine) Story(ctx context.Context, id string) (*Story, error) {
 	}
 	e.markRunning(r)
 	story := &Story{Result: r, Subdir: s.Subdir, Rerun: rerun(s, endOptions(s)...)}
+	if c := s.Standing.Culprit; c != nil && c.Onto == "" && e.carriesInto(ctx, s, either(s, c.Commit, c.Parent)) {
+		proof := *s
+		proof.Old, proof.New = []state.End{{Commit: c.Parent}}, state.End{Commit: c.Commit}
+		story.Retry = rerun(s, endOptions(&proof)...)
+	}
 
 	// Verdicts by hand would move the ends, so here they pass for the check's.
 	whole := *s
@@ -80,6 +86,14 @@ func (e *Engine) Story(ctx context.Context, id string) (*Story, error) {
 		return x.commit(p.Commit) == bisect.None || p.Onto != "" && x.commit(p.Onto) == bisect.None
 	}))
 	return story, nil
+}
+
+// carriesInto reports that a probe of the commit differs from a checkout of it.
+func (e *Engine) carriesInto(ctx context.Context, s *state.Session, commit string) bool {
+	return len(s.Carried.Copy)+len(s.Carried.Patches) > 0 || slices.ContainsFunc(s.Carried.Supply, func(name string) bool {
+		file, _ := e.repo.File(ctx, commit, name)
+		return file == nil
+	})
 }
 
 // endOptions name a session's ends by hash, so that they mean the same to a reader.

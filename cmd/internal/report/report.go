@@ -195,14 +195,15 @@ func (w *writeUp) patch(x *engine.Explanation) {
 	w.Sections = append(w.Sections, s)
 }
 
-// reproduce says how to see the failure, if a checkout is all that takes, and how to
-// repeat the search.
+// reproduce says how to see the failure, and how to repeat the search.
 func (w *writeUp) reproduce(s *engine.Story) {
 	var enter string
 	if s.Subdir != "" {
 		enter = "cd " + text.Quote("./"+s.Subdir)
 	}
-	if c := s.Culprit; c != nil && s.Check != "" && c.Onto == "" && len(s.Settings.Patch) == 0 {
+	if c := s.Culprit; s.Retry != "" {
+		w.commands("To reproduce it, with the files that the probes were given", enter, s.Retry)
+	} else if c != nil && s.Check != "" && c.Onto == "" {
 		failing := c.Commit
 		if s.FindFix {
 			failing = c.Parent
