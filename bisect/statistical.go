@@ -17,6 +17,8 @@ const (
 	// hopelessSkips is how many commits, both ends among them, must be skipped
 	// with no verdict anywhere before the check is taken to be at fault.
 	hopelessSkips = 6
+	// placeRuns is how many runs in another place must agree.
+	placeRuns = 2
 
 	// With no old end, the search looks at the last firstReach steps, and at
 	// reachGrowth times as many whenever it finds no change at the confidence
@@ -81,7 +83,8 @@ type lead struct {
 }
 
 func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
-	seen = slices.DeleteFunc(slices.Clone(seen), func(o Observation) bool { return o.Elsewhere })
+	outside := runs(seen).where(func(o Observation) bool { return o.Elsewhere })
+	seen = runs(seen).where(func(o Observation) bool { return !o.Elsewhere })
 	for i, o := range seen {
 		measured := o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
 		if o.Verdict == "" || x.opt.Metric && !measured {
@@ -105,6 +108,11 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		return plan
 	}
 
+	if f := x.blamePlace(l, seen, outside); f.waiting() {
+		plan.Remedy, plan.Start = f.remedy, startable(f.want, slots)
+		return plan
+	}
+
 	c := &Conclusion{Ending: l.ending}
 	best := l.likeliest()
 	switch top := l.cells[best]; l.ending {
@@ -125,6 +133,23 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		}
 	}
 	return plan
+}
+
+// blamePlace tries the end that should pass in another place, before a search ends
+// without having seen the check pass at all.
+func (x *statistical) blamePlace(l lead, inside, outside runs) finding {
+	end, pass := l.target(l.from), Good
+	if x.opt.FindFix && !x.opt.Metric {
+		end, pass = x.mainline.tip, Bad
+	}
+	passes := len(outside.with(pass))
+	switch {
+	case !x.opt.CanMove || l.ending == "" || inside.has(pass) || end.Commit == None || len(outside)-passes >= placeRuns:
+		return finding{}
+	case passes >= placeRuns:
+		return finding{remedy: RunElsewhere}
+	}
+	return wanting(Probe{Target: end, Purpose: Endpoint, Clean: true, Alone: true, Elsewhere: true})
 }
 
 // hasUntried reports whether a thorough search would probe one of the suspects.

@@ -8,12 +8,18 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// restShare is the part of a metric's change that is worth a second search.
-const restShare = 0.25
+const (
+	// restShare is the part of a metric's change that is worth a second search.
+	restShare = 0.25
+	// memoryFloor bounds the size of the process that starts a check, which Linux counts
+	// toward the check's peak.
+	memoryFloor = 10 << 20
+)
 
 // A diagnosis says why a session has no culprit, and which options would cure that.
 type diagnosis struct {
@@ -147,15 +153,47 @@ func (d diagnosis) baseIsBad(ctx context.Context) {
 }
 
 func (d diagnosis) noChange(ctx context.Context) {
-	if d.s.Settings.Metric != "" {
+	s, st := d.s, &d.s.Standing
+	if s.Settings.Metric != "" {
 		d.r.Message = fmt.Sprintf("The metric does not change in this range by as much as its noise (%g standard deviation).", bisect.MinShift)
-		return
+	} else {
+		d.r.Message = fmt.Sprintf("The check fails no more often at the bad end than at the good one. The search looked for a difference from never to %.0f%% of runs, or of %.0f points from any rate.",
+			100*bisect.MinRate, 100*bisect.MinRateChange)
 	}
-	d.r.Message = fmt.Sprintf("The check fails as often at one end as at the other. The search looked for a rise from never to %.0f%% of runs, or by %.0f points from any rate.",
-		100*bisect.MinRate, 100*bisect.MinRateChange)
-	if r := d.s.Standing.Rates; r != nil && r.Before.Failures == r.Before.Runs {
+	rates := map[string]state.Rate{}
+	skipped := 0
+	for _, p := range s.Probes {
+		switch rate, v := rates[p.Commit], verdictOf(s, p); {
+		case !counts(s, p):
+		case v == string(bisect.Skip):
+			skipped++
+		case v == string(bisect.Bad):
+			rate.Failures++
+			fallthrough
+		default:
+			rate.Runs++
+			rates[p.Commit] = rate
+		}
+	}
+	if skipped > 0 {
+		d.r.Message += fmt.Sprintf(" That leaves out %s.", text.Count(skipped, "skipped run"))
+	}
+	share := func(commit string) float64 {
+		return float64(rates[commit].Failures) / float64(max(1, rates[commit].Runs))
+	}
+	good, bad := either(s, st.Base, s.New.Commit), either(s, s.New.Commit, st.Base)
+	if share(good) > 2*share(bad)+bisect.MinRate || share(good) > share(bad)+bisect.MinRateChange {
+		d.hint("it fails more often at the good end; if the ends are swapped: %s", again(s, either(s, "--find-fix", "--find-fix=false")))
+	}
+	if s.Settings.Metric == config.MetricMemory && st.Shift != nil && st.Shift.After < memoryFloor {
+		d.hint("peaks below about %d MiB all look alike; for those, have the check print its own and use --metric <regex>", memoryFloor>>20)
+	}
+	if r := st.Rates; r != nil && r.Before.Failures == r.Before.Runs {
 		d.brokenCheck(ctx)
+	} else {
+		d.skips()
 	}
+	d.leftovers(bisect.Good, bisect.Bad)
 }
 
 func (d diagnosis) ambiguous(ctx context.Context) {
@@ -173,7 +211,7 @@ func (d diagnosis) ambiguous(ctx context.Context) {
 		defer d.missingFiles(ctx)
 	case isStatistical(s) && runs >= s.Settings.MaxRuns:
 		d.r.Message = fmt.Sprintf("After %s, the limit, it is down to %s.", text.Count(runs, "run"), suspects)
-		d.hint("allow more runs: %s", again(s, "--max-runs", fmt.Sprint(2*s.Settings.MaxRuns)))
+		d.hint("allow more runs: %s", again(s, "--max-runs", fmt.Sprint(2*runs)))
 	default:
 		d.r.Message = fmt.Sprintf("Commits that could not be tested leave %s, and no proof.", suspects)
 	}

@@ -46,11 +46,11 @@ func (d diagnosis) skips() {
 	}
 }
 
-// leftovers offers --fresh if a commit only got that verdict among another's files.
-func (d diagnosis) leftovers(verdict bisect.Verdict) {
+// leftovers offers --fresh if a commit only got those verdicts among another's files.
+func (d diagnosis) leftovers(verdicts ...bisect.Verdict) {
 	clean := map[string]bool{}
 	for _, p := range d.s.Probes {
-		if counts(d.s, p) && verdictOf(d.s, p) == string(verdict) {
+		if counts(d.s, p) && slices.Contains(verdicts, bisect.Verdict(verdictOf(d.s, p))) {
 			clean[p.Commit] = clean[p.Commit] || p.Clean
 		}
 	}

@@ -199,6 +199,11 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 	if name := d.editedSince(s); name != "" {
 		d.Observer.Noted(fmt.Sprintf("%s has changed, but this session keeps the copy that it started with. To start over: git culprit reset --session %s", name, s.ID))
 	}
+	if voids == config.VoidsTimeouts && isStatistical(s) && slices.ContainsFunc(s.Probes, func(p state.Probe) bool {
+		return counts(s, p) && timedOutOtherwise(p, &s.Settings)
+	}) {
+		voids = config.VoidsAll // The runs that ended in time are no fair sample.
+	}
 	voided := d.discard(func(p state.Probe) bool {
 		return voids == config.VoidsAll || voids == config.VoidsTimeouts && timedOutOtherwise(p, &s.Settings) ||
 			s.Settings.Fresh && !before.Fresh && !p.Clean

@@ -44,7 +44,7 @@ func Change(r *engine.Result) string {
 	value := func(v float64) string { return Value(r.Settings.Metric, v) }
 	signed := func(v float64) string {
 		switch {
-		case m.Before > 0:
+		case m.Before > 0 && math.Abs(m.After-m.Before) >= m.Before/1000:
 			return fmt.Sprintf("%+.1f%%", 100*v/m.Before)
 		case v > 0:
 			return "+" + value(v)
