@@ -23,7 +23,7 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	t := &s.Settings
-	log := bisectlog.Log{Old: commitsOf(s.Old), TermOld: t.TermOld, TermNew: t.TermNew, FindFix: t.FindFix, FirstParent: t.FirstParent}
+	log := bisectlog.Log{TermOld: t.TermOld, TermNew: t.TermNew, FindFix: t.FindFix, FirstParent: t.FirstParent}
 	if t.FindFix {
 		log.TermOld, log.TermNew = cmp.Or(t.TermOld, "broken"), cmp.Or(t.TermNew, "fixed")
 	} else if t.TermOld != "" || t.TermNew != "" {
@@ -32,6 +32,16 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 	b := givenBounds(s)
 	if b.assumed = b.assumed && !t.HasCheck(); !b.assumed {
 		log.New = s.New.Commit
+	}
+	// Git gives up a replay whose start line leaves it with a merge base to test.
+	for _, end := range s.Old {
+		if below, err := e.repo.IsAncestor(ctx, end.Commit, s.New.Commit); err != nil {
+			return "", err
+		} else if below {
+			log.Old = append(log.Old, end.Commit)
+		} else {
+			log.Entries = append(log.Entries, bisectlog.Entry{Term: cmp.Or(log.TermOld, "good"), Rev: end.Commit, Subject: end.Name})
+		}
 	}
 	for _, p := range s.Probes {
 		verdict, byHand := verdictOf(s, p), p.Purpose == string(bisect.Manual)
