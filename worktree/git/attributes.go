@@ -10,6 +10,8 @@ import (
 	"strings"
 )
 
+const attributeFiles = ":(top,glob)**/.gitattributes"
+
 // conversions are the attributes that make a file differ from its blob.
 var conversions = []string{"text", "crlf", "eol", "ident", "filter", "working-tree-encoding"}
 
@@ -21,7 +23,7 @@ const stampFile = "culprit-attributes"
 // those whose blob has, so what a probe sees would depend on the probes before it.
 // With written set, all files are known to be new.
 func (t *Tree) reconvert(ctx context.Context, written bool) error {
-	now, err := t.git.bytes(ctx, "ls-files", "-z", "--stage", "--", ":(glob)**/.gitattributes")
+	now, err := t.git.bytes(ctx, "ls-files", "-z", "--stage", "--", attributeFiles)
 	if err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func (s *Sender) Send(ctx context.Context, commits ...string) error {
 		if err := s.sendCommit(ctx, commit); err != nil {
 			return err
 		}
-		if err := refuseLFS(ctx, s.git, commit); err != nil {
+		if _, err := refuseLFS(ctx, s.git, commit); err != nil {
 			return err
 		}
 		s.sent[commit] = true

@@ -36,12 +36,9 @@ func (e *Engine) checkRemote(ctx context.Context, s *state.Session) error {
 	if len(t.Link) > 0 {
 		return hint.With(remote.ErrLink, "send the files along with --copy instead")
 	}
-	for _, commit := range append(commitsOf(s.Old), s.New.Commit) {
-		if err := e.repo.RefuseLFS(ctx, commit); errors.As(err, new(*git.LFSError)) {
-			return hint.With(err, "probe on this machine instead, with --launcher ''")
-		} else if err != nil {
-			return err
-		}
+	err := e.repo.RefuseLFS(ctx, git.Range{Tips: []string{s.New.Commit}, Hidden: commitsOf(s.Old)})
+	if errors.As(err, new(*git.LFSError)) {
+		return hint.With(err, "probe on this machine instead, with --launcher ''")
 	}
-	return nil
+	return err
 }

@@ -221,6 +221,13 @@ func TestRefusedUpFront(t *testing.T) {
 	p.start("--launcher", `ssh "big`).exits(2, "read launcher")
 	p.sh(`cd repo; echo 'f filter=lfs' >.gitattributes; printf 'oid sha256:%064d\n' 0 >f; git add .; git commit -qm lfs; git tag -f c16`)
 	p.start("--launcher", launcher).exits(2, "Git LFS")
+	// It is in neither end, and comes with its attribute or after it.
+	p.sh(`cd repo; git rm -q .gitattributes; git commit -qm plain; git tag -f c16`)
+	p.start("--launcher", launcher).exits(2, `keeps "f" in Git LFS`)
+	p.sh(`cd repo; git reset -q --hard HEAD~2; echo '*.bin filter=lfs' >.gitattributes; git add .; git commit -qm track
+		mkdir art; printf 'oid sha256:%064d\n' 0 >art/a.bin; git add .; git commit -qm add
+		git rm -qr art; git commit -qm drop; git tag -f c16`)
+	p.start("--launcher", launcher).exits(2, `keeps "art/a.bin" in Git LFS`)
 	p.sh("test ! -e launched")
 	p.expectSessions(0)
 }
