@@ -31,6 +31,12 @@ func (c claim) path(place string) string {
 	return filepath.Join(place, c.number+"."+c.session+"."+c.slot+".claim")
 }
 
+// ofTwin reports that the worktree belongs to another copy of the repository, whose
+// sessions have the same ids.
+func (c claim) ofTwin(repo *git.Repo, place string) bool {
+	return repo.IsForeign(filepath.Join(place, c.number))
+}
+
 func readPlace(place string) (claims []claim, names []string, err error) {
 	entries, err := os.ReadDir(place)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +70,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 	for {
 		var c claim
 		err := exclusively(ctx, repo, func() (err error) {
-			c, err = takeClaim(place, claim{session: check.Session, slot: strconv.Itoa(slot)})
+			c, err = takeClaim(repo, place, claim{session: check.Session, slot: strconv.Itoa(slot)})
 			return err
 		})
 		if err != nil {
@@ -86,10 +92,12 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 	}
 }
 
-func takeClaim(place string, want claim) (claim, error) {
+func takeClaim(repo *git.Repo, place string, want claim) (claim, error) {
 	claims, names, err := readPlace(place)
-	if i := slices.IndexFunc(claims, func(c claim) bool { return c.session == want.session && c.slot == want.slot }); i >= 0 {
-		return claims[i], nil
+	for _, c := range claims {
+		if c.session == want.session && c.slot == want.slot && !c.ofTwin(repo, place) {
+			return c, nil
+		}
 	}
 	for n := 0; err == nil; n++ {
 		if want.number = strconv.Itoa(n); slices.Contains(names, want.number) {

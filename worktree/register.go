@@ -99,7 +99,7 @@ func Remove(ctx context.Context, repo *git.Repo, places []string, gone func(sess
 		claims, _, err := readPlace(place)
 		errs = append(errs, err)
 		for _, c := range claims {
-			if gone(c.session) {
+			if gone(c.session) && !c.ofTwin(repo, place) {
 				errs = append(errs, removeClaimed(ctx, repo, place, c))
 			}
 		}

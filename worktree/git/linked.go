@@ -36,14 +36,39 @@ func (r *Repo) LockedWorktrees() ([]Linked, error) {
 			continue
 		}
 		l.Reason = strings.TrimSpace(string(reason))
-		if link, err := os.ReadFile(filepath.Join(l.GitDir, "gitdir")); err == nil {
-			if l.Dir = filepath.Dir(strings.TrimSuffix(string(link), "\n")); !filepath.IsAbs(l.Dir) {
-				l.Dir = filepath.Join(l.GitDir, l.Dir)
-			}
+		if link := readLink(l.GitDir, "gitdir", ""); link != "" {
+			l.Dir = filepath.Dir(link)
 		}
 		all = append(all, l)
 	}
 	return all, nil
+}
+
+// IsForeign reports whether dir is a worktree of another repository: each of the two
+// names the other.
+func (r *Repo) IsForeign(dir string) bool {
+	record := readLink(dir, ".git", "gitdir: ")
+	return record != "" && sameFile(readLink(record, "gitdir", ""), filepath.Join(dir, ".git")) &&
+		!sameFile(filepath.Dir(record), filepath.Join(r.CommonDir, "worktrees"))
+}
+
+// readLink returns the absolute form of the path that a file holds after prefix, or "".
+func readLink(dir, name, prefix string) string {
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	path, ok := strings.CutPrefix(strings.TrimSuffix(string(content), "\n"), prefix)
+	switch {
+	case err != nil || !ok:
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // AddWorktree makes an empty, locked worktree at commit. Two calls must not
