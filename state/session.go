@@ -27,7 +27,10 @@ type Session struct {
 	NewAssumed bool `json:"new_assumed,omitempty"`
 
 	Settings Settings `json:"settings"`
-	Carried  Carried  `json:"carried,omitzero"`
+	// Flags names the options that were given as flags to a session with no check.
+	// They beat those of a named check that it gets later.
+	Flags   []string `json:"flags,omitempty"`
+	Carried Carried  `json:"carried,omitzero"`
 	// Thorough says that every suspect is to be tried.
 	Thorough bool `json:"thorough,omitempty"`
 	// Outside says that the check does not work under the git folder.

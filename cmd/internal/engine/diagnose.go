@@ -111,7 +111,7 @@ func (d diagnosis) wrongEnd() {
 		d.hint("if the ends are swapped, and the check %s: %s", either(s, "failed first and passes now", "passed first and fails now"),
 			again(s, either(s, "--find-fix", "--find-fix=false")))
 		if witness != s.New.Commit && !s.Settings.FindFix {
-			d.hint("if the bug is older, have a good end found: %s", rerun(s, "--bad", text.Short(witness)))
+			d.hint("if the bug is older, have a good end found: %s", d.rerunHere(s, "--bad", text.Short(witness)))
 		}
 	}
 }
@@ -146,9 +146,9 @@ func (d diagnosis) baseIsBad(ctx context.Context) {
 	if s.Settings.FindFix {
 		before, after = append(after[:1:1], before...), after[1:]
 	}
-	d.hint("find what %s it: %s", either(s, "broke", "fixed"), rerun(s, before...))
+	d.hint("find what %s it: %s", either(s, "broke", "fixed"), d.rerunHere(s, before...))
 	if i >= 0 {
-		d.hint("find what %s it: %s", either(s, "fixed", "broke"), rerun(s, after...))
+		d.hint("find what %s it: %s", either(s, "fixed", "broke"), d.rerunHere(s, after...))
 	}
 }
 
@@ -231,9 +231,9 @@ func (d diagnosis) restOfChange() {
 	// Less than the interval's width could be noise.
 	least := max(restShare*math.Abs(m.End-m.Start), m.High-m.Low)
 	if math.Abs(m.Before-m.Start) > least && d.s.Standing.Base != "" {
-		d.hint("the metric also changes before it: %s", rerun(d.s, text.Short(d.s.Standing.Base)+".."+text.Short(c.Parent)))
+		d.hint("the metric also changes before it: %s", d.rerunHere(d.s, text.Short(d.s.Standing.Base)+".."+text.Short(c.Parent)))
 	}
 	if math.Abs(m.End-m.After) > least && c.Commit != d.s.New.Commit {
-		d.hint("the metric also changes after it: %s", rerun(d.s, text.Short(c.Commit)+".."+text.Short(d.s.New.Commit)))
+		d.hint("the metric also changes after it: %s", d.rerunHere(d.s, text.Short(c.Commit)+".."+text.Short(d.s.New.Commit)))
 	}
 }

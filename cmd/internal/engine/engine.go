@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/hint"
@@ -81,6 +82,10 @@ func (e *Engine) currentKey() string {
 }
 
 func (e *Engine) admit(s *state.Session) error {
+	if s.Settings.HasCheck() && !utf8.ValidString(s.Subdir) {
+		return hint.With(fmt.Errorf("a session cannot store the folder name %q, which is not UTF-8 text", s.Subdir),
+			"search from a folder above it, with a script that changes to this one")
+	}
 	if e.Admit == nil {
 		return nil
 	}

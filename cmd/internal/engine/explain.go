@@ -54,9 +54,9 @@ func (e *Engine) Explain(ctx context.Context, req Request) (*Result, error) {
 	case s.Standing.Culprit == nil:
 		return nil, hint.With(fmt.Errorf("session %s has no culprit to explain", s.ID), "see why with: git culprit status --session "+s.ID)
 	case !s.Settings.HasCheck() && !resolved.HasCheck():
-		return nil, hint.With(errors.New("explaining takes a check, and this search was by hand"), "give one: git culprit explain -x <command>")
+		return nil, hint.With(errors.New("explaining takes a check, and this search was by hand"), "give one: git culprit explain --session "+s.ID+" --exec <command>")
 	case req.NamesCheck() && !e.fitsCheck(s, resolved):
-		return nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, checkOf(&s.Settings)), "search anew with: git culprit run --explain")
+		return nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, checkOf(&s.Settings))), "search anew with: git culprit run --explain")
 	}
 	if err := d.resume(ctx, req, resolved); err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (d diagnosis) explained() {
 		if s.Settings.FindFix {
 			args = append(args, "--find-fix")
 		}
-		d.hint("find the second %s: %s", either(s, "cause", "fix"), rerun(s, args...))
+		d.hint("find the second %s: %s", either(s, "cause", "fix"), d.rerunHere(s, args...))
 	}
 }
 

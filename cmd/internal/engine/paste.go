@@ -3,6 +3,9 @@ package engine
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -37,8 +40,24 @@ func seenFrom(dir string, paths ...string) (typed []string) {
 	return typed
 }
 
+// rerunHere is rerun for this user: from their folder, and on the session's machines.
+func (e *Engine) rerunHere(s *state.Session, first ...string) string {
+	t := &s.Settings
+	if t.Jobs > 1 {
+		first = append(first, "-j", strconv.Itoa(t.Jobs))
+	}
+	first = slices.Concat(first, repeated("--launcher", t.Launchers...), repeated("--worker-path", t.WorkerPath), repeated("--worktree-dir", t.WorktreeDir))
+	words := rerunWords(s, first)
+	if s.Subdir != e.repo.Prefix {
+		words = slices.Insert(words, 1, "-C", seenFrom(e.repo.Prefix, cmp.Or(s.Subdir, "."))[0])
+	}
+	return text.Quote(words...)
+}
+
 // rerun is the command for a new search with the session's check, from its folder.
-func rerun(s *state.Session, first ...string) string {
+func rerun(s *state.Session, first ...string) string { return text.Quote(rerunWords(s, first)...) }
+
+func rerunWords(s *state.Session, first []string) []string {
 	t, args := &s.Settings, append([]string{"git", "culprit", "run"}, first...)
 	add := func(flag string, values ...string) { args = append(args, repeated(flag, values...)...) }
 	add("--build", t.Build)
@@ -53,6 +72,10 @@ func rerun(s *state.Session, first ...string) string {
 	if usual, _ := time.ParseDuration(config.Find("timeout").Default); t.HasCheck() && t.Timeout != usual {
 		add("--timeout", t.Timeout.String())
 	}
+	if t.BuildTimeout > 0 {
+		add("--build-timeout", t.BuildTimeout.String())
+	}
+	add("--abort-on", codeRanges(t.AbortOn))
 	if t.Flaky {
 		args = append(args, "--flaky")
 	}
@@ -67,5 +90,22 @@ func rerun(s *state.Session, first ...string) string {
 	default:
 		args[2] = "start"
 	}
-	return text.Quote(args...)
+	return args
+}
+
+// codeRanges writes exit codes as in 3,128-255.
+func codeRanges(codes []int) string {
+	var parts []string
+	for codes = slices.Sorted(slices.Values(codes)); len(codes) > 0; {
+		n := 1
+		for n < len(codes) && codes[n] == codes[0]+n {
+			n++
+		}
+		part := strconv.Itoa(codes[0])
+		if n > 1 {
+			part += "-" + strconv.Itoa(codes[n-1])
+		}
+		parts, codes = append(parts, part), codes[n:]
+	}
+	return strings.Join(parts, ",")
 }

@@ -28,6 +28,14 @@ func outsidePlace() (string, error) {
 	return filepath.Join(cache, "git-culprit", "wt"), nil
 }
 
+// commonPlaces are the folders to look in when a session cannot say.
+func (e *Engine) commonPlaces() []string {
+	if outside, err := outsidePlace(); err == nil {
+		return []string{e.store.WorktreeDir(), outside}
+	}
+	return []string{e.store.WorktreeDir()}
+}
+
 // canMove reports whether probes may be tried away from the git folder.
 func canMove(s *state.Session) bool {
 	_, err := outsidePlace()
@@ -49,21 +57,28 @@ func (d *driver) usePlace(outside bool) (place string, err error) {
 		d.s.Places = append(d.s.Places, place)
 		err = d.store.Save(d.s)
 	}
-	return d.placeDir(place), err
+	return d.placeDir(d.s, place), err
 }
 
-func (e *Engine) placeDir(place string) string {
+// placeDir says where a place is now. One in the checkout has moved with it.
+func (e *Engine) placeDir(s *state.Session, place string) string {
 	if place == insidePlace {
 		return e.store.WorktreeDir()
+	}
+	if rel, err := filepath.Rel(s.Root, place); err == nil && filepath.IsLocal(rel) && e.checkout(s) != "" {
+		return filepath.Join(e.checkout(s), rel)
 	}
 	return place
 }
 
-func (e *Engine) removeWorktreesOf(ctx context.Context, id string, places []string) error {
-	var dirs []string
-	for _, place := range places {
-		dirs = append(dirs, e.placeDir(place))
+func (e *Engine) placeDirs(s *state.Session) (dirs []string) {
+	for _, place := range s.Places {
+		dirs = append(dirs, e.placeDir(s, place))
 	}
+	return dirs
+}
+
+func (e *Engine) removeWorktreesOf(ctx context.Context, id string, dirs []string) error {
 	return worktree.Remove(ctx, e.repo, dirs, func(session string) bool { return session == id })
 }
 
@@ -73,7 +88,7 @@ func (d *driver) removeWorktrees(ctx context.Context) error {
 	if len(d.s.Places) == 0 {
 		return nil
 	}
-	if err := d.removeWorktreesOf(ctx, d.s.ID, d.s.Places); ctx.Err() != nil {
+	if err := d.removeWorktreesOf(ctx, d.s.ID, d.placeDirs(d.s)); ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		d.Observer.Noted(fmt.Sprintf("Could not %v. Try again with: git culprit reset --session %s", err, d.s.ID))

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -116,7 +118,7 @@ func (e *Engine) chooseNamed(ctx context.Context, req Request, r *config.Resolve
 		}
 	}
 	if req.NamesCheck() && !e.fitsCheck(s, r) {
-		return "", nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, checkOf(&s.Settings)), advice)
+		return "", nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, checkOf(&s.Settings))), advice)
 	}
 	return s.ID, nil, nil
 }
@@ -147,9 +149,11 @@ func sameEnds(a, b *state.Session, key func(state.End) string) bool {
 }
 
 // fitsCheck reports that a session has no check yet, or the one that was resolved.
+// Named checks can share a command and differ in all else.
 func (e *Engine) fitsCheck(s *state.Session, r *config.Resolved) bool {
 	t := &s.Settings
-	return !t.HasCheck() || s.Subdir == e.repo.Prefix && t.Exec == r.Exec && slices.Equal(t.Command, r.Command)
+	return !t.HasCheck() || s.Subdir == e.repo.Prefix && strings.EqualFold(t.Check, r.Check) &&
+		t.Exec == r.Exec && slices.Equal(t.Command, r.Command)
 }
 
 // resume gets a stored session ready to run, with the flags that were given now.
@@ -160,7 +164,11 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		if !r.HasCheck() {
 			return errNoCheck()
 		}
-		changes, s.Subdir = r.OfCheck, d.repo.Prefix
+		changes = slices.DeleteFunc(slices.Clone(r.OfCheck), func(a config.Assignment) bool {
+			_, givenNow := req.Flags.Get(a.Option.Name)
+			return !givenNow && slices.Contains(s.Flags, a.Option.Name)
+		})
+		s.Subdir = d.repo.Prefix
 	}
 	voids := config.VoidsNothing
 	for _, a := range changes {
@@ -190,7 +198,7 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		}
 		if err == nil && before.HasCheck() && d.owner != s.ID {
 			// They hold the links, copies and build output of the old options.
-			err = d.removeWorktreesOf(ctx, s.ID, s.Places)
+			err = d.removeWorktreesOf(ctx, s.ID, d.placeDirs(s))
 		}
 		if err != nil {
 			return err

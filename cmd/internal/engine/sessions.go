@@ -83,9 +83,9 @@ func (e *Engine) Stop(ctx context.Context, id string) (*Result, error) {
 }
 
 // Reset deletes a session with its worktrees, output and refs, and returns its id.
-// A damaged one goes too, as the user has named it.
-func (e *Engine) Reset(ctx context.Context, id string) (string, error) {
-	id, err := e.sessionID(id)
+// A damaged one goes only if the user has named it.
+func (e *Engine) Reset(ctx context.Context, named string) (string, error) {
+	id, err := e.sessionID(named)
 	if err != nil {
 		return "", err
 	}
@@ -94,11 +94,13 @@ func (e *Engine) Reset(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	defer lock.Unlock() //nolint:errcheck // Its file is gone by then.
-	places := commonPlaces()
+	places := e.commonPlaces()
 	if s, err := e.store.Load(id); errors.Is(err, state.ErrNewer) {
 		return "", hint.With(err, "upgrade git-culprit to reset it")
 	} else if err == nil {
-		places = append(s.Places, insidePlace)
+		places = append(e.placeDirs(s), e.store.WorktreeDir())
+	} else if named == "" {
+		return "", hint.With(err, "to delete it all the same: git culprit reset --session "+id)
 	}
 	// The refs go first, as git cannot start in a worktree that was removed.
 	if err := e.repo.Unpin(ctx, refPrefix(id)); err != nil {
@@ -108,13 +110,6 @@ func (e *Engine) Reset(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	return id, e.store.Delete(id)
-}
-
-func commonPlaces() []string {
-	if outside, err := outsidePlace(); err == nil {
-		return []string{insidePlace, outside}
-	}
-	return []string{insidePlace}
 }
 
 // ResetAll deletes every session that opens and is not running, and what is left of
@@ -169,7 +164,7 @@ func (e *Engine) Output(ctx context.Context, id, rev string) (Probe, error) {
 		p, ok = telling(s, "")
 	}
 	if !ok && rev == "" {
-		return Probe{}, fmt.Errorf("the check has not run in session %s", s.ID)
+		return Probe{}, fmt.Errorf("the check has not run to a verdict in session %s", s.ID)
 	} else if !ok {
 		return Probe{}, hint.With(fmt.Errorf("the check has not run on %s", text.Short(commit)), "see where it has with: git culprit status --session "+s.ID)
 	}

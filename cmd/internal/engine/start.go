@@ -71,6 +71,11 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	s := state.NewSession()
 	s.Root, s.Subdir, s.Settings, s.NewAssumed = e.root, e.repo.Prefix, r.Settings, r.Bad == ""
 	s.Outside = s.Settings.WorktreeDir == "" && e.store.Recall(outsideKey) != ""
+	for _, a := range r.OfCheck {
+		if !r.HasCheck() && a.Option.Group == config.Search && a.Option.Name != "check" {
+			s.Flags = append(s.Flags, a.Option.Name)
+		}
+	}
 	var err error
 	s.New.Name = cmp.Or(r.Bad, "HEAD")
 	if s.New.Commit, err = e.resolve(ctx, s.New.Name); err != nil {
