@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
@@ -25,6 +26,9 @@ type slot struct {
 
 	runner  runner // nil while opening, and once given up
 	opening bool
+	// drop calls off the opening of a slot that is not needed after all.
+	drop    context.CancelFunc
+	dropped bool
 	losses  int
 	job     *job
 	at      bisect.Target
@@ -44,9 +48,10 @@ type pool struct {
 	ctx    context.Context //nolint:containedctx // Slots live as long as the pool.
 	cancel context.CancelFunc
 	slots  []*slot
-	// width is how many of the slots are in use.
-	width  int
-	events chan event
+	// width is how many of the slots are dealt, and need how many are wanted. If
+	// that is fewer, those that are ready first are kept.
+	width, need int
+	events      chan event
 	// trouble is why a slot was last given up.
 	trouble error
 	// closing waits for runners to close, which a link that hangs can make slow.
@@ -55,14 +60,16 @@ type pool struct {
 
 // openPool gets slots ready for a task that will run at most limit probes.
 func (d *driver) openPool(ctx context.Context, limit int) (*pool, error) {
-	width := d.s.Settings.Jobs
+	t := &d.s.Settings
+	need := t.Jobs
 	if limit > 0 {
-		width = min(width, limit)
+		need = min(need, limit)
 	}
-	if measuresMachine(&d.s.Settings) {
-		width = 1
+	if measuresMachine(t) {
+		need = 1
 	}
-	if d.pool != nil && d.pool.width != width {
+	width := max(need, min(t.Jobs, len(t.Launchers)))
+	if d.pool != nil && (d.pool.width != width || d.pool.need != need) {
 		d.closePool()
 	}
 	if d.pool != nil {
@@ -75,7 +82,7 @@ func (d *driver) openPool(ctx context.Context, limit int) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pool{driver: d, width: width, events: make(chan event, width+1)}
+	p := &pool{driver: d, width: width, need: need, events: make(chan event, width+1)}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	for index := range width {
 		s := &slot{id: index + 1, index: index, open: open}
@@ -85,10 +92,23 @@ func (d *driver) openPool(ctx context.Context, limit int) (*pool, error) {
 			}
 		}
 		p.slots = append(p.slots, s)
-		p.reopen(s)
+		// Measurements are only comparable on the machine that took the others.
+		if last, ok := lastSlot(d.s); !ok || !measuresMachine(t) || index == last%width {
+			p.reopen(s)
+		}
 	}
 	d.pool = p
 	return p, nil
+}
+
+// lastSlot returns the slot of the newest run that counts.
+func lastSlot(s *state.Session) (int, bool) {
+	for _, p := range slices.Backward(s.Probes) {
+		if counts(s, p) {
+			return p.Slot, true
+		}
+	}
+	return 0, false
 }
 
 // closePool lets go of the slots. Their worktrees stay warm.
@@ -118,11 +138,13 @@ func (p *pool) release(s *slot) {
 func (p *pool) reopen(s *slot) {
 	old := s.runner
 	s.runner, s.opening, s.at = nil, true, bisect.Target{}
+	ctx, drop := context.WithCancel(p.ctx)
+	s.drop = drop
 	go func() {
 		if old != nil {
 			_ = old.Close() // It is known to be broken.
 		}
-		r, err := s.open(p.ctx, s.index)
+		r, err := s.open(ctx, s.index)
 		if err != nil {
 			r = nil
 		}
@@ -131,8 +153,18 @@ func (p *pool) reopen(s *slot) {
 }
 
 func (p *pool) opened(e event) {
-	if e.slot.runner, e.slot.opening = e.runner, false; e.err != nil && p.ctx.Err() == nil {
+	switch e.slot.runner, e.slot.opening = e.runner, false; {
+	case e.slot.dropped:
+		p.release(e.slot)
+	case e.err != nil && p.ctx.Err() == nil:
 		p.lost(e.slot, e.err)
+	case p.need < p.width && len(p.view()) >= p.need:
+		for _, s := range p.slots {
+			if s.opening {
+				s.dropped = true
+				s.drop()
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
@@ -20,6 +21,10 @@ func (d *driver) remedy(ctx context.Context, remedy bisect.Remedy) (err error) {
 		d.note("Stale files from an earlier probe changed a verdict. Searching again with --fresh.")
 	case bisect.RunAlone:
 		t.Jobs = 1
+		if last, ok := lastSlot(d.s); ok && len(t.Launchers) > 0 {
+			// The one slot that is left gets a launcher that is known to work.
+			t.Launchers = slices.Concat(t.Launchers[last%len(t.Launchers):], t.Launchers[:last%len(t.Launchers)])
+		}
 		d.discard(func(p state.Probe) bool { return !p.Alone })
 		d.note("Probes disturb each other, perhaps over one port or database. Going on with -j1; to use more, let the check pick its own by $CULPRIT_SLOT.")
 		if len(t.Launchers) > 0 {

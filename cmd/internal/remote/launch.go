@@ -12,7 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
@@ -41,12 +42,7 @@ func (l Launcher) Check() error {
 }
 
 func (l Launcher) args(slot int) ([]string, error) {
-	words, err := shell.Fields(l.Command, func(name string) string {
-		if name == "CULPRIT_SLOT" {
-			return strconv.Itoa(slot)
-		}
-		return os.Getenv(name)
-	})
+	words, err := fields(l.Command, append(os.Environ(), "CULPRIT_SLOT="+strconv.Itoa(slot)))
 	if err == nil && len(words) == 0 {
 		err = errors.New("it is empty")
 	}
@@ -54,6 +50,21 @@ func (l Launcher) args(slot int) ([]string, error) {
 		return nil, fmt.Errorf("read launcher %q: %w", l.Command, err)
 	}
 	return append(words, cmp.Or(l.WorkerPath, "git-culprit"), "worker"), nil
+}
+
+// fields splits a command into words and expands them. It runs nothing.
+func fields(command string, env []string) ([]string, error) {
+	var words []*syntax.Word
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	return expand.Fields(&expand.Config{
+		Env:       expand.ListEnviron(env...),
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.New("unexpected process substitution") },
+	}, words...)
 }
 
 // A process is a running launcher.

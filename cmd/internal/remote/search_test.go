@@ -218,7 +218,9 @@ func TestRefusedUpFront(t *testing.T) {
 	p := newProject(t, buildProgram(t))
 	launcher := "touch " + p.path("launched")
 	p.start("--launcher", launcher, "--link", "f").exits(2, "--link cannot", "--copy")
-	p.start("--launcher", `ssh "big`).exits(2, "read launcher")
+	for _, unreadable := range []string{`ssh "big`, "ssh $(hostname)", "env <(true)"} {
+		p.start("--launcher", unreadable).exits(2, "read launcher")
+	}
 	p.sh(`cd repo; echo 'f filter=lfs' >.gitattributes; printf 'oid sha256:%064d\n' 0 >f; git add .; git commit -qm lfs; git tag -f c16`)
 	p.start("--launcher", launcher).exits(2, "Git LFS")
 	// It is in neither end, and comes with its attribute or after it.
@@ -230,6 +232,26 @@ func TestRefusedUpFront(t *testing.T) {
 	p.start("--launcher", launcher).exits(2, `keeps "art/a.bin" in Git LFS`)
 	p.sh("test ! -e launched")
 	p.expectSessions(0)
+}
+
+func TestOneProbeAtATimeTakesAnyLauncher(t *testing.T) {
+	t.Parallel()
+	program := buildProgram(t)
+	for name, first := range map[string]string{"fails": "false", "stays queued": "sh -c 'exec sleep 600'"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, program)
+			launchers := []string{"-j2", "--launcher", first, "--launcher", "env SITE=second"}
+			p.start(append(launchers, "--metric", "time", "--max-runs", "2")...).exits(1)
+			// The first launcher works now, but the measurements so far are the second's.
+			p.start("--session", strings.TrimSpace(p.sh("basename repo/.git/culprit/sessions/*.json .json")),
+				"--launcher", "env SITE=first", "--launcher", "env SITE=second", "--max-runs", "4").exits(1)
+			if places := strings.Fields(p.sh("cat places")); !slices.Equal(places, slices.Repeat([]string{"second"}, 4)) {
+				t.Errorf("the runs were on %q", places)
+			}
+			p.expectNoFiles()
+		})
+	}
 }
 
 func TestBrokenMachineMakesNoCulprit(t *testing.T) {
