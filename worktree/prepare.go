@@ -147,14 +147,7 @@ func (w *Worktree) alter(ctx context.Context, p Probe) error {
 		if patch.Commit != "" && w.tree.Contains(ctx, patch.Commit) {
 			continue
 		}
-		has, err := w.tree.HasPatch(ctx, patch.Diff)
-		if err == nil && !has {
-			err = w.tree.Apply(ctx, patch.Diff)
-		}
-		if errors.Is(err, git.ErrConflict) && patch.Commit != "" {
-			err = w.tree.Pick(ctx, patch.Commit)
-		}
-		if err != nil {
+		if err := w.tree.Patch(ctx, patch.Commit, patch.Diff); err != nil {
 			return unfitIf(err, "patch %s conflicts", patch.Name)
 		}
 	}

@@ -1,8 +1,6 @@
 package git
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,7 +36,7 @@ func newTree(git runner, gitDir, dir string) *Tree {
 	git.options = append(configArgs(
 		"core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.splitIndex=false",
 		"core.logAllRefUpdates=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
-		"pull.twohead=ort", "commit.cleanup=default",
+		"pull.twohead=ort", "commit.cleanup=default", "merge.directoryRenames=true",
 	), "--git-dir="+gitDir, "--work-tree="+dir)
 	return &Tree{GitDir: gitDir, Dir: dir, git: git}
 }
@@ -140,19 +138,6 @@ func (t *Tree) Revert(ctx context.Context, commit string) error {
 	return t.combine(ctx, "revert", "--no-commit", "--mainline=1", commit)
 }
 
-// Pick makes a commit's change in the files. Unlike a patch, it follows renames. It
-// conflicts if the commit is not here, or if another conflict is still open.
-func (t *Tree) Pick(ctx context.Context, commit string) error {
-	known, err := t.git.ask(ctx, "rev-parse", "-q", "--verify", commit+"^1^{tree}")
-	if err != nil {
-		return err
-	}
-	if open, err := t.git.bytes(ctx, "ls-files", "--unmerged"); err != nil || !known || len(open) > 0 {
-		return cmp.Or(err, ErrConflict)
-	}
-	return t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit)
-}
-
 // misfits lists the files that git takes for changed right after it checked them
 // out, such as those committed with CRLF before an attribute made them text.
 func (t *Tree) misfits(ctx context.Context) ([]string, error) {
@@ -179,54 +164,6 @@ func (t *Tree) combine(ctx context.Context, args ...string) error {
 		return err
 	}
 	return t.reconvert(ctx, false)
-}
-
-// Apply applies a patch to the files and the index, merging where it must.
-func (t *Tree) Apply(ctx context.Context, patch []byte) error {
-	if err := t.applyToFiles(ctx, patch); err != nil {
-		return err
-	}
-	return t.reconvert(ctx, false)
-}
-
-func (t *Tree) applyToFiles(ctx context.Context, patch []byte) error {
-	misfits, err := t.misfits(ctx)
-	if err != nil {
-		return err
-	}
-	if len(misfits) == 0 {
-		return t.apply(ctx, patch, "--index")
-	}
-	// Git would refuse such files, so the patch goes to the index and they follow.
-	before, err := t.git.text(ctx, "write-tree")
-	if err != nil {
-		return err
-	}
-	if err := t.apply(ctx, patch, "--cached"); err != nil {
-		return err
-	}
-	after, err := t.git.text(ctx, "write-tree")
-	if err == nil {
-		err = t.git.run(ctx, "read-tree", "--reset", before)
-	}
-	if err != nil {
-		return err
-	}
-	return t.git.run(ctx, "read-tree", "--reset", "-u", after)
-}
-
-func (t *Tree) apply(ctx context.Context, patch []byte, where string) error {
-	// Older gits fail to merge some kinds of change that they can apply.
-	err := t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", where)
-	if exitedWith(err, 1) {
-		err = t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", where, "--3way")
-	}
-	return conflict(err)
-}
-
-// HasPatch reports whether the files look as they would after the patch.
-func (t *Tree) HasPatch(ctx context.Context, patch []byte) (bool, error) {
-	return t.git.reading(bytes.NewReader(patch)).ask(ctx, "apply", "--check", "--reverse", "--cached")
 }
 
 func conflict(err error) error {

@@ -65,7 +65,12 @@ func rerunWords(s *state.Session, first []string) []string {
 	add("--metric", t.Metric)
 	add("--copy", seenFrom(s.Subdir, t.Copy...)...)
 	add("--link", seenFrom(s.Subdir, t.Link...)...)
-	add("--patch", t.Patch...)
+	for i, name := range t.Patch {
+		if i < len(s.Carried.Patches) { // A name such as HEAD may have moved.
+			name = cmp.Or(text.Short(s.Carried.Patches[i].Commit), name)
+		}
+		add("--patch", name)
+	}
 	if t.OnTimeout == string(bisect.Bad) {
 		add("--on-timeout", "bad")
 	}
