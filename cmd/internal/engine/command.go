@@ -20,20 +20,43 @@ type word struct {
 	runs bool
 	// dir is where the script has gone with cd by then, from where it began.
 	dir string
-	// start and end are its place in a script.
+	// start and end are its place in a script, or 0 in a script within that.
 	start, end uint
 }
 
 var (
 	interpreter = regexp.MustCompile(`^(\.|source|(ba|da|z|k)?sh|fish|python[\d.]*|perl|ruby|node|php|lua|Rscript|pwsh)$`)
-	wrapper     = regexp.MustCompile(`^(env|exec|nice|time|timeout|xvfb-run|-.*|\w+=.*|[\d.]+[smh]?)$`)
+	wrapper     = regexp.MustCompile(`^(env|exec|flock|nice|nohup|stdbuf|time|timeout|xvfb-run)$`)
+	modifier    = regexp.MustCompile(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
+	// valued matches a program with one of its options that takes the next word.
+	valued = regexp.MustCompile(`^(\w*sh -\w*[oO]|timeout (-s|--signal)|env (-u|--unset)|python[\d.]* -[WX])$`)
+	// inline matches a shell with the option that gives it a script.
+	inline = regexp.MustCompile(`^\w*sh -[a-zA-Z]*c[a-zA-Z]*$`)
 )
 
+// markRuns finds the programs among the words of one command, and adds the words of
+// a script that it gives to a shell.
 func markRuns(words []word) []word {
-	for i := range words {
-		if !wrapper.MatchString(words[i].text) {
-			if words[i].runs = true; !interpreter.MatchString(path.Base(words[i].text)) {
-				break
+	program, lockFile := "", false
+	for i := 0; i < len(words); i++ {
+		w := &words[i]
+		switch name := path.Base(w.text); {
+		case inline.MatchString(program+" "+w.text) && i+1 < len(words):
+			for _, inner := range scriptWords(words[i+1].text) {
+				inner.dir, inner.start, inner.end = path.Join(w.dir, inner.dir), 0, 0
+				words = append(words, inner)
+			}
+			return words
+		case valued.MatchString(program + " " + w.text):
+			i++
+		case wrapper.MatchString(w.text):
+			program, lockFile = name, name == "flock"
+		case modifier.MatchString(w.text):
+		case lockFile:
+			lockFile = false
+		default:
+			if w.runs, program = true, name; !interpreter.MatchString(name) {
+				return words
 			}
 		}
 	}
@@ -45,11 +68,7 @@ func commandWords(command []string) []word {
 	for _, arg := range command {
 		words = append(words, word{text: arg})
 	}
-	words = markRuns(words)
-	if i := slices.Index(command, "-c"); i > 0 && i+1 < len(command) && strings.HasSuffix(command[0], "sh") {
-		words = append(words, scriptWords(command[i+1])...)
-	}
-	return words
+	return markRuns(words)
 }
 
 // scriptWords returns the words of a shell script's commands, and the files that
@@ -66,8 +85,16 @@ func scriptWords(script string) []word {
 		plain.dir = dir
 		return plain
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
+	var visit func(syntax.Node) bool
+	visit = func(node syntax.Node) bool {
 		switch n := node.(type) {
+		case *syntax.Subshell:
+			outer := dir
+			for _, statement := range n.Stmts {
+				syntax.Walk(statement, visit)
+			}
+			dir = outer
+			return false
 		case *syntax.CallExpr:
 			var call []word
 			for _, arg := range n.Args {
@@ -83,7 +110,8 @@ func scriptWords(script string) []word {
 			}
 		}
 		return true
-	})
+	}
+	syntax.Walk(file, visit)
 	return words
 }
 
@@ -118,7 +146,7 @@ func (o outerPaths) inWords(command []string) []string {
 }
 
 func (o outerPaths) inScript(script string) string {
-	words := scriptWords(script)
+	words := slices.DeleteFunc(scriptWords(script), func(w word) bool { return w.end == 0 })
 	slices.SortFunc(words, func(a, b word) int { return int(b.start) - int(a.start) })
 	firstCd := slices.IndexFunc(words, func(w word) bool { return w.runs && w.text == "cd" })
 	for i, w := range words {
