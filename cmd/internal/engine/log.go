@@ -26,6 +26,10 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 	log := bisectlog.Log{TermOld: t.TermOld, TermNew: t.TermNew, FindFix: t.FindFix, FirstParent: t.FirstParent}
 	if t.FindFix {
 		log.TermOld, log.TermNew = cmp.Or(t.TermOld, "broken"), cmp.Or(t.TermNew, "fixed")
+		// To git, good is always old and bad new.
+		if log.TermOld == log.TermNew || log.TermOld == "bad" || log.TermNew == "good" {
+			log.TermOld, log.TermNew = "broken", "fixed"
+		}
 	} else if t.TermOld != "" || t.TermNew != "" {
 		log.TermOld, log.TermNew = cmp.Or(t.TermOld, "good"), cmp.Or(t.TermNew, "bad")
 	}
@@ -70,6 +74,12 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 		}
 		log.Entries = append(log.Entries, entry)
 	}
+	// Git would let a skip outweigh a verdict.
+	judged := map[string]bool{}
+	for _, entry := range log.Entries {
+		judged[entry.Rev] = judged[entry.Rev] || entry.Term != "skip"
+	}
+	log.Entries = slices.DeleteFunc(log.Entries, func(entry bisectlog.Entry) bool { return entry.Term == "skip" && judged[entry.Rev] })
 	if c := s.Standing.Culprit; c != nil {
 		log.Culprit = bisectlog.Entry{Rev: c.Commit, Subject: c.Subject}
 	}
