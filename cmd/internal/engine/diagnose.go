@@ -216,6 +216,7 @@ func (d diagnosis) ambiguous(ctx context.Context) {
 		d.r.Message = fmt.Sprintf("Commits that could not be tested leave %s, and no proof.", suspects)
 	}
 	d.skips()
+	d.skipsByHand()
 	d.leftovers(bisect.Skip)
 	if st.Untried {
 		d.hint("try the suspects that were not probed yet: %s", again(s))

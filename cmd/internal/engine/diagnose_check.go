@@ -46,6 +46,16 @@ func (d diagnosis) skips() {
 	}
 }
 
+// skipsByHand says how to take back the first skip of a suspect that the user gave.
+func (d diagnosis) skipsByHand() {
+	for _, p := range d.s.Probes {
+		if p.Purpose == string(bisect.Manual) && p.Verdict == string(bisect.Skip) && slices.Contains(d.r.Suspects, p.Commit) {
+			d.hint("suspects were skipped by hand; to have one tested after all: git culprit undo --session %s %s", d.s.ID, text.Short(p.Commit))
+			return
+		}
+	}
+}
+
 // leftovers offers --fresh if a commit only got those verdicts among another's files.
 func (d diagnosis) leftovers(verdicts ...bisect.Verdict) {
 	clean := map[string]bool{}
