@@ -40,7 +40,7 @@ func (r *round) confirm(f finding) finding {
 			next.Target = parent
 		} else {
 			// Leftovers that break only the newer commits would survive the flips.
-			next.Clean = r.cleanIsCheap()
+			next.Clean = r.all().cleanIsCheap()
 		}
 		return r.repeating(next)
 	}
@@ -76,13 +76,11 @@ func (r *round) repeating(probes ...Probe) finding {
 }
 
 // cleanIsCheap reports that probes in clean worktrees were seen to be quick.
-func (r *round) cleanIsCheap() bool {
+func (r runs) cleanIsCheap() bool {
 	slowest := -1.0
-	for _, t := range r.targets {
-		for _, o := range r.here[t] {
-			if o.Clean {
-				slowest = max(slowest, o.SetupCost+o.CheckCost)
-			}
+	for _, o := range r {
+		if o.Clean {
+			slowest = max(slowest, o.SetupCost+o.CheckCost)
 		}
 	}
 	return slowest >= 0 && slowest <= cheapSeconds
@@ -92,11 +90,7 @@ func (r *round) cleanIsCheap() bool {
 // and returns the last. A check that trips over what its previous run left outside
 // the worktree does that on any commit, and the flips of a proof would only echo it.
 func (r *round) alternation() (last Verdict, ok bool) {
-	var all runs
-	for _, t := range r.targets {
-		all = append(all, r.here[t].where(func(o Observation) bool { return o.Verdict != Skip })...)
-	}
-	slices.SortFunc(all, func(a, b Observation) int { return a.Serial - b.Serial })
+	all := r.all().where(func(o Observation) bool { return o.Verdict != Skip }).inOrder()
 	for _, o := range all {
 		if o.Verdict == last {
 			return "", false

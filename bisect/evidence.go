@@ -37,6 +37,10 @@ func (r runs) verdict() Verdict {
 	return ""
 }
 
+func (r runs) inOrder() runs {
+	return slices.SortedFunc(slices.Values(r), func(a, b Observation) int { return a.Serial - b.Serial })
+}
+
 func (r runs) disputed() bool { return r.has(Good) && r.has(Bad) }
 
 func alone(o Observation) bool { return o.Alone }
@@ -65,6 +69,14 @@ func gather(seen []Observation) evidence {
 		return cmp.Or(cmp.Compare(a.Commit, b.Commit), cmp.Compare(a.Onto, b.Onto))
 	})
 	return e
+}
+
+// all returns the runs in the usual place.
+func (e evidence) all() (all runs) {
+	for _, t := range e.targets {
+		all = append(all, e.here[t]...)
+	}
+	return all
 }
 
 func (e evidence) verdict(t Target) Verdict { return e.here[t].verdict() }

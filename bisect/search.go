@@ -17,7 +17,8 @@ type Options struct {
 	// Hinted commits are looked at first.
 	Hinted []Commit
 
-	// Confirm is how often an exact search repeats its proof.
+	// Confirm is how often an exact search repeats its proof. At 0, a flaky search
+	// also does without clean runs in its own.
 	Confirm int
 	// Trusted takes the ends, and all that is older than a good commit, at their
 	// word. It suits a search by hand, and asks for no merged probes.

@@ -103,13 +103,19 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		suspects, mass = x.suspects(l.survey, l.need)
 	}
 	plan.Remaining = len(suspects)
-	if left := x.opt.MaxRuns - len(seen); l.ending == "" && left > 0 {
-		plan.Start = x.choose(l, seen, slots, left)
-		return plan
+	left := x.opt.MaxRuns - len(seen)
+	f, unproven := x.ruleOutLeftovers(l, seen, slots)
+	if !unproven {
+		f = x.blameWorktree(l, seen, outside)
 	}
-
-	if f := x.blamePlace(l, seen, outside); f.waiting() {
+	switch {
+	case unproven && left <= 0:
+		l.ending = ""
+	case f.waiting():
 		plan.Remedy, plan.Start = f.remedy, startable(f.want, slots)
+		return plan
+	case l.ending == "" && left > 0:
+		plan.Start = x.choose(l, seen, slots, left)
 		return plan
 	}
 
@@ -133,23 +139,6 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		}
 	}
 	return plan
-}
-
-// blamePlace tries the end that should pass in another place, before a search ends
-// without having seen the check pass at all.
-func (x *statistical) blamePlace(l lead, inside, outside runs) finding {
-	end, pass := l.target(l.from), Good
-	if x.opt.FindFix && !x.opt.Metric {
-		end, pass = x.mainline.tip, Bad
-	}
-	passes := len(outside.with(pass))
-	switch {
-	case !x.opt.CanMove || l.ending == "" || inside.has(pass) || end.Commit == None || len(outside)-passes >= placeRuns:
-		return finding{}
-	case passes >= placeRuns:
-		return finding{remedy: RunElsewhere}
-	}
-	return wanting(Probe{Target: end, Purpose: Endpoint, Clean: true, Alone: true, Elsewhere: true})
 }
 
 // hasUntried reports whether a thorough search would probe one of the suspects.

@@ -204,7 +204,7 @@ func (d diagnosis) ambiguous(ctx context.Context) {
 			runs++
 		}
 	}
-	suspects := text.Count(len(st.Suspects), "suspect")
+	suspects, doubtful := text.Count(len(st.Suspects), "suspect"), []bisect.Verdict{bisect.Skip}
 	switch {
 	case onlySkips(s):
 		d.r.Message = "Every probe was skipped, so the check itself may be at fault."
@@ -212,12 +212,13 @@ func (d diagnosis) ambiguous(ctx context.Context) {
 	case isStatistical(s) && runs >= s.Settings.MaxRuns:
 		d.r.Message = fmt.Sprintf("After %s, the limit, it is down to %s.", text.Count(runs, "run"), suspects)
 		d.hint("allow more runs: %s", again(s, "--max-runs", fmt.Sprint(2*runs)))
+		doubtful = append(doubtful, bisect.Good, bisect.Bad)
 	default:
 		d.r.Message = fmt.Sprintf("Commits that could not be tested leave %s, and no proof.", suspects)
 	}
 	d.skips()
 	d.skipsByHand()
-	d.leftovers(bisect.Skip)
+	d.leftovers(doubtful...)
 	if st.Untried {
 		d.hint("try the suspects that were not probed yet: %s", again(s))
 	}

@@ -1,0 +1,53 @@
+package bisect
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+// tripping is a world whose check fails on commits from renamed on if an older one has
+// left its files, and else in half of the runs from culprit on.
+func tripping(seed uint64, renamed, culprit Commit) *world {
+	rng, stale := rand.New(rand.NewPCG(seed, 0)), map[int]bool{}
+	return &world{leftovers: true, jobs: 1 + int(seed%3), check: func(p Probe) Observation {
+		stale[p.Slot] = stale[p.Slot] && !p.Clean || p.Commit < renamed
+		return badIf(stale[p.Slot] && p.Commit >= renamed || p.Commit >= culprit && rng.IntN(2) == 0)
+	}}
+}
+
+func TestLeftoversMakeNoFlakyCulprit(t *testing.T) {
+	g, opt := line(32)
+	opt.Flaky, opt.MaxRuns = true, 200
+	var wrong [2]int
+	remedies := 0
+	for opt.Confirm = range 2 {
+		for seed := range uint64(12) {
+			plan := tripping(seed, 12, 25).play(t, New(g, opt))
+			if c := plan.Conclusion; c != nil && c.Ending == Found && c.Culprit.Commit != 25 {
+				wrong[opt.Confirm]++
+			} else if plan.Remedy == RunClean {
+				remedies++
+			}
+		}
+	}
+	if wrong[0] == 0 || wrong[1] > 0 || remedies == 0 {
+		t.Errorf("%d wrong culprits without confirming, %d with it, and %d remedies", wrong[0], wrong[1], remedies)
+	}
+}
+
+func TestHarmlessLeftoversKeepTheirCulprit(t *testing.T) {
+	g, opt := line(32)
+	opt.Flaky, opt.Confirm, opt.Confidence = true, 1, 0.9999
+	for seed := range uint64(6) {
+		tripping(seed, 0, 25).wantCulprit(t, New(g, opt), 25)
+	}
+}
+
+func TestStatisticalSearchTriesCleanBeforeItMoves(t *testing.T) {
+	g, opt := line(32)
+	opt.Flaky, opt.CanMove = true, true
+	w := &world{leftovers: true, check: func(p Probe) Observation { return badIf(!p.Clean || p.Commit >= 3) }}
+	if plan := w.play(t, New(g, opt)); plan.Remedy != RunClean {
+		t.Errorf("the plan is %+v", plan)
+	}
+}
