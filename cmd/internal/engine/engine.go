@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -41,6 +42,8 @@ type Engine struct {
 	root string
 	// owner is the session whose probe worktree the folder is in, if any.
 	owner string
+	// walked is the history of the last draft, until a search takes it.
+	walked atomic.Pointer[history]
 }
 
 // New returns the engine for a repository.

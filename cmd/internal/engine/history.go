@@ -14,6 +14,7 @@ import (
 // A history is a graph with the hashes of its commits. They are packed, and indexed
 // by a table of their own, so that a million take some 40 MB.
 type history struct {
+	span   git.Range
 	graph  bisect.Graph
 	size   int             // of a hash, in bytes
 	hashes []byte          // of commits 1, 2, ...
@@ -24,7 +25,7 @@ type history struct {
 // readHistory reads a range with one call of git. The parents of its oldest commits
 // become boundary commits.
 func readHistory(ctx context.Context, repo *git.Repo, span git.Range) (*history, error) {
-	h := &history{size: len(span.Tips[0]) / 2, table: make([]bisect.Commit, 1024), seed: maphash.MakeSeed()}
+	h := &history{span: span, size: len(span.Tips[0]) / 2, table: make([]bisect.Commit, 1024), seed: maphash.MakeSeed()}
 	var parents []bisect.Commit
 	var raw []byte
 	err := repo.Walk(ctx, span, func(hashes [][]byte) {
@@ -46,6 +47,15 @@ func readHistory(ctx context.Context, repo *git.Repo, span git.Range) (*history,
 		return nil, fmt.Errorf("read history: %w", err)
 	}
 	return h, nil
+}
+
+// takeHistory is readHistory, unless that range was read for a draft. The caller may
+// add to the result.
+func (e *Engine) takeHistory(ctx context.Context, span git.Range) (*history, error) {
+	if h := e.walked.Swap(nil); h != nil && slices.Equal(h.span.Tips, span.Tips) && slices.Equal(h.span.Hidden, span.Hidden) {
+		return h, nil
+	}
+	return readHistory(ctx, e.repo, span)
 }
 
 func (h *history) raw(c bisect.Commit) []byte { return h.hashes[int(c-1)*h.size:][:h.size] }

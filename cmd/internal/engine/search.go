@@ -43,7 +43,7 @@ func (d *driver) newSearch(ctx context.Context, whole bool) (*search, error) {
 	if whole {
 		read.Hidden = nil
 	}
-	if x.history, err = readHistory(ctx, d.repo, read); err != nil {
+	if x.history, err = d.takeHistory(ctx, read); err != nil {
 		return nil, err
 	}
 	if x.bases = x.bounds.old; len(x.commits(x.bases)) < len(x.bases) || len(x.bases) > 1 {

@@ -11,6 +11,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // A Request says which search the user wants.
@@ -109,6 +110,11 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 func (e *Engine) orient(ctx context.Context, s *state.Session) error {
 	if len(s.Old) == 0 {
 		return nil
+	}
+	// The range is needed anyway, and saves git a second walk if it leads to an old end.
+	h, err := readHistory(ctx, e.repo, git.Range{Tips: []string{s.New.Commit}, Hidden: commitsOf(s.Old)})
+	if e.walked.Store(h); err != nil || len(h.commits(commitsOf(s.Old))) > 0 {
+		return err
 	}
 	bases, err := e.repo.MergeBases(ctx, s.New.Commit, commitsOf(s.Old)...)
 	switch {
