@@ -5,15 +5,29 @@ import (
 	"slices"
 )
 
-// leftoverOdds is how much better runs without leftovers must fit one rate than the
-// other, to bear out the rest or to overturn them.
-const leftoverOdds = 100
+const (
+	// leftoverOdds is how much better runs without leftovers must fit the change than
+	// its absence to bear it out, or the reverse to overturn it.
+	leftoverOdds = 100
+	// A metric's retrial stays on one side until that has retrialLead values more than
+	// the other, as each switch costs a clean run. It gives up at retrialPairs of each.
+	retrialLead, retrialPairs = 2, 64
+)
 
-// ruleOutLeftovers holds back a flaky search's culprit until it and its parent have
-// shown their rates among no files but their own. Verdicts that stale files make come
-// and go with the order of the probes, and so look just like flaky ones.
+// A retrial is Wald's sequential test of a culprit, on runs without leftovers.
+type retrial struct {
+	// odds are those of the change being real, and next is what to run if they are close.
+	odds float64
+	next Target
+	// runs are those that the odds rest on.
+	runs runs
+}
+
+// ruleOutLeftovers holds back a culprit until it and its parent have shown the change
+// among no files but their own. Stale files can shift a value for good, and verdicts
+// that they make come and go with the order of the probes, just like flaky ones.
 func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) (finding, bool) {
-	if l.ending != Found || x.opt.Metric || x.opt.Confirm == 0 || !seen.cleanIsCheap() {
+	if l.ending != Found || x.opt.Confirm == 0 || !seen.cleanIsCheap() {
 		return finding{}, false
 	}
 	own, pure := withoutLeftovers(seen)
@@ -22,30 +36,94 @@ func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) (finding
 	}
 	var c Conclusion
 	l.describe(l.likeliest(), &c)
-	top, before, after := l.cells[l.likeliest()], c.Rates.Before.chance(), c.Rates.After.chance()
-	for _, side := range []struct {
-		Target
-		rate, rival float64
-	}{{l.target(top.hi), after, before}, {l.target(top.lo), before, after}} {
-		here := own.where(func(o Observation) bool { return o.Target == side.Target })
-		// This is Wald's sequential test.
-		odds := math.Exp(math.Log(side.rate/side.rival)*float64(len(here.with(Bad))) +
-			math.Log((1-side.rate)/(1-side.rival))*float64(len(here.with(Good))))
-		switch {
-		case odds >= leftoverOdds:
-			continue
-		case odds <= 1.0/leftoverOdds || len(here.with(Skip)) >= confirmSkips+len(here)/2:
-			return finding{remedy: RunClean}, true
-		}
-		next := Probe{Target: side.Target, Purpose: Confirm, Clean: true}
-		for _, s := range slots {
-			if s.At == side.Target && pure[s.ID] == side.Target {
-				next.Slot, next.Clean = s.ID, false
-			}
-		}
-		return wanting(next), true
+	top := l.cells[l.likeliest()]
+	var r retrial
+	if culprit, parent := l.target(top.hi), l.target(top.lo); x.opt.Metric {
+		r = retryShift(own, culprit, parent, c.Shift, top)
+	} else {
+		r = retryRates(own, culprit, parent, c.Rates)
 	}
-	return finding{}, false
+	switch {
+	case r.odds >= leftoverOdds:
+		return finding{}, false
+	case r.odds <= 1.0/leftoverOdds || len(r.runs.with(Skip)) >= confirmSkips+len(r.runs)/2:
+		return finding{remedy: RunClean}, true
+	}
+	next := Probe{Target: r.next, Purpose: Confirm, Clean: true}
+	for _, s := range slots {
+		switch {
+		case s.Running != nil && s.Running.Purpose == Confirm:
+			return wanting(*s.Running), true
+		case s.At == r.next && pure[s.ID] == r.next:
+			next.Slot, next.Clean = s.ID, false
+		case x.opt.Metric && next.Clean && len(r.runs) > 0 && s.ID == r.runs[len(r.runs)-1].Slot:
+			// Slots may be on machines of different speeds.
+			next.Slot = s.ID
+		}
+	}
+	return wanting(next), true
+}
+
+// retryRates tests the culprit's rate of failures, and then its parent's.
+func retryRates(own runs, culprit, parent Target, rates *Rates) retrial {
+	test := func(t Target, rate, rival float64) retrial {
+		here := own.where(func(o Observation) bool { return o.Target == t })
+		return retrial{next: t, runs: here, odds: math.Exp(math.Log(rate/rival)*float64(len(here.with(Bad))) +
+			math.Log((1-rate)/(1-rival))*float64(len(here.with(Good))))}
+	}
+	before, after := rates.Before.chance(), rates.After.chance()
+	if r := test(culprit, after, before); r.odds < leftoverOdds {
+		return r
+	}
+	return test(parent, before, after)
+}
+
+// retryShift tests the difference between pairs of new values, which a drifting
+// machine moves little. The first run after a switch only warms the worktree up.
+func retryShift(own runs, culprit, parent Target, shift *Shift, top cell) retrial {
+	r := retrial{next: culprit, runs: own.where(func(o Observation) bool {
+		return o.Purpose == Confirm && (o.Target == culprit || o.Target == parent)
+	})}
+	values := map[Target][]float64{}
+	for i, o := range r.runs {
+		if r.next = o.Target; i > 0 && r.runs[i-1].Target == o.Target && o.Verdict == Good {
+			values[o.Target] = append(values[o.Target], o.Value)
+		}
+	}
+	after, before := values[culprit], values[parent]
+	if ahead := len(after) - len(before); ahead >= retrialLead {
+		r.next = parent
+	} else if ahead <= -retrialLead {
+		r.next = culprit
+	}
+
+	size := top.after.mean - top.before.mean
+	signal := size * size / top.before.variance()
+	// No one pair decides, as it may hold an outlier.
+	most := 0.6 * math.Log(leftoverOdds)
+	pairs, sum := min(len(after), len(before)), 0.0
+	for i := range pairs {
+		share := (after[i] - before[i]) / (shift.After - shift.Before)
+		sum += min(max((share-0.5)*signal/2, -most), most)
+	}
+	if r.odds = math.Exp(sum); pairs >= retrialPairs && !(r.odds >= leftoverOdds) {
+		r.odds = 0
+	}
+	return r
+}
+
+// withoutRetrial leaves out the values of [retryShift]. They are no sample of the
+// rest, as a clean worktree may be slower or hold less.
+func withoutRetrial(seen runs) runs {
+	own, _ := withoutLeftovers(seen)
+	if len(own) == len(seen) {
+		return seen
+	}
+	retried := map[int]bool{}
+	for _, o := range own {
+		retried[o.Serial] = o.Purpose == Confirm
+	}
+	return seen.where(func(o Observation) bool { return !retried[o.Serial] })
 }
 
 // chance is that of a failure, and is never quite 0 or 1.

@@ -43,6 +43,47 @@ func TestHarmlessLeftoversKeepTheirCulprit(t *testing.T) {
 	}
 }
 
+// swelling is a world whose value rises by 20 at commit 25, and by stale from commit 12
+// on if an older one has left its files. A clean run takes cold more.
+func swelling(seed uint64, stale, cold float64) *world {
+	rng, left := rand.New(rand.NewPCG(seed, 0)), map[int]bool{}
+	return &world{leftovers: true, jobs: 1 + int(seed%3), check: func(p Probe) Observation {
+		shifts := map[Commit]float64{25: 20}
+		if left[p.Slot] = left[p.Slot] && !p.Clean || p.Commit < 12; left[p.Slot] {
+			shifts[12] = stale
+		}
+		if p.Clean {
+			shifts[0] = cold
+		}
+		return measured(stairs(100, shifts)(p.Commit) + 3*rng.NormFloat64())
+	}}
+}
+
+func TestLeftoversMakeNoMetricCulprit(t *testing.T) {
+	g, opt := line(32)
+	opt.Metric = true
+	for seed := range uint64(9) {
+		opt.Confirm = 0
+		swelling(seed, 60, 0).wantCulprit(t, New(g, opt), 12)
+		opt.Confirm = 1
+		if plan := swelling(seed, 60, 0).play(t, New(g, opt)); plan.Remedy != RunClean {
+			t.Errorf("seed %d: the conclusion is %+v", seed, plan.Conclusion)
+		}
+	}
+}
+
+func TestSlowCleanRunsKeepAMetricCulprit(t *testing.T) {
+	g, opt := line(32)
+	opt.Metric, opt.Confirm = true, 1
+	for seed := range uint64(9) {
+		w := swelling(seed, 0, 500)
+		w.wantCulprit(t, New(g, opt), 25)
+		if n := w.count(Confirm); n < 6 || n > 20 {
+			t.Errorf("seed %d: %d runs to rule out leftovers", seed, n)
+		}
+	}
+}
+
 func TestStatisticalSearchTriesCleanBeforeItMoves(t *testing.T) {
 	g, opt := line(32)
 	opt.Flaky, opt.CanMove = true, true

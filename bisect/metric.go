@@ -218,9 +218,8 @@ func (r *levelReading) withOthers(plain *fit, before int) *fit {
 }
 
 func (*levelReading) surprise(truth, guess forecast) float64 {
-	variance := func(f forecast) float64 { return max(f.square-f.mean*f.mean, leastScatter) }
 	miss := truth.mean - guess.mean
-	return (math.Log(variance(guess)) + (variance(truth)+miss*miss)/variance(guess)) / 2
+	return (math.Log(guess.variance()) + (truth.variance()+miss*miss)/guess.variance()) / 2
 }
 
 func (*levelReading) appeal(forecast) float64 { return 1 }

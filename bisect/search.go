@@ -17,7 +17,7 @@ type Options struct {
 	// Hinted commits are looked at first.
 	Hinted []Commit
 
-	// Confirm is how often an exact search repeats its proof. At 0, a flaky search
+	// Confirm is how often an exact search repeats its proof. At 0, a statistical one
 	// also does without clean runs in its own.
 	Confirm int
 	// Trusted takes the ends, and all that is older than a good commit, at their

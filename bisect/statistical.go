@@ -96,7 +96,11 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 		return Plan{Base: main.base.Commit, Conclusion: &Conclusion{Ending: NoGoodCommit, Witness: x.opt.New}}
 	}
 
-	l, from := x.searchMainline(seen)
+	weighed := seen
+	if x.opt.Metric {
+		weighed = withoutRetrial(seen)
+	}
+	l, from := x.searchMainline(weighed)
 	plan := Plan{Base: main.steps[from], Candidates: len(main.brought(from, main.last()))}
 	suspects, mass := l.hidden, l.mass
 	if suspects == nil {

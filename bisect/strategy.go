@@ -116,8 +116,8 @@ type Remedy int
 
 // The remedies.
 const (
-	// RunClean means that stale files changed a verdict. Drop the observations
-	// that were not clean, and run every probe clean.
+	// RunClean means that stale files changed a verdict or a value. Drop the
+	// observations that were not clean, and run every probe clean.
 	RunClean Remedy = iota + 1
 	// RunAlone means that probes disturbed each other. Drop the observations that
 	// were not alone, and use one slot.

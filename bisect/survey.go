@@ -63,6 +63,8 @@ func (f forecast) plus(g forecast, weight float64) forecast {
 	return forecast{f.mean + weight*g.mean, f.square + weight*g.square, f.lesson + weight*g.lesson}
 }
 
+func (f forecast) variance() float64 { return max(f.square-f.mean*f.mean, leastScatter) }
+
 // A model is given a survey whose masses are the prior. It puts the posterior, in
 // any unit, in their place, and fills in the forecasts.
 type model func(*survey) reading

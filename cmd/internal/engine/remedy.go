@@ -18,7 +18,7 @@ func (d *driver) remedy(ctx context.Context, remedy bisect.Remedy) (err error) {
 	case bisect.RunClean:
 		t.Fresh = true
 		d.discard(func(p state.Probe) bool { return !p.Clean })
-		d.note("Stale files from an earlier probe changed a verdict. Searching again with --fresh.")
+		d.note("Stale files from an earlier probe seem to change the result. Searching again with --fresh.")
 	case bisect.RunAlone:
 		t.Jobs = 1
 		if last, ok := lastSlot(d.s); ok && len(t.Launchers) > 0 {
