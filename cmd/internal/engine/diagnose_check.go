@@ -64,9 +64,14 @@ func (d diagnosis) leftovers(verdicts ...bisect.Verdict) {
 			clean[p.Commit] = clean[p.Commit] || p.Clean
 		}
 	}
-	if !d.s.Settings.Fresh && slices.Contains(slices.Collect(maps.Values(clean)), false) {
-		d.hint("if the build output of one commit gets in the way of the next: %s", again(d.s, "--fresh"))
+	t := d.s.Settings
+	if t.Fresh || !slices.Contains(slices.Collect(maps.Values(clean)), false) {
+		return
 	}
+	if measuresMachine(&t) && t.Build == "" {
+		d.hint("if the check also builds, that blurs its %s; move that part to --build, which is not measured", t.Metric)
+	}
+	d.hint("if the build output of one commit gets in the way of the next: %s", again(d.s, "--fresh"))
 }
 
 // brokenCheck covers what makes a check fail on every commit.
