@@ -1,9 +1,6 @@
 package bisect
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const (
 	// leftoverOdds is how much better runs without leftovers must fit the change than
@@ -26,13 +23,13 @@ type retrial struct {
 // ruleOutLeftovers holds back a culprit until it and its parent have shown the change
 // among no files but their own. Stale files can shift a value for good, and verdicts
 // that they make come and go with the order of the probes, just like flaky ones.
-func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) (finding, bool) {
+func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) finding {
 	if l.ending != Found || x.opt.Confirm == 0 || !seen.cleanIsCheap() {
-		return finding{}, false
+		return finding{}
 	}
 	own, pure := withoutLeftovers(seen)
 	if len(own) == len(seen) {
-		return finding{}, false
+		return finding{}
 	}
 	var c Conclusion
 	l.describe(l.likeliest(), &c)
@@ -45,15 +42,15 @@ func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) (finding
 	}
 	switch {
 	case r.odds >= leftoverOdds:
-		return finding{}, false
+		return finding{}
 	case r.odds <= 1.0/leftoverOdds || len(r.runs.with(Skip)) >= confirmSkips+len(r.runs)/2:
-		return finding{remedy: RunClean}, true
+		return finding{remedy: RunClean}
 	}
 	next := Probe{Target: r.next, Purpose: Confirm, Clean: true}
 	for _, s := range slots {
 		switch {
 		case s.Running != nil && s.Running.Purpose == Confirm:
-			return wanting(*s.Running), true
+			return wanting(*s.Running)
 		case s.At == r.next && pure[s.ID] == r.next:
 			next.Slot, next.Clean = s.ID, false
 		case x.opt.Metric && next.Clean && len(r.runs) > 0 && s.ID == r.runs[len(r.runs)-1].Slot:
@@ -61,7 +58,7 @@ func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) (finding
 			next.Slot = s.ID
 		}
 	}
-	return wanting(next), true
+	return wanting(next)
 }
 
 // retryRates tests the culprit's rate of failures, and then its parent's.
@@ -141,39 +138,4 @@ func withoutLeftovers(seen runs) (own runs, pure map[int]Target) {
 		}
 	}
 	return own, pure
-}
-
-// curedByCleaning reports that the check first passed when it was run clean and
-// alone, on a target where it had not among leftovers.
-func curedByCleaning(seen runs, pass Verdict) bool {
-	seen = seen.inOrder()
-	first := slices.IndexFunc(seen, func(o Observation) bool { return o.Verdict == pass })
-	return first > 0 && isolated(seen[first]) && slices.ContainsFunc(seen[:first], func(o Observation) bool {
-		return o.Target == seen[first].Target && !o.Clean
-	})
-}
-
-// blameWorktree tries the end that should pass clean, and then in another place,
-// before a search ends without having seen the check pass at all.
-func (x *statistical) blameWorktree(l lead, inside, outside runs) finding {
-	end, pass := l.target(l.from), Good
-	if x.opt.FindFix && !x.opt.Metric {
-		end, pass = x.mainline.tip, Bad
-	}
-	passes := len(outside.with(pass))
-	next := Probe{Target: end, Purpose: Endpoint, Clean: true, Alone: true}
-	switch {
-	case curedByCleaning(inside, pass):
-		return finding{remedy: RunClean}
-	case l.ending == "" || inside.has(pass) || end.Commit == None:
-		return finding{}
-	case !slices.ContainsFunc(inside, func(o Observation) bool { return o.Target == end && o.Clean }):
-		return wanting(next)
-	case !x.opt.CanMove || len(outside)-passes >= placeRuns:
-		return finding{}
-	case passes >= placeRuns:
-		return finding{remedy: RunElsewhere}
-	}
-	next.Elsewhere = true
-	return wanting(next)
 }

@@ -96,14 +96,13 @@ func (r *levelReading) describe(i int, c *Conclusion) {
 	if f.scatter() < 2*leastScatter {
 		margin = 0
 	}
-	finite := func(v float64) float64 { return min(max(v, -math.MaxFloat64), math.MaxFloat64) }
 	// What the arithmetic leaves over would turn a count of 0 into 1e-15.
 	scale := max(math.Abs(r.origin), math.Abs(r.unit), math.Abs(r.unit*size))
 	tidy := func(v float64) float64 {
 		if whole := math.Round(v); math.Abs(v-whole) < 1e-12*scale {
 			v = whole + 0 // The sum makes -0 a 0.
 		}
-		return finite(v)
+		return min(max(v, -math.MaxFloat64), math.MaxFloat64)
 	}
 	value := func(cell int) float64 { return tidy(r.origin + r.unit*(offset+level(cell))) }
 	c.Shift = &Shift{

@@ -17,8 +17,6 @@ const (
 	// hopelessSkips is how many commits, both ends among them, must be skipped
 	// with no verdict anywhere before the check is taken to be at fault.
 	hopelessSkips = 6
-	// placeRuns is how many runs in another place must agree.
-	placeRuns = 2
 
 	// With no old end, the search looks at the last firstReach steps, and at
 	// reachGrowth times as many whenever it finds no change at the confidence
@@ -108,7 +106,8 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 	}
 	plan.Remaining = len(suspects)
 	left := x.opt.MaxRuns - len(seen)
-	f, unproven := x.ruleOutLeftovers(l, seen, slots)
+	f := x.ruleOutLeftovers(l, seen, slots)
+	unproven := f.waiting()
 	if !unproven {
 		f = x.blameWorktree(l, seen, outside)
 	}

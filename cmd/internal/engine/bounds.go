@@ -32,7 +32,7 @@ func givenBounds(s *state.Session) bounds {
 func (e *Engine) boundsOf(ctx context.Context, s *state.Session) (bounds, error) {
 	b := givenBounds(s)
 	for _, p := range s.Probes {
-		if p.Purpose == string(bisect.Manual) && p.Verdict != string(bisect.Skip) {
+		if isManual(p) && p.Verdict != string(bisect.Skip) {
 			if _, err := e.narrow(ctx, &b, p.Commit, isNew(s, p.Verdict)); err != nil {
 				return b, err
 			}
@@ -52,7 +52,7 @@ func isNew(s *state.Session, verdict string) bool {
 func turnVerdictsByHand(s *state.Session) {
 	for i := range s.Probes {
 		switch p := &s.Probes[i]; {
-		case p.Purpose != string(bisect.Manual):
+		case !isManual(*p):
 		case p.Verdict == string(bisect.Good):
 			p.Verdict = string(bisect.Bad)
 		case p.Verdict == string(bisect.Bad):

@@ -44,7 +44,7 @@ func claims(s *state.Session) []claim {
 	for _, p := range s.Probes {
 		switch {
 		case p.Verdict == string(bisect.Skip):
-		case p.Purpose == string(bisect.Manual):
+		case isManual(p):
 			all = append(all, claim{p.Commit, p.Verdict, byHand})
 		case counts(s, p) && p.Onto == "" && !isStatistical(s):
 			all = append(all, claim{p.Commit, p.Verdict, byCheck})

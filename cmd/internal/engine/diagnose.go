@@ -103,7 +103,7 @@ func either(s *state.Session, bug, fix string) string {
 
 func (d diagnosis) wrongEnd() {
 	s, witness := d.s, d.s.Standing.Witness
-	if slices.ContainsFunc(s.Probes, func(p state.Probe) bool { return p.Commit == witness && p.Purpose == string(bisect.Manual) }) {
+	if slices.ContainsFunc(s.Probes, func(p state.Probe) bool { return p.Commit == witness && isManual(p) }) {
 		d.hint("that goes against its verdict by hand; take that back with: git culprit undo --session %s %s", s.ID, text.Short(witness))
 		return
 	}
@@ -160,29 +160,21 @@ func (d diagnosis) noChange(ctx context.Context) {
 		d.r.Message = fmt.Sprintf("The check fails no more often at the bad end than at the good one. The search looked for a difference from never to %.0f%% of runs, or of %.0f points from any rate.",
 			100*bisect.MinRate, 100*bisect.MinRateChange)
 	}
-	rates := map[string]state.Rate{}
 	skipped := 0
 	for _, p := range s.Probes {
-		switch rate, v := rates[p.Commit], verdictOf(s, p); {
-		case !counts(s, p):
-		case v == string(bisect.Skip):
+		if counts(s, p) && verdictOf(s, p) == string(bisect.Skip) {
 			skipped++
-		case v == string(bisect.Bad):
-			rate.Failures++
-			fallthrough
-		default:
-			rate.Runs++
-			rates[p.Commit] = rate
 		}
 	}
 	if skipped > 0 {
 		d.r.Message += fmt.Sprintf(" That leaves out %s.", text.Count(skipped, "skipped run"))
 	}
 	share := func(commit string) float64 {
-		return float64(rates[commit].Failures) / float64(max(1, rates[commit].Runs))
+		rate := rateOn(s, commit, "")
+		return float64(rate.Failures) / float64(max(1, rate.Runs))
 	}
-	good, bad := either(s, st.Base, s.New.Commit), either(s, s.New.Commit, st.Base)
-	if share(good) > 2*share(bad)+bisect.MinRate || share(good) > share(bad)+bisect.MinRateChange {
+	good, bad := share(either(s, st.Base, s.New.Commit)), share(either(s, s.New.Commit, st.Base))
+	if good > 2*bad+bisect.MinRate || good > bad+bisect.MinRateChange {
 		d.hint("it fails more often at the good end; if the ends are swapped: %s", again(s, either(s, "--find-fix", "--find-fix=false")))
 	}
 	if s.Settings.Metric == config.MetricMemory && st.Shift != nil && st.Shift.After < memoryFloor {

@@ -49,7 +49,7 @@ func (d diagnosis) skips() {
 // skipsByHand says how to take back the first skip of a suspect that the user gave.
 func (d diagnosis) skipsByHand() {
 	for _, p := range d.s.Probes {
-		if p.Purpose == string(bisect.Manual) && p.Verdict == string(bisect.Skip) && slices.Contains(d.r.Suspects, p.Commit) {
+		if isManual(p) && p.Verdict == string(bisect.Skip) && slices.Contains(d.r.Suspects, p.Commit) {
 			d.hint("suspects were skipped by hand; to have one tested after all: git culprit undo --session %s %s", d.s.ID, text.Short(p.Commit))
 			return
 		}
@@ -64,11 +64,11 @@ func (d diagnosis) leftovers(verdicts ...bisect.Verdict) {
 			clean[p.Commit] = clean[p.Commit] || p.Clean
 		}
 	}
-	t := d.s.Settings
+	t := &d.s.Settings
 	if t.Fresh || !slices.Contains(slices.Collect(maps.Values(clean)), false) {
 		return
 	}
-	if measuresMachine(&t) && t.Build == "" {
+	if measuresMachine(t) && t.Build == "" {
 		d.hint("if the check also builds, that blurs its %s; move that part to --build, which is not measured", t.Metric)
 	}
 	d.hint("if the build output of one commit gets in the way of the next: %s", again(d.s, "--fresh"))

@@ -177,7 +177,7 @@ func (d *driver) rest(ctx context.Context) (*Result, error) {
 func (d *driver) pin(ctx context.Context) error {
 	commits := append(commitsOf(d.s.Old), d.s.New.Commit)
 	for _, p := range d.s.Probes {
-		if p.Purpose == string(bisect.Manual) && p.Verdict != string(bisect.Skip) {
+		if isManual(p) && p.Verdict != string(bisect.Skip) {
 			commits = append(commits, p.Commit)
 		}
 	}
@@ -189,7 +189,7 @@ func refPrefix(id string) string { return "refs/culprit/" + id + "/" }
 // discard sets the selected verdicts of the check aside, and counts them.
 func (d *driver) discard(selects func(state.Probe) bool) (n int) {
 	for i := range d.s.Probes {
-		if p := &d.s.Probes[i]; !p.Discarded && p.Purpose != string(bisect.Manual) && selects(*p) {
+		if p := &d.s.Probes[i]; !p.Discarded && !isManual(*p) && selects(*p) {
 			p.Discarded = true
 			n++
 		}

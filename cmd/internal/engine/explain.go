@@ -56,7 +56,7 @@ func (e *Engine) Explain(ctx context.Context, req Request) (*Result, error) {
 	case !s.Settings.HasCheck() && !resolved.HasCheck():
 		return nil, hint.With(errors.New("explaining takes a check, and this search was by hand"), "give one: git culprit explain --session "+s.ID+" --exec <command>")
 	case req.NamesCheck() && !e.fitsCheck(s, resolved):
-		return nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, checkOf(&s.Settings))), "search anew with: git culprit run --explain")
+		return nil, hint.With(errOtherCheck(s), "search anew with: git culprit run --explain")
 	}
 	if err := d.resume(ctx, req, resolved); err != nil {
 		return nil, err

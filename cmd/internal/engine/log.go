@@ -48,12 +48,12 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 		}
 	}
 	for _, p := range s.Probes {
-		verdict, byHand := verdictOf(s, p), p.Purpose == string(bisect.Manual)
-		if !byHand && (!counts(s, p) || p.Onto != "" || isStatistical(s)) {
+		verdict := verdictOf(s, p)
+		if !isManual(p) && (!counts(s, p) || p.Onto != "" || isStatistical(s)) {
 			continue
 		}
 		// A branch that fails for reasons of its own would lead git astray.
-		if c := s.Standing.Culprit; c != nil && !byHand && verdict != string(bisect.Skip) {
+		if c := s.Standing.Culprit; c != nil && !isManual(p) && verdict != string(bisect.Skip) {
 			if has, err := e.repo.IsAncestor(ctx, c.Commit, p.Commit); err != nil {
 				return "", err
 			} else if has != isNew(s, verdict) {

@@ -104,8 +104,8 @@ func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs [
 		return err
 	}
 	batch := 1
-	for i := len(s.Probes) - 1; i >= 0 && batch == 1; i-- {
-		batch += s.Probes[i].Batch
+	for _, p := range s.Probes {
+		batch = max(batch, p.Batch+1)
 	}
 	for _, rev := range revs {
 		commits, err := e.commitsNamed(ctx, rev, verdict == string(bisect.Skip))
@@ -161,7 +161,7 @@ func (e *Engine) Undo(ctx context.Context, id, rev string) (*Result, error) {
 		}
 		before := len(d.s.Probes)
 		d.s.Probes = slices.DeleteFunc(d.s.Probes, func(p state.Probe) bool {
-			return p.Commit == commit && p.Purpose == string(bisect.Manual)
+			return p.Commit == commit && isManual(p)
 		})
 		if len(d.s.Probes) == before {
 			return hint.With(fmt.Errorf("%s has no verdict by hand", text.Short(commit)), "see the verdicts with: git culprit status")

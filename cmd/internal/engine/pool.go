@@ -84,16 +84,17 @@ func (d *driver) openPool(ctx context.Context, limit int) (*pool, error) {
 	}
 	p := &pool{driver: d, width: width, need: need, events: make(chan event, width+1)}
 	p.ctx, p.cancel = context.WithCancel(ctx)
+	last, hasRun := lastSlot(d.s)
 	for index := range width {
 		s := &slot{id: index + 1, index: index, open: open}
 		for _, probe := range d.s.Probes {
-			if probe.Slot == index && probe.Purpose != string(bisect.Manual) && probe.Outside == d.s.Outside {
+			if probe.Slot == index && !isManual(probe) && probe.Outside == d.s.Outside {
 				s.last = lastVerdict(s.last, probe)
 			}
 		}
 		p.slots = append(p.slots, s)
 		// Measurements are only comparable on the machine that took the others.
-		if last, ok := lastSlot(d.s); !ok || !measuresMachine(t) || index == last%width {
+		if !hasRun || !measuresMachine(t) || index == last%width {
 			p.reopen(s)
 		}
 	}

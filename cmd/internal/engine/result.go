@@ -181,9 +181,11 @@ func verdictOf(s *state.Session, p state.Probe) string {
 	return p.Verdict
 }
 
+func isManual(p state.Probe) bool { return p.Purpose == string(bisect.Manual) }
+
 // counts reports that a probe is a run of the check that the search relies on.
 func counts(s *state.Session, p state.Probe) bool {
-	return !p.Discarded && p.Purpose != string(bisect.Manual) && p.Purpose != string(bisect.Explain) && (!p.Outside || s.Outside)
+	return !p.Discarded && !isManual(p) && p.Purpose != string(bisect.Explain) && (!p.Outside || s.Outside)
 }
 
 func isStatistical(s *state.Session) bool {

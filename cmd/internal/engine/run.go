@@ -118,7 +118,7 @@ func (e *Engine) chooseNamed(ctx context.Context, req Request, r *config.Resolve
 		}
 	}
 	if req.NamesCheck() && !e.fitsCheck(s, r) {
-		return "", nil, hint.With(fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, checkOf(&s.Settings))), advice)
+		return "", nil, hint.With(errOtherCheck(s), advice)
 	}
 	return s.ID, nil, nil
 }
@@ -154,6 +154,10 @@ func (e *Engine) fitsCheck(s *state.Session, r *config.Resolved) bool {
 	t := &s.Settings
 	return !t.HasCheck() || s.Subdir == e.repo.Prefix && strings.EqualFold(t.Check, r.Check) &&
 		t.Exec == r.Exec && slices.Equal(t.Command, r.Command)
+}
+
+func errOtherCheck(s *state.Session) error {
+	return fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, checkOf(&s.Settings)))
 }
 
 // resume gets a stored session ready to run, with the flags that were given now.

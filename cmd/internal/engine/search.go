@@ -84,13 +84,13 @@ func (x *search) observations() []bisect.Observation {
 	// A good or bad by hand is no observation but moves an end, and lifts a skip by hand.
 	decided := map[string]bool{}
 	for _, p := range x.s.Probes {
-		if p.Purpose == string(bisect.Manual) && p.Verdict != string(bisect.Skip) {
+		if isManual(p) && p.Verdict != string(bisect.Skip) {
 			decided[p.Commit] = true
 		}
 	}
 	for i, p := range x.s.Probes {
 		target := bisect.Target{Commit: x.commit(p.Commit), Onto: x.commit(p.Onto)}
-		if p.Discarded || p.Purpose == string(bisect.Explain) || p.Purpose == string(bisect.Manual) && decided[p.Commit] ||
+		if p.Discarded || p.Purpose == string(bisect.Explain) || isManual(p) && decided[p.Commit] ||
 			target.Commit == bisect.None || p.Onto != "" && target.Onto == bisect.None {
 			continue
 		}

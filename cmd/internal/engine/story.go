@@ -67,11 +67,11 @@ func (e *Engine) Story(ctx context.Context, id string) (*Story, error) {
 	// Verdicts by hand would move the ends, so here they pass for the check's.
 	whole := *s
 	whole.Probes = slices.DeleteFunc(slices.Clone(s.Probes), func(p state.Probe) bool {
-		return !counts(s, p) && p.Purpose != string(bisect.Manual)
+		return !counts(s, p) && !isManual(p)
 	})
 	probes := slices.Clone(whole.Probes)
 	for i := range whole.Probes {
-		if p := &whole.Probes[i]; p.Purpose == string(bisect.Manual) {
+		if p := &whole.Probes[i]; isManual(*p) {
 			p.Purpose = string(bisect.Search)
 		}
 	}

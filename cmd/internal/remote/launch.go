@@ -52,7 +52,8 @@ func (l Launcher) args(slot int) ([]string, error) {
 	return append(words, cmp.Or(l.WorkerPath, "git-culprit"), "worker"), nil
 }
 
-// fields splits a command into words and expands them. It runs nothing.
+// fields splits a command into words and expands them. It runs nothing, and unlike
+// shell.Fields makes an error of a process substitution.
 func fields(command string, env []string) ([]string, error) {
 	var words []*syntax.Word
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {

@@ -136,8 +136,11 @@ func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking
 		if err := s.sender.SendPreimages(ctx, patch.Diff); err != nil {
 			return err
 		}
+		if patch.Commit == "" {
+			continue
+		}
 		// A session keeps the diff of a patch, and may outlast its commit.
-		if _, gone := s.repo.Resolve(ctx, patch.Commit); patch.Commit != "" && gone == nil {
+		if _, err := s.repo.Resolve(ctx, patch.Commit); err == nil {
 			if err := s.sendChange(ctx, patch.Commit); err != nil {
 				return err
 			}
