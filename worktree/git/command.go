@@ -16,27 +16,6 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
-// An Error is a git command that failed.
-type Error struct {
-	// Command is the subcommand, such as "checkout".
-	Command  string
-	ExitCode int
-	Stderr   string
-}
-
-func (e *Error) Error() string {
-	if e.Stderr == "" {
-		return fmt.Sprintf("git %s: exit code %d", e.Command, e.ExitCode)
-	}
-	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
-}
-
-// exitedWith reports whether err is git giving that exit code as an answer.
-func exitedWith(err error, code int) bool {
-	var failed *Error
-	return errors.As(err, &failed) && failed.ExitCode == code
-}
-
 // safeguards keep our calls from running the user's hooks, starting anything in
 // the background, or writing to what worktrees share.
 var safeguards = func() []string {
