@@ -39,7 +39,7 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 // prepare puts a probe's code in place. A check can leave a worktree in any
 // state, so after a failure it tries with the folders writable, and then anew.
 func (w *Worktree) prepare(ctx context.Context, p Probe) error {
-	w.built = nil
+	w.built = ""
 	err := w.assemble(ctx, p)
 	for _, repair := range []func() error{
 		func() error { unlockFolders(w.dir); return nil },
@@ -69,7 +69,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 	}
 	// Copies are only kept to save time, so they go if they could be in git's way.
 	var keep []string
-	if !p.Clean && p.Onto == "" && p.Revert == "" && p.Diff == nil && len(w.check.Patches) == 0 {
+	if !p.Clean && p.Onto == "" && p.Revert == "" && p.Diff == nil && len(w.check.Patches)+len(p.Patches) == 0 {
 		keep = w.check.Copy
 	}
 	if !isNew {
@@ -143,7 +143,7 @@ func (w *Worktree) alter(ctx context.Context, p Probe) error {
 			return unfitIf(err, "%s does not apply", "the change")
 		}
 	}
-	for _, patch := range w.check.Patches {
+	for _, patch := range slices.Concat(w.check.Patches, p.Patches) {
 		if patch.Commit != "" && w.tree.Contains(ctx, patch.Commit) {
 			continue
 		}

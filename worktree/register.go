@@ -70,7 +70,9 @@ func (w *Worktree) findRecord() error {
 
 // discard deletes the files and git's record of them, and keeps the claim.
 func (w *Worktree) discard(ctx context.Context) error {
-	w.tree, w.built, w.leftovers = nil, nil, false
+	w.tree = nil
+	w.built = ""
+	w.leftovers = false
 	if err := removeAll(w.dir); err != nil {
 		return err
 	}

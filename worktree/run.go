@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +25,21 @@ const (
 // Run runs one probe, with the output of the build and the check going to out. An
 // error is trouble, and says nothing about the commit.
 func (w *Worktree) Run(ctx context.Context, p Probe, out io.Writer) (Result, error) {
+	return w.RunAndTell(ctx, p, out, func() {})
+}
+
+// RunAndTell is Run, and calls checkStarts between the build and the check.
+func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, checkStarts func()) (Result, error) {
 	s, err := newScanner(w.check)
 	if err != nil {
 		return Result{}, err
 	}
-	r, err := w.run(ctx, p, io.MultiWriter(out, s), s)
+	r, err := w.run(ctx, p, io.MultiWriter(out, s), func() {
+		s.restart()
+		checkStarts()
+	})
 	s.finish()
+	r.Signal = proc.SignalOf(r.ExitCode)
 	r.Matched, r.Captured, r.Cached = s.matched, s.captured, s.cached
 	switch {
 	case ctx.Err() != nil:
@@ -46,7 +54,7 @@ func (w *Worktree) Run(ctx context.Context, p Probe, out io.Writer) (Result, err
 	return r, err
 }
 
-func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, s *scanner) (Result, error) {
+func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts func()) (Result, error) {
 	began := time.Now()
 	if !w.hasBuilt(p) {
 		var unfit unfitError
@@ -57,9 +65,9 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, s *scanner) 
 			return Result{}, fmt.Errorf("check out %.12s: %w", p.Commit, err)
 		}
 	}
-	r := Result{Clean: !w.leftovers && w.built == nil}
-	if w.check.Build != "" && w.built == nil {
-		exit, err := w.execute(ctx, p, proc.Shell(w.check.Build), w.check.BuildTimeout, out)
+	r := Result{Clean: !w.leftovers && w.built == ""}
+	if w.check.Build != "" && w.built == "" {
+		exit, err := w.execute(ctx, Probe{Commit: p.Commit}, proc.Shell(w.check.Build), w.check.BuildTimeout, out)
 		if err != nil || exit.TimedOut || exit.Code != 0 {
 			r.Outcome, r.ExitCode, r.Setup = BuildFailed, exit.Code, time.Since(began)
 			if exit.TimedOut {
@@ -67,32 +75,39 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, s *scanner) 
 			}
 			return r, err
 		}
-		w.built = &p
+		w.built = p.codeKey()
 	}
 	r.Setup = time.Since(began)
 
-	args := w.check.Command
-	if len(args) == 0 {
-		args = proc.Shell(w.check.Script)
-	}
-	s.restart()
-	exit, err := w.execute(ctx, p, args, w.check.Timeout, out)
+	checkStarts()
+	exit, err := w.execute(ctx, p, w.command(p), w.check.Timeout, out)
 	r.Outcome, r.ExitCode, r.Elapsed, r.PeakMemory = Exited, exit.Code, exit.Elapsed, exit.PeakMemory
 	if exit.TimedOut {
 		r.Outcome = TimedOut
 	}
 	if err != nil || exit.TimedOut {
-		w.built = nil // A check that was cut short may have left anything.
+		w.built = "" // A check that was cut short may have left anything.
 	}
 	return r, err
+}
+
+// command returns the arguments that run a probe's check.
+func (w *Worktree) command(p Probe) []string {
+	switch {
+	case len(p.Command) > 0:
+		return p.Command
+	case p.Script != "":
+		return proc.Shell(p.Script)
+	case len(w.check.Command) > 0:
+		return w.check.Command
+	}
+	return proc.Shell(w.check.Script)
 }
 
 // hasBuilt reports that the build's output for p is still there. Such a probe
 // finds the files as the last run left them, as cleaning could delete that output.
 func (w *Worktree) hasBuilt(p Probe) bool {
-	b := w.built
-	return b != nil && !p.Clean && b.Commit == p.Commit && b.Onto == p.Onto && b.Revert == p.Revert &&
-		bytes.Equal(b.Diff, p.Diff) && writeGitFile(w.tree) == nil
+	return !p.Clean && w.built == p.codeKey() && writeGitFile(w.tree) == nil
 }
 
 func (w *Worktree) execute(ctx context.Context, p Probe, args []string, timeout time.Duration, out io.Writer) (proc.Exit, error) {
@@ -123,6 +138,10 @@ func (w *Worktree) environ(p Probe, dir string) []string {
 		} else if os.Getenv("GOWORK") != "" {
 			set("GOWORK", "")
 		}
+	}
+	for _, entry := range p.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		set(name, value)
 	}
 	return env
 }

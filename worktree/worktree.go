@@ -6,7 +6,9 @@
 package worktree
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -34,6 +36,8 @@ type Check struct {
 	Timeout, BuildTimeout time.Duration
 	// Match and Capture, if set, are regular expressions for the check's output.
 	Match, Capture string
+	// JUnit holds globs, from Subdir, for files that the check writes its results to.
+	JUnit []string
 
 	// Files is a folder that holds the paths in Copy and Supply, laid out like
 	// the checkout. Copy replaces what a commit has; Supply fills in what it lacks.
@@ -62,8 +66,25 @@ type Probe struct {
 	// order and before the check's own patches.
 	Revert string
 	Diff   []byte
+	// Patches are applied after the check's own.
+	Patches []Patch
 	// Clean deletes ignored files too.
 	Clean bool
+
+	// Command or Script, if set, is run in place of the check's.
+	Command []string
+	Script  string
+	// Env holds NAME=value entries that the check gets, and the build does not.
+	Env []string
+}
+
+// codeKey is the same for probes that build the same code.
+func (p Probe) codeKey() string {
+	p.Clean = false
+	p.Command = nil
+	p.Script = ""
+	p.Env = nil
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", p)))
 }
 
 // An Outcome is how far a probe got.
@@ -89,6 +110,8 @@ type Result struct {
 	Why string
 	// ExitCode is that of the check, or of the build that failed.
 	ExitCode int
+	// Signal names the signal that ExitCode stands for, if any, as in "SIGSEGV".
+	Signal string
 	// Setup is the time for checking out and building, and Elapsed for the check.
 	Setup, Elapsed time.Duration
 	// PeakMemory is that of the check's largest process, in bytes.
@@ -115,7 +138,7 @@ type Worktree struct {
 	offering   bool      // a person works in it
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
-	built      *Probe    // what the build's output is from
+	built      string    // the codeKey of what the build's output is from
 
 	python        bool // a look for Python's bytecode found some
 	bytecodeLooks int
@@ -123,6 +146,9 @@ type Worktree struct {
 
 // Dir returns the worktree's folder.
 func (w *Worktree) Dir() string { return w.dir }
+
+// Check returns what the worktree runs.
+func (w *Worktree) Check() Check { return w.check }
 
 // Close lets go of the worktree, which stays warm for its session.
 func (w *Worktree) Close() error { return proc.Release(w.claim) }
