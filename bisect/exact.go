@@ -21,28 +21,6 @@ type round struct {
 	slots []Slot
 }
 
-// A finding is how a search of a chain stands. Its zero value says that the chain
-// gave no proof, because its base does not pass.
-type finding struct {
-	// want lists probes that are needed, running ones too, most useful first.
-	want       []Probe
-	remedy     Remedy
-	conclusion *Conclusion
-	// cleared says that a branch passes up to the merge that ends it.
-	cleared   bool
-	remaining int
-}
-
-func (f finding) waiting() bool { return len(f.want) > 0 || f.remedy != 0 }
-
-func (f finding) is(e Ending) bool { return f.conclusion != nil && f.conclusion.Ending == e }
-
-func wanting(probes ...Probe) finding { return finding{want: probes} }
-
-func ending(e Ending, witness Commit) finding {
-	return finding{conclusion: &Conclusion{Ending: e, Witness: witness}}
-}
-
 func (x *exact) Plan(seen []Observation, slots []Slot) Plan {
 	r := &round{history: x.history, evidence: gather(seen), slots: slots}
 	main := r.mainline
@@ -81,7 +59,7 @@ func (r *round) searchMainline() finding {
 	default:
 		f = r.walk(w)
 		if end, ok := r.doubtedEnd(); ok {
-			f = finding{want: slices.Concat([]Probe{endProbe(end)}, f.want), remaining: f.remaining}
+			f = wanting(slices.Concat([]Probe{endProbe(end)}, f.want)...).among(f.remaining)
 		} else if r.untestable() {
 			f = r.giveUp(w)
 		}
@@ -147,7 +125,7 @@ func (w window) probes(steps []int) []Probe {
 func (r *round) walk(w window) finding {
 	low, high := r.verdictAt(w, w.lo), r.verdictAt(w, w.hi)
 	if low == Bad {
-		return finding{}
+		return finding{kind: baseFails}
 	}
 	if low == "" && high == Bad && w.hi == 1 && w.chain != r.mainline {
 		// A proof inside a nested merge does not rest on this branch's fork point.
@@ -167,13 +145,13 @@ func (r *round) walk(w window) finding {
 	}
 	switch {
 	case len(want) > 0:
-		return finding{want: want, remaining: len(w.brought(w.lo, w.hi))}
+		return wanting(want...).among(len(w.brought(w.lo, w.hi)))
 	case low != Good && w.chain != r.mainline && w.onto == None:
-		return finding{}
+		return finding{kind: baseFails}
 	case low != Good || high != Bad || w.hi-w.lo > 1:
 		return r.giveUp(w)
 	case w.endsInMerge && w.hi == w.last():
-		return finding{cleared: true}
+		return finding{kind: branchPasses}
 	}
 	return r.enter(w)
 }
@@ -190,8 +168,5 @@ func (r *round) giveUp(w window) finding {
 	untried := !r.opt.Thorough && slices.ContainsFunc(suspects, func(c Commit) bool {
 		return r.verdict(Target{Commit: c, Onto: w.onto}) == "" && c != w.steps[w.hi]
 	})
-	return finding{
-		conclusion: &Conclusion{Ending: Ambiguous, Suspects: suspects, Untried: untried},
-		remaining:  len(suspects),
-	}
+	return concluding(&Conclusion{Ending: Ambiguous, Suspects: suspects, Untried: untried}).among(len(suspects))
 }

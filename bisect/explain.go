@@ -66,8 +66,8 @@ type explainer struct {
 	bar float64
 }
 
-// An inquiry is how an explanation stands, by the runs that it believes.
-type inquiry struct {
+// An explainRound is how an explanation stands, by the runs that it believes.
+type explainRound struct {
 	*explainer
 	slots    []Slot
 	runs     map[Target]runs
@@ -85,11 +85,11 @@ func (x *explainer) target(s Subset) Target {
 }
 
 func (x *explainer) Plan(seen []Observation, slots []Slot) Plan {
-	q := x.inquire(seen, slots, false)
+	q := x.newRound(seen, slots, false)
 	r := q.reduce(nil)
 	if q.contradicted(r) && !x.repeats() {
 		// Stale files or other probes may be to blame.
-		q = x.inquire(runs(seen).where(isolated), slots, true)
+		q = x.newRound(runs(seen).where(isolated), slots, true)
 		r = q.reduce(nil)
 	}
 
@@ -135,12 +135,12 @@ func (x *explainer) whole() hunkSet {
 	return all
 }
 
-func (x *explainer) inquire(seen []Observation, slots []Slot, strict bool) *inquiry {
-	q := &inquiry{explainer: x, slots: slots, runs: map[Target]runs{}, verdicts: map[Target]Verdict{}, strict: strict}
+func (x *explainer) newRound(seen []Observation, slots []Slot, strict bool) *explainRound {
+	q := &explainRound{explainer: x, slots: slots, runs: map[Target]runs{}, verdicts: map[Target]Verdict{}, strict: strict}
 	for _, o := range seen {
 		q.runs[o.Target] = append(q.runs[o.Target], o)
 	}
-	judge := q.judge(seen)
+	judge := q.verdictRule(seen)
 	for t := range q.runs {
 		q.verdicts[t] = judge(t)
 	}
@@ -148,7 +148,7 @@ func (x *explainer) inquire(seen []Observation, slots []Slot, strict bool) *inqu
 }
 
 // reduce plays the reduction, with some verdicts assumed.
-func (q *inquiry) reduce(assumed map[Subset]Verdict) *reduction {
+func (q *explainRound) reduce(assumed map[Subset]Verdict) *reduction {
 	r := &reduction{file: q.file, ties: q.ties, verdict: func(s Subset) Verdict {
 		return cmp.Or(q.verdicts[q.target(s)], assumed[s])
 	}}
@@ -164,7 +164,7 @@ func (q *inquiry) reduce(assumed map[Subset]Verdict) *reduction {
 }
 
 // contradicted reports that the verdicts cannot all be right, with the search's.
-func (q *inquiry) contradicted(r *reduction) bool {
+func (q *explainRound) contradicted(r *reduction) bool {
 	base, result := q.opt.Base, q.target(r.set.name())
 	if v := q.verdicts[base]; r.refuted || v == Bad || v == Skip {
 		return true
@@ -185,7 +185,7 @@ func (q *inquiry) contradicted(r *reduction) bool {
 
 // smallest returns the best result so far. Probes that ran ahead count too, until
 // the reduction is through.
-func (q *inquiry) smallest(r *reduction) hunkSet {
+func (q *explainRound) smallest(r *reduction) hunkSet {
 	best := r.set
 	for t, v := range q.verdicts {
 		if v != Bad || t.Hunks == "" || !r.halted {

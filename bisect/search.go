@@ -39,7 +39,7 @@ type Options struct {
 func New(g *Graph, opt Options) Strategy {
 	h := newHistory(g, opt)
 	if opt.Flaky || opt.Metric {
-		return &search{history: h, inner: newStatistical(h)}
+		return &search{history: h, inner: newBayes(h)}
 	}
 	return &search{history: h, inner: &exact{h}}
 }

@@ -5,32 +5,32 @@ import "slices"
 // enter goes on from a window of one step, which is proven to be where the chain
 // turns bad. If that is a merge, the answer may lie in one of its branches.
 func (r *round) enter(w window) finding {
-	proven := finding{remaining: 1, conclusion: &Conclusion{Ending: Found, Culprit: w.target(w.hi), Parent: w.target(w.lo)}}
-	var cleared []*chain
+	proven := concluding(&Conclusion{Ending: Found, Culprit: w.target(w.hi), Parent: w.target(w.lo)}).among(1)
+	var passing []*chain
 	var suspects *Conclusion
-	unfounded := false
+	someBaseFails := false
 	for _, branch := range r.branches(w.chain, w.hi) {
 		f := r.walkBranch(w, branch)
 		switch {
 		case f.waiting() || f.is(Found):
 			return f
-		case f.cleared:
-			cleared = append(cleared, branch)
-		case f.conclusion != nil:
+		case f.kind == branchPasses:
+			passing = append(passing, branch)
+		case f.kind == concluded:
 			suspects = joinSuspects(suspects, f.conclusion)
-		default:
-			unfounded = true
+		case f.kind == baseFails:
+			someBaseFails = true
 		}
 	}
 	switch {
 	case suspects != nil:
-		return finding{conclusion: suspects, remaining: len(suspects.Suspects)}
-	case unfounded && w.chain != r.mainline:
+		return concluding(suspects).among(len(suspects.Suspects))
+	case someBaseFails && w.chain != r.mainline:
 		// This merge only brought an old failure into a branch. Whether the branch
 		// has a fault of its own shows once it is merged.
-		return finding{}
+		return finding{kind: baseFails}
 	case w.onto == None && w.steps[w.lo] != None && !r.opt.Trusted:
-		return r.findClash(proven, cleared)
+		return r.findClash(proven, passing)
 	}
 	return proven
 }
@@ -53,15 +53,18 @@ func (r *round) lookInside(ch *chain, i int) (finding, bool) {
 // nothing, merged onto the merge's good parent.
 func (r *round) walkBranch(w window, branch *chain) finding {
 	asIs := r.walk(r.narrow(branch))
-	if asIs.waiting() || asIs.cleared || asIs.is(Found) || w.onto != None || r.opt.Trusted {
+	if asIs.settles() || w.onto != None || r.opt.Trusted {
 		return asIs
 	}
 	merged := r.walk(r.narrow(r.merged(branch, w.steps[w.lo])))
-	if asIs.is(Ambiguous) && !merged.waiting() && !merged.is(Found) && !merged.cleared {
+	if asIs.is(Ambiguous) && !merged.settles() {
 		return asIs
 	}
 	return merged
 }
+
+// settles reports that a branch needs no other way of probing it, at least for now.
+func (f finding) settles() bool { return f.waiting() || f.is(Found) || f.kind == branchPasses }
 
 func joinSuspects(a, b *Conclusion) *Conclusion {
 	if a == nil {
@@ -81,7 +84,7 @@ func (r *round) findClash(proven finding, branches []*chain) finding {
 		// Unless the plain merge of the two fails, the fault is in the resolution.
 		plain := Target{Commit: tip, Onto: parent}
 		if v := r.verdict(plain); v == "" {
-			return finding{want: []Probe{{Target: plain, Purpose: Search}}, remaining: 1}
+			return wanting(Probe{Target: plain, Purpose: Search}).among(1)
 		} else if v != Bad {
 			continue
 		}
@@ -91,8 +94,7 @@ func (r *round) findClash(proven finding, branches []*chain) finding {
 			ours = r.firstToFail(Target{Commit: parent, Onto: theirs.conclusion.Culprit.Commit})
 		}
 		if ours.waiting() {
-			ours.remaining = 1
-			return ours
+			return ours.among(1)
 		}
 		if ours.is(Found) {
 			proven.conclusion.Clash = []Commit{ours.conclusion.Culprit.Commit, theirs.conclusion.Culprit.Commit}
@@ -108,9 +110,9 @@ func (r *round) firstToFail(t Target) finding {
 	ch := r.against(t)
 	switch {
 	case ch == nil:
-		return finding{remedy: LoadHistory}
+		return remedied(LoadHistory)
 	case ch.last() == 0 || r.verdict(ch.tip) == Good:
-		return finding{}
+		return finding{kind: branchPasses}
 	}
 	return r.walk(r.narrow(ch))
 }

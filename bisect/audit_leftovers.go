@@ -6,13 +6,13 @@ const (
 	// leftoverOdds is how much better runs without leftovers must fit the change than
 	// its absence to bear it out, or the reverse to overturn it.
 	leftoverOdds = 100
-	// A metric's retrial stays on one side until that has retrialLead values more than
-	// the other, as each switch costs a clean run. It gives up at retrialPairs of each.
-	retrialLead, retrialPairs = 2, 64
+	// A metric's retest stays on one side until that has retestLead values more than
+	// the other, as each switch costs a clean run. It gives up at retestPairs of each.
+	retestLead, retestPairs = 2, 64
 )
 
-// A retrial is Wald's sequential test of a culprit, on runs without leftovers.
-type retrial struct {
+// A cleanRetest is Wald's sequential test of a culprit, on runs without leftovers.
+type cleanRetest struct {
 	// odds are those of the change being real, and next is what to run if they are close.
 	odds float64
 	next Target
@@ -23,28 +23,30 @@ type retrial struct {
 // ruleOutLeftovers holds back a culprit until it and its parent have shown the change
 // among no files but their own. Stale files can shift a value for good, and verdicts
 // that they make come and go with the order of the probes, just like flaky ones.
-func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) finding {
-	if l.ending != Found || x.opt.Confirm == 0 || !seen.cleanIsCheap() {
-		return finding{}
+func (x *bayes) ruleOutLeftovers(l searchState, seen runs, slots []Slot) finding {
+	if l.kind != changeFound || x.opt.Confirm == 0 || !seen.cleanIsCheap() {
+		return finding{kind: noObjection}
 	}
+	// A skip by hand ran in no worktree, and stays when the others are dropped.
+	seen = seen.where(ranHere)
 	own, pure := withoutLeftovers(seen)
 	if len(own) == len(seen) {
-		return finding{}
+		return finding{kind: noObjection}
 	}
 	var c Conclusion
 	l.describe(l.likeliest(), &c)
 	top := l.cells[l.likeliest()]
-	var r retrial
+	var r cleanRetest
 	if culprit, parent := l.target(top.hi), l.target(top.lo); x.opt.Metric {
-		r = retryShift(own, culprit, parent, c.Shift, top)
+		r = retestShift(own, culprit, parent, c.Shift, top)
 	} else {
-		r = retryRates(own, culprit, parent, c.Rates)
+		r = retestRates(own, culprit, parent, c.Rates)
 	}
 	switch {
 	case r.odds >= leftoverOdds:
-		return finding{}
+		return finding{kind: noObjection}
 	case r.odds <= 1.0/leftoverOdds || len(r.runs.with(Skip)) >= confirmSkips+len(r.runs)/2:
-		return finding{remedy: RunClean}
+		return remedied(RunClean)
 	}
 	next := Probe{Target: r.next, Purpose: Confirm, Clean: true}
 	for _, s := range slots {
@@ -61,11 +63,11 @@ func (x *statistical) ruleOutLeftovers(l lead, seen runs, slots []Slot) finding 
 	return wanting(next)
 }
 
-// retryRates tests the culprit's rate of failures, and then its parent's.
-func retryRates(own runs, culprit, parent Target, rates *Rates) retrial {
-	test := func(t Target, rate, rival float64) retrial {
+// retestRates tests the culprit's rate of failures, and then its parent's.
+func retestRates(own runs, culprit, parent Target, rates *Rates) cleanRetest {
+	test := func(t Target, rate, rival float64) cleanRetest {
 		here := own.where(func(o Observation) bool { return o.Target == t })
-		return retrial{next: t, runs: here, odds: math.Exp(math.Log(rate/rival)*float64(len(here.with(Bad))) +
+		return cleanRetest{next: t, runs: here, odds: math.Exp(math.Log(rate/rival)*float64(len(here.with(Bad))) +
 			math.Log((1-rate)/(1-rival))*float64(len(here.with(Good))))}
 	}
 	before, after := rates.Before.chance(), rates.After.chance()
@@ -75,10 +77,10 @@ func retryRates(own runs, culprit, parent Target, rates *Rates) retrial {
 	return test(parent, before, after)
 }
 
-// retryShift tests the difference between pairs of new values, which a drifting
+// retestShift tests the difference between pairs of new values, which a drifting
 // machine moves little. The first run after a switch only warms the worktree up.
-func retryShift(own runs, culprit, parent Target, shift *Shift, top cell) retrial {
-	r := retrial{next: culprit, runs: own.where(func(o Observation) bool {
+func retestShift(own runs, culprit, parent Target, shift *Shift, top cell) cleanRetest {
+	r := cleanRetest{next: culprit, runs: own.where(func(o Observation) bool {
 		return o.Purpose == Confirm && (o.Target == culprit || o.Target == parent)
 	})}
 	values := map[Target][]float64{}
@@ -88,9 +90,9 @@ func retryShift(own runs, culprit, parent Target, shift *Shift, top cell) retria
 		}
 	}
 	after, before := values[culprit], values[parent]
-	if ahead := len(after) - len(before); ahead >= retrialLead {
+	if ahead := len(after) - len(before); ahead >= retestLead {
 		r.next = parent
-	} else if ahead <= -retrialLead {
+	} else if ahead <= -retestLead {
 		r.next = culprit
 	}
 
@@ -103,17 +105,18 @@ func retryShift(own runs, culprit, parent Target, shift *Shift, top cell) retria
 		share := (after[i] - before[i]) / (shift.After - shift.Before)
 		sum += min(max((share-0.5)*signal/2, -most), most)
 	}
-	if r.odds = math.Exp(sum); pairs >= retrialPairs && !(r.odds >= leftoverOdds) {
+	if r.odds = math.Exp(sum); pairs >= retestPairs && !(r.odds >= leftoverOdds) {
 		r.odds = 0
 	}
 	return r
 }
 
-// withoutRetrial leaves out the values of [retryShift]. They are no sample of the
+// withoutRetest leaves out the values of [retestShift]. They are no sample of the
 // rest, as a clean worktree may be slower or hold less.
-func withoutRetrial(seen runs) runs {
-	own, _ := withoutLeftovers(seen)
-	if len(own) == len(seen) {
+func withoutRetest(seen runs) runs {
+	ran := seen.where(ranHere)
+	own, _ := withoutLeftovers(ran)
+	if len(own) == len(ran) {
 		return seen
 	}
 	retried := map[int]bool{}
@@ -122,6 +125,8 @@ func withoutRetrial(seen runs) runs {
 	}
 	return seen.where(func(o Observation) bool { return !retried[o.Serial] })
 }
+
+func ranHere(o Observation) bool { return !byHand(o) }
 
 // chance is that of a failure, and is never quite 0 or 1.
 func (r Rate) chance() float64 { return (float64(r.Failures) + 0.5) / float64(r.Runs+1) }

@@ -17,7 +17,7 @@ func curedByCleaning(seen runs, pass Verdict) bool {
 
 // blameWorktree tries the end that should pass clean, and then in another place,
 // before a search ends without having seen the check pass at all.
-func (x *statistical) blameWorktree(l lead, inside, outside runs) finding {
+func (x *bayes) blameWorktree(l searchState, inside, outside runs) finding {
 	end, pass := l.target(l.from), Good
 	if x.opt.FindFix && !x.opt.Metric {
 		end, pass = x.mainline.tip, Bad
@@ -26,15 +26,15 @@ func (x *statistical) blameWorktree(l lead, inside, outside runs) finding {
 	next := Probe{Target: end, Purpose: Endpoint, Clean: true, Alone: true}
 	switch {
 	case curedByCleaning(inside, pass):
-		return finding{remedy: RunClean}
-	case l.ending == "" || inside.has(pass) || end.Commit == None:
-		return finding{}
+		return remedied(RunClean)
+	case l.ending() == "" || inside.has(pass) || end.Commit == None:
+		return finding{kind: noObjection}
 	case !slices.ContainsFunc(inside, func(o Observation) bool { return o.Target == end && o.Clean }):
 		return wanting(next)
 	case !x.opt.CanMove || len(outside)-passes >= placeRuns:
-		return finding{}
+		return finding{kind: noObjection}
 	case passes >= placeRuns:
-		return finding{remedy: RunElsewhere}
+		return remedied(RunElsewhere)
 	}
 	next.Elsewhere = true
 	return wanting(next)

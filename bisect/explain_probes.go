@@ -8,7 +8,7 @@ import (
 
 // wanted lists the probes that are worth running, the most useful first. The revert
 // leads, so that it is known even if runs run out.
-func (q *inquiry) wanted(r *reduction) []Probe {
+func (q *explainRound) wanted(r *reduction) []Probe {
 	var want []Probe
 	var targets []Target
 	if next, open := q.nextRevert(); open && q.repeats() {
@@ -50,7 +50,7 @@ func (q *inquiry) wanted(r *reduction) []Probe {
 // nextRevert returns the run that the verdict on the revert still needs, if any. It
 // starts clean, as the new end is far from all else that the worktree has built. A
 // failure could be chance or a neighbour's doing, so it must show again.
-func (q *inquiry) nextRevert() (Probe, bool) {
+func (q *explainRound) nextRevert() (Probe, bool) {
 	all := q.runs[q.revert]
 	next := Probe{Target: q.revert, Purpose: Explain, Clean: len(all) == 0 || q.strict, Alone: len(all) > 0 || q.strict}
 	if q.verdicts[q.revert] == "" || q.repeats() || q.opt.Confirm == 0 {
@@ -67,7 +67,7 @@ func crowdedOut(of runs) bool {
 // proof first repeats each run that kept a hunk in the set and may have collided with
 // another. Then it asks for the base and the result, alone and in one slot. The flip
 // shows that the hunks decide the verdict, and not what the worktree held before.
-func (q *inquiry) proof(set hunkSet) []Probe {
+func (q *explainRound) proof(set hunkSet) []Probe {
 	if q.opt.Confirm == 0 {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (q *inquiry) proof(set hunkSet) []Probe {
 // ahead lists the subset that the reduction waits for, and those that it is
 // likeliest to want after that. There are more than slots, so that a probe that
 // may still matter is not cancelled.
-func (q *inquiry) ahead(r *reduction) []Target {
+func (q *explainRound) ahead(r *reduction) []Target {
 	type future struct {
 		assumed map[Subset]Verdict
 		chance  float64

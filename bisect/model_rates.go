@@ -127,7 +127,7 @@ func (g *rateGrid) expect(weights *[rateSteps + 1]float64) (f forecast, total fl
 		total, f.mean, entropy = total+w, f.mean+w*g.rate[i], entropy+w*g.entropy[i]
 	}
 	f.mean /= total
-	f.lesson = coinSurprise(f.mean, f.mean) - entropy/total
+	f.infoGain = coinSurprise(f.mean, f.mean) - entropy/total
 	return f, total
 }
 
@@ -163,7 +163,7 @@ type rateReading struct {
 
 // weighRates is the model of a check that fails at one rate before the change and
 // at a higher one after it.
-func weighRates(s *survey) reading {
+func weighRates(s *posterior) reading {
 	r := &rateReading{cells: s.cells, sides: make([]Rates, len(s.cells))}
 	for i, c := range s.cells {
 		r.sides[i].Before = r.all
@@ -201,7 +201,7 @@ func weighRates(s *survey) reading {
 // do better by it. The ordinary one is quick to take a rate for exactly 0 or 1, and
 // then a few stray verdicts pin a commit far from the change. rivals are the cells
 // with their prior masses, and scale is the log of the unit of the masses in s.
-func (r *rateReading) doubtLeader(s *survey, rivals []cell, scale float64) {
+func (r *rateReading) doubtLeader(s *posterior, rivals []cell, scale float64) {
 	best := s.likeliest()
 	leader, ordinary, wary := s.cells[best], 0.0, 0.0
 	for i, c := range s.cells {

@@ -91,7 +91,7 @@ func (r *round) blameEnd(end Target, wrong Verdict, e Ending) finding {
 	case len(outside) == 0:
 		return wanting(there)
 	case outside.disputed():
-		return finding{remedy: RunFlaky}
+		return remedied(RunFlaky)
 	case !outside.has(wrong.opposite()):
 		return ending(e, end.Commit)
 	case len(inside) < 2:
@@ -99,5 +99,5 @@ func (r *round) blameEnd(end Target, wrong Verdict, e Ending) finding {
 	case len(outside) < 2:
 		return wanting(there)
 	}
-	return finding{remedy: RunElsewhere}
+	return remedied(RunElsewhere)
 }

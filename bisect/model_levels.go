@@ -48,7 +48,7 @@ type levelReading struct {
 	others []int
 }
 
-func weighLevels(s *survey) reading {
+func weighLevels(s *posterior) reading {
 	r := &levelReading{cells: s.cells, points: trusted(s.cells)}
 	varies := r.normalize()
 	if len(r.points) < 3 {

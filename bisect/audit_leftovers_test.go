@@ -92,3 +92,21 @@ func TestStatisticalSearchTriesCleanBeforeItMoves(t *testing.T) {
 		t.Errorf("the plan is %+v", plan)
 	}
 }
+
+// Asking for clean runs when all are clean would go on for ever.
+func TestASkipByHandIsNoLeftover(t *testing.T) {
+	g, opt := line(16)
+	opt.Metric = true
+	opt.Confirm = 1
+	opt.MaxRuns = 200
+	w := &world{seen: []Observation{{Probe: Probe{Target: Target{Commit: 3}, Purpose: Manual, Slot: 1}, Verdict: Skip}}}
+	w.check = func(p Probe) Observation {
+		if p.Commit >= 10 && p.Purpose != Confirm {
+			return measured(110)
+		}
+		return measured(100)
+	}
+	if plan := w.play(t, New(g, opt)); plan.Conclusion == nil {
+		t.Errorf("got remedy %v, although every run was clean", plan.Remedy)
+	}
+}

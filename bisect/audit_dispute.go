@@ -15,7 +15,7 @@ func (r *round) doubt() (finding, bool) {
 		}
 	}
 	if remedy := r.curedSkips(); remedy != 0 {
-		return finding{remedy: remedy}, true
+		return remedied(remedy), true
 	}
 	// A bad commit below a good one is possible, but from probes that ran together
 	// it more likely shows that they share something.
@@ -35,7 +35,7 @@ func (r *round) doubt() (finding, bool) {
 func (r *round) settle(t Target) finding {
 	reference := r.here[t].where(isolated)
 	if reference.disputed() {
-		return finding{remedy: RunFlaky}
+		return remedied(RunFlaky)
 	}
 	if len(reference) < stableRuns {
 		return wanting(Probe{Target: t, Purpose: Confirm, Clean: true, Alone: true})
@@ -48,7 +48,7 @@ func (r *round) settle(t Target) finding {
 	wrong := reference.verdict().opposite()
 	wrongPass := (wrong == Good) != r.opt.FindFix
 	if slices.ContainsFunc(r.here[t].with(wrong), func(o Observation) bool { return !o.Clean && (o.Alone || wrongPass) }) {
-		return finding{remedy: RunClean}
+		return remedied(RunClean)
 	}
-	return finding{remedy: RunAlone}
+	return remedied(RunAlone)
 }

@@ -37,8 +37,8 @@ func (o outlook) plus(p outlook, weight float64) outlook {
 
 // options rates the steps that are worth a thought, and those in also. The gain is
 // mostly the mutual information of a run and the change.
-func (s *survey) options(thorough bool, also []int) []option {
-	sure := func(f forecast) outlook { return outlook{f, s.surprise(f, f) - f.lesson} }
+func (s *posterior) options(thorough bool, also []int) []option {
+	sure := func(f forecast) outlook { return outlook{f, s.surprise(f, f) - f.infoGain} }
 	total := outlook{}.plus(sure(s.steady.before), s.steady.mass)
 	flips := make([]outlook, len(s.cells))
 	for i, c := range s.cells {
@@ -74,7 +74,7 @@ func (s *survey) options(thorough bool, also []int) []option {
 // alone, where all is what everything together expects. Mutual information fades
 // as the leader nears certainty, while the odds for it can still grow. The sum of
 // the two is the extrinsic Jensen-Shannon divergence.
-func (s *survey) edge(top cell, step int, all forecast) float64 {
+func (s *posterior) edge(top cell, step int, all forecast) float64 {
 	if top.hi-top.lo != 1 || top.mass > maxConfidence {
 		return 0
 	}
@@ -86,7 +86,7 @@ func (s *survey) edge(top cell, step int, all forecast) float64 {
 	return top.mass * (s.surprise(own, rivals) - s.surprise(own, all))
 }
 
-func (s *survey) worthProbing(c cell, thorough bool) []int {
+func (s *posterior) worthProbing(c cell, thorough bool) []int {
 	w := s.window(c)
 	var steps []int
 	switch {
@@ -130,7 +130,7 @@ func (o option) paceAfter(setup float64) float64 {
 }
 
 // choose returns at most limit probes, counting those that are running.
-func (x *statistical) choose(l lead, seen []Observation, slots []Slot, limit int) []Probe {
+func (x *bayes) choose(l searchState, seen []Observation, slots []Slot, limit int) []Probe {
 	var idle []Slot
 	var pending []int
 	for _, s := range slots {

@@ -24,8 +24,8 @@ const (
 	firstReach, reachGrowth, widenAt = 16, 4, 0.8
 )
 
-// statistical is the strategy for a check of which one run proves nothing.
-type statistical struct {
+// bayes is the strategy for a check of which one run proves nothing.
+type bayes struct {
 	*history
 	model model
 	// steady is the prior of no change.
@@ -37,10 +37,10 @@ type statistical struct {
 	inRange commitSet
 }
 
-func newStatistical(h *history) *statistical {
-	x := &statistical{history: h, model: weighRates, steady: steadyRatePrior, steadyRuns: steadyRateRuns}
+func newBayes(h *history) *bayes {
+	x := &bayes{history: h, model: weighRates, steady: steadyRatePrior, steadyRuns: steadyRateRuns}
 	if h.opt.Metric {
-		x = &statistical{history: h, model: weighLevels, steady: steadyLevelPrior, endRuns: metricEndRuns}
+		x = &bayes{history: h, model: weighLevels, steady: steadyLevelPrior, endRuns: metricEndRuns}
 	}
 	if !(h.opt.Confidence > 0) {
 		h.opt.Confidence = defaultConfidence
@@ -54,33 +54,60 @@ func newStatistical(h *history) *statistical {
 }
 
 // oldest is the first step of the mainline that can be probed.
-func (x *statistical) oldest() int {
+func (x *bayes) oldest() int {
 	if x.mainline.base.Commit == None {
 		return 1
 	}
 	return 0
 }
 
-// A lead is how a statistical search stands, in the chain that it has got to.
-type lead struct {
-	*survey
+// A searchState is how a statistical search stands, in the chain that it has got to.
+type searchState struct {
+	*posterior
+	kind stateKind
 	// outer is the belief that the change is in this chain, and need the belief
 	// that is still to be reached within it.
 	outer, need float64
 
-	// ending is empty while the search goes on. It then probes all steps in must,
-	// and beyond those only the ones in among, unless that is empty.
-	ending      Ending
+	// A search that goes on probes all steps in must, and beyond those only the
+	// ones in among, unless that is empty.
 	must, among []int
-	// cleared says that a branch is unchanged up to its merge, and unfounded that
-	// it proves nothing because it looks changed from the start.
-	cleared, unfounded bool
-	// hidden lists the suspects if skips hide the answer, and mass their belief.
+	// hidden lists the suspects of changeHidden, and mass is their belief.
 	hidden []Commit
 	mass   float64
 }
 
-func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
+type stateKind int
+
+const (
+	searching stateKind = iota
+	// changeFound says that the likeliest cell is one proven step.
+	changeFound
+	// changeHidden says that skips keep the suspects from being told apart.
+	changeHidden
+	// nothingChanged says that the ends are alike.
+	nothingChanged
+	// baseChanged says that a branch proves nothing: it looks changed from the start.
+	baseChanged
+	// branchUnchanged says that a branch is unchanged up to the merge that ends it.
+	branchUnchanged
+)
+
+// ending is empty while the search goes on.
+func (l searchState) ending() Ending {
+	switch l.kind {
+	case changeFound:
+		return Found
+	case changeHidden:
+		return Ambiguous
+	case nothingChanged:
+		return NoChange
+	default:
+		return ""
+	}
+}
+
+func (x *bayes) Plan(seen []Observation, slots []Slot) Plan {
 	outside := runs(seen).where(func(o Observation) bool { return o.Elsewhere })
 	seen = runs(seen).where(func(o Observation) bool { return !o.Elsewhere })
 	for i, o := range seen {
@@ -96,13 +123,13 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 
 	weighed := seen
 	if x.opt.Metric {
-		weighed = withoutRetrial(seen)
+		weighed = withoutRetest(seen)
 	}
 	l, from := x.searchMainline(weighed)
 	plan := Plan{Base: main.steps[from], Candidates: len(main.brought(from, main.last()))}
 	suspects, mass := l.hidden, l.mass
 	if suspects == nil {
-		suspects, mass = x.suspects(l.survey, l.need)
+		suspects, mass = x.suspects(l.posterior, l.need)
 	}
 	plan.Remaining = len(suspects)
 	left := x.opt.MaxRuns - len(seen)
@@ -113,25 +140,25 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 	}
 	switch {
 	case unproven && left <= 0:
-		l.ending = ""
+		l.kind = searching
 	case f.waiting():
 		plan.Remedy, plan.Start = f.remedy, startable(f.want, slots)
 		return plan
-	case l.ending == "" && left > 0:
+	case l.ending() == "" && left > 0:
 		plan.Start = x.choose(l, seen, slots, left)
 		return plan
 	}
 
-	c := &Conclusion{Ending: l.ending}
+	c := &Conclusion{Ending: l.ending()}
 	best := l.likeliest()
-	switch top := l.cells[best]; l.ending {
+	switch top := l.cells[best]; c.Ending {
 	case Found:
 		c.Culprit, c.Parent, mass, plan.Remaining = l.target(top.hi), l.target(top.lo), top.mass, 1
 	case NoChange:
 		best, mass, plan.Remaining = -1, l.steady.mass, 0
 	default:
 		c.Ending, c.Suspects = Ambiguous, slices.Compact(slices.Sorted(slices.Values(suspects)))
-		c.Untried = l.ending == Ambiguous && !x.opt.Thorough && l.hasUntried(c.Suspects)
+		c.Untried = l.kind == changeHidden && !x.opt.Thorough && l.hasUntried(c.Suspects)
 	}
 	c.Confidence = min(l.outer*mass, maxConfidence)
 	l.describe(best, c)
@@ -145,7 +172,7 @@ func (x *statistical) Plan(seen []Observation, slots []Slot) Plan {
 }
 
 // hasUntried reports whether a thorough search would probe one of the suspects.
-func (s *survey) hasUntried(suspects []Commit) bool {
+func (s *posterior) hasUntried(suspects []Commit) bool {
 	return slices.ContainsFunc(s.cells, func(c cell) bool {
 		return slices.ContainsFunc(s.window(c).pick(1, true), func(step int) bool {
 			_, ok := slices.BinarySearch(suspects, s.steps[step])
@@ -155,17 +182,17 @@ func (s *survey) hasUntried(suspects []Commit) bool {
 }
 
 // searchMainline also returns the step that serves as the old end.
-func (x *statistical) searchMainline(seen []Observation) (lead, int) {
+func (x *bayes) searchMainline(seen []Observation) (searchState, int) {
 	for reach := firstReach; ; reach *= reachGrowth {
-		s := &survey{chain: x.mainline}
+		s := &posterior{chain: x.mainline}
 		if x.oldest() > 0 {
 			s.from = max(x.oldest(), s.last()-reach)
 		}
 		s.collect(seen, nil)
 		s.weigh(x.model, x.steady)
-		l := lead{survey: s, outer: 1, need: x.opt.Confidence}
+		l := searchState{posterior: s, outer: 1, need: x.opt.Confidence}
 		if s.from > x.oldest() {
-			if wide, _ := x.compareEnds(lead{survey: s, need: widenAt}); wide.ending != "" {
+			if wide, _ := x.compareEnds(searchState{posterior: s, need: widenAt}); wide.kind != searching {
 				continue
 			}
 		}
@@ -178,7 +205,7 @@ func (x *statistical) searchMainline(seen []Observation) (lead, int) {
 
 // compareEnds takes over for as long as it is in doubt that anything changed. The
 // ends tell that best, wherever the change is.
-func (x *statistical) compareEnds(l lead) (lead, bool) {
+func (x *bayes) compareEnds(l searchState) (searchState, bool) {
 	first, last := l.cells[0], l.cells[len(l.cells)-1]
 	if len(l.cells) == 1 && len(l.skipped) > 0 {
 		hopeless := len(l.skipped) >= hopelessSkips && l.isSkipped(l.from) && l.isSkipped(l.last()) && !x.opt.Thorough
@@ -220,7 +247,7 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 		return l.hide(first, last), true
 	case len(l.must) > 0:
 	case steady:
-		l.ending = NoChange
+		l.kind = nothingChanged
 	case blind >= halfway(halfway(l.need)):
 		return l.hide(first, last), true
 	default:
@@ -233,8 +260,8 @@ func (x *statistical) compareEnds(l lead) (lead, bool) {
 func halfway(need float64) float64 { return (1 + need) / 2 }
 
 // hide ends with the commits of some cells as suspects.
-func (l lead) hide(cells ...cell) lead {
-	l.ending = Ambiguous
+func (l searchState) hide(cells ...cell) searchState {
+	l.kind = changeHidden
 	for _, c := range cells {
 		w := l.window(c)
 		l.hidden, l.mass = append(l.hidden, w.brought(w.lo, w.hi)...), l.mass+c.mass

@@ -14,8 +14,8 @@ const (
 	skipsPerVerdict = 5
 )
 
-// A survey is what a statistical search believes about one chain.
-type survey struct {
+// A posterior is what a statistical search believes about one chain.
+type posterior struct {
 	*chain
 	// from is the oldest step that is looked at, and stray the prior weight of its
 	// being changed already, which a branch can be for reasons of its own.
@@ -57,19 +57,19 @@ type cell struct {
 
 // A forecast holds the expected value of a run and of its square, and what the run
 // teaches about the size of the change if its place is known, in nats.
-type forecast struct{ mean, square, lesson float64 }
+type forecast struct{ mean, square, infoGain float64 }
 
 func (f forecast) plus(g forecast, weight float64) forecast {
-	return forecast{f.mean + weight*g.mean, f.square + weight*g.square, f.lesson + weight*g.lesson}
+	return forecast{f.mean + weight*g.mean, f.square + weight*g.square, f.infoGain + weight*g.infoGain}
 }
 
 func (f forecast) variance() float64 { return max(f.square-f.mean*f.mean, leastScatter) }
 
-// A model is given a survey whose masses are the prior. It puts the posterior, in
+// A model is given a posterior whose masses are the prior. It puts the posterior, in
 // any unit, in their place, and fills in the forecasts.
-type model func(*survey) reading
+type model func(*posterior) reading
 
-// A reading is what a model made of a survey.
+// A reading is what a model made of a posterior.
 type reading interface {
 	// surprise is the cross entropy of a run that follows truth, for one who expects
 	// guess, in nats and up to a constant.
@@ -84,7 +84,7 @@ type reading interface {
 }
 
 // collect cuts the chain into cells, given the runs that led into it.
-func (s *survey) collect(seen []Observation, around []sample) {
+func (s *posterior) collect(seen []Observation, around []sample) {
 	verdicts, skips, byHand := map[int]int{}, map[int]int{}, map[int]bool{}
 	samples := make([]sample, 0, len(seen))
 	for i := range seen {
@@ -130,7 +130,7 @@ func (s *survey) collect(seen []Observation, around []sample) {
 	s.cut(samples)
 }
 
-func (s *survey) cut(samples []sample) {
+func (s *posterior) cut(samples []sample) {
 	lo := s.from - 1
 	for len(samples) > 0 {
 		hi, n := samples[0].step, 1
@@ -144,7 +144,7 @@ func (s *survey) cut(samples []sample) {
 }
 
 // weigh turns the runs into belief. steady is the prior of no change.
-func (s *survey) weigh(m model, steady float64) {
+func (s *posterior) weigh(m model, steady float64) {
 	s.steady.mass, s.reachLo, s.reachHi = steady, s.from, s.last()
 	for i := range s.cells {
 		c := &s.cells[i]
@@ -163,7 +163,7 @@ func (s *survey) weigh(m model, steady float64) {
 }
 
 // upTo is the prior weight of a change at or before a step.
-func (s *survey) upTo(step int) float64 {
+func (s *posterior) upTo(step int) float64 {
 	if step < s.from {
 		return 0
 	}
@@ -171,7 +171,7 @@ func (s *survey) upTo(step int) float64 {
 }
 
 // likeliest returns the index of the cell with most belief.
-func (s *survey) likeliest() int {
+func (s *posterior) likeliest() int {
 	best := 0
 	for i, c := range s.cells {
 		if c.mass > s.cells[best].mass {
@@ -181,13 +181,13 @@ func (s *survey) likeliest() int {
 	return best
 }
 
-func (s *survey) isSkipped(step int) bool {
+func (s *posterior) isSkipped(step int) bool {
 	_, ok := s.retry[step]
 	return ok
 }
 
 // window returns the part of the chain that c covers.
-func (s *survey) window(c cell) window {
+func (s *posterior) window(c cell) window {
 	w := window{chain: s.chain, lo: min(max(c.lo, s.from), s.last()), hi: min(max(c.hi, s.from), s.last())}
 	first, _ := slices.BinarySearch(s.skipped, w.lo+1)
 	end, _ := slices.BinarySearch(s.skipped, w.hi)
@@ -197,7 +197,7 @@ func (s *survey) window(c cell) window {
 
 // untried returns steps without a verdict that could split c or bound it. If
 // there are none, skips hide where in c the change is.
-func (s *survey) untried(c cell, thorough bool) []int {
+func (s *posterior) untried(c cell, thorough bool) []int {
 	w := s.window(c)
 	var steps []int
 	if len(c.samples) == 0 && c.lo < c.hi && !s.isSkipped(c.hi) {
@@ -221,7 +221,7 @@ func (s *survey) untried(c cell, thorough bool) []int {
 
 // around returns all samples, moved to either side of a branch of the merge at
 // the given step.
-func (s *survey) around(merge int, branch *chain) []sample {
+func (s *posterior) around(merge int, branch *chain) []sample {
 	var moved []sample
 	for _, c := range s.cells {
 		for _, x := range c.samples {
@@ -232,35 +232,4 @@ func (s *survey) around(merge int, branch *chain) []sample {
 		}
 	}
 	return moved
-}
-
-// suspects returns the fewest commits that hold the given belief if anything
-// changed, and the belief that they do hold. Equals are never parted.
-func (h *history) suspects(s *survey, need float64) (commits []Commit, mass float64) {
-	type group struct {
-		commits []Commit
-		each    float64
-	}
-	var groups []group
-	var total float64
-	for _, c := range s.cells {
-		w := s.window(c)
-		plain, hinted := w.brought(w.lo, w.hi), []Commit(nil)
-		if h.hintWeight > 1 {
-			hinted = slices.DeleteFunc(slices.Clone(plain), func(c Commit) bool { return !h.hinted[c] })
-			plain = slices.DeleteFunc(slices.Clone(plain), func(c Commit) bool { return h.hinted[c] })
-		}
-		if weight := float64(len(plain)) + h.hintWeight*float64(len(hinted)); weight > 0 {
-			groups = append(groups, group{plain, c.mass / weight}, group{hinted, h.hintWeight * c.mass / weight})
-			total += c.mass
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(b.each, a.each) })
-	for _, g := range groups {
-		commits = append(commits, g.commits...)
-		if mass += g.each * float64(len(g.commits)); mass >= need*total && len(commits) > 0 {
-			break
-		}
-	}
-	return commits, mass
 }

@@ -16,9 +16,9 @@ const (
 	patience = 60
 )
 
-// judge returns what sums up the runs of a target: Bad if it behaves like the
+// verdictRule returns what sums up the runs of a target: Bad if it behaves like the
 // culprit, Good if like its parent, and no verdict while more runs are needed.
-func (q *inquiry) judge(seen []Observation) func(Target) Verdict {
+func (q *explainRound) verdictRule(seen []Observation) func(Target) Verdict {
 	switch found := q.opt.Found; {
 	case found.Shift != nil:
 		return q.byValues(seen)
@@ -32,7 +32,7 @@ func (q *inquiry) judge(seen []Observation) func(Target) Verdict {
 }
 
 // decide turns the log odds of Bad, after some runs of t, into a verdict.
-func (q *inquiry) decide(t Target, odds float64, limit int) Verdict {
+func (q *explainRound) decide(t Target, odds float64, limit int) Verdict {
 	all := q.runs[t]
 	switch skips := len(all.with(Skip)); {
 	case odds >= q.bar:
@@ -48,7 +48,7 @@ func (q *inquiry) decide(t Target, odds float64, limit int) Verdict {
 
 // byRates starts from the rates that the search saw on either side. Those may rest
 // on few runs, so each target is judged again with the runs of the others added.
-func (q *inquiry) byRates() func(Target) Verdict {
+func (q *explainRound) byRates() func(Target) Verdict {
 	add := func(r *Rates, t Target, sign int) {
 		if side := map[Verdict]*Rate{Good: &r.Before, Bad: &r.After}[q.byRate(t, *q.opt.Found.Rates)]; side != nil && t != q.revert {
 			failed := len(q.runs[t].with(Bad))
@@ -68,7 +68,7 @@ func (q *inquiry) byRates() func(Target) Verdict {
 
 // byRate weighs a target's failures against two rates, allowing for how few runs
 // those rest on.
-func (q *inquiry) byRate(t Target, r Rates) Verdict {
+func (q *explainRound) byRate(t Target, r Rates) Verdict {
 	failed, passed := float64(len(q.runs[t].with(Bad))), float64(len(q.runs[t].with(Good)))
 	chance := func(r Rate) float64 {
 		a, b := float64(r.Failures)+0.5, float64(r.Runs-r.Failures)+0.5
@@ -89,7 +89,7 @@ func logBeta(a, b float64) float64 {
 }
 
 // control returns what a target's values are compared with.
-func (q *inquiry) control(t Target) Target {
+func (q *explainRound) control(t Target) Target {
 	if t == q.revert {
 		return Target{Commit: t.Commit}
 	}
@@ -105,7 +105,7 @@ func bySerial(a, b Observation) int { return cmp.Compare(a.Serial, b.Serial) }
 // byValues asks whether a target makes at least half of the culprit's shift. Each
 // value is compared with that of the control just before it in the same slot,
 // because the machine need not be as fast as it was during the search.
-func (q *inquiry) byValues(seen []Observation) func(Target) Verdict {
+func (q *explainRound) byValues(seen []Observation) func(Target) Verdict {
 	shift := q.opt.Found.Shift.After - q.opt.Found.Shift.Before
 	shares := map[Target][]float64{}
 	last := map[int]Observation{}
@@ -150,7 +150,7 @@ func (q *inquiry) byValues(seen []Observation) func(Target) Verdict {
 
 // repeat asks every slot for a run of t. For a metric, each takes turns between t
 // and its control.
-func (q *inquiry) repeat(t Target) []Probe {
+func (q *explainRound) repeat(t Target) []Probe {
 	if q.opt.Found.Shift == nil || len(q.slots) == 0 {
 		return slices.Repeat([]Probe{{Target: t, Purpose: Explain}}, max(1, len(q.slots)))
 	}
