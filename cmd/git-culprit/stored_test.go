@@ -27,29 +27,23 @@ func TestStoredSessionsOpen(t *testing.T) {
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			must := func(err error) {
-				t.Helper()
-				if err != nil {
-					t.Fatal(err)
-				}
-			}
 			home := t.TempDir()
 			repo, env := filepath.Join(home, "repo"), append(isolatedEnv(home), "GIT_DEFAULT_HASH=sha1")
-			must(importHistory(repo, env, lineOf(64)))
-			must(os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", "v1-"+kind))))
+			must(t, importHistory(repo, env, lineOf(64)))
+			must(t, os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", "v1-"+kind))))
 
 			store := state.NewStore(filepath.Join(repo, ".git"))
 			ids, err := store.IDs("")
-			must(err)
+			must(t, err)
 			s, err := store.Load(ids[0])
-			must(err)
+			must(t, err)
 			stored, err := os.ReadFile(filepath.Join(repo, ".git", "culprit", "sessions", s.ID+".json"))
-			must(err)
+			must(t, err)
 			loaded, err := json.Marshal(s)
-			must(err)
+			must(t, err)
 			var before, after any
-			must(json.Unmarshal(stored, &before))
-			must(json.Unmarshal(loaded, &after))
+			must(t, json.Unmarshal(stored, &before))
+			must(t, json.Unmarshal(loaded, &after))
 			if diff := cmp.Diff(before, after); diff != "" {
 				t.Errorf("it does not open whole:\n%s", diff)
 			}
@@ -58,7 +52,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 				cmd := exec.Command("git-culprit", append(args, "--json", "--session", s.ID)...)
 				cmd.Dir, cmd.Env = repo, env
 				out, _ := cmd.Output()
-				if must(json.Unmarshal(out, &r)); len(r.Probes) < len(s.Probes) {
+				if must(t, json.Unmarshal(out, &r)); len(r.Probes) < len(s.Probes) {
 					t.Fatalf("%s has %d of %d probes: %s", args[0], len(r.Probes), len(s.Probes), out)
 				}
 				return r
