@@ -64,6 +64,8 @@ func (w *Worktree) carry() error {
 		}
 		_, missing := root.Lstat(name)
 		switch {
+		case slices.Contains(w.check.Link, name) && w.check.SamePath && !w.offering:
+			// A link would point at itself there, so each command gets a mount.
 		case slices.Contains(w.check.Link, name):
 			err = errors.Join(makeRoom(root, name), root.Symlink(filepath.Join(w.check.Root, name), name))
 		case missing != nil || slices.Contains(w.check.Copy, name):

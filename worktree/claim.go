@@ -31,6 +31,9 @@ func (c claim) path(place string) string {
 	return filepath.Join(place, c.number+"."+c.session+"."+c.slot+".claim")
 }
 
+// store is the folder for [Site].Store.
+func (c claim) store(place string) string { return filepath.Join(place, c.number+".store") }
+
 // ofTwin reports that the worktree belongs to another copy of the repository, whose
 // sessions have the same ids.
 func (c claim) ofTwin(repo *git.Repo, place string) bool {
@@ -56,6 +59,9 @@ func readPlace(place string) (claims []claim, names []string, err error) {
 // session, or else takes a free one. The caller must be the only one that drives
 // the session. Slots count from 0.
 func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot int) (*Worktree, error) {
+	if check.Nest != "" && (check.Nest == "." || !fs.ValidPath(check.Nest)) {
+		return nil, fmt.Errorf("%q is no path in the slot's folder", check.Nest)
+	}
 	// If the repository has moved, making folders would put a ghost in its place.
 	if _, err := os.Stat(repo.CommonDir); err != nil {
 		return nil, fmt.Errorf("find repository: %w", err)
@@ -81,7 +87,8 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 			return nil, err
 		}
 		if file != nil {
-			return &Worktree{repo: repo, check: check, slot: slot, dir: filepath.Join(place, c.number), claim: file}, nil
+			dir := filepath.Join(place, c.number, check.Nest)
+			return &Worktree{repo: repo, check: check, slot: slot, dir: dir, store: c.store(place), claim: file}, nil
 		}
 		// A process from a killed run will not end. It keeps that worktree.
 		lost := c

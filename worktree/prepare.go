@@ -40,6 +40,11 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 // state, so after a failure it tries with the folders writable, and then anew.
 func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 	w.built = ""
+	if w.project != nil {
+		if err := w.project.Withdraw(w.site(p.Commit)); err != nil {
+			return err
+		}
+	}
 	err := w.assemble(ctx, p)
 	for _, repair := range []func() error{
 		func() error { unlockFolders(w.dir); return nil },
@@ -79,6 +84,13 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		// What a check adds to a copied folder is kept with it.
 		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.copiesFolder)
 	}
+	if w.check.SamePath {
+		written, err := w.tidyOverlays(p.Clean || isNew)
+		if err != nil {
+			return err
+		}
+		w.leftovers = w.leftovers || written
+	}
 	if err := w.alter(ctx, p); err != nil {
 		return err
 	}
@@ -110,20 +122,6 @@ func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []str
 		return true, nil
 	}
 	return t.HasOthers(ctx, keep)
-}
-
-// dropBytecode deletes Python's after a quick probe, as Python takes a source file
-// for unchanged if its size and its second are. Looking walks the whole tree, so it
-// stops if the first two looks at the worktree find none.
-func (w *Worktree) dropBytecode(ctx context.Context, t *git.Tree) error {
-	if time.Since(w.checkedOut) > 2*time.Second || !w.python && w.bytecodeLooks >= 2 {
-		return nil
-	}
-	found, err := t.DeleteOthers(ctx, "*.pyc")
-	if w.python = w.python || found; t == w.tree {
-		w.bytecodeLooks++
-	}
-	return err
 }
 
 // alter makes the changes that a probe wants on top of its checkout.

@@ -73,11 +73,15 @@ func (w *Worktree) discard(ctx context.Context) error {
 	w.tree = nil
 	w.built = ""
 	w.leftovers = false
-	if err := removeAll(w.dir); err != nil {
+	// The slot's folder may hold a worktree at another depth.
+	top := filepath.Clean(strings.TrimSuffix(w.dir, filepath.FromSlash(w.check.Nest)))
+	if err := removeAll(top); err != nil {
 		return err
 	}
 	// The record may be another session's, if its folder was deleted by hand.
-	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool { return r.Dir == w.dir })
+	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool {
+		return within(filepath.ToSlash(r.Dir), filepath.ToSlash(top))
+	})
 }
 
 // writeGitFile restores the .git file, which a check may have deleted or replaced.
@@ -119,7 +123,7 @@ func removeClaimed(ctx context.Context, repo *git.Repo, place string, c claim) e
 		err = proc.Release(file)
 	}
 	if err == nil {
-		err = removeTree(filepath.Join(place, c.number))
+		err = errors.Join(removeTree(filepath.Join(place, c.number)), removeTree(c.store(place)))
 	}
 	if err != nil {
 		return err

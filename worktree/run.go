@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
@@ -57,31 +53,38 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts func()) (Result, error) {
 	began := time.Now()
 	if !w.hasBuilt(p) {
-		var unfit unfitError
-		if err := w.prepare(ctx, p); errors.As(err, &unfit) {
+		failed, err := w.furnish(ctx, p, out)
+		if unfit, ok := errors.AsType[unfitError](err); ok {
 			_, err := fmt.Fprintln(out, unfit)
 			return Result{Outcome: Unfit, Why: string(unfit), Setup: time.Since(began), Clean: !w.leftovers}, err
-		} else if err != nil {
+		}
+		if err != nil {
 			return Result{}, fmt.Errorf("check out %.12s: %w", p.Commit, err)
 		}
+		if failed != nil {
+			r := Result{Why: "the set-up failed", Setup: time.Since(began), Clean: !w.leftovers}
+			return r.failedToBuild(failed.Code, failed.TimedOut), nil
+		}
 	}
-	r := Result{Clean: !w.leftovers && w.built == ""}
+	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	if w.check.Build != "" && w.built == "" {
-		exit, err := w.execute(ctx, Probe{Commit: p.Commit}, proc.Shell(w.check.Build), w.check.BuildTimeout, out)
+		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
+		exit, err := w.execute(ctx, p.Commit, build, w.check.BuildTimeout, out)
 		if err != nil || exit.TimedOut || exit.Code != 0 {
-			r.Outcome, r.ExitCode, r.Setup = BuildFailed, exit.Code, time.Since(began)
-			if exit.TimedOut {
-				r.Outcome = BuildTimedOut
-			}
-			return r, err
+			r.Setup = time.Since(began)
+			return r.failedToBuild(exit.Code, exit.TimedOut), err
 		}
 		w.built = p.codeKey()
 	}
 	r.Setup = time.Since(began)
 
 	checkStarts()
-	exit, err := w.execute(ctx, p, w.command(p), w.check.Timeout, out)
-	r.Outcome, r.ExitCode, r.Elapsed, r.PeakMemory = Exited, exit.Code, exit.Elapsed, exit.PeakMemory
+	check := Command{Args: w.command(p), Env: p.Env, Subdir: w.check.Subdir}
+	exit, err := w.execute(ctx, p.Commit, check, w.check.Timeout, out)
+	r.Outcome = Exited
+	r.ExitCode = exit.Code
+	r.Elapsed = exit.Elapsed
+	r.PeakMemory = exit.PeakMemory
 	if exit.TimedOut {
 		r.Outcome = TimedOut
 	}
@@ -89,6 +92,15 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 		w.built = "" // A check that was cut short may have left anything.
 	}
 	return r, err
+}
+
+func (r Result) failedToBuild(code int, timedOut bool) Result {
+	r.Outcome = BuildFailed
+	r.ExitCode = code
+	if timedOut {
+		r.Outcome = BuildTimedOut
+	}
+	return r
 }
 
 // command returns the arguments that run a probe's check.
@@ -108,53 +120,6 @@ func (w *Worktree) command(p Probe) []string {
 // finds the files as the last run left them, as cleaning could delete that output.
 func (w *Worktree) hasBuilt(p Probe) bool {
 	return !p.Clean && w.built == p.codeKey() && writeGitFile(w.tree) == nil
-}
-
-func (w *Worktree) execute(ctx context.Context, p Probe, args []string, timeout time.Duration, out io.Writer) (proc.Exit, error) {
-	dir := filepath.Join(w.dir, w.check.Subdir)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		_, err := fmt.Fprintf(out, "this commit has no folder %s\n", w.check.Subdir)
-		return proc.Exit{Code: proc.CannotRun}, err
-	}
-	return proc.Run(ctx, proc.Command{Args: args, Dir: dir, Env: w.environ(p, dir), Output: out, Timeout: timeout, Hold: w.claim})
-}
-
-func (w *Worktree) environ(p Probe, dir string) []string {
-	env := w.repo.Environ()
-	set := func(name, value string) {
-		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-		env = append(env, name+"="+value)
-	}
-	set("PWD", dir)
-	set("CULPRIT_COMMIT", p.Commit)
-	set("CULPRIT_SESSION", w.check.Session)
-	set("CULPRIT_SLOT", strconv.Itoa(w.slot))
-	set("CULPRIT_ROOT", w.check.Root)
-	// Without its .git file, the check's git would find the user's repository.
-	set("GIT_CEILING_DIRECTORIES", filepath.Dir(w.dir))
-	if os.Getenv("GOWORK") != "off" {
-		if work := findAbove(dir, "go.work"); work != "" && !strings.HasPrefix(work, w.dir+string(filepath.Separator)) {
-			set("GOWORK", "off")
-		} else if os.Getenv("GOWORK") != "" {
-			set("GOWORK", "")
-		}
-	}
-	for _, entry := range p.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		set(name, value)
-	}
-	return env
-}
-
-func findAbove(dir, name string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return filepath.Join(dir, name)
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 // intact reports that the claim and the folder are still where they were.

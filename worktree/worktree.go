@@ -46,6 +46,13 @@ type Check struct {
 	// Link holds paths that become links to the same paths in Root.
 	Link    []string
 	Patches []Patch
+
+	// SamePath shows commands the worktree at Root, with the ignored files there
+	// visible and copy-on-write. See [SamePathError].
+	SamePath bool
+	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
+	// slot's folder, which leaves room for neighbours of its own.
+	Nest string
 }
 
 // A Patch is applied to every probe that lacks it.
@@ -106,7 +113,7 @@ const (
 // A Result is what a probe showed. It is no verdict yet.
 type Result struct {
 	Outcome Outcome
-	// Why explains an Unfit.
+	// Why explains an Unfit, and a BuildFailed that came before the build.
 	Why string
 	// ExitCode is that of the check, or of the build that failed.
 	ExitCode int
@@ -124,6 +131,8 @@ type Result struct {
 	Cached bool
 	// Clean says that the worktree held nothing from earlier probes.
 	Clean bool
+	// Borrowed, if set, says why the commit ran with dependencies other than its own.
+	Borrowed string
 }
 
 // A Worktree is one slot's folder. One goroutine uses it at a time.
@@ -132,6 +141,7 @@ type Worktree struct {
 	check Check
 	slot  int
 	dir   string
+	store string // beside the slot's folder, for what must outlast a cleaning
 	claim *os.File
 	tree  *git.Tree // nil until git knows the folder
 
@@ -139,6 +149,10 @@ type Worktree struct {
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
 	built      string    // the codeKey of what the build's output is from
+
+	project   Project   // nil for none
+	provision Provision // what it gave the last probe
+	view      viewState
 
 	python        bool // a look for Python's bytecode found some
 	bytecodeLooks int

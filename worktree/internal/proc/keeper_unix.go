@@ -58,6 +58,9 @@ func keep(args []string, line *os.File) report {
 		close(stop)
 	}()
 	adoptOrphans()
+	if err := enterView(); err != nil {
+		return report{Trouble: err.Error()}
+	}
 
 	began := time.Now()
 	pid, err := start(args)

@@ -30,6 +30,8 @@ type Command struct {
 	Timeout time.Duration
 	// Hold, if set, stays open in the command and all that it starts.
 	Hold *os.File
+	// View, if set, holds mounts that only the command sees.
+	View *View
 }
 
 // An Exit is how a command ended.

@@ -36,7 +36,12 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		// Only a process that the keeper could not end still has the output open.
 		WaitDelay: 5 * time.Second,
 	}
-	err = cmd.Start()
+	if c.View != nil {
+		cmd.Env, err = askForView(c.View, cmd.SysProcAttr, cmd.Env)
+	}
+	if err == nil {
+		err = cmd.Start()
+	}
 	theirs.Close()
 	if err != nil {
 		return Exit{}, fmt.Errorf("start command: %w", err)

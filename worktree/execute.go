@@ -1,0 +1,108 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// execute runs one command of a probe. Its Env is added to the usual one.
+func (w *Worktree) execute(
+	ctx context.Context, commit string, c Command, timeout time.Duration, out io.Writer,
+) (exit proc.Exit, err error) {
+	c.Env = slices.Concat(w.environ(commit, c.Subdir), c.Env)
+	for len(c.Args) > 1 && assignment.MatchString(c.Args[0]) {
+		c.Env = append(c.Env, c.Args[0])
+		c.Args = c.Args[1:]
+	}
+	if w.project != nil {
+		c = w.project.Adapt(w.site(commit), c)
+	}
+	run := proc.Command{
+		Args: c.Args, Dir: filepath.Join(w.dir, c.Subdir), Env: c.Env, Output: out, Timeout: timeout, Hold: w.claim,
+	}
+	if w.check.SamePath && runtime.GOOS != "linux" {
+		return exit, proc.ErrNoNamespaces
+	}
+	if c.OwnGit || w.check.SamePath {
+		defer func() { err = errors.Join(err, w.restoreGitFile()) }()
+		if err := w.writeStandIn(ctx); err != nil {
+			return exit, fmt.Errorf("make a stand-in for the repository: %w", err)
+		}
+	}
+	if w.check.SamePath {
+		defer w.removeMountPoints()
+		run.View, err = w.buildView(ctx, c)
+		if err != nil {
+			return exit, fmt.Errorf("show the probe at %s: %w", w.check.Root, err)
+		}
+	}
+	if !w.hasFolder(c.Subdir) {
+		_, err := fmt.Fprintf(out, "this commit has no folder %s\n", c.Subdir)
+		return proc.Exit{Code: proc.CannotRun}, err
+	}
+	if run.View != nil {
+		run.Dir = w.dir
+	}
+	return proc.Run(ctx, run)
+}
+
+// hasFolder reports whether commands find a folder at that path.
+func (w *Worktree) hasFolder(name string) bool {
+	top := w.dir
+	if slices.ContainsFunc(w.view.mountPoints, func(point string) bool { return within(name, point) }) {
+		top = w.check.Root
+	}
+	info, err := os.Stat(filepath.Join(top, name))
+	return err == nil && info.IsDir()
+}
+
+func (w *Worktree) environ(commit, subdir string) []string {
+	top := w.seenDir()
+	env := append(w.repo.Environ(),
+		"PWD="+filepath.Join(top, subdir),
+		"CULPRIT_COMMIT="+commit,
+		"CULPRIT_SESSION="+w.check.Session,
+		"CULPRIT_SLOT="+strconv.Itoa(w.slot),
+		"CULPRIT_ROOT="+w.check.Root,
+		// Without its .git file, the check's git would find the user's repository.
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(top),
+	)
+	if w.check.SamePath {
+		return env
+	}
+	return append(env, goWorkEntries(w.dir, filepath.Join(w.dir, subdir))...)
+}
+
+// writeStandIn replaces the worktree's .git file with a repository of its own.
+func (w *Worktree) writeStandIn(ctx context.Context) error {
+	dir := filepath.Join(w.dir, ".git")
+	if err := removeAll(dir); err != nil {
+		return err
+	}
+	common := w.repo.CommonDir
+	if w.check.SamePath {
+		common = filepath.Join(w.check.Root, ".git", realGitDir)
+	}
+	return w.tree.WriteStandIn(ctx, dir, w.repo.CommonDir, common)
+}
+
+// restoreGitFile undoes writeStandIn, unless the command took the whole worktree away.
+func (w *Worktree) restoreGitFile() error {
+	if !isDir(w.dir) {
+		return nil
+	}
+	return writeGitFile(w.tree)
+}

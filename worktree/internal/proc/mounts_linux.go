@@ -1,0 +1,122 @@
+package proc
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// mountsVariable tells a keeper which file holds its [mountPlan].
+const mountsVariable = "CULPRIT_KEEPER_MOUNTS"
+
+type mountPlan struct {
+	View
+	// Unprivileged says that the keeper is in a user namespace of its own.
+	Unprivileged bool
+}
+
+// askForView has the keeper that attr starts make the view. It returns the keeper's
+// environment.
+func askForView(view *View, attr *syscall.SysProcAttr, env []string) ([]string, error) {
+	plan := mountPlan{View: *view, Unprivileged: !mayMount()}
+	attr.Cloneflags = syscall.CLONE_NEWNS
+	if plan.Unprivileged {
+		attr.Cloneflags |= syscall.CLONE_NEWUSER
+		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+		// An overlay does its own file work with the rights of whoever mounted it.
+		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER}
+	}
+	encoded, err := json.Marshal(plan)
+	if err != nil {
+		return nil, err
+	}
+	return append(env, mountsVariable+"="+view.Scratch), os.WriteFile(view.Scratch, encoded, 0o600)
+}
+
+func mayMount() bool {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	return os.Geteuid() == 0 && unix.Capget(&header, &sets[0]) == nil && sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
+}
+
+// enterView makes the mounts that the keeper was asked for, if any. It must run on
+// the thread that starts the command, as capabilities belong to threads.
+func enterView() error {
+	file := os.Getenv(mountsVariable)
+	if file == "" {
+		return nil
+	}
+	if err := os.Unsetenv(mountsVariable); err != nil {
+		return err
+	}
+	encoded, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	var plan mountPlan
+	if err := json.Unmarshal(encoded, &plan); err != nil {
+		return err
+	}
+	if err := plan.mountAll(); err != nil {
+		return err
+	}
+	if plan.Unprivileged {
+		if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
+			return fmt.Errorf("give up the right to mount: %w", err)
+		}
+	}
+	return os.Chdir(plan.Dir)
+}
+
+func (p mountPlan) mountAll() error {
+	// Otherwise the mounts would spread to the namespace that the user works in.
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return fmt.Errorf("make mounts private: %w", err)
+	}
+	// The first mount hides the sources of the others, so all are opened before it.
+	// That also spares their names the quoting rules of mount options.
+	opened := map[string]string{}
+	for _, m := range p.Mounts {
+		for _, path := range []string{m.Source, m.Upper, m.Work} {
+			if path == "" {
+				continue
+			}
+			fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+			if err != nil {
+				return fmt.Errorf("open %s: %w", path, err)
+			}
+			opened[path] = "/proc/self/fd/" + strconv.Itoa(fd)
+		}
+	}
+	for _, m := range p.Mounts {
+		if err := p.mount(m, opened); err != nil {
+			return fmt.Errorf("mount %s: %w", m.Target, err)
+		}
+	}
+	return nil
+}
+
+func (p mountPlan) mount(m Mount, opened map[string]string) error {
+	if m.Upper != "" {
+		options := "lowerdir=" + opened[m.Source] + ",upperdir=" + opened[m.Upper] + ",workdir=" + opened[m.Work]
+		if p.Unprivileged {
+			options += ",userxattr"
+		}
+		return unix.Mount("overlay", m.Target, "overlay", 0, options)
+	}
+	if err := unix.Mount(opened[m.Source], m.Target, "", unix.MS_BIND|unix.MS_REC, ""); err != nil || !m.ReadOnly {
+		return err
+	}
+	// A user namespace may not drop these flags, which statfs reports with the same bits.
+	var stat unix.Statfs_t
+	if err := unix.Statfs(m.Target, &stat); err != nil {
+		return err
+	}
+	kept := uintptr(stat.Flags) & (unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC)
+	return unix.Mount("", m.Target, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY|kept, "")
+}

@@ -1,0 +1,117 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+)
+
+// A Project gives the probes of one worktree what their commits do not hold, such as
+// installed dependencies. Git never sees those files: they are put in after it has
+// done its work, and taken out before it does more.
+type Project interface {
+	// Withdraw takes out what Provide put in, also if an earlier process did that.
+	Withdraw(site Site) error
+	// Provide is called when a probe's code is in place, before the build.
+	Provide(ctx context.Context, site Site) (Provision, error)
+	// Adapt returns the command to run in place of a build, a check or an install.
+	Adapt(site Site, c Command) Command
+}
+
+// ErrNeedsClean from [Project.Provide] asks to be called again in a clean worktree.
+var ErrNeedsClean = errors.New("the worktree is not clean")
+
+// A Site is a worktree as its [Project] sees it.
+type Site struct {
+	// Dir is the worktree's folder, and Seen is where commands find it.
+	Dir, Seen string
+	// Store is a folder on the same disk that lasts as long as the worktree. It may
+	// not exist yet.
+	Store string
+	// Clean says that the probe must find nothing of earlier ones, and Leftovers
+	// that the worktree holds some of their files.
+	Clean, Leftovers bool
+	// Output is the probe's.
+	Output io.Writer
+
+	w      *Worktree
+	commit string
+}
+
+// A Provision is what came of [Project.Provide].
+type Provision struct {
+	// Leftovers says that earlier probes have added to what was provided.
+	Leftovers bool
+	// Borrowed is for [Result].
+	Borrowed string
+	// Failed, if set, is an install without which the probe cannot go on.
+	Failed *Exit
+}
+
+// A Command is one to run in a worktree.
+type Command struct {
+	// Args may begin with NAME=value words, which set variables as in a shell.
+	Args []string
+	// Env holds NAME=value entries. Of several with one name, the last counts.
+	Env []string
+	// Subdir is the folder to run in, from the top of the worktree, with slashes.
+	Subdir string
+	// OwnGit gives the command a stand-in for the repository. Installs need that, as
+	// packages set up git hooks, which all worktrees of a repository share.
+	OwnGit bool
+	// Provided holds paths that the project has put in. With [Check].SamePath, the
+	// user's own are not laid over them.
+	Provided []string
+
+	// install keeps the user's ignored files out of sight.
+	install bool
+}
+
+// An Exit is how an install ended.
+type Exit struct {
+	Code     int
+	TimedOut bool
+}
+
+// Install runs a command that installs something in the worktree. Its Env is added to
+// the usual one. A timeout of 0 is none.
+func (s Site) Install(ctx context.Context, c Command, timeout time.Duration, out io.Writer) (Exit, error) {
+	c.OwnGit = true
+	c.install = true
+	exit, err := s.w.execute(ctx, s.commit, c, timeout, out)
+	return Exit{Code: exit.Code, TimedOut: exit.TimedOut}, err
+}
+
+// Tracked returns the probe's files that match the pathspecs.
+func (s Site) Tracked(ctx context.Context, pathspecs ...string) ([]string, error) {
+	return s.w.tree.Tracked(ctx, pathspecs...)
+}
+
+// Others returns the untracked files, and the untracked folders with a slash at the end.
+func (s Site) Others(ctx context.Context) ([]string, error) { return s.w.tree.Others(ctx) }
+
+// SetProject puts the worktree's probes in the care of p. Call it before the first.
+func (w *Worktree) SetProject(p Project) { w.project = p }
+
+func (w *Worktree) site(commit string) Site {
+	return Site{Dir: w.dir, Seen: w.seenDir(), Store: w.store, Leftovers: w.leftovers, w: w, commit: commit}
+}
+
+// furnish puts a probe's code in place, and then what the project provides. It
+// returns the install that failed, if one did.
+func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, error) {
+	if err := w.prepare(ctx, p); err != nil || w.project == nil {
+		return nil, err
+	}
+	site := w.site(p.Commit)
+	site.Clean = p.Clean
+	site.Output = out
+	provision, err := w.project.Provide(ctx, site)
+	if errors.Is(err, ErrNeedsClean) && !p.Clean {
+		p.Clean = true
+		return w.furnish(ctx, p, out)
+	}
+	w.provision = provision
+	return provision.Failed, err
+}
