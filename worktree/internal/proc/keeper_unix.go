@@ -18,11 +18,12 @@ import (
 
 // A keeper is this program, started again under another name, as the parent of
 // one command. Being a process of its own lets it adopt that command's daemons
-// and no others, and end them all even after we were killed.
+// and no others, pause them while we are stopped, and end them all even after we
+// were killed.
 const keeperName = "culprit-keeper"
 
 const (
-	lineFD = 3 // a socket: anything on it means stop, and the report goes back
+	lineFD = 3 // a socket: orders come in, and the report goes back
 
 	// termGrace is how long processes get between SIGTERM and SIGKILL.
 	termGrace = 700 * time.Millisecond
@@ -32,6 +33,15 @@ const (
 	// that is sent to every process, as at a shutdown or by a cluster.
 	signalGrace = 200 * time.Millisecond
 )
+
+// An order tells the keeper how to go on. It starts the command after the first one,
+// and ends it when the line closes.
+type order struct {
+	Timeout time.Duration
+	// Stalled says that the command's output is not being taken.
+	Stalled bool
+	End     bool
+}
 
 type report struct {
 	Exit
@@ -52,38 +62,96 @@ func init() {
 func keep(args []string, line *os.File) report {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	stop := make(chan struct{})
-	go func() {
-		_, _ = line.Read(make([]byte, 16))
-		close(stop)
-	}()
+	orders := make(chan order)
+	go readOrders(line, orders)
 	adoptOrphans()
 	if err := enterView(); err != nil {
 		return report{Trouble: err.Error()}
 	}
 
+	first := <-orders
+	if first.End {
+		return report{Interrupted: true}
+	}
 	began := time.Now()
 	pid, err := start(args)
 	if err != nil {
 		return startFailure(args[0], err)
 	}
-	exited, childless := make(chan Exit, 1), make(chan struct{})
-	go reap(pid, began, exited, childless)
+	exited := make(chan Exit, 1)
+	childless := make(chan struct{})
+	go reap(pid, exited, childless)
 
-	var r report
-	select {
-	case r.Exit = <-exited:
-		if slices.Contains([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}, syscall.Signal(r.Code-128)) {
-			time.Sleep(signalGrace)
-		}
-	case <-stop:
-		r.Exit = Exit{TimedOut: true, Elapsed: time.Since(began)}
-	case <-signals:
-		r.Interrupted = true
+	w := watch{
+		timeout: first.Timeout, clock: stopwatch{last: began}, brake: brake{group: pid},
+		exited: exited, orders: orders, signals: signals,
+	}
+	r := w.wait()
+	if slices.Contains(endingSignals, syscall.Signal(r.Code-128)) {
+		time.Sleep(signalGrace)
 	}
 	endAll(pid, childless)
 	r.Interrupted = r.Interrupted || len(signals) > 0
 	return r
+}
+
+var endingSignals = []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}
+
+func readOrders(line *os.File, orders chan<- order) {
+	for decoder := json.NewDecoder(line); ; {
+		var next order
+		if decoder.Decode(&next) != nil {
+			orders <- order{End: true}
+			return
+		}
+		orders <- next
+	}
+}
+
+// A watch times a running command, and pauses it while the caller is stopped. Looking
+// at the caller, where the caller could have told us, also catches SIGSTOP.
+type watch struct {
+	timeout time.Duration
+	clock   stopwatch
+	brake   brake
+
+	exited  <-chan Exit
+	orders  <-chan order
+	signals <-chan os.Signal
+}
+
+// wait returns when the command has exited or is to be ended.
+func (w *watch) wait() report {
+	defer w.brake.release()
+	caller := os.Getppid()
+	laps := time.NewTicker(lapTime)
+	defer laps.Stop()
+	var r report
+	var latest order
+	for {
+		exited := false
+		select {
+		case r.Exit = <-w.exited:
+			exited = true
+		case latest = <-w.orders:
+			r.Interrupted = latest.End
+		case <-w.signals:
+			r.Interrupted = true
+		case <-laps.C:
+		}
+		w.clock.lap(time.Now(), w.brake.isOn())
+		r.Elapsed = w.clock.running
+		r.Paused = w.clock.paused
+		r.TimedOut = !exited && w.timeout > 0 && r.Elapsed >= w.timeout
+		switch {
+		case exited || r.Interrupted || r.TimedOut:
+			return r
+		case latest.Stalled || isStopped(caller):
+			w.brake.apply()
+		default:
+			w.brake.release()
+		}
+	}
 }
 
 func start(args []string) (int, error) {
@@ -115,7 +183,7 @@ func startFailure(name string, err error) report {
 }
 
 // reap collects the command and every orphan.
-func reap(command int, began time.Time, exited chan<- Exit, childless chan<- struct{}) {
+func reap(command int, exited chan<- Exit, childless chan<- struct{}) {
 	defer close(childless)
 	for {
 		var status syscall.WaitStatus
@@ -127,7 +195,7 @@ func reap(command int, began time.Time, exited chan<- Exit, childless chan<- str
 		if pid != command {
 			continue
 		}
-		exit := Exit{Code: status.ExitStatus(), Elapsed: time.Since(began), PeakMemory: int64(usage.Maxrss)} //nolint:unconvert // It is narrower on 32-bit systems.
+		exit := Exit{Code: status.ExitStatus(), PeakMemory: int64(usage.Maxrss)} //nolint:unconvert // 32-bit systems need it.
 		if status.Signaled() {
 			exit.Code = 128 + int(status.Signal())
 		}

@@ -26,7 +26,7 @@ type Command struct {
 	Env  []string
 	// Output gets standard output and standard error, in the order written.
 	Output io.Writer
-	// Timeout is 0 for none.
+	// Timeout is 0 for none. Pauses do not count.
 	Timeout time.Duration
 	// Hold, if set, stays open in the command and all that it starts.
 	Hold *os.File
@@ -39,7 +39,9 @@ type Exit struct {
 	// Code is 128+n after signal n.
 	Code     int
 	TimedOut bool
-	Elapsed  time.Duration
+	// Elapsed is how long the command ran, and Paused how long it could not: the
+	// caller was stopped or did not take its output, or the machine was asleep.
+	Elapsed, Paused time.Duration
 	// PeakMemory is that of the command's largest process, in bytes.
 	PeakMemory int64
 }

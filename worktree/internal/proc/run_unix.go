@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -29,9 +30,17 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	ours, theirs := pair[0], pair[1]
 	defer ours.Close()
 
+	// An order that cannot be sent is for a keeper that has ended.
+	send := func(o order) { _ = json.NewEncoder(ours).Encode(o) }
+	send(order{Timeout: c.Timeout})
+	output := &stallWriter{out: c.Output, report: func(stalled bool) { send(order{Stalled: stalled}) }}
+	if c.Output == nil {
+		output.out = io.Discard
+	}
+
 	cmd := &exec.Cmd{
 		Path: self, Args: append([]string{keeperName}, c.Args...), Dir: c.Dir, Env: c.Env,
-		Stdout: c.Output, Stderr: c.Output, ExtraFiles: []*os.File{theirs, c.Hold},
+		Stdout: output, Stderr: output, ExtraFiles: []*os.File{theirs, c.Hold},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 		// Only a process that the keeper could not end still has the output open.
 		WaitDelay: 5 * time.Second,
@@ -47,13 +56,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, fmt.Errorf("start command: %w", err)
 	}
 
-	limited := ctx
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, c.Timeout)
-		defer cancel()
-	}
-	defer context.AfterFunc(limited, func() { _, _ = ours.WriteString("stop") })()
+	defer context.AfterFunc(ctx, func() { send(order{End: true}) })()
 
 	var r report
 	unread := json.NewDecoder(ours).Decode(&r)
@@ -68,7 +71,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return Exit{}, fmt.Errorf("keep the output: %w", err)
 	}
-	return r.Exit, nil
+	return trust(r.Exit)
 }
 
 func socketPair() ([2]*os.File, error) {

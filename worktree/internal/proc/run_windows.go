@@ -45,7 +45,10 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 
 	// Going through sh gives scripts their #! line, and a missing program its 127.
 	cmd := exec.Command(shell(), slices.Concat([]string{"-c", `"$@"`, "sh"}, c.Args)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Output, c.Output
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.Stdout = c.Output
+	cmd.Stderr = c.Output
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP,
 		CmdLine:       quoteAll(cmd.Args),
@@ -53,7 +56,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if err := cmd.Start(); err != nil {
 		return Exit{}, fmt.Errorf("start command: %w", err)
 	}
-	began := time.Now()
+	clock := stopwatch{last: time.Now()}
 	process, err := resumeIn(job, uint32(cmd.Process.Pid))
 	if err != nil {
 		return Exit{}, errors.Join(fmt.Errorf("start command in a job object: %w", err), cmd.Process.Kill(), cmd.Wait())
@@ -62,12 +65,15 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 
 	var exit Exit
 	for ctx.Err() == nil && !exit.TimedOut {
-		if event, _ := windows.WaitForSingleObject(process, 50); event != uint32(windows.WAIT_TIMEOUT) {
+		event, _ := windows.WaitForSingleObject(process, uint32(lapTime.Milliseconds()))
+		clock.lap(time.Now(), false)
+		if event != uint32(windows.WAIT_TIMEOUT) {
 			break
 		}
-		exit.TimedOut = c.Timeout > 0 && time.Since(began) > c.Timeout
+		exit.TimedOut = c.Timeout > 0 && clock.running > c.Timeout
 	}
-	exit.Elapsed = time.Since(began)
+	exit.Elapsed = clock.running
+	exit.Paused = clock.paused
 	if windows.QueryInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), size, nil) == nil {
 		exit.PeakMemory = int64(limits.PeakProcessMemoryUsed)
 	}
@@ -81,7 +87,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, fmt.Errorf("keep the output: %w", err)
 	}
 	exit.Code = cmd.ProcessState.ExitCode()
-	return exit, nil
+	return trust(exit)
 }
 
 // quoteAll quotes every word, as git's sh expands globs in those that are not.

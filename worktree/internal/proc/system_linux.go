@@ -31,14 +31,43 @@ func processes(matches func(dir string) bool) []int {
 	return pids
 }
 
-func children() []int {
-	self := strconv.Itoa(os.Getpid())
-	return processes(func(dir string) bool {
-		// The line is "pid (name) state parent ...", and the name may hold anything.
-		stat, _ := os.ReadFile(dir + "/stat")
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		return len(fields) > 1 && fields[1] == self
-	})
+// status returns the state of the process in a folder of /proc, and its parent.
+func status(dir string) (state string, parent int) {
+	// The line is "pid (name) state parent ...", and the name may hold anything.
+	stat, _ := os.ReadFile(dir + "/stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 2 {
+		return "", 0
+	}
+	parent, _ = strconv.Atoi(fields[1])
+	return fields[0], parent
+}
+
+func isStopped(pid int) bool {
+	state, _ := status("/proc/" + strconv.Itoa(pid))
+	return state == "T"
+}
+
+// childrenByParent maps processes to their children.
+func childrenByParent() map[int][]int {
+	family := map[int][]int{}
+	for _, pid := range processes(func(string) bool { return true }) {
+		_, parent := status("/proc/" + strconv.Itoa(pid))
+		family[parent] = append(family[parent], pid)
+	}
+	return family
+}
+
+func children() []int { return childrenByParent()[os.Getpid()] }
+
+// descendants lists each parent before its children.
+func descendants() []int {
+	family := childrenByParent()
+	found := family[os.Getpid()]
+	for i := 0; i < len(found); i++ {
+		found = append(found, family[found[i]]...)
+	}
+	return found
 }
 
 // holders returns the other processes that share the lock on a file.

@@ -18,4 +18,6 @@ func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgi
 
 func children() []int { return nil }
 
+func descendants() []int { return nil }
+
 func holders(*os.File) []int { return nil }

@@ -1,0 +1,58 @@
+package proc
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	// lapTime is how often a stopwatch is read.
+	lapTime = 50 * time.Millisecond
+	// longestLap is the longest delay between two readings that a busy machine
+	// explains. After a longer one, the reader itself was stopped or asleep.
+	longestLap = time.Second
+	// harmlessPause is the longest pause that a command is taken to survive. Its own
+	// time limits run on meanwhile, and mocha gives a test two seconds.
+	harmlessPause = 2 * time.Second
+)
+
+// A stopwatch splits the time since a command started into the time for which it
+// could run and the time for which it could not.
+type stopwatch struct {
+	running, paused time.Duration
+	last            time.Time
+}
+
+// lap counts the time since the last reading.
+func (s *stopwatch) lap(now time.Time, wasPaused bool) {
+	passed := now.Sub(s.last)
+	if wasPaused || passed > longestLap {
+		s.paused += passed
+	} else {
+		s.running += passed
+	}
+	// On Linux and macOS, only the wall clock goes on while the machine sleeps.
+	asleep := now.Round(0).Sub(s.last.Round(0)) - passed
+	if asleep > longestLap {
+		s.paused += asleep
+	}
+	s.last = now
+}
+
+// trust returns the exit, or an [ErrInterrupted] for a failure that a pause may have
+// caused. A test with a time limit of its own fails as soon as it wakes up.
+func trust(exit Exit) (Exit, error) {
+	failed := exit.Code != 0 || exit.TimedOut
+	if failed && exit.Paused > harmlessPause {
+		return Exit{}, pauseError(exit.Paused)
+	}
+	return exit, nil
+}
+
+type pauseError time.Duration
+
+func (e pauseError) Error() string {
+	return fmt.Sprintf("it failed after a pause of %v", time.Duration(e).Round(time.Second))
+}
+
+func (pauseError) Unwrap() error { return ErrInterrupted }
