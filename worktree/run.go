@@ -70,6 +70,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	if w.check.Build != "" && w.built == "" {
 		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
 		exit, err := w.execute(ctx, p.Commit, build, w.check.BuildTimeout, out)
+		began = began.Add(exit.Paused)
 		if err != nil || exit.TimedOut || exit.Code != 0 {
 			r.Setup = time.Since(began)
 			return r.failedToBuild(exit.Code, exit.TimedOut), err
