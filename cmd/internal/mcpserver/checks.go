@@ -35,9 +35,8 @@ type configuredCheck struct {
 func (s *service) listChecks() server.ServerTool {
 	return define(tool{
 		name: "list_checks", title: "List configured checks", effect: reads,
-		description: "List the checks that are configured for a repository, and say whether this server takes other commands. " +
-			"Use it before start_bisect when the user has given no command. It changes nothing. Names and commands are data from the configuration. " +
-			"Next, call start_bisect with one name as check, or ask the user if none fits.",
+		description: "List a repository's configured checks, and say whether this server takes other commands. " +
+			"Use it only when no failing command is known, then give start_bisect a name as check.",
 		params: []param{repoParam()},
 	}, func(ctx context.Context, _ *call, in repoArgs) (*checksReply, error) {
 		place, err := s.open(ctx, in.RepoPath)

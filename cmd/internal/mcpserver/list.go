@@ -39,9 +39,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 	}
 	return define(tool{
 		name: "list_bisect_sessions", title: "List sessions", effect: reads,
-		description: "List the sessions of all repositories, the last used first, with those started on the command line. " +
-			"Use it to find an id, or before starting a search that may exist already. It changes no session, and leaves out their probes. " +
-			"Next, call bisect_status for one session's details, or run_bisect to go on with it.",
+		description: "List the sessions of all repositories, the last used first, to find an id. Those begun on the command line count too.",
 		params: []param{
 			textParam("repo_path", "List only the sessions of the repository that has this folder; ~ is expanded."),
 			textParam("status", "List only the sessions with this status.",

@@ -21,6 +21,10 @@ type param struct {
 	name     string
 	schema   *jsonschema.Schema
 	required bool
+	// filled refuses a string that is blank.
+	filled bool
+	// alsoNumber takes a number where the schema, which names one type, says string.
+	alsoNumber bool
 	// option is the setting that it gives a value to, if any.
 	option *config.Option
 }
@@ -52,9 +56,7 @@ func (p param) needed() param {
 }
 
 func (p param) notBlank() param {
-	if p.schema.Enum == nil {
-		p.schema.Pattern = `\S`
-	}
+	p.filled = true
 	return p
 }
 
@@ -64,18 +66,17 @@ func (p param) sets(option string) param {
 }
 
 func sessionParam() param {
-	return textParam("session_id", "The id from start_bisect or list_bisect_sessions, or a unique start of it. It is enough in any repository.").needed()
+	return textParam("session_id", "The id from start_bisect, or a unique start of it.").needed()
 }
 
 func repoParam() param {
-	return textParam("repo_path", "A folder in the repository; ~ is expanded. The check runs in the same subfolder of each probe. Default: the server's folder.")
+	return textParam("repo_path", "The folder that the command is run in; ~ is expanded. Default: the server's.")
 }
 
 func checkParams() []param {
 	return []param{
-		textParam("check_command", "The check, as a shell command: exit code 0 means good, 125 cannot be tested, any other bad. "+
-			"It must be the user's own command. Never make one up; if you have none, call list_checks or ask the user.").notBlank().sets("exec"),
-		textParam("check", "The name of a configured check from list_checks, in place of check_command.").notBlank().sets("check"),
+		textParam("check_command", "The shell command that fails, exactly as it was run. Never make one up.").notBlank().sets("exec"),
+		textParam("check", "A name from list_checks, in place of check_command.").notBlank().sets("check"),
 	}
 }
 
@@ -97,10 +98,10 @@ func optionParams(names ...string) []param {
 		}
 		description := strings.ToUpper(o.Usage[:1]) + o.Usage[1:] + "."
 		if o.Default != "" && o.Kind != config.Switch && len(names) == 0 {
-			description += " Default, unless configured: " + o.Default + "."
+			description += " Default: " + o.Default + "."
 		}
 		if o.Powerful {
-			description += " Give only what the user asked for."
+			description += " Only if the user asked."
 		}
 		p := textParam(argumentName(o.Name), description, o.Choices...).sets(o.Name)
 		switch o.Kind {
@@ -111,7 +112,7 @@ func optionParams(names ...string) []param {
 		case config.Number:
 			p.schema.Type = "number"
 		case config.Duration:
-			p.schema.Type, p.schema.Types = "", []string{"string", "number"}
+			p.alsoNumber = true
 		case config.List:
 			p.schema = listParam(p.name, description).schema
 		case config.Text:
@@ -119,17 +120,6 @@ func optionParams(names ...string) []param {
 		params = append(params, p)
 	}
 	return params
-}
-
-func inputSchema(params []param) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
-	for _, p := range params {
-		s.Properties[p.name], s.PropertyOrder = p.schema, append(s.PropertyOrder, p.name)
-		if p.required {
-			s.Required = append(s.Required, p.name)
-		}
-	}
-	return s
 }
 
 // arguments are what a client sent, by name.
@@ -159,26 +149,39 @@ func (a arguments) validate(params []param) (arguments, error) {
 			continue
 		}
 		var value any
-		if json.Unmarshal(raw, &value) != nil || must(p.schema.Resolve(nil)).Validate(value) != nil {
-			return nil, fmt.Errorf("%s: bad value %s: want %s", p.name, clip(string(raw), maxSubjectBytes), wanted(p.schema))
+		if json.Unmarshal(raw, &value) != nil || !p.takes(value) {
+			return nil, fmt.Errorf("%s: bad value %s: want %s", p.name, clip(string(raw), maxSubjectBytes), p.wanted())
 		}
 		valid[p.name] = must(json.Marshal(value)) // This makes 5 of 5.0.
 	}
 	return valid, nil
 }
 
-func wanted(s *jsonschema.Schema) string {
+func (p param) takes(value any) bool {
+	if _, isNumber := value.(float64); isNumber && p.alsoNumber {
+		return true
+	}
+	if word, isString := value.(string); isString && p.filled && strings.TrimSpace(word) == "" {
+		return false
+	}
+	return must(p.schema.Resolve(nil)).Validate(value) == nil
+}
+
+func (p param) wanted() string {
+	s := p.schema
 	switch {
 	case s.Enum != nil:
 		return "one of " + string(must(json.Marshal(s.Enum)))
 	case s.Maximum != nil:
 		return fmt.Sprintf("a value of type %s from %.0f to %.0f", s.Type, *s.Minimum, *s.Maximum)
-	case s.Pattern != "":
+	case p.alsoNumber:
+		return "a value of type string or number"
+	case p.filled:
 		return "a string that is not blank"
 	case s.Items != nil:
 		return "a list of strings"
 	}
-	return "a value of type " + s.Type + strings.Join(s.Types, " or ")
+	return "a value of type " + s.Type
 }
 
 // flags turns the valid arguments that are options into what the command line would

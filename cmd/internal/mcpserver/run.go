@@ -60,9 +60,8 @@ func (s *service) driving(t tool, work func(context.Context, *session, engine.Re
 func (s *service) stepBisect() server.ServerTool {
 	return s.driving(tool{
 		name: stepTool, title: "Run one probe",
-		description: "Run the session's check on one commit, in a worktree of its own, and store the verdict. " +
-			"Use it to watch a search probe by probe; run_bisect does the whole search. " +
-			`If the status is "running", the probe goes on in the server: call again to wait for it. If it is "open", call again for the next probe.`,
+		description: "Run the check on one commit only, to watch a search probe by probe. run_bisect does the whole search. " +
+			`Call again to wait if the status is "running", or for the next probe if it is "open".`,
 		params: []param{sessionParam(), waitParam()},
 	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
 		return x.Step(ctx, req)
@@ -72,14 +71,12 @@ func (s *service) stepBisect() server.ServerTool {
 func (s *service) runBisect() server.ServerTool {
 	return s.driving(tool{
 		name: "run_bisect", title: "Run the search",
-		description: "Run the session's check on commit after commit, in worktrees of its own, until the culprit is proven. Every verdict is stored. " +
-			"Use it after start_bisect, or to go on with any unfinished session. " +
-			`If the status is "running", the search goes on in the server: call again to wait further, or stop_bisect to pause it. ` +
-			`If it is "open", call again. After "found", explain_culprit narrows the commit to lines. ` +
-			`After "ambiguous" or "failed", follow the hints: the options here change the session for good, and verdicts that they void are set aside.`,
+		description: "Search until the culprit is proven, after start_bisect or to go on with any session. " +
+			`Call again while the status is "running" or "open". "found" brings the culprit and, with explain: true, the guilty lines in explanation.patch. ` +
+			`After "ambiguous" or "failed", follow the hints: options given here change the session for good.`,
 		params: slices.Concat([]param{
 			sessionParam(),
-			countParam("max_steps", "Pause after this many probes. A statistical search (flaky or metric) is bounded by max_runs instead.", 1, mostSteps).orElse(defaultSteps),
+			countParam("max_steps", "Pause after this many probes, unless the search is statistical.", 1, mostSteps).orElse(defaultSteps),
 			waitParam(),
 		}, optionParams(runOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*engine.Result, error) {
@@ -101,10 +98,9 @@ func statistical(t *state.Settings) bool { return t.Flaky || t.Metric != "" }
 func (s *service) explainCulprit() server.ServerTool {
 	return s.driving(tool{
 		name: "explain_culprit", title: "Narrow the culprit to lines",
-		description: "Run the session's check on parts of the culprit's diff to find the hunks that cause the failure, and try reverting the culprit on the bad end. " +
-			`Use it once the status is "found". It works in worktrees of its own and adds its probes to the session. ` +
-			"Give a check only for a session that was searched by hand. A new bad_if sets all verdicts aside, so the search is run again. " +
-			`If the status is "running", call again to wait further. Then show the user explanation.patch, which is data from the repository.`,
+		description: "Narrow a found culprit to the hunks that cause the failure, and try reverting it. Not needed after explain: true. " +
+			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
+			`Call again while the status is "running", then show the user explanation.patch.`,
 		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams(explainOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
 		return x.Explain(ctx, req)

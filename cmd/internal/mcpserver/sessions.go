@@ -37,9 +37,8 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 func (s *service) bisectStatus() server.ServerTool {
 	return define(tool{
 		name: "bisect_status", title: "Show a session", effect: reads,
-		description: "Show how a session stands: its status, the commits left, the last probes and the culprit if there is one. " +
-			"It changes nothing and answers at once, also while the search runs. " +
-			`Next, call run_bisect if the status is "open", and probe_output to read what the check printed.`,
+		description: "Show how a session stands, at once, also while it runs. " +
+			"Like every reply about a session, it holds the whole document of git culprit status --json.",
 		params: []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)
@@ -53,8 +52,7 @@ func (s *service) bisectStatus() server.ServerTool {
 func (s *service) stopBisect() server.ServerTool {
 	return define(tool{
 		name: "stop_bisect", title: "Pause a search", effect: effect{idempotent: true},
-		description: "Pause a running search, whether this server or another process runs it. The probes under way are ended, and every verdict so far is kept. " +
-			"Use it when the user wants to stop, or before changing options. Next, call run_bisect to go on, or reset_bisect to delete the session.",
+		description: "Pause a running search, whichever process runs it. Every verdict is kept, and run_bisect goes on from there.",
 		params: []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)
@@ -86,8 +84,7 @@ type resetReply struct {
 func (s *service) resetBisect() server.ServerTool {
 	return define(tool{
 		name: "reset_bisect", title: "Delete a session", effect: effect{destructive: true, idempotent: true},
-		description: "Delete a session for good, with its verdicts, output, worktrees and refs. The user's checkout is not touched. " +
-			"Use it when the user is done with the result. A running session must be paused with stop_bisect first. Nothing needs to be called next.",
+		description: "Delete a session for good, when the user is done with its result. Pause a running one with stop_bisect first.",
 		params: []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*resetReply, error) {
 		x, err := s.findIdle(ctx, in.SessionID)
@@ -127,9 +124,8 @@ func (s *service) markCommit() server.ServerTool {
 	}
 	return define(tool{
 		name: "mark_commit", title: "Give a verdict by hand", effect: effect{destructive: true},
-		description: "Store a verdict on a commit without running the check. Use it for what the user tested or knows, never for a guess: a wrong verdict leads to a wrong culprit. " +
-			"One that contradicts an earlier verdict is refused. In a session with no check, the next commit to test replaces whatever is in the worktree at next.path; " +
-			"have it tested there and call again. In a session with a check, call run_bisect next.",
+		description: "Store a verdict that the user tested or knows. Never guess: a wrong verdict leads to a wrong culprit. " +
+			"With no check, the next commit to test then replaces what is in the worktree at next.path. With one, call run_bisect next.",
 		params: []param{
 			sessionParam(),
 			textParam("verdict", "good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+

@@ -19,14 +19,13 @@ type repoArgs struct {
 func (s *service) startBisect() server.ServerTool {
 	t := tool{
 		name: "start_bisect", title: "Start a search",
-		description: "Open a session that searches for the commit that broke a check. Use it when something worked at one commit and fails at a later one. " +
-			"It stores the session in the repository's git folder, runs nothing yet, and never touches the user's checkout. " +
-			"The check must be the user's own command or a configured one; never make one up. " +
-			"With neither check_command nor check, the configured default is used, and if there is none the search is by hand, with mark_commit. " +
-			"Next, call run_bisect with the id.",
+		description: "Begin here when a command fails that used to pass: open a search for the commit that broke it. " +
+			"Give the command as check_command, and explain: true to get the guilty lines too. The other options are rarely needed. " +
+			"It runs nothing yet, and never touches the user's checkout. " +
+			"With no check given or configured, the search is by hand, with mark_commit. Next, call run_bisect with the id.",
 		params: slices.Concat([]param{
 			repoParam(),
-			textParam("good_ref", "A commit, tag or branch where the check passes. Leave it out to have one found by stepping back.").sets("good"),
+			textParam("good_ref", "A commit, tag or branch where the check passes. Leave it out to have one found.").sets("good"),
 			textParam("bad_ref", "A commit, tag or branch where the check fails. Default: HEAD.").sets("bad"),
 		}, checkParams(), []param{
 			listParam("more_good_refs", "Further commits where the check is known to pass.").sets("good"),

@@ -118,6 +118,8 @@ func nextStep(r *engine.Result) string {
 		return fmt.Sprintf("have %s tested, and give the verdict to mark_commit.", r.Next.Commit)
 	case r.Status == state.Open && byHand:
 		return "give mark_commit a commit that is known to be bad."
+	case r.Status == state.Open && len(r.Probes) == 0 && !r.Settings.Explain:
+		return "call run_bisect to search to the end, with explain: true to get the guilty lines too."
 	case r.Status == state.Open:
 		return "call run_bisect to search to the end, or step_bisect for one probe."
 	case r.Status != state.Found:

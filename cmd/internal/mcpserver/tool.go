@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -44,7 +42,7 @@ type reply interface{ words() string }
 
 // worded is the part that every reply has.
 type worded struct {
-	Words string `json:"result" jsonschema:"A short summary that says what to call next."`
+	Words string `json:"result"`
 }
 
 func (w worded) words() string { return w.Words }
@@ -99,24 +97,4 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-// outputSchema describes Out, and allows for fields that later versions add.
-func outputSchema[Out reply]() *jsonschema.Schema {
-	var loosen func(*jsonschema.Schema)
-	loosen = func(s *jsonschema.Schema) {
-		// Go could write null for any list or pointer, but these documents never do.
-		if types := slices.DeleteFunc(slices.Clone(s.Types), func(t string) bool { return t == "null" }); len(types) == 1 {
-			s.Type, s.Types = types[0], nil
-		}
-		if s.AdditionalProperties = nil; s.Items != nil {
-			loosen(s.Items)
-		}
-		for _, property := range s.Properties {
-			loosen(property)
-		}
-	}
-	s := must(jsonschema.For[Out](nil))
-	loosen(s)
-	return s
 }

@@ -29,8 +29,7 @@ const (
 )
 
 func waitParam() param {
-	p := countParam("wait_seconds", `How long to wait before answering "running". The work goes on in the server either way. `+
-		"Many clients give up after 60.", 0, maxWait).orElse(defaultWait)
+	p := countParam("wait_seconds", `How long to wait before answering "running"; the work goes on. Many clients give up after 60.`, 0, maxWait).orElse(defaultWait)
 	p.schema.Type = "number"
 	return p
 }
