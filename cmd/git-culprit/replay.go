@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/bisectlog"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -13,7 +14,7 @@ import (
 
 func replayCommand() command {
 	return command{
-		name: "replay", usage: "<file>", summary: "start a session from a log of git culprit or git bisect",
+		name: "replay", usage: "<file>|-", summary: "start a session from a log of git culprit or git bisect",
 		flags: reportFlags(optionFlags(config.Search)...), maxArgs: 1, completes: "file",
 		action: func(ctx context.Context, c *call) error {
 			if c.arg() == "" {
@@ -23,23 +24,51 @@ func replayCommand() command {
 			if err != nil {
 				return err
 			}
-			path, err := c.engine.UserPath(c.arg())
+			data, err := c.readLog(ctx)
 			if err != nil {
 				return err
 			}
-			data, err := text.ReadFile(path, bisectlog.MaxSize)
-			if err != nil {
-				return err
+			name := c.arg()
+			if name == "-" {
+				name = "standard input"
 			}
 			log, err := bisectlog.Parse(data)
 			if err != nil {
-				return fmt.Errorf("%s: %w", c.arg(), err)
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			if unread := log.Unread; len(unread) > 0 {
+				warning := fmt.Sprintf("%s: left out %s that only mentioned a verdict, first line %d",
+					name, text.Count(len(unread), "line"), unread[0])
+				fmt.Fprint(c.err, c.style(c.err).Warning(warning))
 			}
 			r, err := c.engine.Replay(ctx, req, log)
 			if err != nil {
-				return fmt.Errorf("%s: %w", c.arg(), err)
+				return fmt.Errorf("%s: %w", name, err)
 			}
 			return c.result(r, nil)
 		},
 	}
+}
+
+// readLog reads the file that the argument names, or standard input for "-".
+func (c *call) readLog(ctx context.Context) ([]byte, error) {
+	if c.arg() != "-" {
+		path, err := c.engine.UserPath(c.arg())
+		if err != nil {
+			return nil, err
+		}
+		return text.ReadFile(path, bisectlog.MaxSize)
+	}
+	// Reading through a pipe of our own lets Ctrl-C end the wait for a paste.
+	from, to := io.Pipe()
+	defer context.AfterFunc(ctx, func() { to.CloseWithError(context.Cause(ctx)) })()
+	go func() {
+		_, err := io.Copy(to, io.LimitReader(c.in, bisectlog.MaxSize+1))
+		to.CloseWithError(err)
+	}()
+	data, err := io.ReadAll(from)
+	if len(data) > bisectlog.MaxSize {
+		return nil, fmt.Errorf("standard input is larger than the limit of %d MiB", bisectlog.MaxSize>>20)
+	}
+	return data, err
 }

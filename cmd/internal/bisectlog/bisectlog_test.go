@@ -33,7 +33,6 @@ func TestParseRefuses(t *testing.T) {
 	for log, want := range map[string]string{
 		"":                                     `no "git bisect start"`,
 		"git bisect good a":                    "line 1: a verdict comes before",
-		sample + "rm -rf x":                    "line 7: want a git bisect command",
 		sample + "git bisect good $(touch x)":  "line 7: want a git bisect command",
 		sample + "git bisect good a; echo bad": "line 7: want a git bisect command",
 		sample + "git bisect good":             "names no commit",
