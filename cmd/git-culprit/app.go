@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -125,12 +124,15 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 		line, err = split(cmd, args, func(word string) bool { return c.isRevision(ctx, word) })
 	}
 	if !known && name != "" && (err != nil || !c.isTerm(ctx, name, line)) {
-		return hint.With(fmt.Errorf("unknown command %q", name), fmt.Sprintf("did you mean %q? See them all with: git culprit -h", text.Nearest(name, commandNames())))
+		return unknownCommand(name)
 	} else if err != nil {
 		return err
 	}
 	c.args, c.rest, c.json = line.args, line.rest, slices.Contains(line.flags, "--json=true")
 
+	if name != "" && slices.Contains(line.flags, "--help") {
+		return c.print(usage(cmd))
+	}
 	app := c.app()
 	if name == "" {
 		return app.RunContext(ctx, append([]string{"git-culprit"}, line.flags...))
@@ -139,6 +141,17 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 		app.Commands = append(app.Commands, c.cliCommand(cmd))
 	}
 	return app.RunContext(ctx, append([]string{"git-culprit", name}, line.flags...))
+}
+
+// unknownCommand never suggests a verdict: one that is given by mistake leads to a wrong
+// culprit.
+func unknownCommand(name string) error {
+	err := fmt.Errorf("unknown command %q", name)
+	guess := text.Nearest(name, commandNames())
+	if slices.ContainsFunc(markCommands(), func(c command) bool { return c.name == guess }) {
+		return hint.With(err, "see them all with: git culprit -h")
+	}
+	return hint.With(err, fmt.Sprintf("did you mean %q? See them all with: git culprit -h", guess))
 }
 
 // app leaves exiting, and reporting errors, to execute.
@@ -163,23 +176,14 @@ const appHelp = `usage: git culprit run [<options>] [<good>..[<bad>]] [--] [<com
 "git culprit <command> -h" lists a command's options; "git culprit help" shows the manual.
 `
 
-const commandHelp = `usage: git culprit {{.Name}} {{.ArgsUsage}}
-
-{{.Usage}}
-{{if .VisibleFlags}}
-{{range .VisibleFlags}}   {{.}}
-{{end}}{{end}}
-`
-
 func (c *call) cliCommand(cmd command) *cli.Command {
 	command := &cli.Command{
-		Name: cmd.name, Usage: cmd.summary, ArgsUsage: strings.TrimSpace("[<options>] " + cmd.usage), Hidden: cmd.hidden,
-		HideHelpCommand: true, CustomHelpTemplate: commandHelp,
+		Name: cmd.name, Usage: cmd.summary, Hidden: cmd.hidden,
+		HideHelpCommand: true,
 		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return err },
 		Action: func(ctx *cli.Context) error {
 			if n := cmd.maxArgs; n >= 0 && len(c.args)+len(c.rest) > n {
-				return hint.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]),
-					strings.TrimSpace("usage: git culprit "+cmd.name+" [<options>] "+cmd.usage))
+				return hint.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]), synopsis(cmd))
 			}
 			return cmd.action(ctx.Context, c)
 		},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -55,27 +54,6 @@ func (c collector) Set(value string) error {
 
 func (collector) String() string { return "" }
 
-// cliFlag shows itself in help as git's own options do.
-type cliFlag struct {
-	*cli.GenericFlag
-	flag flag
-}
-
 func (f flag) cli(values map[string][]string) cli.Flag {
-	return cliFlag{GenericFlag: &cli.GenericFlag{Name: f.name, Value: collector{values, f.name}}, flag: f}
-}
-
-func (c cliFlag) String() string {
-	f := c.flag
-	names, usage := "--"+f.name, f.usage
-	if f.short != "" {
-		names = "-" + f.short + ", " + names
-	}
-	if f.arg != "" {
-		names += " <" + f.arg + ">"
-		if f.fallback != "" {
-			usage += fmt.Sprintf(" (default: %s)", f.fallback)
-		}
-	}
-	return names + "\t" + usage
+	return &cli.GenericFlag{Name: f.name, Value: collector{values, f.name}}
 }

@@ -37,8 +37,7 @@ func terms(body string) []string {
 func TestManualHasExactlyTheOptions(t *testing.T) {
 	var want []string
 	for _, f := range runCommand().flags {
-		names, _, _ := strings.Cut(f.cli(nil).String(), "\t")
-		want = append(want, names)
+		want = append(want, f.spelling())
 	}
 	slices.Sort(want)
 	body := section(t, "OPTIONS")

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 )
 
 func resetCommand() command {
@@ -14,9 +16,15 @@ func resetCommand() command {
 		Deleted []string `json:"deleted"`
 	}
 	return command{
-		name: "reset", summary: "delete a session with its worktrees, output and refs",
+		name: "reset", usage: "[<commit>]", summary: "delete a session with its worktrees, output and refs",
+		maxArgs: 1, completes: "rev",
 		flags: sessionFlags(flag{name: "all", usage: "delete every session of this repository"}),
 		action: inRepository(func(ctx context.Context, c *call) error {
+			// git bisect reset takes the commit to go back to.
+			target := c.arg()
+			if target != "" && !c.isRevision(ctx, target) {
+				return hint.With(fmt.Errorf("unknown revision %q", target), "to delete a session by its id, give --session")
+			}
 			deleted, err := reset(ctx, c)
 			if err != nil {
 				return err
@@ -24,6 +32,9 @@ func resetCommand() command {
 			words := "There is no session to delete.\n"
 			if len(deleted) > 0 {
 				words = "Deleted session " + strings.Join(deleted, ".\nDeleted session ") + ".\n"
+			}
+			if target != "" {
+				words += "Your checkout was never moved, so nothing needs moving back.\n"
 			}
 			return c.report(document{engine.Version, deleted}, words)
 		}),

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 )
@@ -11,7 +13,12 @@ func startCommand() command {
 		name: "start", usage: "[<bad> [<good>...]] [-- <pathspec>...]", summary: "open a session, to search by hand or to run later",
 		flags: reportFlags(optionFlags(config.Ends, config.Search)...), maxArgs: -1, completes: "range",
 		action: func(ctx context.Context, c *call) error {
-			for _, arg := range c.args {
+			for i, arg := range c.args {
+				// As in git bisect, the pathspecs may do without "--".
+				if c.rest == nil && c.isPathspec(ctx, arg) {
+					c.rest = c.args[i:]
+					break
+				}
 				end := "good"
 				if c.value("bad") == "" {
 					end = "bad"
@@ -30,4 +37,20 @@ func startCommand() command {
 			return c.result(c.engine.Start(ctx, req))
 		},
 	}
+}
+
+// isPathspec reports whether a word is no revision, and names files. Git takes every
+// other word for a path too, and so a misspelled revision goes unnoticed.
+func (c *call) isPathspec(ctx context.Context, word string) bool {
+	if c.discover(ctx) != nil || word == "" {
+		return false
+	}
+	path, err := c.engine.Place().Abs(word)
+	if err == nil {
+		_, err = os.Lstat(path)
+	}
+	isPattern := strings.ContainsAny(word, "*?[") || strings.HasPrefix(word, ":")
+	// These belong to revisions, such as main^{/fix.*} and :/fix.
+	isPattern = isPattern && !strings.Contains(word, "{") && !strings.HasPrefix(word, ":/")
+	return (err == nil || isPattern) && !c.isRevision(ctx, word)
 }
