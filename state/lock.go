@@ -23,6 +23,12 @@ type Lock struct {
 func (st *Store) lockPath(id string) string { return filepath.Join(st.dir, "locks", id) }
 func (st *Store) stopPath(id string) string { return st.lockPath(id) + ".stop" }
 
+// lockFile returns a file for an exclusive lock. NFS gives one only on a file that is
+// open for writing.
+func lockFile(path string) *flock.Flock {
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+}
+
 // Lock takes a session's lock.
 func (st *Store) Lock(id string) (*Lock, error) {
 	if !idPattern.MatchString(id) {
@@ -34,7 +40,7 @@ func (st *Store) Lock(id string) (*Lock, error) {
 	// Busy holds the lock for an instant, which must not pass for a driver.
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
-	l := &Lock{file: flock.New(st.lockPath(id), flock.SetPermissions(0o666)), stopPath: st.stopPath(id)}
+	l := &Lock{file: lockFile(st.lockPath(id)), stopPath: st.stopPath(id)}
 	if _, err := l.file.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("session %s: %w", id, ErrBusy)
 	} else if err != nil {

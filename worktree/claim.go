@@ -142,7 +142,8 @@ func exclusively(ctx context.Context, repo *git.Repo, f func() error) error {
 	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, "worktrees.lock"), flock.SetPermissions(0o666))
+	// NFS gives an exclusive lock only on a file that is open for writing.
+	lock := flock.New(filepath.Join(dir, "worktrees.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return err
 	}

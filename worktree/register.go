@@ -53,7 +53,7 @@ func (w *Worktree) register(ctx context.Context, commit string) (isNew bool, err
 		err = fmt.Errorf("git keeps no record of the new worktree %s", w.dir)
 	}
 	if err == nil {
-		err = w.tree.Settle()
+		err = errors.Join(w.tree.Settle(), w.tree.LendFilterState(ctx, w.repo.GitDir, w.repo.CommonDir))
 	}
 	return true, err
 }
@@ -61,7 +61,7 @@ func (w *Worktree) register(ctx context.Context, commit string) (isNew bool, err
 func (w *Worktree) findRecord() error {
 	records, err := w.repo.LockedWorktrees()
 	for _, r := range records {
-		if r.Reason == lockReason+w.check.Session && r.Dir == w.dir {
+		if r.Reason == lockReason+w.check.Session && r.IsAt(w.dir) {
 			w.tree = w.repo.Tree(r.GitDir, w.dir, w.claim)
 		}
 	}
@@ -79,21 +79,15 @@ func (w *Worktree) discard(ctx context.Context) error {
 		return err
 	}
 	// The record may be another session's, if its folder was deleted by hand.
-	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool {
-		return within(filepath.ToSlash(r.Dir), filepath.ToSlash(top))
-	})
+	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool { return r.IsIn(top) })
 }
 
 // writeGitFile restores the .git file, which a check may have deleted or replaced.
 func writeGitFile(t *git.Tree) error {
-	path, want := filepath.Join(t.Dir, ".git"), "gitdir: "+filepath.ToSlash(t.GitDir)+"\n"
-	if have, err := os.ReadFile(path); err == nil && string(have) == want {
-		return nil
+	if path := filepath.Join(t.Dir, ".git"); isDir(path) {
+		unlockFolders(path)
 	}
-	if err := removeAll(path); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(want), 0o666)
+	return t.WriteGitFile()
 }
 
 // Remove deletes the probe worktrees of the sessions that gone selects: their

@@ -28,9 +28,16 @@ func (e *SubmoduleError) Unwrap() error { return e.Err }
 // that the tree ever had, named by the submodule's escaped path.
 const submodulesDir = "culprit-modules"
 
-// fillSubmodules checks out the submodules of t, and theirs. The user has t's files
-// at userDir, if anywhere, and its objects in the git folders in sources.
+// fillSubmodules checks out what t only points to: its annexed files, its submodules,
+// and theirs. The user has t's files at userDir, if anywhere, and its objects in the git
+// folders in sources.
 func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, userDir string, sources []string) error {
+	if len(sources) > 0 {
+		// Of a checkout's git folder and the common one, it is the latter that has an annex.
+		if err := t.FillAnnexed(ctx, sources[len(sources)-1]); err != nil {
+			return err
+		}
+	}
 	modules, err := t.Submodules(ctx)
 	if err != nil {
 		return err
@@ -43,7 +50,7 @@ func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, 
 		if userDir != "" {
 			dir = filepath.Join(userDir, m.Path)
 		}
-		from := git.SubmoduleSources(m.Name, dir, sources)
+		from := m.Sources(dir, sources)
 		if err := os.MkdirAll(filepath.Join(t.Dir, m.Path), 0o777); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ var safeguards = func() []string {
 	settings := []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false",
 		"rerere.enabled=false", "submodule.recurse=false", "color.ui=false", "log.showSignature=false",
+		"core.longpaths=true", // On Windows, a probe's paths are longer than the checkout's.
 	}
 	for event := range strings.FieldsSeq(`post-checkout post-index-change reference-transaction
 		pre-merge-commit prepare-commit-msg commit-msg post-commit post-merge`) {
@@ -41,7 +43,9 @@ func configArgs(settings ...string) []string {
 // A runner knows where and how to call git. Its methods return changed copies.
 type runner struct {
 	dir     string
+	version version
 	options []string // git's own, before the subcommand
+	muted   []string // more of them, which turn off hooks
 	env     []string
 	stdin   io.Reader
 	hold    *os.File
@@ -73,15 +77,25 @@ func (r runner) shelter() runner {
 	return r.with(configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")...)
 }
 
+// talkative commands write to a pipe once for each line, unless GIT_FLUSH is 0. No other
+// may get that variable: a filter inherits it, and then waits for ever for its own git.
+var talkative = []string{"rev-list", "check-attr"}
+
 // stream runs git with its standard output going to w.
 func (r runner) stream(ctx context.Context, w io.Writer, args ...string) error {
 	if r.sheltered {
 		ctx = context.WithoutCancel(ctx)
 	}
-	cmd := exec.CommandContext(ctx, "git", append(r.with(safeguards...).options, args...)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.options, safeguards, r.muted, args)...)
+	cmd.Dir = r.dir
+	cmd.Env = r.withEnv("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", falseVariable+"=false").env
+	if slices.Contains(talkative, args[0]) {
+		cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
+	}
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env = r.dir, r.withEnv("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0").env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = r.stdin, w, &stderr
+	cmd.Stdin = r.stdin
+	cmd.Stdout = w
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = 10 * time.Second
 	proc.Tame(cmd, r.hold, r.sheltered)
 

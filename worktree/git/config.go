@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"os"
 	"strings"
 )
 
@@ -34,6 +36,20 @@ func readConfig(ctx context.Context, git runner, section string, source ...strin
 		entries = append(entries, ConfigEntry{Key: key, Value: value, Origin: origin})
 	}
 	return entries, err
+}
+
+var valueEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// quoteValue returns a value as it stands in a configuration file.
+func quoteValue(value string) string { return `"` + valueEscaper.Replace(value) + `"` }
+
+func appendTo(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
 }
 
 func lookup(entries []ConfigEntry, key string) (value string) {

@@ -13,11 +13,15 @@ var (
 	ErrPromisor = errors.New("the remote of a partial clone did not give missing objects")
 	// ErrLFSFilter means that the Git LFS filter failed, or is not installed.
 	ErrLFSFilter = errors.New("the Git LFS filter failed")
+	// ErrImplicitBare means that safe.bareRepository keeps git from finding a bare
+	// repository by its folder. [OpenGitDir] names it outright.
+	ErrImplicitBare = errors.New("a bare repository must be named explicitly")
 )
 
-// causes has the lines by which git reports each cause. Every pattern is a whole
-// line, because git's other messages quote paths, and a path can say anything.
+// causes has the lines by which git reports each cause. Every pattern starts with
+// the line, because git's other messages quote paths, and a path can say anything.
 var causes = map[error]*regexp.Regexp{
+	ErrImplicitBare: regexp.MustCompile(`(?m)^fatal: cannot use bare repository '`),
 	ErrPromisor: regexp.MustCompile(`(?m)^(?:` +
 		`fatal: could not fetch [0-9a-f]+ from promisor remote` +
 		`|fatal: promisor-remote: .*` +
@@ -45,7 +49,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
 }
 
-// Is reports whether git named target, [ErrPromisor] or [ErrLFSFilter], as the cause.
+// Is reports whether git named target, such as [ErrPromisor], as the cause.
 func (e *Error) Is(target error) bool {
 	for cause, pattern := range causes {
 		if errors.Is(cause, target) {

@@ -20,6 +20,21 @@ type Linked struct {
 	Reason string
 }
 
+// IsIn reports whether the record's files are in dir, which need not exist any more,
+// or below it. Paths are not compared as text, as git may spell one differently: on
+// macOS it composes accents, and on Windows it expands short names.
+func (l Linked) IsIn(dir string) bool {
+	for path := l.Dir; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == filepath.Base(dir) && sameFile(filepath.Dir(path), filepath.Dir(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsAt reports whether the record's files are in the existing folder dir.
+func (l Linked) IsAt(dir string) bool { return sameFile(l.Dir, dir) }
+
 // LockedWorktrees lists the worktrees that are locked. It reads the records
 // itself, as git cannot list one that is half made or whose repository moved.
 func (r *Repo) LockedWorktrees() ([]Linked, error) {
@@ -48,6 +63,9 @@ func (r *Repo) LockedWorktrees() ([]Linked, error) {
 // names the other.
 func (r *Repo) IsForeign(dir string) bool {
 	record := readLink(dir, ".git", "gitdir: ")
+	if record == "" {
+		record, _ = filepath.EvalSymlinks(filepath.Join(dir, ".git")) // It is a link with git-annex.
+	}
 	return record != "" && sameFile(readLink(record, "gitdir", ""), filepath.Join(dir, ".git")) &&
 		!sameFile(filepath.Dir(record), filepath.Join(r.CommonDir, "worktrees"))
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,6 +21,8 @@ type Parcel struct {
 	Format string
 	// Shallow lists the commits whose parents the sender lacks.
 	Shallow []string
+	// Grafts lists commits, each followed by the parents that the sender gives it.
+	Grafts [][]string `json:",omitempty"`
 	// Refs maps new tags and replacement refs to their objects.
 	Refs map[string]string
 	// Skip says which submodules the user has turned off or on, by name.
@@ -44,13 +47,17 @@ func (p Parcel) Check() error {
 			return fmt.Errorf("%q is no name for a submodule", name)
 		}
 	}
-	hashes := slices.Clone(p.Shallow)
+	hashes := append(slices.Concat(p.Grafts...), p.Shallow...)
 	for name, hash := range p.Refs {
 		if !refPattern.MatchString(name) || strings.Contains(name, "..") {
 			return fmt.Errorf("%q is no tag or replacement", name)
 		}
 		hashes = append(hashes, hash)
 	}
+	return checkHashes(hashes)
+}
+
+func checkHashes(hashes []string) error {
 	for _, hash := range hashes {
 		if !IsHash(hash) {
 			return fmt.Errorf("%q is no hash", hash)
@@ -70,7 +77,13 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 	if err != nil {
 		return nil, err
 	}
-	repo.git = repo.git.withEnv("GIT_ALLOW_PROTOCOL=none")
+	// A launcher may pass the sender's variables on, and the parcels say what they mean.
+	repo.userEnv = without(repo.userEnv, historyVariables...)
+	repo.git.env = append(without(repo.git.env, historyVariables...), "GIT_ALLOW_PROTOCOL=none")
+	repo.git, err = repo.git.muteHooks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	target := *repo
 	repo.moveTo(dir)
 	for _, name := range p.Module {
@@ -89,14 +102,29 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 	return repo, target.store(ctx, p, pack)
 }
 
-func (r *Repo) moveTo(bareDir string) {
-	r.CommonDir, r.GitDir = bareDir, bareDir
-	r.git.dir, r.git.options = bareDir, []string{"--git-dir=" + bareDir}
+// writeLines writes a file in the git folder, unless there is nothing to put in it.
+func (r *Repo) writeLines(name string, list []string) error {
+	if len(list) == 0 {
+		return nil
+	}
+	path := filepath.Join(r.GitDir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(strings.Join(list, "\n")+"\n"), 0o666)
 }
 
 func (r *Repo) store(ctx context.Context, p Parcel, pack io.Reader) error {
-	if len(p.Shallow) > 0 {
-		if err := os.WriteFile(filepath.Join(r.GitDir, "shallow"), []byte(strings.Join(p.Shallow, "\n")+"\n"), 0o666); err != nil {
+	var grafts []string
+	for _, hashes := range p.Grafts {
+		grafts = append(grafts, strings.Join(hashes, " "))
+	}
+	if err := errors.Join(r.writeLines("shallow", p.Shallow), r.writeLines("info/grafts", grafts)); err != nil {
+		return err
+	}
+	if len(grafts) > 0 {
+		// Git would put its advice against grafts into the output of each check.
+		if err := r.git.run(ctx, "config", "advice.graftFileDeprecated", "false"); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,6 @@ import (
 	"strings"
 )
 
-// The oldest git that works. It added `worktree add --reason`, by which probe
-// worktrees are told from the user's.
-const oldestMajor, oldestMinor = 2, 33
-
 // ErrNoRepository is returned for a folder that is in no repository.
 var ErrNoRepository = errors.New("not a git repository")
 
@@ -52,24 +48,30 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return find(ctx, dir, false)
 }
 
+// OpenGitDir opens the repository that has this git folder, as `git --git-dir` does,
+// and sees no checkout. It gets past safe.bareRepository, so the folder must be one that
+// the user chose: a bare repository can come inside a clone, with hostile settings.
+func OpenGitDir(ctx context.Context, gitDir string) (*Repo, error) {
+	if _, err := os.Stat(gitDir); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
+	}
+	return find(ctx, gitDir, false, "--git-dir=.", "--bare")
+}
+
 // newRepo returns a Repo that has its environments and no paths yet.
 func newRepo(ctx context.Context, probe runner) (*Repo, error) {
-	if err := checkVersion(ctx, probe); err != nil {
-		return nil, err
-	}
-	local, err := probe.split(ctx, "\n", "rev-parse", "--local-env-vars")
+	version, err := readVersion(ctx, probe)
 	if err != nil {
 		return nil, err
 	}
-	local = append(local, "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-	repo := &Repo{userEnv: without(os.Environ(), local)}
-	// Settings from `git -c` are meant for us.
-	local = slices.DeleteFunc(local, func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") })
-	repo.git.env = without(os.Environ(), append(local, "GIT_DIFF_OPTS"))
-	return repo, nil
+	env, err := detachedEnviron(ctx, probe)
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{userEnv: env, git: runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}, nil
 }
 
-func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
+func find(ctx context.Context, dir string, inherit bool, options ...string) (*Repo, error) {
 	probe := runner{dir: dir, env: os.Environ()}
 	repo, err := newRepo(ctx, probe)
 	if err != nil {
@@ -80,12 +82,14 @@ func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
 	}
 
 	// --show-toplevel comes last because it is fatal without a checkout.
-	out, err := probe.text(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--show-prefix", "--show-toplevel")
+	out, err := probe.with(options...).text(ctx, "rev-parse", "--path-format=absolute",
+		"--git-common-dir", "--git-dir", "--show-prefix", "--show-toplevel")
 	paths := strings.Split(out, "\n")
 	var failed *Error
 	switch {
 	case err == nil && len(paths) == 4:
-		repo.Prefix, repo.Root = strings.TrimSuffix(paths[2], "/"), filepath.Clean(paths[3])
+		repo.Prefix = strings.TrimSuffix(paths[2], "/")
+		repo.Root = filepath.Clean(paths[3])
 	case err == nil:
 		return nil, fmt.Errorf("find repository: its path has a line break in it: %q", out)
 	case errors.As(err, &failed) && strings.Contains(failed.Stderr, "not a git repository"):
@@ -94,35 +98,26 @@ func find(ctx context.Context, dir string, inherit bool) (*Repo, error) {
 	case len(paths) < 2:
 		return nil, err
 	}
-	repo.CommonDir, repo.GitDir = filepath.Clean(paths[0]), filepath.Clean(paths[1])
-	repo.git.dir, repo.git.options = repo.GitDir, []string{"--git-dir=" + repo.GitDir}
+	repo.moveTo(filepath.Clean(paths[1]))
+	repo.CommonDir = filepath.Clean(paths[0])
 	if repo.Root != "" {
 		repo.git.dir = repo.Root
 		repo.git = repo.git.with("--work-tree=" + repo.Root)
 	}
+	repo.anchorGrafts()
+	repo.git, err = repo.git.muteHooks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return repo, nil
 }
 
-func checkVersion(ctx context.Context, git runner) error {
-	version, err := git.text(ctx, "version")
-	if err != nil {
-		return err
-	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
-		return fmt.Errorf("read git's version from %q: %w", version, err)
-	}
-	if major < oldestMajor || major == oldestMajor && minor < oldestMinor {
-		return fmt.Errorf("%s is too old: %d.%d or newer is needed", version, oldestMajor, oldestMinor)
-	}
-	return nil
-}
-
-func without(env, names []string) []string {
-	return slices.DeleteFunc(env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
+// moveTo makes r the bare repository in a folder.
+func (r *Repo) moveTo(gitDir string) {
+	r.CommonDir = gitDir
+	r.GitDir = gitDir
+	r.git.dir = gitDir
+	r.git.options = []string{"--git-dir=" + gitDir}
 }
 
 // Environ returns the environment without anything that ties git to the user's

@@ -41,7 +41,8 @@ func (r *Repo) NewSender(ctx context.Context, carry Carrier) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.sources, s.userDir = []string{r.GitDir, r.CommonDir}, r.Root
+	s.sources = []string{r.GitDir, r.CommonDir}
+	s.userDir = r.Root
 	own, err := r.Config(ctx, "(submodule|remote|extensions)")
 	if err != nil {
 		return nil, err
@@ -63,10 +64,14 @@ func newSender(ctx context.Context, git runner, carry Carrier, commonDir string,
 	if err != nil {
 		return nil, err
 	}
+	grafts, err := readGrafts(ctx, git)
+	if err != nil {
+		return nil, err
+	}
 	shallow, err := (&Repo{CommonDir: commonDir}).ShallowCommits()
 	return &Sender{
 		git: git, carry: carry, sent: map[string]bool{},
-		parcel:     Parcel{Module: module, Format: format, Shallow: shallow},
+		parcel:     Parcel{Module: module, Format: format, Shallow: shallow, Grafts: grafts},
 		submodules: submodules{known: map[string]Submodule{}, senders: map[string]*Sender{}},
 	}, err
 }
@@ -146,19 +151,14 @@ func (s *Sender) sendPartly(ctx context.Context, p Parcel, history []string, com
 // newRefs returns the replacements, and the tags in a commit's history, that were
 // not sent yet.
 func (s *Sender) newRefs(ctx context.Context, commit string) (map[string]string, error) {
-	refs := map[string]string{}
-	for _, which := range [][]string{{"refs/replace"}, {"--merged=" + commit, "refs/tags"}} {
-		records, err := s.git.split(ctx, "\n", append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, which...)...)
-		if err != nil {
-			return nil, err
-		}
-		for _, record := range records {
-			if hash, name, _ := strings.Cut(record, " "); !s.sent[name] {
-				refs[name] = hash
-			}
-		}
+	refs, err := replacements(ctx, s.git)
+	if err != nil {
+		return nil, err
 	}
-	return refs, nil
+	tags, err := listRefs(ctx, s.git, "--merged="+commit, "refs/tags")
+	maps.Copy(refs, tags)
+	maps.DeleteFunc(refs, func(name, _ string) bool { return s.sent[name] })
+	return refs, err
 }
 
 // preimagePattern finds the file that a part of a patch was made against.

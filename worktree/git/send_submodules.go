@@ -33,7 +33,8 @@ func (s *Sender) SendSubmodules(ctx context.Context, commit string, lacking Lack
 	if file == nil || err != nil {
 		return err
 	}
-	modules, err := listSubmodules(ctx, s.git, "--blob="+commit+":.gitmodules", "ls-tree", "-r", "-z", "--full-tree", commit)
+	modules, err := listSubmodules(ctx, s.git, s.git, "--blob="+commit+":.gitmodules",
+		"ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
 		return err
 	}
@@ -53,12 +54,15 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 	if sub != nil && sub.sent["with submodules "+m.Commit] {
 		return nil
 	}
-	m.URL, m.Trusted = s.known[m.Name].URL, s.known[m.Name].Trusted
+	known := s.known[m.Name]
+	m.URL = known.URL
+	m.Trusted = known.Trusted
+	m.gitDir = known.gitDir
 	dir := ""
 	if s.userDir != "" {
 		dir = filepath.Join(s.userDir, m.Path)
 	}
-	sources := SubmoduleSources(m.Name, dir, s.sources)
+	sources := m.Sources(dir, s.sources)
 	home, err := s.makeHome(m.Name)
 	if err != nil {
 		return err
@@ -76,7 +80,9 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 		if sub, err = newSender(ctx, tree.git, s.carry, tree.GitDir, append(slices.Clone(s.parcel.Module), m.Name)); err != nil {
 			return err
 		}
-		sub.sources, sub.userDir, sub.scratch = sources, dir, filepath.Join(home, "modules")
+		sub.sources = sources
+		sub.userDir = dir
+		sub.scratch = filepath.Join(home, "modules")
 		sub.partial = slices.ContainsFunc(sources, hasPromisedObjects)
 		s.senders[m.Name] = sub
 	}

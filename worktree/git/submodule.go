@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 const gitlinkMode = "160000"
@@ -19,6 +20,9 @@ type Submodule struct {
 	// gave that, and not a file in the repository.
 	URL     string
 	Trusted bool
+
+	// gitDir is where the user's configuration puts its git folder, if it does.
+	gitDir string
 }
 
 // Submodules lists the submodules in the index, but for those that are set to
@@ -27,7 +31,7 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 	if _, err := os.Lstat(filepath.Join(t.Dir, ".gitmodules")); err != nil {
 		return nil, nil //nolint:nilerr // No file means no submodules.
 	}
-	return listSubmodules(ctx, t.git, "--file=.gitmodules", "ls-files", "-z", "--stage")
+	return listSubmodules(ctx, t.git, t.home, "--file=.gitmodules", "ls-files", "-z", "--stage")
 }
 
 // Tracks reports whether the index has files at a path, or else a submodule's commit.
@@ -38,8 +42,8 @@ func (t *Tree) Tracks(ctx context.Context, path string) (files, gitlink bool, er
 }
 
 // listSubmodules reads .gitmodules from source, and the files from a listing by
-// ls-files or ls-tree.
-func listSubmodules(ctx context.Context, git runner, source string, listing ...string) ([]Submodule, error) {
+// ls-files or ls-tree. Relative URLs start from the remote of home's branch.
+func listSubmodules(ctx context.Context, git, home runner, source string, listing ...string) ([]Submodule, error) {
 	declared, err := readConfig(ctx, git, "submodule", source)
 	if err != nil {
 		return nil, err
@@ -48,26 +52,43 @@ func listSubmodules(ctx context.Context, git runner, source string, listing ...s
 	if len(names) == 0 {
 		return nil, nil
 	}
-	own, err := readConfig(ctx, git, "(submodule|remote)")
+	own, err := readConfig(ctx, git, "(submodule|remote|branch)")
 	if err != nil {
 		return nil, err
 	}
 	entries, err := git.split(ctx, "\x00", listing...)
+	if err != nil {
+		return nil, err
+	}
+	baseURL := sync.OnceValues(func() (string, error) { return defaultURL(ctx, home, own) })
 	var all []Submodule
 	for _, entry := range entries {
 		info, dir, _ := strings.Cut(entry, "\t")
-		name := names[dir]
-		if name == "" || !strings.HasPrefix(info, gitlinkMode) || lookup(append(declared, own...), "submodule."+name+".update") == "none" {
+		if names[dir] == "" || !strings.HasPrefix(info, gitlinkMode) {
 			continue
 		}
-		commit := strings.Fields(strings.Replace(info, " commit ", " ", 1))[1]
-		s := Submodule{Name: name, Path: dir, Commit: commit, URL: lookup(own, "submodule."+name+".url")}
-		if s.Trusted = s.URL != ""; !s.Trusted {
-			s.URL = resolveURL(lookup(own, "remote.origin.url"), lookup(declared, "submodule."+name+".url"))
+		key := "submodule." + names[dir] + "."
+		if lookup(append(declared, own...), key+"update") == "none" {
+			continue
+		}
+		s := Submodule{
+			Name: names[dir], Path: dir, Commit: strings.Fields(strings.Replace(info, " commit ", " ", 1))[1],
+			URL: lookup(own, key+"url"), gitDir: lookup(own, key+"gitdir"),
+		}
+		s.Trusted = s.URL != ""
+		if !s.Trusted {
+			s.URL = lookup(declared, key+"url")
+		}
+		if !s.Trusted && isRelativeURL(s.URL) {
+			base, err := baseURL()
+			if err != nil {
+				return nil, err
+			}
+			s.URL = resolveURL(base, s.URL)
 		}
 		all = append(all, s)
 	}
-	return all, err
+	return all, nil
 }
 
 // submoduleNames maps paths to names. It leaves out any name that would lead out
@@ -82,18 +103,6 @@ func submoduleNames(declared []ConfigEntry) map[string]string {
 	return names
 }
 
-// resolveURL makes a URL that starts with ./ or ../ absolute.
-func resolveURL(base, url string) string {
-	if !strings.HasPrefix(url, "./") && !strings.HasPrefix(url, "../") {
-		return url
-	}
-	base = strings.TrimSuffix(base, "/") + "/"
-	for url = strings.TrimPrefix(url, "./"); strings.HasPrefix(url, "../"); url = url[len("../"):] {
-		base = base[:strings.LastIndexAny(strings.TrimSuffix(base, "/"), "/:")+1]
-	}
-	return base + url
-}
-
 // OpenSubmodule returns the tree for a submodule of t. On first use it makes a
 // repository at gitDir that borrows the objects of the git folders in sources,
 // and never writes to them. It fetches only if those lack the commit.
@@ -106,6 +115,11 @@ func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, so
 			return nil, err
 		}
 	}
+	var err error
+	sub.git, err = sub.git.muteHooks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var objects strings.Builder
 	for _, source := range sources {
 		objects.WriteString(filepath.Join(source, "objects") + "\n")
@@ -116,7 +130,9 @@ func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, so
 
 	if missing != nil && len(sources) > 0 {
 		// Builds ask git describe for a version. Most do without, so this may fail.
-		if tags, _ := newTree(t.git, sources[0], sources[0]).git.split(ctx, "\n", "for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags"); len(tags) > 0 {
+		user := newTree(t.git, sources[0], sources[0]).git
+		tags, _ := user.split(ctx, "\n", "for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags")
+		if len(tags) > 0 {
 			_ = sub.git.reading(lines(tags)).run(ctx, "update-ref", "--stdin")
 		}
 	}
@@ -133,7 +149,7 @@ func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, so
 		return git.run(ctx, "fetch", "-q", "--no-tags", "--no-recurse-submodules", "--end-of-options", s.URL, what)
 	}
 	// Not every server hands out a commit by its hash.
-	err := fetch(s.Commit)
+	err = fetch(s.Commit)
 	if err != nil && fetch("+refs/heads/*:refs/remotes/origin/*") == nil && has() {
 		err = nil
 	}
@@ -150,36 +166,22 @@ func (t *Tree) create(ctx context.Context, s Submodule, sources []string) error 
 	if err := outside.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+format, t.GitDir); err != nil {
 		return err
 	}
-	err := errors.Join(
-		t.git.run(ctx, "config", "core.bare", "false"),
-		t.git.run(ctx, "config", "--", "remote.origin.url", s.URL),
-	)
+	var config strings.Builder
 	if len(sources) > 0 {
-		err = errors.Join(err, t.git.run(ctx, "config", "lfs.storage", filepath.Join(sources[0], "lfs")))
-		if shallow, missing := os.ReadFile(filepath.Join(sources[0], "shallow")); missing == nil {
-			err = errors.Join(err, os.WriteFile(filepath.Join(t.GitDir, "shallow"), shallow, 0o666))
-		}
+		// The user's settings name its filters, its credentials, and the remote that gives
+		// what a partial clone lacks. Git takes no core.worktree from an included file.
+		fmt.Fprintf(&config, "[include]\n\tpath = %s\n", quoteValue(relativeTo(t.GitDir, filepath.Join(sources[0], "config"))))
+		fmt.Fprintf(&config, "[lfs]\n\tstorage = %s\n", quoteValue(filepath.Join(sources[0], "lfs")))
 	}
-	return err
-}
-
-// SubmoduleSources returns the git folders that may hold a submodule's objects.
-// Those of its superproject are in parents, and its files in the user's checkout
-// are at dir, which may be empty.
-func SubmoduleSources(name, dir string, parents []string) []string {
-	var places, found []string
-	for _, parent := range parents {
-		places = append(places, filepath.Join(parent, "modules", name))
+	fmt.Fprintf(&config, "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = %s\n", quoteValue(s.URL))
+	err := appendTo(filepath.Join(t.GitDir, "config"), config.String())
+	if err != nil || len(sources) == 0 {
+		return err
 	}
-	if dir != "" {
-		places = append(places, filepath.Join(dir, ".git"))
+	if shallow, missing := os.ReadFile(filepath.Join(sources[0], "shallow")); missing == nil {
+		err = os.WriteFile(filepath.Join(t.GitDir, "shallow"), shallow, 0o666)
 	}
-	for _, place := range places {
-		if _, err := os.Stat(filepath.Join(place, "objects")); err == nil {
-			found = append(found, place)
-		}
-	}
-	return found
+	return errors.Join(err, t.LendFilterState(ctx, sources[0]))
 }
 
 // A Move is a submodule that points at another commit than before.
@@ -206,13 +208,18 @@ func (r *Repo) Moves(ctx context.Context, from, to string) ([]Move, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read .gitmodules: %w", err)
 	}
+	own, err := readConfig(ctx, r.git, "submodule")
+	if err != nil {
+		return nil, err
+	}
 	names := submoduleNames(declared)
 	for i, m := range moves {
+		module := Submodule{Name: names[m.Path], gitDir: lookup(own, "submodule."+names[m.Path]+".gitdir")}
 		dir := ""
 		if r.Root != "" {
 			dir = filepath.Join(r.Root, m.Path)
 		}
-		for _, source := range SubmoduleSources(names[m.Path], dir, []string{r.GitDir, r.CommonDir}) {
+		for _, source := range module.Sources(dir, []string{r.GitDir, r.CommonDir}) {
 			span := Range{Tips: []string{m.To}, Hidden: []string{m.From}}
 			if commits, err := describe(ctx, newTree(r.git, source, source).git, span.args(), "--topo-order", "--reverse"); err == nil {
 				moves[i].Commits = commits

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +20,8 @@ type Tree struct {
 	GitDir, Dir string
 
 	git runner
+	// home is the user's checkout, or for a submodule the tree itself.
+	home runner
 	// index is the index file as the last checkout left it.
 	index os.FileInfo
 }
@@ -28,7 +31,9 @@ type Tree struct {
 func (r *Repo) Tree(gitDir, dir string, hold *os.File) *Tree {
 	git := r.git.withEnv(identity...)
 	git.hold = hold
-	return newTree(git, gitDir, dir)
+	t := newTree(git, gitDir, dir)
+	t.home = r.git
+	return t
 }
 
 func newTree(git runner, gitDir, dir string) *Tree {
@@ -38,20 +43,16 @@ func newTree(git runner, gitDir, dir string) *Tree {
 		"core.logAllRefUpdates=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
 		"pull.twohead=ort", "commit.cleanup=default", "merge.directoryRenames=true",
 	), "--git-dir="+gitDir, "--work-tree="+dir)
-	return &Tree{GitDir: gitDir, Dir: dir, git: git}
+	git = git.with(configArgs(withoutAnnexFilter...)...)
+	return &Tree{GitDir: gitDir, Dir: dir, git: git, home: git}
 }
 
 // Settle overrides, for a check's own git, what the settings of the user's checkout
 // say about where the files are and which. Git reads this only with
 // extensions.worktreeConfig, which is also when it heeds those in other worktrees.
 func (t *Tree) Settle() error {
-	file, err := os.OpenFile(filepath.Join(t.GitDir, "config.worktree"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	dir := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(t.Dir)
-	_, err = file.WriteString("\n[core]\n\tbare = false\n\tsparseCheckout = false\n\tworktree = \"" + dir + "\"\n")
-	return errors.Join(err, file.Close())
+	settings := "\n[core]\n\tbare = false\n\tsparseCheckout = false\n\tworktree = " + quoteValue(t.Dir) + "\n"
+	return appendTo(filepath.Join(t.GitDir, "config.worktree"), settings)
 }
 
 // Head returns the commit that is checked out, or "" if none is.
@@ -72,7 +73,9 @@ func (t *Tree) Head(ctx context.Context) string {
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
 	last := t.index
 	index, _ := os.Stat(filepath.Join(t.GitDir, "index"))
-	if t.index = nil; index != nil && (last == nil || !os.SameFile(index, last) || !index.ModTime().Equal(last.ModTime())) {
+	t.index = nil
+	asLeft := index != nil && last != nil && os.SameFile(index, last) && index.ModTime().Equal(last.ModTime())
+	if index != nil && !asLeft {
 		// A check has been at the index, or a checkout was cut short.
 		if err := t.unmark(ctx); err != nil {
 			return err
@@ -86,19 +89,37 @@ func (t *Tree) Checkout(ctx context.Context, commit string) error {
 	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
-	for name := range strings.FieldsSeq("MERGE_HEAD MERGE_MODE MERGE_MSG AUTO_MERGE REVERT_HEAD CHERRY_PICK_HEAD") {
-		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
-			return err
-		}
-	}
 	var both errgroup.Group
 	both.Go(func() error { return t.reconvert(ctx, index == nil) })
-	both.Go(func() error { return git.shelter().run(ctx, "update-ref", "--no-deref", "HEAD", commit) })
+	both.Go(func() error { return t.moveHead(ctx, commit) })
 	if err := both.Wait(); err != nil {
 		return err
 	}
 	t.index, _ = os.Stat(filepath.Join(t.GitDir, "index"))
 	return nil
+}
+
+// What git keeps of an operation under way. The refs are files too, unless the
+// repository uses reftable.
+var (
+	operationRefs  = []string{"AUTO_MERGE", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"}
+	operationFiles = []string{"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "rebase-apply", "rebase-merge", "sequencer"}
+)
+
+// moveHead detaches HEAD at commit, and forgets any operation under way.
+func (t *Tree) moveHead(ctx context.Context, commit string) error {
+	for _, name := range slices.Concat(operationRefs, operationFiles) {
+		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
+			return err
+		}
+	}
+	updates := []string{"update HEAD " + commit}
+	if exists(filepath.Join(t.GitDir, "reftable")) {
+		for _, name := range operationRefs {
+			updates = append(updates, "delete "+name)
+		}
+	}
+	return t.git.shelter().reading(lines(updates)).run(ctx, "update-ref", "--no-deref", "--stdin")
 }
 
 // unmark clears the skip-worktree and assume-unchanged marks that a check may have

@@ -46,7 +46,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	// Going through sh gives scripts their #! line, and a missing program its 127.
 	cmd := exec.Command(shell(), slices.Concat([]string{"-c", `"$@"`, "sh"}, c.Args)...)
 	cmd.Dir = c.Dir
-	cmd.Env = c.Env
+	cmd.Env = append(slices.Clip(c.Env), keepArguments(c.Args[1:]))
 	cmd.Stdout = c.Output
 	cmd.Stderr = c.Output
 	cmd.SysProcAttr = &syscall.SysProcAttr{
@@ -88,6 +88,23 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 	exit.Code = cmd.ProcessState.ExitCode()
 	return trust(exit)
+}
+
+// keepArguments returns the variable that keeps git's sh from taking arguments such as
+// /api/users for paths, and rewriting them. It lists how they start, between semicolons.
+func keepArguments(args []string) string {
+	const name = "MSYS2_ARG_CONV_EXCL"
+	starts := strings.Split(os.Getenv(name), ";")
+	if starts[0] == "*" {
+		return name + "=*"
+	}
+	for _, arg := range args {
+		if strings.Contains(arg, "/") {
+			start, _, _ := strings.Cut(arg, ";")
+			starts = append(starts, start)
+		}
+	}
+	return name + "=" + strings.Join(slices.DeleteFunc(starts, func(s string) bool { return s == "" }), ";")
 }
 
 // quoteAll quotes every word, as git's sh expands globs in those that are not.
