@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -67,10 +68,27 @@ func (t *Tree) FillAnnexed(ctx context.Context, userGitDir string) error {
 			return fmt.Errorf("fill in annexed file %s: %w", paths[i], err)
 		}
 	}
-	return nil
+	return t.forgetSizes(ctx, paths)
 }
 
-// annexPointers lists the unlocked files in the index, and the key of each.
+// forgetSizes makes a check's git ask the filter whether a file has changed. It would
+// not for one whose size differs from that in the index.
+func (t *Tree) forgetSizes(ctx context.Context, paths []string) error {
+	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
+	var input strings.Builder
+	for _, entry := range entries {
+		_, path, _ := strings.Cut(entry, "\t")
+		if _, found := slices.BinarySearch(paths, path); found {
+			input.WriteString(entry + "\x00")
+		}
+	}
+	return t.git.reading(strings.NewReader(input.String())).run(ctx, "update-index", "-z", "--index-info")
+}
+
+// annexPointers lists the unlocked files in the index, sorted, and the key of each.
 func (t *Tree) annexPointers(ctx context.Context) (paths, keys []string, err error) {
 	out, err := t.git.bytes(ctx, "grep", "--cached", "-z", "-n", "-I", "-G", "--no-column", "--full-name",
 		"--no-recurse-submodules", "-e", "^"+annexPointer+"[^/ ]*--[^/]*$")

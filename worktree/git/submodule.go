@@ -169,17 +169,21 @@ func (t *Tree) create(ctx context.Context, s Submodule, sources []string) error 
 	var config strings.Builder
 	if len(sources) > 0 {
 		// The user's settings name its filters, its credentials, and the remote that gives
-		// what a partial clone lacks. Git takes no core.worktree from an included file.
+		// what a partial clone lacks. What follows overrides where they say that the files are.
 		fmt.Fprintf(&config, "[include]\n\tpath = %s\n", quoteValue(relativeTo(t.GitDir, filepath.Join(sources[0], "config"))))
 		fmt.Fprintf(&config, "[lfs]\n\tstorage = %s\n", quoteValue(filepath.Join(sources[0], "lfs")))
 	}
-	fmt.Fprintf(&config, "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = %s\n", quoteValue(s.URL))
+	fmt.Fprintf(&config, "[core]\n\tbare = false\n\tworktree = %s\n", quoteValue(t.Dir))
+	fmt.Fprintf(&config, "[remote \"origin\"]\n\turl = %s\n", quoteValue(s.URL))
 	err := appendTo(filepath.Join(t.GitDir, "config"), config.String())
 	if err != nil || len(sources) == 0 {
 		return err
 	}
-	if shallow, missing := os.ReadFile(filepath.Join(sources[0], "shallow")); missing == nil {
-		err = os.WriteFile(filepath.Join(t.GitDir, "shallow"), shallow, 0o666)
+	err = os.MkdirAll(filepath.Join(t.GitDir, "info"), 0o777)
+	for _, name := range []string{"shallow", "info/attributes"} {
+		if content, missing := os.ReadFile(filepath.Join(sources[0], name)); missing == nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(t.GitDir, name), content, 0o666))
+		}
 	}
 	return errors.Join(err, t.LendFilterState(ctx, sources[0]))
 }
