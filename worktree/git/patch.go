@@ -3,21 +3,48 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 )
 
 // Patch makes a change in the files, unless they have it. The change is merged in if
 // its commit, which may be "", is here: that follows renames, and cannot take one
-// block of code for another that looks the same.
+// block of code for another that looks the same. If that conflicts, the diff is tried
+// as it is. Lines that are only added beside others that differ are no conflict.
 func (t *Tree) Patch(ctx context.Context, commit string, diff []byte) error {
 	if commit != "" {
-		if known, err := t.git.ask(ctx, "rev-parse", "-q", "--verify", commit+"^1^{tree}"); err != nil {
+		if picked, err := t.pick(ctx, commit); picked || err != nil {
 			return err
-		} else if known {
-			return t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit)
 		}
 	}
+	err := t.patchPlainly(ctx, diff)
+	if errors.Is(err, ErrConflict) {
+		return t.settleAdditions(ctx)
+	}
+	return err
+}
+
+// pick cherry-picks a commit. If that is not here or conflicts, it changes nothing.
+func (t *Tree) pick(ctx context.Context, commit string) (picked bool, err error) {
+	if known, err := t.git.ask(ctx, "rev-parse", "-q", "--verify", commit+"^1^{tree}"); !known {
+		return false, err
+	}
+	before, err := t.git.text(ctx, "write-tree")
+	if err != nil {
+		return false, err
+	}
+	err = t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit)
+	if errors.Is(err, ErrConflict) {
+		err = t.settleAdditions(ctx)
+	}
+	if !errors.Is(err, ErrConflict) {
+		return err == nil, err
+	}
+	return false, t.git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", before)
+}
+
+func (t *Tree) patchPlainly(ctx context.Context, diff []byte) error {
 	check := func(option string) (bool, error) {
 		return t.git.reading(bytes.NewReader(diff)).ask(ctx, "apply", "--check", "--cached", option)
 	}
