@@ -61,7 +61,10 @@ func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 }
 
 func (w *Worktree) assemble(ctx context.Context, p Probe) error {
-	start := cmp.Or(p.Onto, p.Commit)
+	if altered := p.Onto != "" || p.Revert != "" || p.Diff != nil; altered && w.check.FilesOf != "" {
+		return unfitError("it would have to be checked out")
+	}
+	start := cmp.Or(w.check.FilesOf, p.Onto, p.Commit)
 	isNew, err := w.register(ctx, start)
 	if err != nil {
 		return err
@@ -94,11 +97,26 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 	if err := w.alter(ctx, p); err != nil {
 		return err
 	}
+	if err := w.setBisectHead(ctx, p); err != nil {
+		return err
+	}
 	if err := w.fillSubmodules(ctx, w.tree, p.Clean, w.check.Root, []string{w.repo.GitDir, w.repo.CommonDir}); err != nil {
 		return err
 	}
 	w.checkedOut = time.Now()
 	return w.carry()
+}
+
+// setBisectHead serves checks that were written for git bisect --no-checkout, which is
+// git's default in a bare repository.
+func (w *Worktree) setBisectHead(ctx context.Context, p Probe) error {
+	switch {
+	case w.check.FilesOf != "":
+		return w.tree.SetBisectHead(ctx, p.Commit)
+	case w.check.Root == "":
+		return w.tree.SetBisectHead(ctx, "HEAD")
+	}
+	return nil
 }
 
 // tidy deletes untracked files, and ignored ones if clean is set. It reports

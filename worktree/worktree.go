@@ -47,6 +47,10 @@ type Check struct {
 	Link    []string
 	Patches []Patch
 
+	// FilesOf, if set, is a commit that is checked out for every probe. The probe's own
+	// is then only named by BISECT_HEAD, as with git bisect --no-checkout.
+	FilesOf string
+
 	// SamePath shows commands the worktree at Root, with the ignored files there
 	// visible and copy-on-write. See [SamePathError].
 	SamePath bool
