@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -95,6 +96,7 @@ func (s Site) Others(ctx context.Context) ([]string, error) { return s.w.tree.Ot
 func (w *Worktree) SetProject(p Project) { w.project = p }
 
 func (w *Worktree) site(commit string) Site {
+	commit = cmp.Or(w.check.FilesOf, commit)
 	return Site{Dir: w.dir, Seen: w.seenDir(), Store: w.store, Leftovers: w.leftovers, w: w, commit: commit}
 }
 
