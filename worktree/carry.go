@@ -47,8 +47,8 @@ func Snapshot(source, dir, name string) error {
 	return mirror(source, root, name)
 }
 
-// carry brings the check's files into the worktree. All writing goes through an
-// os.Root, so no link in a commit can lead it outside.
+// carry brings the check's files into the worktree. No link in a commit can lead it
+// outside: it writes through an os.Root, and not below a link.
 func (w *Worktree) carry() error {
 	root, err := os.OpenRoot(w.dir)
 	if err != nil {
@@ -67,7 +67,11 @@ func (w *Worktree) carry() error {
 		case slices.Contains(w.check.Link, name) && w.check.SamePath && !w.offering:
 			// A link would point at itself there, so each command gets a mount.
 		case slices.Contains(w.check.Link, name):
-			err = errors.Join(makeRoom(root, name), root.Symlink(filepath.Join(w.check.Root, name), name))
+			err = makeRoom(root, name)
+			if err == nil {
+				// On Windows, root would make a file's link even for a folder.
+				err = os.Symlink(filepath.Join(w.check.Root, name), filepath.Join(w.dir, name))
+			}
 		case missing != nil || slices.Contains(w.check.Copy, name):
 			err = mirror(filepath.Join(w.check.Files, name), root, name)
 		}

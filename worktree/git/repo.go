@@ -48,6 +48,24 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return find(ctx, dir, false)
 }
 
+// OpenNamed is [Open] for a folder that was named as the repository. Under
+// safe.bareRepository=explicit that counts as explicit, unless the folder lies in
+// another repository: a clone could have brought it, which the setting guards against.
+func OpenNamed(ctx context.Context, dir string) (*Repo, error) {
+	repo, err := Open(ctx, dir)
+	if !errors.Is(err, ErrImplicitBare) {
+		return repo, err
+	}
+	resolved, linkErr := filepath.EvalSymlinks(dir)
+	if linkErr != nil {
+		return nil, linkErr
+	}
+	if _, outerErr := Open(ctx, filepath.Dir(resolved)); !errors.Is(outerErr, ErrNoRepository) {
+		return nil, err
+	}
+	return OpenGitDir(ctx, dir)
+}
+
 // OpenGitDir opens the repository that has this git folder, as `git --git-dir` does,
 // and sees no checkout. It gets past safe.bareRepository, so the folder must be one that
 // the user chose: a bare repository can come inside a clone, with hostile settings.

@@ -24,6 +24,16 @@ type workplace struct {
 
 // open finds the repository of a folder, which is the server's own if it is "".
 func (s *service) open(ctx context.Context, dir string) (workplace, error) {
+	if dir == "" {
+		return s.openWith(ctx, git.Open, dir)
+	}
+	return s.openWith(ctx, git.OpenNamed, dir)
+}
+
+// An opener is one of package git's ways to find a repository.
+type opener func(ctx context.Context, dir string) (*git.Repo, error)
+
+func (s *service) openWith(ctx context.Context, open opener, dir string) (workplace, error) {
 	dir, err := absolute(dir)
 	if err == nil {
 		err = s.guard.roots.confine("the folder", dir)
@@ -34,8 +44,8 @@ func (s *service) open(ctx context.Context, dir string) (workplace, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return workplace{}, hint.With(fmt.Errorf("%s is not a folder", dir), "give a folder of the repository as repo_path")
 	}
-	repo, err := git.Open(ctx, dir)
-	if errors.Is(err, git.ErrNoRepository) {
+	repo, err := open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrImplicitBare) {
 		return workplace{}, hint.With(err, "give a folder of the repository as repo_path")
 	} else if err != nil {
 		return workplace{}, err
@@ -53,7 +63,8 @@ func (s *service) openStore(ctx context.Context, commonDir string, folders ...st
 			return w, nil
 		}
 	}
-	return s.open(ctx, commonDir)
+	// The user has started a session there, so it is safe to name.
+	return s.openWith(ctx, git.OpenGitDir, commonDir)
 }
 
 // repositories lists the common git folders, within the roots, that may have

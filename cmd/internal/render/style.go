@@ -28,7 +28,7 @@ type Style struct {
 // StyleOf returns the style for an output, given the color option.
 func StyleOf(w io.Writer, color string) Style {
 	var s Style
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && enableEscapes(f) {
 		if s.Width, _, _ = term.GetSize(int(f.Fd())); s.Width <= 0 {
 			s.Width = 80
 		}
