@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
 // A Project gives the probes of one worktree what their commits do not hold, such as
@@ -64,8 +66,9 @@ type Command struct {
 	// Provided holds paths that the project has put in. With [Check].SamePath, the
 	// user's own are not laid over them.
 	Provided []string
+	// Needed holds the only ones of the user's ignored paths that an install sees there.
+	Needed []string
 
-	// install keeps the user's ignored files out of sight.
 	install bool
 }
 
@@ -117,3 +120,6 @@ func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, 
 	w.provision = provision
 	return provision.Failed, err
 }
+
+// Shell returns the arguments that have the shell run a script.
+func Shell(script string) []string { return proc.Shell(script) }

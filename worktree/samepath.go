@@ -116,10 +116,10 @@ func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error)
 		err = errors.Join(err, makeRoom(root, name), w.makeMountPoint(root, name))
 		view.Mounts = append(view.Mounts, proc.Mount{Source: filepath.Join(top, name), Target: filepath.Join(top, name)})
 	}
-	if err != nil || c.install {
-		return view, err
+	if err != nil {
+		return nil, err
 	}
-	mounts, err := w.showIgnored(ctx, root, slices.Concat(c.Provided, w.check.Link))
+	mounts, err := w.showIgnored(ctx, root, c)
 	view.Mounts = append(view.Mounts, mounts...)
 	return view, err
 }
@@ -160,8 +160,9 @@ func (w *Worktree) startViews(ctx context.Context) error {
 func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
 // showIgnored brings in those of the user's ignored files and folders that the
-// worktree lacks, but for the ones in except.
-func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, except []string) ([]proc.Mount, error) {
+// worktree lacks, and that the command is to see.
+func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([]proc.Mount, error) {
+	except := slices.Concat(c.Provided, w.check.Link)
 	var mounts []proc.Mount
 	// The user's build output may be newer than the sources that were checked out, and
 	// would then pass for theirs.
@@ -170,7 +171,9 @@ func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, except []stri
 		source := filepath.Join(w.check.Root, name)
 		info, gone := os.Lstat(source)
 		excepted := slices.ContainsFunc(except, func(dir string) bool { return within(name, dir) })
-		if gone != nil || excepted || !isVacant(root, name) {
+		// What an install wrote to an overlay would go with the next cleaning.
+		hidden := c.install && !slices.ContainsFunc(c.Needed, func(needed string) bool { return within(needed, name) })
+		if gone != nil || excepted || hidden || !isVacant(root, name) {
 			continue
 		}
 		var err error

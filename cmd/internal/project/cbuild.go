@@ -1,0 +1,282 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// A folder that CMake, meson or a configure script has set up records where the sources
+// are, so a link to it or a plain copy builds today's code. The same-path view makes that
+// record true of the probe. Without the view, a probe gets a folder configured alike.
+var cBuilds = ecosystem{
+	manifests:  []string{"conanfile.txt", "conanfile.py", "vcpkg.json", "*.wrap"},
+	buildFiles: []string{"Makefile", "makefile", "GNUmakefile", "*.mk", "CMakeLists.txt", "*.cmake", "meson.build"},
+	programs:   buildTools,
+	survey:     surveyC,
+}
+
+var buildTools = regexp.MustCompile(`^(g?make|cmake|ctest|meson|ninja)$`)
+
+var (
+	builds     = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
+	configures = regexp.MustCompile(`^(meson setup|configure|cmake( .*)? (-[BS].*|\.\.?/?|--preset.*))( |$)`)
+	compilers  = regexp.MustCompile(`^(cargo|go|g?cc|[cg]\+\+|clang(\+\+)?)$`)
+	cmakeHome  = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
+)
+
+// A buildFolder is a configured one.
+type buildFolder struct {
+	root string
+	// name leads to it from the top of the checkout, and may start with "..".
+	name string
+	// source is the folder that it builds, as it has recorded that.
+	source string
+	meson  bool
+}
+
+func surveyC(ctx context.Context, s *survey) error {
+	if s.root == "" {
+		return nil
+	}
+	folder, err := s.usedBuildFolder(ctx)
+	if err != nil {
+		return err
+	}
+	if folder == nil {
+		return s.makeProgram(ctx)
+	}
+	if err := s.useBuildFolder(ctx, *folder); err != nil {
+		return err
+	}
+	if !s.runs(builds) {
+		why := fmt.Sprintf("The check uses what is built in %s", folder.name)
+		s.buildWith(why, folder.buildCommand(s.fromSubdir(folder.name))...)
+	}
+	return nil
+}
+
+// usedBuildFolder returns a configured folder that the commands start in or name, or nil.
+func (s *survey) usedBuildFolder(ctx context.Context) (*buildFolder, error) {
+	dirs := []string{s.path(s.subdir)}
+	// Commands that configure a folder themselves need none of the user's.
+	configure := func(c call) bool { return configures.MatchString(c.line()) && !builds.MatchString(c.line()) }
+	if !slices.ContainsFunc(s.calls, configure) {
+		for _, c := range s.allCalls() {
+			dirs = append(dirs, c.paths(s.root)...)
+			if buildTools.MatchString(c.name()) && strings.Contains(c.line(), " --preset") {
+				caches := slices.Concat(globIn(s.root, ".", "*/CMakeCache.txt"), globIn(s.root, ".", "*/*/CMakeCache.txt"))
+				for _, cache := range caches {
+					dirs = append(dirs, s.path(path.Dir(cache)))
+				}
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for _, dir := range dirs {
+		var found *buildFolder
+		// Folders inside a build folder have Makefiles too, so the outermost counts.
+		for ; !seen[dir] && dir != filepath.Dir(s.root); dir = filepath.Dir(dir) {
+			seen[dir] = true
+			folder, err := s.readBuildFolder(ctx, dir)
+			if err != nil {
+				return nil, err
+			}
+			if folder != nil {
+				found = folder
+			}
+		}
+		if found != nil {
+			return found, nil
+		}
+	}
+	return nil, nil
+}
+
+// readBuildFolder returns nil unless dir is configured for sources in the checkout.
+func (s *survey) readBuildFolder(ctx context.Context, dir string) (*buildFolder, error) {
+	rel, err := filepath.Rel(s.root, dir)
+	if err != nil {
+		return nil, nil //nolint:nilerr // It is on another drive.
+	}
+	folder := &buildFolder{root: s.root, name: filepath.ToSlash(rel)}
+	var meson struct{ Directories struct{ Source string } }
+	if home := cmakeHome.FindStringSubmatch(readText(filepath.Join(dir, "CMakeCache.txt"))); home != nil {
+		folder.source = home[1]
+	} else if json.Unmarshal([]byte(readText(filepath.Join(dir, "meson-info", "meson-info.json"))), &meson) == nil {
+		folder.source = meson.Directories.Source
+		folder.meson = true
+	} else if filepath.IsLocal(rel) && strings.Contains(readText(filepath.Join(dir, "Makefile")), s.root) {
+		if tracked, err := s.tracks(ctx, path.Join(folder.name, "Makefile")); tracked || err != nil {
+			return nil, err
+		}
+		folder.source = s.root
+	}
+	if _, ours := nameIn(s.root, folder.source); !ours || !s.mayLend(dir) {
+		return nil, nil
+	}
+	return folder, nil
+}
+
+func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
+	// Through a link, the user's folder would build the user's code.
+	s.unlink(folder.name)
+	s.plan.Check.Copy = slices.DeleteFunc(slices.Clone(s.plan.Check.Copy), func(name string) bool { return name == folder.name })
+	inside := filepath.IsLocal(folder.name) && realPath(s.path(folder.name)) == s.path(folder.name)
+	if inside && s.plan.Check.SamePath {
+		return nil
+	}
+	reason := ""
+	if inside && !s.plan.options.NoSamePath {
+		unavailable := worktree.SamePathError(ctx)
+		if unavailable == nil {
+			s.plan.Check.SamePath = true
+			s.note("%s is configured for your checkout's path, so probes are shown at that path (--no-same-path).",
+				filepath.Join(folder.name)+string(filepath.Separator))
+			return nil
+		}
+		reason = fmt.Sprintf(" They cannot be shown at your checkout's path: %v.", unavailable)
+	}
+	if filepath.IsLocal(folder.name) {
+		if holdsSources, err := s.tracks(ctx, folder.name); holdsSources || err != nil {
+			s.note("Probes lack the files that configuring made among your sources; give --build a command that makes them.%s", reason)
+			return err
+		}
+	}
+	if folder.meson {
+		if !s.mayRun() {
+			return nil
+		}
+		s.plan.Commands = append(s.plan.Commands, "meson setup")
+	}
+	s.nest(folder.name)
+	s.plan.parts = append(s.plan.parts, folder)
+	s.note("Probes get a %s folder of their own, configured like yours (--no-setup).%s", folder.name, reason)
+	return nil
+}
+
+func (f buildFolder) buildCommand(dir string) []string {
+	jobs := "-j" + strconv.Itoa(runtime.NumCPU())
+	switch {
+	case f.meson:
+		return []string{"meson", "compile", "-C", dir}
+	case strings.Contains(readText(filepath.Join(f.root, f.name, "CMakeCache.txt")), "CMAKE_GENERATOR:"):
+		return []string{"cmake", "--build", dir, jobs}
+	}
+	return []string{"make", "-C", dir}
+}
+
+// copiedAge makes a copy of generated files older than any source, so that all is made anew.
+const copiedAge = 365 * 24 * time.Hour
+
+// provide configures the folder if the worktree lacks it. From then on it is build
+// output like any other, which stays until a probe starts clean.
+func (f buildFolder) provide(ctx context.Context, p *probe) error {
+	theirs := filepath.Join(f.root, f.name)
+	ours := filepath.Join(p.site.Dir, f.name)
+	inside := filepath.IsLocal(f.name)
+	if inside && !reachable(p.site.Dir, f.name) {
+		return nil
+	}
+	configured := slices.ContainsFunc([]string{"Makefile", "build.ninja", "CMakeCache.txt"}, func(name string) bool {
+		return exists(filepath.Join(ours, name))
+	})
+	if configured && (inside || !p.site.Clean) {
+		p.provision.Leftovers = p.provision.Leftovers || !inside
+		return nil
+	}
+	if err := removeAll(ours); err != nil {
+		return err
+	}
+	sourceName, _ := nameIn(f.root, f.source)
+	source := filepath.Join(p.site.Dir, sourceName)
+	if f.meson {
+		return f.setUpMeson(ctx, p, source)
+	}
+	repoint := strings.NewReplacer(theirs, ours, f.source, source, f.root, p.site.Dir)
+	return copying{
+		from: theirs, to: ours, age: copiedAge,
+		skip: func(name string, entry fs.DirEntry) bool {
+			return strings.HasPrefix(entry.Name(), ".ninja_") || entry.Type().IsRegular() && isCompiled(filepath.Join(theirs, name))
+		},
+		relink: func(_, target string) string { return repoint.Replace(target) },
+		edit:   func(string) func(string) string { return repoint.Replace },
+	}.run(ctx)
+}
+
+// setUpMeson configures anew, as meson's own records are binary. It takes up the
+// options that it finds in the folder.
+func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) error {
+	options := filepath.Join(f.name, "meson-private", "cmd_line.txt")
+	if err := (copying{from: filepath.Join(f.root, options), to: filepath.Join(p.site.Dir, options)}).run(ctx); err != nil {
+		return err
+	}
+	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.site.Dir, f.name), source}}
+	exit, err := p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
+	if err == nil && exit != (worktree.Exit{}) {
+		p.provision.Failed = &exit
+	}
+	return err
+}
+
+func (buildFolder) adapt(worktree.Site, *worktree.Command) {}
+
+// builtProgram returns a compiled, untracked file of the checkout that the commands run,
+// if they build nothing themselves, or "".
+func (s *survey) builtProgram(ctx context.Context) (string, error) {
+	if s.runs(builds) || s.names(compilers) {
+		return "", nil
+	}
+	for _, c := range s.allCalls() {
+		program := c.resolve(s.root, c.words[0])
+		name, inside := nameIn(s.root, program)
+		info, missing := os.Lstat(program)
+		isBuilt := inside && missing == nil && info.Mode().IsRegular() && isCompiled(program)
+		if !isBuilt || !strings.Contains(c.words[0], "/") || s.carries(name) {
+			continue
+		}
+		if tracked, err := s.tracks(ctx, name); !tracked {
+			return name, err
+		}
+	}
+	return "", nil
+}
+
+// makeProgram has make build the program that the check runs.
+func (s *survey) makeProgram(ctx context.Context) error {
+	program, err := s.builtProgram(ctx)
+	if program == "" || strings.Contains("/"+program, "/target/") {
+		return err
+	}
+	// The top Makefile knows what the lower ones need.
+	for _, dir := range slices.Backward(foldersAbove(program)) {
+		for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+			if !slices.Contains(s.tracked, path.Join(dir, name)) {
+				continue
+			}
+			words := []string{"make"}
+			if dir != s.subdir {
+				words = append(words, "-C", s.fromSubdir(dir))
+			}
+			target := strings.TrimPrefix(program, dir+"/")
+			if strings.Contains("\n"+readText(s.path(path.Join(dir, name))), "\n"+target+":") {
+				words = append(words, target)
+			}
+			s.buildWith(program+" is build output", words...)
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// copiers is how many files are copied at once. Copying mostly waits for the disk.
+const copiers = 8
+
+// A copying is a copy of a file or folder of the user's. Only a copy is safe to lend:
+// a write goes through a symbolic link, and through a hard one too. Where the file
+// system can share blocks, io.Copy does.
+type copying struct {
+	from, to string
+	// skip, if set, is given names in from.
+	skip func(name string, entry fs.DirEntry) bool
+	// relink, if set, returns the target for the copy of a link.
+	relink func(name, target string) string
+	// edit, if set, returns how to change a text file, or nil.
+	edit func(name string) func(content string) string
+	// age is taken off the modification times.
+	age time.Duration
+}
+
+func (c copying) run(ctx context.Context) error {
+	from := realPath(c.from)
+	if err := os.MkdirAll(filepath.Dir(c.to), 0o777); err != nil {
+		return err
+	}
+	group, stopped := errgroup.WithContext(ctx)
+	group.SetLimit(copiers)
+	err := filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
+		if err != nil || stopped.Err() != nil {
+			return errors.Join(unlessUnreadable(err), context.Cause(stopped))
+		}
+		name := path.Clean("./" + filepath.ToSlash(source[len(from):]))
+		to := filepath.Join(c.to, name)
+		skipped := name != "." && c.skip != nil && c.skip(name, entry)
+		switch {
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case skipped:
+		case entry.IsDir():
+			return os.MkdirAll(to, 0o777)
+		case entry.Type()&fs.ModeSymlink != 0:
+			return c.copyLink(name, source, to)
+		case entry.Type().IsRegular():
+			group.Go(func() error { return c.copyFile(name, source, to) })
+		}
+		return nil
+	})
+	return errors.Join(group.Wait(), err)
+}
+
+// unlessUnreadable passes over what the user cannot read either, or has just deleted.
+func unlessUnreadable(err error) error {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (c copying) copyLink(name, source, to string) error {
+	target, err := os.Readlink(source)
+	if err != nil {
+		return unlessUnreadable(err)
+	}
+	if c.relink != nil {
+		target = c.relink(name, target)
+	}
+	return os.Symlink(target, to)
+}
+
+func (c copying) copyFile(name, source, to string) error {
+	in, err := os.Open(source)
+	if err != nil {
+		return unlessUnreadable(err)
+	}
+	defer in.Close()
+	info, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	var content io.Reader = in
+	if c.edit != nil && info.Size() <= maxText {
+		content, err = edited(in, c.edit(name))
+	}
+	if err != nil {
+		return err
+	}
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, content)
+	return errors.Join(err, out.Close(), os.Chtimes(to, time.Time{}, info.ModTime().Add(-c.age)))
+}
+
+func edited(in io.Reader, edit func(string) string) (io.Reader, error) {
+	if edit == nil {
+		return in, nil
+	}
+	content, err := io.ReadAll(in)
+	if !bytes.ContainsRune(content, 0) {
+		content = []byte(edit(string(content)))
+	}
+	return bytes.NewReader(content), err
+}
+
+// head returns the first bytes of a regular file, or nothing.
+func head(abs string) []byte {
+	if info, err := os.Stat(abs); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(abs)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 512))
+	return start
+}
+
+func isCompiled(abs string) bool { return Compiled(head(abs)) }
+
+// Compiled reports that a file which starts so is a compiler's output. In a probe, one
+// of the user's would stand for today's code.
+func Compiled(start []byte) bool {
+	return slices.ContainsFunc([]string{
+		"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
+	}, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
+}
+
+// removeAll also deletes folders that were made read-only, as Go's module cache is.
+func removeAll(abs string) error {
+	if os.RemoveAll(abs) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(abs, func(dir string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(dir, 0o700) // What matters is whether it can be deleted now.
+		}
+		return nil
+	})
+	return os.RemoveAll(abs)
+}

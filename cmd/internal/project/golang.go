@@ -1,0 +1,110 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// Go fetches each commit's modules by itself. What is left is a go.work that is not
+// committed: package worktree turns it off, as it names today's code. Where the modules
+// need it to find each other, a probe gets a go.work that names its own.
+var golang = ecosystem{
+	manifests: []string{"go.mod", "go.sum", "go.work"},
+	programs:  regexp.MustCompile(`^(go|gofmt|gotestsum|golangci-lint|staticcheck)$`),
+	survey:    surveyGo,
+}
+
+// A goWorkspace is the user's go.work.
+type goWorkspace struct {
+	file, content string
+	root          string
+}
+
+func surveyGo(ctx context.Context, s *survey) error {
+	file := os.Getenv("GOWORK")
+	if s.root == "" || file == "off" || s.plan.Check.SamePath {
+		return nil
+	}
+	for dir := s.path(s.subdir); file == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, "go.work")) {
+			file = filepath.Join(dir, "go.work")
+		}
+	}
+	if name, inside := nameIn(s.root, file); inside {
+		if tracked, err := s.tracks(ctx, name); tracked || err != nil {
+			return err
+		}
+	}
+	w := goWorkspace{file: file, content: readText(file), root: s.root}
+	parsed, unreadable := modfile.ParseWork(file, []byte(w.content), nil)
+	if unreadable == nil && len(parsed.Use)+len(parsed.Replace) > 1 && s.mayLend(file) {
+		s.plan.parts = append(s.plan.parts, w)
+		s.note("Probes get a go.work like your %s, with their own modules in it (--no-setup).", file)
+	}
+	return nil
+}
+
+func probeGoWork(site worktree.Site) string { return filepath.Join(site.Store, "go.work") }
+
+func (w goWorkspace) provide(_ context.Context, p *probe) error {
+	file := probeGoWork(p.site)
+	if err := os.RemoveAll(file); err != nil {
+		return err
+	}
+	theirs, err := modfile.ParseWork(w.file, []byte(w.content), nil)
+	if err != nil {
+		return err
+	}
+	ours := &modfile.WorkFile{Syntax: &modfile.FileSyntax{}}
+	if theirs.Go != nil {
+		err = ours.AddGoStmt(theirs.Go.Version)
+	}
+	if theirs.Toolchain != nil {
+		err = errors.Join(err, ours.AddToolchainStmt(theirs.Toolchain.Name))
+	}
+	for _, setting := range theirs.Godebug {
+		err = errors.Join(err, ours.AddGodebug(setting.Key, setting.Value))
+	}
+	locate := func(dir string) string {
+		return inProbe(w.root, p.site, call{dir: filepath.Dir(w.file)}.resolve("", dir))
+	}
+	usesProbe := false
+	for _, use := range theirs.Use {
+		if dir := locate(use.Path); exists(filepath.Join(dir, "go.mod")) {
+			_, inside := nameIn(p.site.Dir, dir)
+			usesProbe = usesProbe || inside
+			ours.AddNewUse(dir, "")
+		}
+	}
+	for _, r := range theirs.Replace {
+		if r.New.Version == "" {
+			r.New.Path = locate(r.New.Path)
+		}
+		err = errors.Join(err, ours.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
+	}
+	if err != nil || !usesProbe {
+		return err
+	}
+	return errors.Join(
+		os.MkdirAll(p.site.Store, 0o777),
+		os.WriteFile(file, modfile.Format(ours.Syntax), 0o666),
+		os.WriteFile(file+".sum", []byte(readText(w.file+".sum")), 0o666),
+	)
+}
+
+func (w goWorkspace) adapt(site worktree.Site, c *worktree.Command) {
+	committed := false
+	for _, dir := range foldersAbove(filepath.ToSlash(filepath.Join(c.Subdir, "go.work"))) {
+		committed = committed || exists(filepath.Join(site.Dir, dir, "go.work"))
+	}
+	if !committed && exists(probeGoWork(site)) {
+		c.Env = append(c.Env, "GOWORK="+probeGoWork(site))
+	}
+}

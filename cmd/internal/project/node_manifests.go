@@ -1,0 +1,262 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+// A tree is the user's checkout or a probe's worktree.
+type tree struct {
+	dir     string
+	tracked func(ctx context.Context, pathspecs ...string) ([]string, error)
+}
+
+// A manager is a package manager.
+type manager struct {
+	name, lockfile string
+	// marker is a file that it leaves in node_modules.
+	marker string
+}
+
+var managers = []manager{
+	{"pnpm", "pnpm-lock.yaml", ".modules.yaml"},
+	{"yarn", "yarn.lock", ".yarn-integrity"},
+	{"npm", "npm-shrinkwrap.json", ".package-lock.json"},
+	{"npm", "package-lock.json", ".package-lock.json"},
+}
+
+// nodeInstallEnv keeps installers from asking questions and from editing package.json.
+var nodeInstallEnv = []string{"CI=true", "COREPACK_ENABLE_AUTO_PIN=0"}
+
+// A manifest is the part of a package.json that bears on an install. A new version
+// number or script is no reason for one.
+type manifest struct {
+	Name                 string
+	Dependencies         map[string]string
+	DevDependencies      map[string]string
+	OptionalDependencies map[string]string
+	PeerDependencies     map[string]string
+	PackageManager       string
+
+	Workspaces, Overrides, Resolutions, Pnpm, Bin json.RawMessage
+}
+
+func readManifest(file string) (m manifest) {
+	_ = json.Unmarshal([]byte(readText(file)), &m) // The check will complain of a broken one.
+	return m
+}
+
+// specs lists what the package asks for, such as "^1.2" or "file:../lib".
+func (m manifest) specs() (specs []string) {
+	for _, section := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies} {
+		specs = append(specs, slices.Sorted(maps.Values(section))...)
+	}
+	return specs
+}
+
+func (m manifest) wantsPackages() bool { return len(m.specs()) > 0 || m.Workspaces != nil }
+
+func isWorkspace(dir string) bool {
+	return readManifest(filepath.Join(dir, "package.json")).Workspaces != nil || exists(filepath.Join(dir, "pnpm-workspace.yaml"))
+}
+
+// wanted is what a Node project asks to have installed.
+type wanted struct {
+	// key is the same for trees that would get the same.
+	key string
+	// any is false if there is nothing to install.
+	any bool
+	// packages are the folders of the project and of its workspace's members.
+	packages []string
+	// lockfiles holds the text of the committed ones, by name.
+	lockfiles map[string]string
+	manifest  manifest
+}
+
+// shapesInstall names the other files that decide what ends up in node_modules.
+var shapesInstall = []string{".npmrc", ".yarnrc.yml", "pnpm-workspace.yaml", "patches", ".yarn/patches", "prisma/schema.prisma"}
+
+func readWanted(ctx context.Context, t tree, dir string) (wanted, error) {
+	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(filepath.Join(t.dir, dir, "package.json"))}
+	workspace := isWorkspace(filepath.Join(t.dir, dir))
+	w.any = workspace || w.manifest.wantsPackages()
+	pathspecs := literally(path.Join(dir, "package.json"))
+	if workspace {
+		pathspecs = append(pathspecs, path.Join(dir, "*/package.json"))
+	}
+	for _, m := range managers {
+		pathspecs = append(pathspecs, literally(path.Join(dir, m.lockfile))...)
+	}
+	for _, name := range shapesInstall {
+		pathspecs = append(pathspecs, literally(path.Join(dir, name))...)
+	}
+	files, err := t.tracked(ctx, pathspecs...)
+	if err != nil {
+		return w, err
+	}
+	var texts, packed []string
+	for _, name := range files {
+		content := text.Unix(readText(filepath.Join(t.dir, name)))
+		base := path.Base(name)
+		if slices.ContainsFunc(managers, func(m manager) bool { return m.lockfile == base }) {
+			w.lockfiles[base] = content
+			content = withoutOwnVersions(base, content)
+		}
+		if base == "package.json" {
+			m := readManifest(filepath.Join(t.dir, name))
+			w.packages = append(w.packages, path.Dir(name))
+			packed = append(packed, m.localFiles(path.Dir(name))...)
+			encoded, _ := json.Marshal(m) // It was just decoded.
+			content = string(encoded)
+		}
+		texts = append(texts, name, content)
+	}
+	packed, err = w.snapshots(ctx, t, packed)
+	w.key = digest(append(texts, digestFiles(t.dir, packed))...)
+	return w, err
+}
+
+// localFiles returns the paths in the repository that the package depends on with file:.
+func (m manifest) localFiles(dir string) (names []string) {
+	for _, spec := range m.specs() {
+		target, isFile := strings.CutPrefix(spec, "file:")
+		if name := path.Join(dir, target); isFile && !path.IsAbs(target) && filepath.IsLocal(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// snapshots returns the tracked files under names that an install copies. Npm links to
+// a folder, where pnpm and yarn copy it as it is then.
+func (w wanted) snapshots(ctx context.Context, t tree, names []string) ([]string, error) {
+	if w.lockfiles["pnpm-lock.yaml"] == "" && w.lockfiles["yarn.lock"] == "" {
+		names = slices.DeleteFunc(names, func(name string) bool { return isFolder(filepath.Join(t.dir, name)) })
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return t.tracked(ctx, literally(names...)...)
+}
+
+// An npmLock is a package-lock.json, or npm's record of what it has installed.
+type npmLock struct {
+	Packages map[string]struct {
+		Version, Resolved, Integrity string
+		Optional, Dev, DevOptional   bool
+	}
+}
+
+// withoutOwnVersions leaves out of npm's lockfile what it repeats from the manifests.
+func withoutOwnVersions(name, content string) string {
+	var lock npmLock
+	if path.Ext(name) != ".json" || json.Unmarshal([]byte(content), &lock) != nil || lock.Packages == nil {
+		return content
+	}
+	for key := range lock.Packages {
+		if !strings.Contains(key, "node_modules/") {
+			delete(lock.Packages, key)
+		}
+	}
+	return fmt.Sprint(lock.Packages)
+}
+
+// isInstalled is false if the package manager's records in dir show other versions than
+// the lockfile, as after a pull without an install.
+func (w wanted) isInstalled(dir string) bool {
+	record := func(name string) string { return text.Unix(readText(filepath.Join(dir, "node_modules", name))) }
+	if installed := record(".pnpm/lock.yaml"); installed != "" && w.lockfiles["pnpm-lock.yaml"] != "" {
+		return installed == w.lockfiles["pnpm-lock.yaml"]
+	}
+	var yarn struct{ LockfileEntries map[string]string }
+	if json.Unmarshal([]byte(record(".yarn-integrity")), &yarn) == nil && w.lockfiles["yarn.lock"] != "" {
+		resolved := map[string]bool{"": true}
+		for _, match := range yarnResolved.FindAllStringSubmatch(w.lockfiles["yarn.lock"], -1) {
+			resolved[match[1]] = true
+		}
+		return !slices.ContainsFunc(slices.Collect(maps.Values(yarn.LockfileEntries)), func(url string) bool { return !resolved[url] })
+	}
+	var locked, installed npmLock
+	if json.Unmarshal([]byte(w.lockfiles["package-lock.json"]), &locked) != nil ||
+		json.Unmarshal([]byte(record(".package-lock.json")), &installed) != nil {
+		return true
+	}
+	for key, want := range locked.Packages {
+		have, present := installed.Packages[key]
+		mayLack := want.Optional || want.Dev || want.DevOptional
+		if strings.Contains(key, "node_modules/") && (present && have.Version != want.Version || !present && !mayLack) {
+			return false
+		}
+	}
+	return true
+}
+
+var yarnResolved = regexp.MustCompile(`(?m)^  resolved "?([^"\n]+)`)
+
+// manager picks by the commit's lockfiles, then by its package.json, then by what the
+// user has installed with in usersDir.
+func (w wanted) manager(usersDir string) manager {
+	best := managers[len(managers)-1]
+	bestScore := 0
+	for _, m := range managers {
+		score := 0
+		if _, locked := w.lockfiles[m.lockfile]; locked {
+			score += 4
+		}
+		if strings.HasPrefix(w.manifest.PackageManager, m.name+"@") {
+			score += 2
+		}
+		if exists(filepath.Join(usersDir, "node_modules", m.marker)) {
+			score++
+		}
+		if score > bestScore {
+			best = m
+			bestScore = score
+		}
+	}
+	return best
+}
+
+// installs returns the commands to try in dir, in order. None of them changes the lockfile.
+// The second is for a commit whose lockfile lags behind its package.json.
+func (w wanted) installs(dir, usersDir string) [][]string {
+	m := w.manager(usersDir)
+	lock, locked := w.lockfiles[m.lockfile]
+	var exact, loose, options string
+	switch {
+	case m.name == "pnpm":
+		exact = "pnpm install --frozen-lockfile"
+		loose = "pnpm install --no-lockfile"
+		options = " --prefer-offline"
+		if !exists(filepath.Join(dir, "pnpm-workspace.yaml")) {
+			options += " --ignore-workspace"
+		}
+	case m.name == "yarn" && strings.Contains(lock, "\n__metadata:"):
+		return [][]string{{"yarn", "install", "--immutable"}}
+	case m.name == "yarn":
+		exact = "yarn install --frozen-lockfile"
+		loose = "yarn install --pure-lockfile"
+		options = " --prefer-offline --non-interactive"
+	default:
+		exact = "npm ci"
+		loose = "npm install --no-save"
+		options = " --prefer-offline --no-audit --no-fund"
+	}
+	switch {
+	case !locked:
+		return [][]string{strings.Fields(loose + options)}
+	case m.name == "pnpm":
+		// Without its lockfile, pnpm would choose other versions than the commit had.
+		return [][]string{strings.Fields(exact + options)}
+	}
+	return [][]string{strings.Fields(exact + options), strings.Fields(loose + options)}
+}

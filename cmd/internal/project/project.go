@@ -1,0 +1,139 @@
+// Package project makes a probe test its commit, with that commit's dependencies. It
+// holds all that we know of Go, Node, Python, Rust and C builds.
+//
+// A worktree has only what git tracks. The user's checkout also has what they installed,
+// and much of that points back at the checkout. Say the user ran `pip install -e .`: a
+// probe that used their environment would import today's code on every commit.
+//
+// So [Survey] looks at the checkout and the commands once, and returns a [Plan]. Each
+// ecosystem that is in use adds a part to it. For every probe, the part lends a copy of
+// what the user has, pointed at the probe, or installs the commit's own where that
+// differs. What it makes is a layer, which is kept and moved in again when it next fits.
+package project
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// Options say how far the user wants probes to be set up.
+type Options struct {
+	// Setup is a shell command that installs dependencies. It runs again when a file
+	// that matches SetupIf differs, or with none given, a manifest or a lockfile.
+	Setup   string
+	SetupIf []string
+	// Auto allows what is done unasked. Without it, there is only the care that an
+	// install among the user's commands stays in the probe.
+	Auto bool
+	// NoCommands keeps Auto to lending: it runs no install and no build of its own.
+	NoCommands bool
+	// NoSamePath keeps Auto from turning on [worktree.Check].SamePath.
+	NoSamePath bool
+	// Allows, if set, says whether a path outside the checkout may be lent.
+	Allows func(path string) bool `json:"-"`
+}
+
+// A Plan is how all probes of a session are set up.
+type Plan struct {
+	// Check is the one that was surveyed, with what the plan changes in it.
+	Check worktree.Check
+	// Notes say what is done unasked, in one line each.
+	Notes []string
+	// Commands describes what may be run unasked.
+	Commands []string
+	// Outside, if set, names a file of the checkout that a tool would find from a
+	// worktree below it. Probes should then run elsewhere.
+	Outside string
+
+	options Options
+	parts   []part
+	// local holds untracked files of the checkout that a probe gets if it lacks them.
+	local []string
+	// installs says that the user's own commands install something.
+	installs bool
+}
+
+// An ecosystem is a language with its tools.
+type ecosystem struct {
+	// manifests name the files, in any folder, that say what to install.
+	manifests []string
+	// buildFiles name the other files that may refer to something beside the checkout.
+	buildFiles []string
+	// programs matches the names of its tools.
+	programs *regexp.Regexp
+	// installer, if set, matches a command that installs dependencies.
+	installer *regexp.Regexp
+	// survey adds to the plan what the checkout needs.
+	survey func(ctx context.Context, s *survey) error
+}
+
+// ecosystems lists them all. C builds come first, as they decide on the same-path view.
+func ecosystems() []ecosystem { return []ecosystem{cBuilds, golang, rust, node, python} }
+
+// A part is what one ecosystem does for each probe. Slots share it.
+type part interface {
+	// provide puts into the worktree what the probe needs.
+	provide(ctx context.Context, p *probe) error
+	// adapt changes a command so that it uses that.
+	adapt(site worktree.Site, c *worktree.Command)
+}
+
+// Survey works out how to set up the probes of a check. It changes nothing. The checkout
+// is that of repo, which may have none.
+func Survey(ctx context.Context, repo *git.Repo, check worktree.Check, options Options) (*Plan, error) {
+	s := newSurvey(repo, check, options)
+	s.plan.installs = slices.ContainsFunc(ecosystems(), s.installs)
+	if !options.Auto && !s.plan.installs {
+		return s.plan, nil
+	}
+	var err error
+	s.tracked, err = repo.Tracked(ctx, anywhere(knownFiles())...)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range ecosystems() {
+		if options.Auto && s.mayUse(e) || s.installs(e) {
+			if err := e.survey(ctx, s); err != nil {
+				return nil, err
+			}
+		}
+	}
+	surveyNeighbours(s)
+	return s.plan, s.keepUntracked(ctx)
+}
+
+// Claim is [worktree.Claim] for a worktree that follows the plan.
+func (plan *Plan) Claim(ctx context.Context, repo *git.Repo, place string, slot int) (*worktree.Worktree, error) {
+	w, err := worktree.Claim(ctx, repo, place, plan.Check, slot)
+	if err == nil {
+		w.SetProject(&provider{plan: plan, failed: map[string]string{}})
+	}
+	return w, err
+}
+
+func manifests() (names []string) {
+	for _, e := range ecosystems() {
+		names = append(names, e.manifests...)
+	}
+	return names
+}
+
+func knownFiles() []string {
+	names := manifests()
+	for _, e := range ecosystems() {
+		names = append(names, e.buildFiles...)
+	}
+	return names
+}
+
+// anywhere returns pathspecs for files with those names in any folder.
+func anywhere(names []string) (pathspecs []string) {
+	for _, name := range names {
+		pathspecs = append(pathspecs, ":(glob)**/"+name)
+	}
+	return pathspecs
+}

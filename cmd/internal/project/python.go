@@ -1,0 +1,315 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// A probe gets a twin of the user's Python environment: a small virtual environment that
+// reads packages from theirs, and has their editable installs pointed at the probe. An
+// install goes into the twin, as pip leaves alone what is outside its own environment.
+var python = ecosystem{
+	manifests: []string{
+		"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*.txt",
+		"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock",
+	},
+	programs:  pythonTools,
+	installer: pythonInstaller,
+	survey:    surveyPython,
+}
+
+var pythonTools = regexp.MustCompile(`^((python|pypy|pip)[\d.]*|py\.?test(-3)?|tox|nox|uv|poetry|pdm|pipenv|hatch|coverage|mypy)$`)
+
+var pythonInstaller = regexp.MustCompile(`^(\S+ )*?(pip[\d.]* (\S+ )*?(un)?install|setup\.py (develop|install)|(uv|poetry|pdm|pipenv|flit) (sync|install|add))( |$)`)
+
+var (
+	pythonProgram = regexp.MustCompile(`^(python|pypy)[\d.]*$`)
+	// fromOwnEnv matches the programs that use the environment which they are installed in.
+	fromOwnEnv = regexp.MustCompile(`^((python|pypy|pip)[\d.]*|py\.?test(-3)?|coverage|mypy)$`)
+	// syncs matches a call that installs the commit's pinned packages.
+	syncs = regexp.MustCompile(`^(\S+ )*?(uv (run|sync)|(poetry|pdm|pipenv) (install|sync)|pip[\d.]* install (\S+ )*-r)( |$)`)
+	// envFinders ask a tool where it keeps the project's environment.
+	envFinders = map[string][]string{"poetry": {"poetry", "env", "info", "--path"}}
+)
+
+// twinName is where the twin of an environment outside the checkout lies in a worktree.
+const twinName = ".culprit-venv"
+
+// askTimeout limits a question to Python or one of its tools.
+const askTimeout = 30 * time.Second
+
+// A pythonEnv is one of the user's environments.
+type pythonEnv struct {
+	root string
+	// prefix is a virtual environment's folder, as it was named. For a whole installation,
+	// such as conda's or the system's, it is empty and interpreter is set.
+	prefix, interpreter string
+	// binDirs hold its programs, and siteDirs its packages.
+	binDirs, siteDirs []string
+	// site is where a virtual environment of this Python keeps packages.
+	site string
+
+	// twin is the twin's name in a worktree.
+	twin string
+	// activate says that the twin must be made the active environment.
+	activate bool
+	// pinned says that a script names the environment by a path that we cannot change.
+	pinned bool
+	// projects are the folders whose requirements a probe follows, if any.
+	projects []string
+}
+
+func isVenv(dir string) bool { return exists(filepath.Join(dir, "pyvenv.cfg")) }
+
+// binName is the folder of a virtual environment's programs.
+func binName() string {
+	if runtime.GOOS == "windows" {
+		return "Scripts"
+	}
+	return "bin"
+}
+
+func surveyPython(ctx context.Context, s *survey) error {
+	if s.root == "" {
+		return nil
+	}
+	isProject := slices.ContainsFunc(s.tracked, func(name string) bool {
+		return slices.Contains([]string{"pyproject.toml", "setup.py", "setup.cfg"}, path.Base(name))
+	})
+	envs, inUse := s.virtualEnvs(ctx)
+	if !inUse && (isProject || s.runs(pythonInstaller)) {
+		// An installation needs a twin only to be pointed at the probe, or to be kept safe.
+		if e := s.installation(ctx); e != nil && (len(e.editables()) > 0 || s.runs(pythonInstaller)) {
+			envs = append(envs, e)
+		}
+	}
+	if len(envs) > 0 || s.names(pythonTools) {
+		s.stayClearOf("pyproject.toml", "pytest.ini", "conftest.py", "tox.ini", "setup.cfg")
+	}
+	for i, e := range envs {
+		s.lendEnv(e, i)
+	}
+	return nil
+}
+
+// virtualEnvs returns those that the commands name or that are active, which are surely
+// in use. With neither, it is the one in the usual place, where uv and many scripts look.
+func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool) {
+	add := func(prefix string) *pythonEnv {
+		if !filepath.IsAbs(prefix) || !isVenv(prefix) {
+			return nil
+		}
+		for _, e := range envs {
+			if realPath(e.prefix) == realPath(prefix) {
+				return e
+			}
+		}
+		sites := slices.Concat(globIn(prefix, ".", "lib/*/site-packages"), globIn(prefix, ".", "Lib/site-packages"))
+		if len(sites) == 0 {
+			return nil
+		}
+		e := &pythonEnv{root: s.root, prefix: prefix, site: sites[0]}
+		e.binDirs = []string{filepath.Join(prefix, binName())}
+		e.siteDirs = []string{filepath.Join(prefix, e.site)}
+		envs = append(envs, e)
+		return e
+	}
+	for i, c := range s.allCalls() {
+		for _, named := range c.paths(s.root) {
+			for _, prefix := range []string{named, filepath.Dir(filepath.Dir(named))} {
+				if e := add(prefix); e != nil && i >= len(s.calls) {
+					_, inside := nameIn(s.root, prefix)
+					e.pinned = e.pinned || !inside || strings.Contains(c.line()+c.words[0], prefix)
+				}
+			}
+		}
+	}
+	for _, link := range s.plan.Check.Link {
+		add(s.path(link))
+	}
+	add(os.Getenv("VIRTUAL_ENV"))
+	if program, err := exec.LookPath("python3"); err == nil {
+		add(filepath.Dir(filepath.Dir(program)))
+	}
+	for _, c := range s.calls {
+		if finder := envFinders[c.name()]; finder != nil && len(envs) == 0 && s.mayRun() {
+			if e := add(s.ask(ctx, finder...)); e != nil {
+				e.activate = true
+			}
+		}
+	}
+	inUse = len(envs) > 0
+	mayLookThere := slices.ContainsFunc(s.calls, func(c call) bool {
+		return !plainTool.MatchString(c.name()) && !fromOwnEnv.MatchString(c.name())
+	})
+	if !inUse && mayLookThere {
+		for _, dir := range s.upward() {
+			add(s.path(path.Join(dir, ".venv")))
+			add(s.path(path.Join(dir, "venv")))
+		}
+	}
+	return envs, inUse
+}
+
+// ask returns what a program prints in the user's folder, or "" if it fails.
+func (s *survey) ask(ctx context.Context, args ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir = s.path(s.subdir)
+	cmd.Env = append(s.repo.Environ(), "PYTHONDONTWRITEBYTECODE=1")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// describeInstallation prints where a Python keeps things. It imports nothing from the
+// folder that it runs in.
+const describeInstallation = `
+import sys
+sys.path[:] = [entry for entry in sys.path if entry]
+import json, os, site, sysconfig
+user_sites = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+print(json.dumps({
+    "Interpreter": sys.executable,
+    "BinDirs": [os.path.join(site.getuserbase(), "bin"), sysconfig.get_path("scripts"), os.path.dirname(sys.executable)],
+    "SiteDirs": user_sites + site.getsitepackages(),
+    "Site": "Lib/site-packages" if os.name == "nt" else "lib/python%d.%d/site-packages" % sys.version_info[:2],
+}))
+`
+
+// installation returns the Python that the commands run outside any virtual environment.
+func (s *survey) installation(ctx context.Context) *pythonEnv {
+	program := "python3"
+	for _, c := range slices.Backward(s.allCalls()) {
+		if !pythonTools.MatchString(c.name()) {
+			continue
+		}
+		found, err := exec.LookPath(c.words[0])
+		if _, inside := nameIn(s.root, found); err != nil || inside || !filepath.IsAbs(found) {
+			continue
+		}
+		if pythonProgram.MatchString(c.name()) {
+			program = found
+		} else if named := shebangPython(found); named != "" && !isVenv(filepath.Dir(filepath.Dir(named))) {
+			program = named
+		}
+	}
+	var answer struct {
+		Interpreter, Site string
+		BinDirs, SiteDirs []string
+	}
+	if json.Unmarshal([]byte(s.ask(ctx, program, "-c", describeInstallation)), &answer) != nil {
+		return nil
+	}
+	return &pythonEnv{
+		root: s.root, interpreter: answer.Interpreter, activate: true,
+		binDirs: answer.BinDirs, siteDirs: answer.SiteDirs, site: answer.Site,
+	}
+}
+
+// lendEnv adds the twin of an environment to the plan.
+func (s *survey) lendEnv(e *pythonEnv, number int) {
+	e.twin = twinName
+	if number > 0 {
+		e.twin += fmt.Sprint(number)
+	}
+	shown := e.prefix + e.interpreter
+	if name, inside := nameIn(s.root, e.prefix); inside {
+		shown = name
+		s.unlink(name)
+		s.plan.Check.Copy = slices.DeleteFunc(slices.Clone(s.plan.Check.Copy), func(copied string) bool { return copied == name })
+		// In the same-path view, the twin could not see an environment that it covers.
+		if !s.plan.Check.SamePath && name != "." {
+			e.twin = name
+		}
+	}
+	e.pinned = e.pinned || runtime.GOOS == "windows" // where programs hold their Python's path in binary form
+	projects := s.upward()
+	for _, source := range e.editables() {
+		projects = append(projects, projectOf(s.root, source))
+		// Installing writes these among the sources.
+		s.lendIfUntracked(source, "*.egg-info", "_version.py", "*/_version.py", "*/version.py", "*/__version__.py")
+	}
+	slices.Sort(projects)
+	s.lendIfUntracked(".", ".python-version")
+	s.plan.parts = append(s.plan.parts, e)
+
+	usersSync := slices.ContainsFunc(s.calls, func(c call) bool { return syncs.MatchString(c.line()) })
+	if number > 0 || !s.followsLockfiles() || usersSync {
+		s.note("Probes get a twin of your Python environment %s, which imports their code and takes any install.", shown)
+		return
+	}
+	e.projects = slices.Compact(projects)
+	if s.mayRun() {
+		s.plan.Commands = append(s.plan.Commands, "pip install, uv sync or poetry install")
+	}
+	s.note("Probes get a twin of your Python environment %s, with their own code and requirements (--no-setup).", shown)
+}
+
+// projectOf returns the nearest folder at or above source that can be installed.
+func projectOf(root, source string) string {
+	for _, dir := range foldersAbove(path.Join(source, "x")) {
+		if len(globIn(root, dir, "pyproject.toml"))+len(globIn(root, dir, "setup.*")) > 0 {
+			return dir
+		}
+	}
+	return "."
+}
+
+// adapt has a command use the twin wherever it, or its environment, names the original.
+func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
+	twin := filepath.Join(site.Seen, e.twin)
+	bin := filepath.Join(twin, binName())
+	isBin := func(dir string) bool {
+		return slices.ContainsFunc(e.binDirs, func(own string) bool { return realPath(own) == realPath(dir) })
+	}
+	replaceAll(c, func(variable, word string) string {
+		abs := call{dir: c.Subdir}.resolve(e.root, word)
+		switch {
+		case variable == "PATH" && e.prefix != "":
+			return mapList(word, func(dir string) string {
+				if filepath.IsAbs(dir) && isBin(dir) {
+					return bin
+				}
+				return dir
+			})
+		case !strings.ContainsRune(filepath.ToSlash(word), '/'):
+		case e.prefix != "" && realPath(abs) == realPath(e.prefix) && variable != "PWD":
+			return twin
+		case isBin(filepath.Dir(abs)) && occupied(filepath.Join(site.Dir, e.twin, binName(), filepath.Base(abs))):
+			return filepath.Join(bin, filepath.Base(abs))
+		}
+		return word
+	})
+	if e.activate {
+		c.Env = append(c.Env, "VIRTUAL_ENV="+twin, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
+	}
+	if name, inside := nameIn(e.root, e.prefix); inside {
+		c.Needed = append(c.Needed, name)
+	}
+	if e.pinned {
+		// PYTHONPATH comes before the paths of editable installs, in any environment.
+		paths := filepath.SplitList(lookup(c.Env, "PYTHONPATH"))
+		for _, source := range e.editables() {
+			paths = append(paths, filepath.Join(site.Seen, source))
+		}
+		c.Env = append(c.Env, "PYTHONPATH="+strings.Join(paths, string(os.PathListSeparator)),
+			"PYTHONDONTWRITEBYTECODE=1", "PIP_PYTHON="+filepath.Join(bin, "python"))
+	}
+}

@@ -1,0 +1,182 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+var (
+	// toolRequirements matches the files that no test needs, and that may clash with those it does.
+	toolRequirements = regexp.MustCompile(`(?i)doc|lint|typing|mypy|build|release|min|constraint`)
+	comment          = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	// lockedPackage matches one in the lockfiles of uv, poetry and pdm.
+	lockedPackage = regexp.MustCompile(`(?m)^name = "(.*)"\nversion = "(.*)"\n(?:source = (.*))?`)
+	// The lists of what a project needs to run, in pyproject.toml or setup.py, and in setup.cfg.
+	listedDependencies = regexp.MustCompile(`(?m)(?:^dependencies|install_requires)\s*=\s*\[((?:\s|,|#.*|"[^"]*"|'[^']*')*)\]`)
+	listedString       = regexp.MustCompile(`#.*|"([^"]*)"|'([^']*)'`)
+	configDependencies = regexp.MustCompile(`(?m)^install_requires\s*=(.*(?:\n[ \t]+.*)*)`)
+	projectTable       = regexp.MustCompile(`(?ms)^\[project\]\s*$(.*?)(?:^\[|\z)`)
+)
+
+var pythonLockfiles = []string{"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"}
+
+// A requirement is a file that says what a Python project needs.
+type requirement struct {
+	name string
+	// packages are what it asks for, without comments and the project's own version.
+	packages []string
+}
+
+// readRequirements returns the files that say what the projects need. A project's
+// lockfile stands for all of its others.
+func readRequirements(ctx context.Context, t tree, projects []string) (all []requirement, err error) {
+	var pathspecs []string
+	for _, dir := range projects {
+		for _, name := range python.manifests {
+			pathspecs = append(pathspecs, ":(glob)"+path.Join(dir, name))
+		}
+	}
+	files, err := t.tracked(ctx, pathspecs...)
+	for _, name := range files {
+		isLock := slices.Contains(pythonLockfiles, path.Base(name))
+		hasLock := slices.ContainsFunc(files, func(other string) bool {
+			return slices.Contains(pythonLockfiles, path.Base(other)) && within(name, path.Dir(other))
+		})
+		forTools := path.Ext(name) == ".txt" && toolRequirements.MatchString(path.Base(name))
+		if packages := packagesIn(filepath.Join(t.dir, name)); len(packages) > 0 && !forTools && (isLock || !hasLock) {
+			all = append(all, requirement{name, packages})
+		}
+	}
+	return all, err
+}
+
+func packagesIn(file string) (packages []string) {
+	content := text.Unix(readText(file))
+	lines := ""
+	switch name := filepath.Base(file); name {
+	case "uv.lock", "poetry.lock", "pdm.lock":
+		for _, match := range lockedPackage.FindAllStringSubmatch(content, -1) {
+			if !strings.Contains(match[3], "editable =") && !strings.Contains(match[3], "virtual =") {
+				packages = append(packages, match[1]+"=="+match[2]+" "+match[3])
+			}
+		}
+	case "pyproject.toml", "setup.py":
+		if name == "pyproject.toml" {
+			content = projectTable.FindString(content)
+		}
+		if list := listedDependencies.FindStringSubmatch(content); list != nil {
+			for _, match := range listedString.FindAllStringSubmatch(list[1], -1) {
+				lines += match[1] + match[2] + "\n"
+			}
+		}
+	case "setup.cfg":
+		if list := configDependencies.FindStringSubmatch(content); list != nil {
+			lines = list[1]
+		}
+	default:
+		lines = content
+	}
+	for line := range strings.Lines(comment.ReplaceAllString(lines, "")) {
+		if line = strings.TrimSpace(line); line != "" {
+			packages = append(packages, line)
+		}
+	}
+	return packages
+}
+
+func (e *pythonEnv) provide(ctx context.Context, p *probe) error {
+	kind := "python-" + digest(e.prefix, e.interpreter, e.twin, p.site.Seen) + "-"
+	changed, err := e.changedRequirements(ctx, p)
+	if err != nil {
+		return err
+	}
+	if len(changed) > 0 {
+		id := kind + digest(fmt.Sprint(changed))
+		if p.failed[id] == "" {
+			p.failed[id], err = e.provideTwin(ctx, p, id, changed)
+		}
+		if err != nil || p.failed[id] == "" {
+			return err
+		}
+		p.borrow(p.failed[id])
+	}
+	_, err = e.provideTwin(ctx, p, kind+"lent", nil)
+	return err
+}
+
+// changedRequirements returns those of the probe's that are not as in the checkout.
+func (e *pythonEnv) changedRequirements(ctx context.Context, p *probe) ([]requirement, error) {
+	if len(e.projects) == 0 {
+		return nil, nil
+	}
+	probes, err := readRequirements(ctx, tree{dir: p.site.Dir, tracked: p.site.Tracked}, e.projects)
+	return slices.DeleteFunc(probes, func(r requirement) bool {
+		return slices.Equal(r.packages, packagesIn(filepath.Join(e.root, r.name)))
+	}), err
+}
+
+// provideTwin brings in or makes a twin with those requirements, or returns why it cannot.
+func (e *pythonEnv) provideTwin(ctx context.Context, p *probe, id string, needs []requirement) (why string, err error) {
+	if done, err := p.bringIn(ctx, id); done || err != nil {
+		return "", err
+	}
+	if free, err := p.vacate(ctx, e.twin); !free || err != nil {
+		return "", err
+	}
+	if err := e.writeTwin(ctx, p.site); err != nil {
+		return "", fmt.Errorf("make a twin of %s: %w", e.prefix+e.interpreter, err)
+	}
+	for _, need := range needs {
+		c, known := e.installer(p.site, need)
+		why = "there is no way known to install from " + need.name
+		if known {
+			why, err = p.tryInstall(ctx, c)
+		}
+		if why != "" || err != nil {
+			return why, err
+		}
+	}
+	return "", p.adopt(id, []string{e.twin})
+}
+
+// installer returns the command that installs a requirement into the twin. Pip adds only
+// what the user's packages do not satisfy.
+func (e *pythonEnv) installer(site worktree.Site, need requirement) (c worktree.Command, known bool) {
+	twin := filepath.Join(site.Seen, e.twin)
+	interpreter := filepath.Join(twin, binName(), "python")
+	c.Env = []string{
+		"VIRTUAL_ENV=" + twin, "UV_PROJECT_ENVIRONMENT=" + twin, "PIP_USER=0", "PIP_TARGET=", "PIP_PREFIX=",
+		"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_RETRIES=1",
+	}
+	c.Args = []string{interpreter, "-m", "pip", "install"}
+	hasPip := slices.ContainsFunc(e.siteDirs, func(dir string) bool { return isFolder(filepath.Join(dir, "pip")) })
+	if strings.Contains(readText(filepath.Join(e.prefix, "pyvenv.cfg")), "\nuv = ") {
+		c.Args = []string{"uv", "pip", "install"}
+	} else if !hasPip {
+		c.Args = []string{"pip", "--python", interpreter, "install"}
+	}
+	c.Subdir = path.Dir(need.name)
+	switch name := path.Base(need.name); {
+	case name == "uv.lock":
+		c.Args = []string{"uv", "sync", "--frozen", "--inexact", "--no-install-workspace"}
+	case name == "poetry.lock":
+		c.Args = []string{"poetry", "install", "--no-root", "--no-interaction"}
+	case slices.Contains(pythonLockfiles, name):
+		return c, false
+	case path.Ext(name) == ".txt":
+		// Paths in such a file start at the project, also if it lies in a requirements folder.
+		c.Subdir = path.Clean(strings.TrimSuffix(c.Subdir, "requirements"))
+		c.Args = append(c.Args, "-r", strings.TrimPrefix(need.name, c.Subdir+"/"))
+	default:
+		c.Args = slices.Concat(c.Args, []string{"--"}, need.packages)
+	}
+	return c, true
+}

@@ -1,0 +1,172 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A survey is what the ecosystems know while they make a plan.
+type survey struct {
+	plan *Plan
+	repo *git.Repo
+	// root is the checkout, or "", and subdir the user's folder in it, or ".".
+	root, subdir string
+	// tracked holds the checkout's manifests and build files.
+	tracked []string
+	// calls are those of the set-up, the build and the check.
+	calls []call
+	// scripted are the calls in the scripts and the Makefile that those run.
+	scripted []call
+}
+
+func newSurvey(repo *git.Repo, check worktree.Check, options Options) *survey {
+	check.Link = slices.Clone(check.Link)
+	s := &survey{plan: &Plan{Check: check, options: options}, repo: repo, root: repo.Root}
+	s.subdir = cmp.Or(check.Subdir, ".")
+	s.calls = slices.Concat(
+		scriptCalls(options.Setup, s.subdir), scriptCalls(check.Build, s.subdir),
+		scriptCalls(check.Script, s.subdir), wordCalls(check.Command, s.subdir),
+	)
+	if s.root != "" {
+		s.scripted = callsInFiles(s.root, s.calls)
+	}
+	return s
+}
+
+func (s *survey) allCalls() []call { return slices.Concat(s.calls, s.scripted) }
+
+// path returns where a path from the top of the checkout leads.
+func (s *survey) path(name string) string { return filepath.Join(s.root, filepath.FromSlash(name)) }
+
+func (s *survey) note(format string, args ...any) {
+	s.plan.Notes = append(s.plan.Notes, fmt.Sprintf(format, args...))
+}
+
+// names reports that a program whose name matches is called.
+func (s *survey) names(program *regexp.Regexp) bool {
+	return slices.ContainsFunc(s.allCalls(), func(c call) bool { return program.MatchString(c.name()) })
+}
+
+// runs reports that a whole call matches.
+func (s *survey) runs(line *regexp.Regexp) bool {
+	return slices.ContainsFunc(s.allCalls(), func(c call) bool { return line.MatchString(c.line()) })
+}
+
+// mayUse is false only if every program is a plain tool or another ecosystem's.
+func (s *survey) mayUse(e ecosystem) bool {
+	return s.names(e.programs) || slices.ContainsFunc(s.calls, func(c call) bool {
+		known := slices.ContainsFunc([]ecosystem{golang, rust, node, python}, func(other ecosystem) bool {
+			return other.programs.MatchString(c.name())
+		})
+		return !known && !plainTool.MatchString(c.name())
+	})
+}
+
+// installs reports that the user's commands may install the ecosystem's dependencies.
+func (s *survey) installs(e ecosystem) bool { return e.installer != nil && s.runs(e.installer) }
+
+// followsLockfiles reports that it is our job to give a commit its own dependencies.
+func (s *survey) followsLockfiles() bool { return s.plan.options.Auto && s.plan.options.Setup == "" }
+
+// mayRun reports that commands may be run which the user did not give.
+func (s *survey) mayRun() bool { return s.plan.options.Auto && !s.plan.options.NoCommands }
+
+func (s *survey) mayLend(path string) bool {
+	return s.plan.options.Allows == nil || s.plan.options.Allows(path)
+}
+
+// upward lists the user's folder and those above it in the checkout.
+func (s *survey) upward() []string { return foldersAbove(path.Join(s.subdir, "x")) }
+
+// stayClearOf has probes run outside the checkout if its top has one of these files.
+// Tools look for them in the folders above, so a commit that lacks one would use the
+// user's, and an install would go to the user's folders.
+func (s *survey) stayClearOf(names ...string) {
+	for _, name := range names {
+		if s.root != "" && s.plan.Outside == "" && !s.plan.Check.SamePath && exists(s.path(name)) {
+			s.plan.Outside = name
+		}
+	}
+}
+
+// carries reports that the user brings in that path with --copy or --link.
+func (s *survey) carries(name string) bool {
+	return withinAny(name, s.plan.Check.Copy) || withinAny(name, s.plan.Check.Link)
+}
+
+// unlink takes over a path that the user gave to --link, and reports whether they did.
+func (s *survey) unlink(name string) bool {
+	linked := slices.Contains(s.plan.Check.Link, name)
+	s.plan.Check.Link = slices.DeleteFunc(s.plan.Check.Link, func(link string) bool { return link == name })
+	return linked
+}
+
+// lendIfUntracked has probes get a copy of the checkout's files that match the globs.
+func (s *survey) lendIfUntracked(dir string, globs ...string) {
+	if s.root == "" || !s.plan.options.Auto {
+		return
+	}
+	for _, glob := range globs {
+		for _, name := range globIn(s.root, dir, glob) {
+			if !s.carries(name) && s.mayLend(s.path(name)) && !slices.Contains(s.plan.local, name) {
+				s.plan.local = append(s.plan.local, name)
+			}
+		}
+	}
+}
+
+// keepUntracked drops from the files to lend those that git tracks.
+func (s *survey) keepUntracked(ctx context.Context) error {
+	if len(s.plan.local) == 0 {
+		return nil
+	}
+	tracked, err := s.repo.Tracked(ctx, literally(s.plan.local...)...)
+	s.plan.local = slices.DeleteFunc(s.plan.local, func(name string) bool {
+		return slices.ContainsFunc(tracked, func(file string) bool { return within(file, name) })
+	})
+	if len(s.plan.local) > 0 {
+		s.note("Probes get a copy of your untracked %s (--no-setup).", strings.Join(s.plan.local, ", "))
+	}
+	return err
+}
+
+// tracks reports that git tracks something at that path of the checkout.
+func (s *survey) tracks(ctx context.Context, name string) (bool, error) {
+	files, err := s.repo.Tracked(ctx, literally(name)...)
+	return len(files) > 0, err
+}
+
+// buildWith gives a check without a build this one.
+func (s *survey) buildWith(why string, words ...string) {
+	if s.mayRun() && s.plan.Check.Build == "" {
+		s.plan.Check.Build = text.Quote(words...)
+		s.plan.Commands = append(s.plan.Commands, s.plan.Check.Build)
+		s.note("%s, so each probe is built with: %s (--build, --no-setup).", why, s.plan.Check.Build)
+	}
+}
+
+// fromSubdir returns the way from the user's folder to a path of the checkout.
+func (s *survey) fromSubdir(name string) string {
+	rel, err := filepath.Rel(s.path(s.subdir), s.path(name))
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(rel)
+}
+
+func literally(names ...string) (pathspecs []string) {
+	for _, name := range names {
+		pathspecs = append(pathspecs, ":(literal)"+name)
+	}
+	return pathspecs
+}
