@@ -2,6 +2,7 @@ package bisect
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -16,22 +17,36 @@ func (h *history) suspects(s *posterior, need float64) (commits []Commit, mass f
 	var total float64
 	for _, c := range s.cells {
 		w := s.window(c)
-		plain, hinted := w.brought(w.lo, w.hi), []Commit(nil)
-		if h.hintWeight > 1 {
-			hinted = slices.DeleteFunc(slices.Clone(plain), func(c Commit) bool { return !h.hinted[c] })
-			plain = slices.DeleteFunc(slices.Clone(plain), func(c Commit) bool { return h.hinted[c] })
+		inCell := w.brought(w.lo, w.hi)
+		if len(inCell) == 0 {
+			continue
 		}
-		if weight := float64(len(plain)) + h.hintWeight*float64(len(hinted)); weight > 0 {
-			groups = append(groups, group{plain, c.mass / weight}, group{hinted, h.hintWeight * c.mass / weight})
-			total += c.mass
+		perWeight := c.mass / h.prior.sum(inCell)
+		equals := h.prior.byWeight(inCell)
+		for _, weight := range slices.Sorted(maps.Keys(equals)) {
+			groups = append(groups, group{equals[weight], weight * perWeight})
 		}
+		total += c.mass
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(b.each, a.each) })
 	for _, g := range groups {
 		commits = append(commits, g.commits...)
-		if mass += g.each * float64(len(g.commits)); mass >= need*total && len(commits) > 0 {
+		mass += g.each * float64(len(g.commits))
+		if mass >= need*total {
 			break
 		}
 	}
 	return commits, mass
+}
+
+// byWeight groups commits that weigh the same.
+func (p prior) byWeight(commits []Commit) map[float64][]Commit {
+	if p.extra == nil {
+		return map[float64][]Commit{1: commits}
+	}
+	equals := map[float64][]Commit{}
+	for _, c := range commits {
+		equals[p.weight(c)] = append(equals[p.weight(c)], c)
+	}
+	return equals
 }

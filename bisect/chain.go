@@ -5,6 +5,14 @@ import (
 	"sort"
 )
 
+const (
+	// edgeWorth is how far a cut moves for a suspect's sake. More helps a right guess
+	// no further on real regressions, and makes a wrong one cost more.
+	edgeWorth = 0.3
+	// rounding is the error that sums of weights may have.
+	rounding = 1e-9
+)
+
 // A chain is a path of parents. Step 0 is its base, which should be good, and its
 // last step should be bad.
 type chain struct {
@@ -16,6 +24,7 @@ type chain struct {
 	onto        Commit // what the steps are merged onto for a probe, if anything
 	base, tip   Target // the probes for the first and the last step
 	endsInMerge bool   // the last step is the merge that brought the others in
+	steered     bool   // some steps may weigh more because they hold suspects
 }
 
 // close ends the step whose members were just appended.
@@ -67,8 +76,48 @@ func (ch *chain) divide(lo, hi, n int) []int {
 		if i > lo && goal-ch.weights[i-1] <= ch.weights[i]-goal {
 			i--
 		}
-		lo = min(max(i, lo+1), hi-n)
+		i = min(max(i, lo+1), hi-n)
+		if ch.steered {
+			i = ch.besideSuspect(i, lo, hi-n, goal)
+		}
+		lo = i
 		cuts = append(cuts, lo)
 	}
 	return cuts
+}
+
+// besideSuspect moves a cut to the edge of a heavy step nearby. The cut may be any
+// step after lo, up to and with last, and should have the weight goal below it.
+//
+// A proof needs the verdicts on both sides of the culprit. A cut beside a suspect gives
+// one of them, and so saves a whole probe if the suspect is the culprit. That is set
+// against what an uneven cut teaches less, which grows with the square of its error.
+func (ch *chain) besideSuspect(cut, lo, last int, goal float64) int {
+	piece := goal - ch.weights[lo]
+	if heavy := ch.heaviest(lo, last); ch.weight(heavy-1, heavy) > piece && ch.weights[heavy-1] <= goal {
+		// It comes before its parent: after a bad end, verdicts that alternate cost a run.
+		return heavy
+	}
+	worth := func(i int) float64 {
+		off := (ch.weights[i] - goal) / piece
+		return edgeWorth*ch.weight(i-1, i+1)/piece - off*off
+	}
+	for i := lo + 1; i <= last && ch.weights[i-1] < goal+piece; i++ {
+		if worth(i) > worth(cut)+rounding {
+			cut = i
+		}
+	}
+	return cut
+}
+
+// heaviest returns the step after lo, up to and with hi, that weighs most. Of equals it
+// is the newest.
+func (ch *chain) heaviest(lo, hi int) int {
+	best := hi
+	for i := hi - 1; i > lo; i-- {
+		if ch.weight(i-1, i) > ch.weight(best-1, best)*(1+rounding) {
+			best = i
+		}
+	}
+	return best
 }

@@ -16,6 +16,9 @@
 // its commits are then probed merged onto the merge's good parent. If every
 // parent passes, the same merged probes find the commit on each side that clash.
 //
+// A commit weighs 1, and a [Suspect] more, so cuts crowd around the suspects. A branch
+// that holds much of the weight is probed before the mainline has led to it.
+//
 // The ends are taken on trust until the search lands next to one or its first
 // verdicts all point at one. The culprit and its parent are then run again, with
 // nothing beside them, until the verdict has flipped both ways in one slot.

@@ -57,7 +57,7 @@ func (r *round) searchMainline() finding {
 	case r.lacksOldEnd(w):
 		f = r.findOldEnd(w)
 	default:
-		f = r.walk(w)
+		f = r.walkMainline(w)
 		if end, ok := r.doubtedEnd(); ok {
 			f = wanting(slices.Concat([]Probe{endProbe(end)}, f.want)...).among(f.remaining)
 		} else if r.untestable() {

@@ -7,6 +7,9 @@ func (r *round) lacksOldEnd(w window) bool {
 
 // findOldEnd checks the new end and then steps back until a commit is good.
 func (r *round) findOldEnd(w window) finding {
+	if f, ok := r.leapBack(w); ok {
+		return f
+	}
 	if r.verdict(w.tip) == "" && !r.opt.Trusted {
 		return wanting(append([]Probe{endProbe(w.tip)}, w.probes(w.stepBack(r.width(w)-1))...)...)
 	}

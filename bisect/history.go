@@ -2,19 +2,14 @@ package bisect
 
 import "slices"
 
-// hintShare is the part of all weight that hinted commits get. A wrong hint then
-// costs at most log2(1/(1-hintShare)), or 3.3, probes more than no hint.
-const hintShare = 0.9
-
 // history is what a search knows before any probe: the graph cut into chains.
 type history struct {
 	graph    *Graph
 	opt      Options
 	mainline *chain
 
-	hinted     commitSet
-	hintWeight float64 // of a hinted commit; any other weighs 1
-	derived    map[derivation][]*chain
+	prior   prior
+	derived map[derivation][]*chain
 }
 
 // A derivation names chains that were made on demand.
@@ -25,20 +20,9 @@ type derivation struct {
 }
 
 func newHistory(g *Graph, opt Options) *history {
-	h := &history{graph: g, opt: opt, hinted: g.setOf(opt.Hinted...), hintWeight: 1, derived: map[derivation][]*chain{}}
 	inside := g.between(opt.New, slices.Concat(opt.Old, g.boundary)...)
-
-	var hinted, plain float64
-	for c, in := range inside {
-		if in && h.hinted[c] {
-			hinted++
-		} else if in {
-			plain++
-		}
-	}
-	if hinted > 0 {
-		h.hintWeight = max(1, hintShare/(1-hintShare)*plain/hinted)
-	}
+	h := &history{graph: g, opt: opt, prior: newPrior(opt, inside), derived: map[derivation][]*chain{}}
+	h.opt.Confidence = h.prior.confidenceFor(opt.Confidence)
 
 	next := g.firstParent
 	if leadsToOld := g.descendants(opt.Old...); leadsToOld[opt.New] && !opt.FirstParent {
@@ -56,34 +40,36 @@ func newHistory(g *Graph, opt Options) *history {
 // newChain follows next from tip for as long as it stays inside, and takes out
 // of inside every commit that the chain brings in.
 func (h *history) newChain(tip Commit, inside commitSet, next func(Commit) Commit) *chain {
-	ch := &chain{ends: []int32{0}, weights: []float64{0}}
+	ch := &chain{ends: []int32{0}, weights: []float64{0}, steered: h.prior.steered}
 	c := tip
 	for ; inside[c]; c = next(c) {
 		ch.steps = append(ch.steps, c)
 	}
 	ch.steps = append(ch.steps, c)
 	slices.Reverse(ch.steps)
-	ch.base, ch.tip = Target{Commit: c}, Target{Commit: tip}
+	ch.base = Target{Commit: c}
+	ch.tip = Target{Commit: tip}
 
+	take := func(c Commit) {
+		ch.members = append(ch.members, c)
+		inside[c] = false
+	}
 	for _, step := range ch.steps[1:] {
 		from := len(ch.members)
-		ch.members, inside[step] = append(ch.members, step), false
-		var count, hinted float64
+		take(step)
 		for i := from; i < len(ch.members); i++ {
-			count++
-			if h.hinted[ch.members[i]] {
-				hinted++
-			}
 			for _, p := range h.graph.parents(ch.members[i]) {
 				if inside[p] {
-					ch.members, inside[p] = append(ch.members, p), false
+					take(p)
 				}
 			}
 		}
+		weight := h.prior.sum(ch.members[from:])
 		if h.opt.FirstParent {
-			ch.members, count, hinted = ch.members[:from+1], 1, min(hinted, 1)
+			weight = h.prior.asOneStep(ch.members[from:], ch.last())
+			ch.members = ch.members[:from+1]
 		}
-		ch.close(count - hinted + hinted*h.hintWeight)
+		ch.close(weight)
 	}
 	return ch
 }
@@ -105,9 +91,11 @@ func (h *history) branches(ch *chain, i int) []*chain {
 				continue
 			}
 			branch := h.newChain(p, inside, h.graph.firstParent)
-			branch.steps, branch.members = append(branch.steps, merge), append(branch.members, merge)
-			branch.close(1)
-			branch.tip, branch.endsInMerge = ch.target(i), true
+			branch.steps = append(branch.steps, merge)
+			branch.members = append(branch.members, merge)
+			branch.close(h.prior.weight(merge))
+			branch.tip = ch.target(i)
+			branch.endsInMerge = true
 			if ch.onto != None {
 				branch.mergeOnto(ch.onto)
 			}
@@ -138,7 +126,9 @@ func (h *history) against(t Target) *chain {
 			return nil
 		}
 		ch := h.newChain(t.Commit, inside, h.graph.firstParent)
-		ch.onto, ch.base, ch.tip = t.Onto, Target{Commit: t.Onto}, t
+		ch.onto = t.Onto
+		ch.base = Target{Commit: t.Onto}
+		ch.tip = t
 		h.derived[key] = []*chain{ch}
 	}
 	return h.derived[key][0]

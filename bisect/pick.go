@@ -20,6 +20,8 @@ type window struct {
 	// skips and running are the steps strictly inside that were skipped, and that
 	// are being probed. Both ascend.
 	skips, running []int
+	// reweighed, if set, is the chain with the weights to pick by.
+	reweighed *chain
 }
 
 // A gap is a run of untried steps between two that were tried.
@@ -31,10 +33,14 @@ type gap struct {
 
 // pick returns up to n steps that are worth probing, beside those running.
 func (w window) pick(n int, thorough bool) []int {
+	if w.reweighed != nil {
+		w.chain = w.reweighed
+	}
 	var picks []int
 	if len(w.skips) == 1 && len(w.running) == 0 && n > 0 {
 		if i, ok := w.neighbour(w.skips[0]); ok {
-			picks, w.running = []int{i}, []int{i}
+			picks = []int{i}
+			w.running = []int{i}
 		}
 	}
 	gaps := w.gaps(thorough)
@@ -61,7 +67,8 @@ func (g *gap) piece() float64 { return g.weight / float64(g.probes+1) }
 
 // neighbour returns the step next to a lone skip, on its heavier side.
 func (w window) neighbour(skip int) (int, bool) {
-	left, right := skip-1 > w.lo, skip+1 < w.hi
+	left := skip-1 > w.lo
+	right := skip+1 < w.hi
 	if left && (!right || w.weight(w.lo, skip) >= w.weight(skip, w.hi)) {
 		return skip - 1, true
 	}

@@ -16,6 +16,12 @@ type Options struct {
 	FirstParent bool
 	// Hinted commits are looked at first.
 	Hinted []Commit
+	// Suspects are a prior: every other commit weighs 1. If they add three times as
+	// much weight as there are commits, a wrong guess costs about two probes.
+	Suspects []Suspect
+	// CrossCheck spends runs on making sure that a failure which suspects led to was
+	// not mended later, before the one of the new end began.
+	CrossCheck bool
 
 	// Confirm is how often an exact search repeats its proof. At 0, a statistical one
 	// also does without clean runs in its own.
