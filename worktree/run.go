@@ -86,6 +86,9 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	r.ExitCode = exit.Code
 	r.Elapsed = exit.Elapsed
 	r.PeakMemory = exit.PeakMemory
+	if p.NoteReads && err == nil {
+		r.Read = w.reads(ctx)
+	}
 	if exit.TimedOut {
 		r.Outcome = TimedOut
 	}

@@ -87,6 +87,8 @@ type Probe struct {
 	Script  string
 	// Env holds NAME=value entries that the check gets, and the build does not.
 	Env []string
+	// NoteReads asks for [Result].Read.
+	NoteReads bool
 }
 
 // codeKey is the same for probes that build the same code.
@@ -137,6 +139,8 @@ type Result struct {
 	Clean bool
 	// Borrowed, if set, says why the commit ran with dependencies other than its own.
 	Borrowed string
+	// Read is nil unless the probe asked for it, and it tells something.
+	Read *Reads
 }
 
 // A Worktree is one slot's folder. One goroutine uses it at a time.
