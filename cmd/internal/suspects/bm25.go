@@ -1,0 +1,56 @@
+package suspects
+
+import "math"
+
+// BM25's usual parameters, known as k1 and b.
+const (
+	saturation    = 1.2
+	lengthPenalty = 0.75
+)
+
+// bm25 scores one field of every commit against the failure's words, as a search engine
+// would: a rare word counts more, a repeated one less each time, and a long field less.
+type bm25 struct {
+	// worth is indexed by term, and scores by commit.
+	worth, scores    []float64
+	meanLength, best float64
+}
+
+func (c *corpus) newBM25(of func(*commit) field) bm25 {
+	b := bm25{worth: make([]float64, len(c.terms)), scores: make([]float64, len(c.commits))}
+	total := float64(len(c.commits))
+	users := make([]float64, len(c.terms))
+	for i := range c.commits {
+		f := of(&c.commits[i])
+		b.meanLength += float64(f.length) / total
+		for term, n := range f.uses {
+			users[term] += float64(min(n, 1))
+		}
+	}
+	for term, n := range users {
+		// A word that half of the commits use tells nothing.
+		b.worth[term] = c.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
+	}
+	for i := range c.commits {
+		f := of(&c.commits[i])
+		for term := range f.uses {
+			b.scores[i] += b.term(f, term)
+		}
+		b.best = max(b.best, b.scores[i])
+	}
+	return b
+}
+
+// term is what one of the failure's words adds to the score of a field.
+func (b bm25) term(f field, term int) float64 {
+	if f.uses == nil {
+		return 0
+	}
+	n := float64(f.uses[term])
+	damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(f.length)/b.meanLength)
+	return b.worth[term] * n * (saturation + 1) / (n + damping)
+}
+
+// share sets commit i's score against the best. The 1 keeps the best of some faint
+// matches from counting as a good one.
+func (b bm25) share(i int) float64 { return b.scores[i] / (b.best + 1) }
