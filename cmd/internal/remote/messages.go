@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -56,6 +58,11 @@ func (p probe) Check() error {
 	if p.Commit == "" {
 		return errors.New("there is no commit")
 	}
+	for _, patch := range p.Patches {
+		if err := checkHashes(patch.Commit); err != nil {
+			return err
+		}
+	}
 	return checkHashes(p.Commit, p.Onto, p.Revert)
 }
 
@@ -72,7 +79,9 @@ func checkHashes(hashes ...string) error {
 // A reply ends a request. That to a probe has a Result or an Error.
 type reply struct {
 	Result *worktree.Result `json:",omitempty"`
-	Error  string           `json:",omitempty"`
+	// Evidence belongs to a Result. The worker reads the output, and the files beside it.
+	Evidence *state.Evidence `json:",omitempty"`
+	Error    string          `json:",omitempty"`
 	// Disturbed and Lacks say more about an Error: that another try may work, or
 	// which submodule has to be sent first.
 	Disturbed bool           `json:",omitempty"`
@@ -98,9 +107,12 @@ func (r reply) Check() error {
 	return nil
 }
 
-func replyFor(result *worktree.Result, err error) reply {
+func replyFor(result *failure.Result, err error) reply {
+	if err == nil && result == nil {
+		return reply{}
+	}
 	if err == nil {
-		return reply{Result: result}
+		return reply{Result: &result.Run, Evidence: result.Evidence}
 	}
 	r := reply{Error: err.Error(), Disturbed: errors.Is(err, worktree.ErrDisturbed)}
 	if lacks, ok := errors.AsType[*worktree.SubmoduleError](err); ok {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -63,20 +65,26 @@ func (l Launcher) open(ctx context.Context, repo *git.Repo, first setup, patienc
 	return s, nil
 }
 
-// Run is [worktree.Worktree.Run] on the worker. If the worker is lost, the error
+// Run is Probe without the evidence.
+func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+	result, err := s.Probe(ctx, p, out)
+	return result.Run, err
+}
+
+// Probe is [failure.Probe] on the worker. If the worker is lost, the error
 // wraps [worktree.ErrDisturbed].
 //
-// When ctx ends, Run returns at once and the probe is ended. A transfer goes on,
+// When ctx ends, Probe returns at once and the probe is ended. A transfer goes on,
 // as the next probe needs most of it.
-func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+func (s *Slot) Probe(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error) {
 	select {
 	case s.turn <- struct{}{}:
 	case <-ctx.Done():
-		return worktree.Result{}, context.Cause(ctx)
+		return failure.Result{}, context.Cause(ctx)
 	}
 	output := &gate{w: out}
 	defer output.shut()
-	var result worktree.Result
+	var result failure.Result
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -88,11 +96,11 @@ func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktr
 	case err := <-done:
 		return result, err
 	case <-ctx.Done():
-		return worktree.Result{}, context.Cause(ctx)
+		return failure.Result{}, context.Cause(ctx)
 	}
 }
 
-func (s *Slot) run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+func (s *Slot) run(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error) {
 	lacking := git.Lacking{}
 	err := s.supply(s.link.life, p, lacking)
 	// Which submodules a merge or a patch needs shows only once it is made.
@@ -101,7 +109,7 @@ func (s *Slot) run(ctx context.Context, p worktree.Probe, out io.Writer) (worktr
 		r, err = s.link.request(ctx, kindProbe, p, out)
 		switch m := r.Lacks; {
 		case err == nil:
-			return *r.Result, nil
+			return failure.Result{Run: *r.Result, Evidence: r.Evidence}, nil
 		case m == nil:
 		case lacking[m.Commit] != nil || asked[*m]:
 			err = &worktree.SubmoduleError{Submodule: *m, Err: cmp.Or(lacking[m.Commit], errors.New("it did not reach the worker"))}
@@ -110,7 +118,7 @@ func (s *Slot) run(ctx context.Context, p worktree.Probe, out io.Writer) (worktr
 			err = s.sender.SendSubmodule(s.link.life, *m, lacking)
 		}
 	}
-	return worktree.Result{}, cmp.Or(context.Cause(ctx), err)
+	return failure.Result{}, cmp.Or(context.Cause(ctx), err)
 }
 
 // supply sends the objects that a probe takes.
@@ -132,7 +140,7 @@ func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking
 			return err
 		}
 	}
-	for _, patch := range s.check.Patches {
+	for _, patch := range slices.Concat(s.check.Patches, p.Patches) {
 		if err := s.sender.SendPreimages(ctx, patch.Diff); err != nil {
 			return err
 		}

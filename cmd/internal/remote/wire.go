@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	// protocol changes with any message, the types of package worktree included.
-	protocol = 1
+	// protocol changes with any message, the types of packages worktree and state included.
+	protocol = 2
 	greeting = "git-culprit worker, protocol "
 
 	// maxMessage bounds a request or a reply, and maxChunk a frame of data.

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -144,7 +145,7 @@ func (w *worker) answer(ctx context.Context, request frame, frames <-chan frame)
 	}
 }
 
-func (w *worker) handle(ctx context.Context, f frame) (*worktree.Result, error) {
+func (w *worker) handle(ctx context.Context, f frame) (*failure.Result, error) {
 	if _, err := w.inbox.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
@@ -182,12 +183,12 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 	return err
 }
 
-func (w *worker) probe(ctx context.Context, f frame) (*worktree.Result, error) {
+func (w *worker) probe(ctx context.Context, f frame) (*failure.Result, error) {
 	p, err := decode[probe](f)
 	if err != nil {
 		return nil, err
 	}
-	result, err := w.tree.Run(ctx, worktree.Probe(p), w.out.data(ctx))
+	result, err := failure.Probe(ctx, w.tree, worktree.Probe(p), w.out.data(ctx))
 	select {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)

@@ -1,0 +1,163 @@
+package failure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/state"
+)
+
+const (
+	// Of each rank, the first keptLines distinct lines are kept, and as many of the last.
+	keptLines = 192
+	// Of those, the first and the last keptTexts are stored as text too.
+	keptTexts = 10
+	// A key has the line's rank in its top bits, and a hash of its gist below.
+	rankShift = 30
+)
+
+func keyOf(r rank, gist string) uint32 { return uint32(r)<<rankShift | hashOf(gist)>>(32-rankShift) }
+
+func rankOf(key uint32) rank { return rank(key >> rankShift) }
+
+// A signature collects the lines that may tell one failure from another.
+type signature struct {
+	byRank [ranks]endLines
+	kept   map[uint32]bool
+	count  int
+
+	// Of a stack trace only the innermost frame counts, as callers come and go.
+	sawFrame    bool
+	pythonFrame []string // Python prints that one last
+
+	signal  string
+	files   errorFiles
+	excerpt excerpt
+}
+
+// endLines holds the first lines of a rank, and a ring of the last.
+type endLines struct {
+	first, last []keptLine
+	oldest      int
+}
+
+type keptLine struct {
+	key    uint32
+	number int
+	text   string
+}
+
+func newSignature() *signature { return &signature{kept: map[uint32]bool{}} }
+
+func (s *signature) add(line string) {
+	line = line[:min(len(line), 2*maxShown)]
+	content := unindented(line)
+	if content == "" {
+		return
+	}
+	unbuilt := isBuildError(line)
+	s.files.read(line, unbuilt)
+	if s.readTraceback(line, content) && !unbuilt {
+		s.excerpt.add(line, plain, true)
+		return
+	}
+	if isFrame(line, content) && !unbuilt {
+		isInnermost := !s.sawFrame && !isRuntimeFrame(line, content)
+		if isInnermost {
+			s.sawFrame = true
+			function, _, _ := strings.Cut(content, "(")
+			s.keep(plain, gistOf(function, false), line)
+			s.excerpt.add(line, plain, true)
+		}
+		return
+	}
+	s.sawFrame = false
+
+	if signal := signalIn(content); signal != "" {
+		s.signal = cmp.Or(s.signal, signal)
+		s.keep(alarm, signal, line)
+		s.excerpt.add(line, alarm, true)
+		return
+	}
+	r, generic := rankByWords(content)
+	switch {
+	case unbuilt:
+		r = buildError
+	case generic || isNoise(content):
+		s.excerpt.add(line, plain, false)
+		return
+	}
+	s.keep(r, gistOf(content, r > plain), line)
+	s.excerpt.add(line, r, true)
+}
+
+// readTraceback reports whether a line is a frame of Python's, or the source under one.
+func (s *signature) readTraceback(line, content string) bool {
+	switch {
+	case strings.HasPrefix(line, `  File "`):
+		s.pythonFrame = append(s.pythonFrame[:0], line)
+		return true
+	case len(s.pythonFrame) == 0:
+		return false
+	case strings.HasPrefix(line, "    "):
+		if len(s.pythonFrame) == 1 {
+			s.pythonFrame = append(s.pythonFrame, content)
+		}
+		return true
+	}
+	innermost := s.pythonFrame[len(s.pythonFrame)-1]
+	s.pythonFrame = s.pythonFrame[:0]
+	// With a bare "AssertionError", the source is all that tells.
+	r := plain
+	if line == "AssertionError" {
+		r = alarm
+	}
+	s.keep(r, gistOf(innermost, r > plain), innermost)
+	return false
+}
+
+func (s *signature) keep(r rank, gist, text string) {
+	key := keyOf(r, gist)
+	if s.kept[key] {
+		return
+	}
+	s.kept[key] = true
+	s.count++
+	line := keptLine{key: key, number: s.count, text: text}
+	switch ends := &s.byRank[r]; {
+	case len(ends.first) < keptLines:
+		ends.first = append(ends.first, line)
+	case len(ends.last) < keptLines:
+		ends.last = append(ends.last, line)
+	default:
+		delete(s.kept, ends.last[ends.oldest].key)
+		ends.last[ends.oldest] = line
+		ends.oldest = (ends.oldest + 1) % keptLines
+	}
+}
+
+func (s *signature) sawBuildError() bool { return len(s.byRank[buildError].first) > 0 }
+
+func (s *signature) stored() state.Signature {
+	if s.count == 0 {
+		return state.Signature{}
+	}
+	texts := map[uint32]string{}
+	var all []keptLine
+	for _, ends := range s.byRank {
+		lines := slices.Concat(ends.first, ends.last[ends.oldest:], ends.last[:ends.oldest])
+		for i, line := range lines {
+			if i < keptTexts || i >= len(lines)-keptTexts {
+				texts[line.key] = shown(unindented(line.text))
+			}
+		}
+		all = append(all, lines...)
+	}
+	slices.SortFunc(all, func(a, b keptLine) int { return a.number - b.number })
+	var keys []uint32
+	for _, line := range all {
+		keys = append(keys, line.key)
+	}
+	return state.Signature{Keys: pack(keys), Texts: texts}
+}
