@@ -2,116 +2,165 @@ package bisect
 
 import "slices"
 
-// confirmSkips is how many runs of a proof may be skipped before the check counts
-// as unstable.
-const confirmSkips = 3
+const (
+	// confirmSkips is how many runs of a proof may be skipped before the check counts
+	// as unstable.
+	confirmSkips = 3
+	// cheapSeconds is what a proof may spend on starting from a clean worktree.
+	cheapSeconds = 30
+	// alternationAfter is how many verdicts, the proof's two among them, must alternate
+	// before one commit is run twice in a row. A sound check pays that run in 2 searches
+	// of n, for n commits.
+	alternationAfter = 5
 
-// cheapSeconds is what a proof may spend on starting from a clean worktree.
-const cheapSeconds = 30
+	// A proof grows to maxRepeats while it takes at most freeSeconds, or freeShare of the
+	// search. A bug that shows in half of the runs gets an innocent commit through n
+	// repeats once in 4^n times.
+	maxRepeats, freeSeconds, freeShare = 4, 5, 0.1
+)
 
-// alternationAfter is how many verdicts, the proof's two among them, must alternate
-// before one commit is run twice in a row. A sound check pays that run in 2 searches
-// of n, for n commits.
-const alternationAfter = 5
-
-// confirm holds a culprit back until its proof was repeated.
-func (r *round) confirm(f finding) finding {
-	if r.opt.Confirm == 0 || r.opt.Trusted {
-		return f
+// prove holds a culprit back until it has shown the change from its parent under control.
+func (a *audit) prove() finding {
+	switch {
+	case !a.hasCulprit() || a.opt.Confirm == 0 || a.opt.Trusted:
+		return accepted()
+	case a.isExact():
+		return a.proveByVerdicts()
 	}
-	culprit, parent := f.conclusion.Culprit, f.conclusion.Parent
-	repeats := slices.Concat(r.here[culprit], r.here[parent]).where(func(o Observation) bool { return o.Purpose == Confirm })
+	return a.proveByRetest()
+}
+
+// changed is the verdict that the culprit brings.
+func (a *audit) changed() Verdict {
+	if a.seeksPass() {
+		return Good
+	}
+	return Bad
+}
+
+// sides returns which of the culprit and its parent fails, and which passes.
+func (a *audit) sides() (failing, passing Target) {
+	if a.seeksPass() {
+		return a.claim.parent, a.claim.culprit
+	}
+	return a.claim.culprit, a.claim.parent
+}
+
+// repeats returns the runs that count for the proof. Those from before the first failure
+// do not, so a proof always holds a pass that came after it.
+func (a *audit) repeats() runs {
+	pair := a.ran.of(a.claim.culprit, a.claim.parent)
+	failure := slices.IndexFunc(pair, func(o Observation) bool { return o.Verdict == Bad })
+	found := slices.IndexFunc(pair, func(o Observation) bool { return o.Verdict == a.changed() })
+	var repeats runs
+	for i, o := range pair {
+		if failure >= 0 && o.Serial >= pair[failure].Serial && i != found && o.Purpose == a.purpose {
+			repeats = append(repeats, o)
+		}
+	}
+	return repeats
+}
+
+func timesRepeated(repeats runs) int { return min(len(repeats.with(Good)), len(repeats.with(Bad))) }
+
+// proveByVerdicts runs the culprit and its parent in turns, in one slot. These runs are
+// alone, because a neighbour that takes the port would make a good commit fail a second
+// time just as it did the first.
+func (a *audit) proveByVerdicts() finding {
+	repeats := a.repeats()
 	if len(repeats.with(Skip)) >= confirmSkips {
-		return ending(Unstable, culprit.Commit)
+		return ending(Unstable, a.claim.culprit.Commit)
 	}
-
-	// A flip shows that the commit decides the verdict, and not what the worktree
-	// held before. These runs are alone, because a neighbour that takes the port
-	// would make a good commit fail a second time just as it did the first.
+	// A flip shows that the commit decides the verdict, and not what the worktree held before.
 	flipped := func(slot int, v Verdict) bool {
-		return slices.ContainsFunc(repeats, func(o Observation) bool {
+		return repeats.any(func(o Observation) bool {
 			return o.Slot == slot && o.Verdict == v && o.Alone && (o.Clean || o.After != v)
 		})
 	}
-	if !slices.ContainsFunc(repeats, func(o Observation) bool { return flipped(o.Slot, Good) && flipped(o.Slot, Bad) }) {
-		slot := r.proofSlot(culprit, parent, repeats)
-		next := Probe{Target: culprit, Purpose: Confirm, Slot: slot.ID, Alone: true}
-		if slot.Last == Bad || slot.Last == "" && flipped(slot.ID, Bad) {
-			next.Target = parent
-		} else {
-			// Leftovers that break only the newer commits would survive the flips.
-			next.Clean = r.all().cleanIsCheap()
-		}
-		return r.repeating(next)
+	flippedBothWays := repeats.any(func(o Observation) bool { return flipped(o.Slot, Good) && flipped(o.Slot, Bad) })
+	slot := a.proofSlot(repeats)
+	changed := a.changed()
+	culpritsLead := len(repeats.with(changed)) - len(repeats.with(changed.opposite()))
+
+	var parentIsNext bool
+	switch {
+	case !flippedBothWays:
+		parentIsNext = slot.Last == changed || slot.Last == "" && flipped(slot.ID, changed)
+	case a.alternates():
+		parentIsNext = a.ran[len(a.ran)-1].Target == a.claim.parent
+	case a.owesRepeat(timesRepeated(repeats), repeats, 2-min(1, max(culpritsLead, -culpritsLead))):
+		parentIsNext = culpritsLead > 0 || culpritsLead == 0 && slot.Last == changed
+	default:
+		return accepted()
 	}
 
-	if last, ok := r.alternation(); ok {
-		next := Probe{Target: culprit, Purpose: Confirm, Alone: true}
-		if last == Good {
-			next.Target = parent
-		}
-		return r.repeating(next)
+	next := a.control(a.claim.culprit, neighbours)
+	next.Slot = slot.ID
+	if parentIsNext {
+		next.Target = a.claim.parent
 	}
-
-	var want []Probe
-	if len(repeats.with(Bad)) < r.opt.Confirm {
-		want = append(want, Probe{Target: culprit, Purpose: Confirm})
-	}
-	if len(repeats.with(Good)) < r.opt.Confirm {
-		want = append(want, Probe{Target: parent, Purpose: Confirm})
-	}
-	if len(want) > 0 {
-		return r.repeating(want...)
-	}
-	return f
+	// A commit that was skipped before may not build on what the other one leaves.
+	next.Clean = a.evidence.here[next.Target].has(Skip) || !parentIsNext && a.wantsCleanCulprit()
+	return wanting(next)
 }
 
-// repeating asks for runs of a proof. One that was skipped before starts clean, as
-// it may not build on what the other commit leaves.
-func (r *round) repeating(probes ...Probe) finding {
-	for i, p := range probes {
-		probes[i].Clean = p.Clean || r.here[p.Target].has(Skip)
+// owesRepeat reports whether a result that was repeated done times, by the given runs, is
+// to be repeated again, which takes more runs.
+func (a *audit) owesRepeat(done int, repeats runs, more int) bool {
+	switch {
+	case done < a.opt.Confirm:
+		return true
+	case !a.opt.GrowProof || done >= maxRepeats || len(repeats) == 0:
+		return false
 	}
-	return wanting(probes...)
+	spent := repeats.seconds()
+	return a.isNearlyFree(spent+float64(more)*spent/float64(len(repeats)), repeats)
 }
 
-// cleanIsCheap reports that probes in clean worktrees were seen to be quick.
-func (r runs) cleanIsCheap() bool {
-	slowest := -1.0
-	for _, o := range r {
-		if o.Clean {
-			slowest = max(slowest, o.SetupCost+o.CheckCost)
-		}
-	}
-	return slowest >= 0 && slowest <= cheapSeconds
+// isNearlyFree reports whether a proof may take so long, next to the search before it.
+func (a *audit) isNearlyFree(seconds float64, repeats runs) bool {
+	search := a.ran.where(func(o Observation) bool { return len(repeats) == 0 || o.Serial < repeats[0].Serial })
+	return seconds <= max(freeSeconds, freeShare*search.seconds())
 }
 
-// alternation reports that every verdict so far was the opposite of the one before,
-// and returns the last. A check that trips over what its previous run left outside
-// the worktree does that on any commit, and the flips of a proof would only echo it.
-func (r *round) alternation() (last Verdict, ok bool) {
-	all := r.all().where(func(o Observation) bool { return o.Verdict != Skip }).inOrder()
-	for _, o := range all {
-		if o.Verdict == last {
-			return "", false
-		}
-		last = o.Verdict
+// wantsCleanCulprit reports whether the culprit's next run is worth a clean build.
+// Leftovers that break only the newer commits would survive the flips. They seldom break
+// them in the very way of the bad end, so against that the build must be nearly free.
+func (a *audit) wantsCleanCulprit() bool {
+	culprit := a.ran.of(a.claim.culprit).with(a.changed())
+	cost, known := a.ran.cleanSeconds()
+	switch {
+	case !known || cost > cheapSeconds || culprit.any(a.freeOf(leftovers)):
+		return false
+	case a.opt.GrowProof && culprit.any(func(o Observation) bool { return o.LikeBadEnd }):
+		return a.isNearlyFree(cost, a.repeats())
 	}
-	return last, len(all) >= alternationAfter
+	return true
+}
+
+// alternates reports that every verdict so far was the opposite of the one before. A check
+// that trips over what its previous run left outside the worktree does that on any commit,
+// and the flips of a proof would only echo it.
+func (a *audit) alternates() bool {
+	verdicts := a.ran.where(hasVerdict)
+	for i := 1; i < len(verdicts); i++ {
+		if verdicts[i].Verdict == verdicts[i-1].Verdict {
+			return false
+		}
+	}
+	return len(verdicts) >= alternationAfter
 }
 
 // proofSlot picks the slot in which the proof is under way, or else is cheapest.
-func (r *round) proofSlot(culprit, parent Target, repeats runs) Slot {
+func (a *audit) proofSlot(repeats runs) Slot {
 	for _, fits := range []func(Slot) bool{
-		func(s Slot) bool { return s.Running != nil && s.Running.Purpose == Confirm && s.Running.Slot == s.ID },
-		func(s Slot) bool {
-			return slices.ContainsFunc(repeats, func(o Observation) bool { return o.Slot == s.ID })
-		},
-		func(s Slot) bool { return s.At == culprit || s.At == parent },
+		func(s Slot) bool { return s.Running != nil && s.Running.Purpose == a.purpose && s.Running.Slot == s.ID },
+		func(s Slot) bool { return repeats.any(func(o Observation) bool { return o.Slot == s.ID }) },
+		func(s Slot) bool { return s.At == a.claim.culprit || s.At == a.claim.parent },
 		func(Slot) bool { return true },
 	} {
-		if i := slices.IndexFunc(r.slots, fits); i >= 0 {
-			return r.slots[i]
+		if i := slices.IndexFunc(a.slots, fits); i >= 0 {
+			return a.slots[i]
 		}
 	}
 	return Slot{}

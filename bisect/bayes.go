@@ -1,7 +1,7 @@
 package bisect
 
 import (
-	"math"
+	"cmp"
 	"slices"
 )
 
@@ -107,68 +107,83 @@ func (l searchState) ending() Ending {
 	}
 }
 
-func (x *bayes) Plan(seen []Observation, slots []Slot) Plan {
-	outside := runs(seen).where(func(o Observation) bool { return o.Elsewhere })
-	seen = runs(seen).where(func(o Observation) bool { return !o.Elsewhere })
-	for i, o := range seen {
-		measured := o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
-		if o.Verdict == "" || x.opt.Metric && !measured {
-			seen[i].Verdict = Skip
-		}
-	}
+func (x *bayes) plan(seen runs, slots []Slot) (Plan, claim) {
+	seen = seen.where(func(o Observation) bool { return !o.Elsewhere })
 	main := x.mainline
-	if main.last() <= x.oldest() {
-		return Plan{Base: main.base.Commit, Conclusion: &Conclusion{Ending: NoGoodCommit, Witness: x.opt.New}}
-	}
-
 	weighed := seen
 	if x.opt.Metric {
 		weighed = withoutRetest(seen)
 	}
 	l, from := x.searchMainline(weighed)
 	plan := Plan{Base: main.steps[from], Candidates: len(main.brought(from, main.last()))}
-	suspects, mass := l.hidden, l.mass
-	if suspects == nil {
-		suspects, mass = x.suspects(l.posterior, l.need)
+	cl := claim{noisy: true, old: main.target(from), new: main.tip}
+	if l.kind != changeHidden {
+		l.hidden, l.mass = x.suspects(l.posterior, l.need)
 	}
-	plan.Remaining = len(suspects)
+	plan.Remaining = len(l.hidden)
+
 	left := x.opt.MaxRuns - len(seen)
-	f := x.ruleOutLeftovers(l, seen, slots)
-	unproven := f.waiting()
-	if !unproven {
-		f = x.blameWorktree(l, seen, outside)
+	if left <= 0 {
+		cl.outOfRuns = x.conclude(l, Ambiguous)
 	}
-	switch {
-	case unproven && left <= 0:
-		l.kind = searching
-	case f.waiting():
-		plan.Remedy, plan.Start = f.remedy, startable(f.want, slots)
-		return plan
-	case l.ending() == "" && left > 0:
+	if l.ending() == "" && left > 0 {
 		plan.Start = x.choose(l, seen, slots, left)
-		return plan
+		return plan, cl
 	}
 
-	c := &Conclusion{Ending: l.ending()}
-	best := l.likeliest()
-	switch top := l.cells[best]; c.Ending {
+	c := x.conclude(l, cmp.Or(l.ending(), Ambiguous))
+	switch c.Ending {
 	case Found:
-		c.Culprit, c.Parent, mass, plan.Remaining = l.target(top.hi), l.target(top.lo), top.mass, 1
+		plan.Remaining = 1
+		cl.culprit = c.Culprit
+		cl.parent = c.Parent
+		cl.retest = l.retester(c)
 	case NoChange:
-		best, mass, plan.Remaining = -1, l.steady.mass, 0
+		plan.Remaining = 0
 	default:
-		c.Ending, c.Suspects = Ambiguous, slices.Compact(slices.Sorted(slices.Values(suspects)))
+	}
+	// A check that has only ever failed may be failing because of how it is run.
+	end, failure := cl.old, Bad
+	if x.opt.FindFix {
+		end, failure = cl.new, Good
+	}
+	if !x.opt.Metric && seen.has(failure) && !seen.has(failure.opposite()) {
+		cl.wrongEnds = []Target{end}
+	}
+	return concluding(c).into(plan, slots), cl
+}
+
+// conclude describes an ending.
+func (x *bayes) conclude(l searchState, e Ending) *Conclusion {
+	c := &Conclusion{Ending: e}
+	best := l.likeliest()
+	mass := l.mass
+	switch e {
+	case Found:
+		top := l.cells[best]
+		c.Culprit = l.target(top.hi)
+		c.Parent = l.target(top.lo)
+		mass = top.mass
+	case NoChange:
+		best = -1
+		mass = l.steady.mass
+	default:
+		c.Suspects = slices.Compact(slices.Sorted(slices.Values(l.hidden)))
 		c.Untried = l.kind == changeHidden && !x.opt.Thorough && l.hasUntried(c.Suspects)
 	}
 	c.Confidence = min(l.outer*mass, maxConfidence)
 	l.describe(best, c)
-	plan.Conclusion = c
-	for _, s := range slots {
-		if s.Running != nil {
-			plan.Cancel = append(plan.Cancel, s.ID)
-		}
+	return c
+}
+
+// retester returns the way to test the change that was found once more.
+func (l searchState) retester(c *Conclusion) retester {
+	if c.Rates != nil {
+		return retestRates(c.Rates)
 	}
-	return plan
+	top := l.cells[l.likeliest()]
+	size := top.after.mean - top.before.mean
+	return retestShift(c.Shift, size*size/top.before.variance())
 }
 
 // hasUntried reports whether a thorough search would probe one of the suspects.

@@ -21,30 +21,40 @@ type round struct {
 	slots []Slot
 }
 
-func (x *exact) Plan(seen []Observation, slots []Slot) Plan {
+func (x *exact) plan(seen runs, slots []Slot) (Plan, claim) {
 	r := &round{history: x.history, evidence: gather(seen), slots: slots}
 	main := r.mainline
-	plan := Plan{Base: main.base.Commit, Candidates: len(main.members)}
-	if good := r.steps(main)[Good]; plan.Base == None && len(good) > 0 && good[0] < main.last() {
-		plan.Base, plan.Candidates = main.steps[good[0]], len(main.brought(good[0], main.last()))
-	}
-
 	f := r.searchMainline()
-	plan.Remaining = f.remaining
-	if doubt, ok := r.doubt(); ok {
-		f = doubt
-	} else if f.is(Found) {
-		f = r.confirm(f)
-	} else if retry, ok := r.retrySkip(f.conclusion); ok {
-		f = retry
+	plan := Plan{Base: main.base.Commit, Candidates: len(main.members), Remaining: f.remaining}
+	if good := r.steps(main)[Good]; plan.Base == None && len(good) > 0 && good[0] < main.last() {
+		plan.Base = main.steps[good[0]]
+		plan.Candidates = len(main.brought(good[0], main.last()))
 	}
-	plan.Remedy, plan.Conclusion, plan.Start = f.remedy, f.conclusion, startable(f.want, slots)
-	for _, s := range slots {
-		if s.Running != nil && !slices.Contains(f.want, *s.Running) {
-			plan.Cancel = append(plan.Cancel, s.ID)
-		}
+	return f.into(plan, slots), r.claim(f)
+}
+
+// claim says what a finding rests on.
+func (r *round) claim(f finding) claim {
+	main := r.mainline
+	c := claim{old: main.base, new: main.tip}
+	steps := r.steps(main)
+	good, bad := steps[Good], steps[Bad]
+	// A bad commit below a good one is possible, but from probes that ran together
+	// it more likely shows that they share something.
+	if len(good) > 0 && len(bad) > 0 && bad[0] < good[len(good)-1] {
+		c.shaky = []Target{main.target(bad[0]), main.target(good[len(good)-1])}
 	}
-	return plan
+	switch {
+	case f.is(Found):
+		c.culprit = f.conclusion.Culprit
+		c.parent = f.conclusion.Parent
+	case f.is(GoodIsBad) || f.is(BadIsGood):
+		c.wrongEnds = []Target{{Commit: f.conclusion.Witness}}
+	case f.is(NoGoodCommit) && len(bad) > 0 && !r.opt.Trusted:
+		// The oldest commits often fail for reasons of their own, so a newer one is tried too.
+		c.wrongEnds = []Target{main.target(bad[len(bad)/2]), main.target(bad[0])}
+	}
+	return c
 }
 
 func (r *round) searchMainline() finding {

@@ -20,15 +20,6 @@ func (r *round) findOldEnd(w window) finding {
 	if want := w.probes(steps); len(want) > 0 {
 		return wanting(want...)
 	}
-	// Each failure may be the tip's, left in the worktree, or that of the place. The
-	// oldest commits often fail for reasons of their own, so a newer one is tried too.
-	if bad := r.steps(w.chain)[Bad]; len(bad) > 0 && !r.opt.Trusted {
-		for _, i := range []int{bad[len(bad)/2], bad[0]} {
-			if f := r.blameEnd(w.target(i), Bad, NoGoodCommit); f.waiting() {
-				return f
-			}
-		}
-	}
 	return ending(NoGoodCommit, w.steps[1])
 }
 
@@ -66,41 +57,14 @@ func (r *round) untestable() bool {
 func (r *round) wrongEnd(w window) (finding, bool) {
 	switch {
 	case w.lo == 0 && r.verdict(w.base) == Bad:
-		return r.blameEnd(w.base, Bad, GoodIsBad), true
+		return ending(GoodIsBad, w.base.Commit), true
 	case r.verdict(w.tip) == Good:
-		return r.blameEnd(w.tip, Good, BadIsGood), true
+		return ending(BadIsGood, w.tip.Commit), true
 	}
 	for _, old := range r.opt.Old {
 		if end := (Target{Commit: old}); end != w.base && r.verdict(end) == Bad {
-			return r.blameEnd(end, Bad, GoodIsBad), true
+			return ending(GoodIsBad, old), true
 		}
 	}
 	return finding{}, false
-}
-
-// blameEnd rules out our own worktree, first its leftovers and then its place,
-// before it says that an end is wrong. A verdict that changes in the usual place
-// is a dispute, which doubt takes over.
-func (r *round) blameEnd(end Target, wrong Verdict, e Ending) finding {
-	here := Probe{Target: end, Purpose: Endpoint, Clean: true, Alone: true}
-	there := here
-	there.Elsewhere = true
-	inside, outside := r.here[end].where(isolated), r.elsewhere[end]
-	switch {
-	case len(inside) == 0:
-		return wanting(here)
-	case !r.opt.CanMove:
-		return ending(e, end.Commit)
-	case len(outside) == 0:
-		return wanting(there)
-	case outside.disputed():
-		return remedied(RunFlaky)
-	case !outside.has(wrong.opposite()):
-		return ending(e, end.Commit)
-	case len(inside) < 2:
-		return wanting(here)
-	case len(outside) < 2:
-		return wanting(there)
-	}
-	return remedied(RunElsewhere)
 }

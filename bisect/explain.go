@@ -8,8 +8,8 @@ import (
 
 // ExplainOptions describe the narrowing of a culprit to its hunks.
 type ExplainOptions struct {
-	// Options are those of the search. New, FindFix, Confirm, Confidence and MaxRuns
-	// count here, the last for the explanation's own runs.
+	// Options are those of the search. New, FindFix, Confirm, CanPause, ManyMachines,
+	// Confidence and MaxRuns count here, the last for the explanation's own runs.
 	Options
 	// Found is how the search ended. Its Rates or Shift make probes repeat.
 	Found Conclusion
@@ -39,7 +39,8 @@ type Explanation struct {
 // can be dropped, and tries reverting it. It must see only its own probes.
 //
 // It ends as [Found], as [Ambiguous] with its best so far at MaxRuns, or as
-// [Unstable] if the base or the hunks do not behave as the search saw.
+// [Unstable] if the base or the hunks do not behave as the search saw. The only remedy
+// that it asks for is [Pause].
 func NewExplanation(opt ExplainOptions) Strategy {
 	x := &explainer{opt: opt, revert: Target{Commit: opt.New, Revert: opt.Found.Culprit.Commit}}
 	for file, hunks := range opt.Files {
@@ -48,6 +49,11 @@ func NewExplanation(opt ExplainOptions) Strategy {
 	for _, tie := range opt.Ties {
 		x.ties = append(x.ties, union(tie))
 	}
+	// The place has served the search, and the ends of a patch need no further runs.
+	x.opt.CanMove = false
+	x.opt.GrowProof = false
+	x.opt.InForce = nil
+	x.opt.Metric = opt.Found.Shift != nil
 	if opt.MaxRuns <= 0 {
 		x.opt.MaxRuns = defaultMaxRuns
 	}
@@ -84,47 +90,96 @@ func (x *explainer) target(s Subset) Target {
 	return t
 }
 
+// Plan applies the audit's remedies itself, as they concern only its own few runs: it goes
+// on with isolated probes, and believes no others.
 func (x *explainer) Plan(seen []Observation, slots []Slot) Plan {
-	q := x.newRound(seen, slots, false)
-	r := q.reduce(nil)
-	if q.contradicted(r) && !x.repeats() {
-		// Stale files or other probes may be to blame.
-		q = x.newRound(runs(seen).where(isolated), slots, true)
-		r = q.reduce(nil)
+	seen = slices.Clone(seen)
+	for i, o := range seen {
+		if x.opt.Metric && !measures(o) {
+			seen[i].Verdict = Skip
+		}
 	}
-
-	best := q.smallest(r)
-	plan := Plan{Candidates: len(x.file), Remaining: len(best)}
-	c := &Conclusion{Explanation: &Explanation{Hunks: best}}
-	if _, open := q.nextRevert(); !open {
-		c.Explanation.Revert = q.verdicts[x.revert]
-	}
-	want := q.wanted(r)
 	left := x.opt.MaxRuns - len(seen)
-	switch {
-	case q.contradicted(r):
-		c.Ending, c.Explanation = Unstable, &Explanation{Hunks: x.whole()}
-	case len(want) == 0:
-		c.Ending, c.Explanation.Props = Found, r.props
-	case left <= 0:
-		c.Ending = Ambiguous
+	plan, a := x.audited(x.newRound(seen, slots, false), seen, left)
+	if plan.Remedy != 0 && plan.Remedy != Pause {
+		seen = runs(seen).where(a.freeOf(surroundings...))
+		plan, _ = x.audited(x.newRound(seen, slots, true), seen, left)
+		for i, p := range plan.Start {
+			plan.Start[i] = a.control(p.Target, surroundings...)
+			plan.Start[i].Slot = cmp.Or(plan.Start[i].Slot, p.Slot)
+		}
+		// The probe that is running was changed in the same way.
+		plan.Cancel = slices.DeleteFunc(plan.Cancel, func(id int) bool {
+			return slices.ContainsFunc(slots, func(s Slot) bool { return s.ID == id && s.Running.Alone && s.Running.Clean })
+		})
 	}
-	if c.Ending != "" {
-		plan.Conclusion, want = c, nil
+	if plan.Remedy != 0 && plan.Remedy != Pause || plan.Conclusion != nil && plan.Conclusion.Ending == Unstable {
+		plan.Remedy = 0
+		plan.Conclusion = &Conclusion{Ending: Unstable, Explanation: &Explanation{Hunks: x.whole()}}
+	}
+	return plan
+}
+
+// audited returns the plan of a round once the audit has reviewed it.
+func (x *explainer) audited(q *explainRound, seen runs, left int) (Plan, *audit) {
+	r := q.reduce(nil)
+	plan, c := q.plan(r, left)
+	a := newAudit(x.opt.Options, c, seen, q.slots)
+	a.purpose = Explain
+	return a.review(plan), a
+}
+
+// plan takes the runs at their word. left is how many more may follow.
+func (q *explainRound) plan(r *reduction, left int) (Plan, claim) {
+	best := q.smallest(r)
+	plan := Plan{Candidates: len(q.file), Remaining: len(best)}
+	explanation := Explanation{Hunks: best}
+	if _, open := q.nextRevert(); !open {
+		explanation.Revert = q.verdicts[q.revert]
+	}
+	result := q.target(r.set.name())
+	c := claim{noisy: q.repeats(), old: q.opt.Base, new: q.target(q.whole().name())}
+	if left <= 0 {
+		c.outOfRuns = &Conclusion{Ending: Ambiguous, Explanation: &explanation}
 	}
 
-	for _, s := range slots {
+	want := q.wanted(r)
+	wrong := q.wrongEnds(r)
+	switch {
+	case len(wrong) > 0:
+		plan.Conclusion = &Conclusion{Ending: Unstable}
+		if !q.repeats() {
+			c.wrongEnds = wrong
+		}
+	case len(want) == 0:
+		minimal := explanation
+		minimal.Props = r.props
+		plan.Conclusion = &Conclusion{Ending: Found, Explanation: &minimal}
+		if !q.repeats() && len(r.set) > 0 {
+			c.culprit = result
+			c.parent = q.opt.Base
+			c.shaky = q.keptByFailures(r.set)
+		}
+	default:
+		plan.Conclusion = c.outOfRuns
+	}
+	if plan.Conclusion != nil {
+		want = nil
+	}
+
+	for _, s := range q.slots {
 		if s.Running == nil {
 			continue
 		}
 		if i := slices.IndexFunc(want, func(p Probe) bool { return p.Target == s.Running.Target }); i >= 0 {
-			want, left = slices.Delete(want, i, i+1), left-1
+			want = slices.Delete(want, i, i+1)
+			left--
 		} else {
 			plan.Cancel = append(plan.Cancel, s.ID)
 		}
 	}
-	plan.Start = want[:max(0, min(len(want), idleCount(slots), left))]
-	return plan
+	plan.Start = want[:max(0, min(len(want), idleCount(q.slots), left))]
+	return plan, c
 }
 
 func (x *explainer) whole() hunkSet {
@@ -163,24 +218,29 @@ func (q *explainRound) reduce(assumed map[Subset]Verdict) *reduction {
 	return r
 }
 
-// contradicted reports that the verdicts cannot all be right, with the search's.
-func (q *explainRound) contradicted(r *reduction) bool {
+// wrongEnds returns the base and the result if they do not behave as the search saw.
+func (q *explainRound) wrongEnds(r *reduction) []Target {
+	var wrong []Target
 	base, result := q.opt.Base, q.target(r.set.name())
-	if v := q.verdicts[base]; r.refuted || v == Bad || v == Skip {
-		return true
+	if v := q.verdicts[base]; v == Bad || v == Skip {
+		wrong = append(wrong, base)
 	}
 	if v := q.verdicts[result]; result != base && (v == Good || v == Skip) {
-		return true
+		wrong = append(wrong, result)
 	}
-	if q.repeats() {
-		return false
-	}
-	for _, of := range q.runs {
-		if of.disputed() {
-			return true
+	return wrong
+}
+
+// keptByFailures lists the subsets that keep a hunk in the set by never having passed.
+func (q *explainRound) keptByFailures(set hunkSet) []Target {
+	var targets []Target
+	for _, h := range set {
+		t := q.target(set.without(hunkSet{h}).name())
+		if q.opt.Confirm > 0 && t != q.opt.Base && crowdedOut(q.runs[t]) {
+			targets = append(targets, t)
 		}
 	}
-	return len(q.runs[base].with(Skip))+len(q.runs[result].with(Skip)) >= confirmSkips
+	return targets
 }
 
 // smallest returns the best result so far. Probes that ran ahead count too, until

@@ -27,9 +27,7 @@ func (q *explainRound) wanted(r *reduction) []Probe {
 		targets = append(targets, q.target(r.waiting))
 	case r.halted:
 		targets = append(targets, q.ahead(r)...)
-	case len(want) > 0 || len(r.set) == 0:
-	case !q.repeats():
-		return q.proof(r.set)
+	case len(want) > 0 || len(r.set) == 0 || !q.repeats():
 	case q.verdicts[result] == "":
 		targets = append(targets, result)
 	case q.verdicts[q.opt.Base] == "":
@@ -39,7 +37,7 @@ func (q *explainRound) wanted(r *reduction) []Probe {
 		return q.repeat(targets[0])
 	}
 	for _, t := range targets {
-		want = append(want, Probe{Target: t, Purpose: Explain, Clean: q.strict, Alone: q.strict})
+		want = append(want, Probe{Target: t, Purpose: Explain})
 	}
 	if q.strict {
 		return want[:min(len(want), 1)]
@@ -52,7 +50,7 @@ func (q *explainRound) wanted(r *reduction) []Probe {
 // failure could be chance or a neighbour's doing, so it must show again.
 func (q *explainRound) nextRevert() (Probe, bool) {
 	all := q.runs[q.revert]
-	next := Probe{Target: q.revert, Purpose: Explain, Clean: len(all) == 0 || q.strict, Alone: len(all) > 0 || q.strict}
+	next := Probe{Target: q.revert, Purpose: Explain, Clean: len(all) == 0, Alone: len(all) > 0}
 	if q.verdicts[q.revert] == "" || q.repeats() || q.opt.Confirm == 0 {
 		return next, q.verdicts[q.revert] == ""
 	}
@@ -61,47 +59,7 @@ func (q *explainRound) nextRevert() (Probe, bool) {
 
 // crowdedOut reports that a target never passed, and never had the machine to itself.
 func crowdedOut(of runs) bool {
-	return len(of) > 0 && !of.has(Good) && !slices.ContainsFunc(of, alone)
-}
-
-// proof first repeats each run that kept a hunk in the set and may have collided with
-// another. Then it asks for the base and the result, alone and in one slot. The flip
-// shows that the hunks decide the verdict, and not what the worktree held before.
-func (q *explainRound) proof(set hunkSet) []Probe {
-	if q.opt.Confirm == 0 {
-		return nil
-	}
-	for _, h := range set {
-		if t := q.target(set.without(hunkSet{h}).name()); t != q.opt.Base && crowdedOut(q.runs[t]) {
-			return []Probe{{Target: t, Purpose: Explain, Alone: true}}
-		}
-	}
-	result := q.target(set.name())
-	changed := Bad
-	if q.opt.FindFix {
-		changed = Good
-	}
-	bases := q.runs[q.opt.Base].with(changed.opposite())
-	if slices.ContainsFunc(q.runs[result].with(changed), func(o Observation) bool {
-		return o.Alone && (o.Clean || o.After != changed) &&
-			slices.ContainsFunc(bases, func(b Observation) bool { return b.Slot == o.Slot })
-	}) {
-		// The run that led here may have been a stray one.
-		if len(q.runs[result].with(changed)) > q.opt.Confirm {
-			return nil
-		}
-		return []Probe{{Target: result, Purpose: Explain, Alone: true, Clean: q.strict}}
-	}
-	next := Probe{Target: q.opt.Base, Purpose: Explain, Alone: true, Clean: q.strict}
-	for _, s := range q.slots {
-		if slices.ContainsFunc(bases, func(b Observation) bool { return b.Slot == s.ID }) {
-			if next.Slot = s.ID; s.Last != changed || q.strict {
-				next.Target = result
-			}
-			break
-		}
-	}
-	return []Probe{next}
+	return len(of) > 0 && !of.has(Good) && !of.any(func(o Observation) bool { return o.Alone })
 }
 
 // ahead lists the subset that the reduction waits for, and those that it is

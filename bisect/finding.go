@@ -1,5 +1,7 @@
 package bisect
 
+import "slices"
+
 // A finding is how the search of a chain, or an audit of it, stands.
 type finding struct {
 	kind findingKind
@@ -26,6 +28,8 @@ const (
 	noObjection
 )
 
+func accepted() finding { return finding{kind: noObjection} }
+
 func wanting(probes ...Probe) finding { return finding{kind: needsProbes, want: probes} }
 
 func remedied(r Remedy) finding { return finding{kind: needsRemedy, remedy: r} }
@@ -34,6 +38,20 @@ func concluding(c *Conclusion) finding { return finding{kind: concluded, conclus
 
 func ending(e Ending, witness Commit) finding {
 	return concluding(&Conclusion{Ending: e, Witness: witness})
+}
+
+// into makes the finding what a plan says to do, and cancels the probes that it does not want.
+func (f finding) into(plan Plan, slots []Slot) Plan {
+	plan.Remedy = f.remedy
+	plan.Conclusion = f.conclusion
+	plan.Start = startable(f.want, slots)
+	plan.Cancel = nil
+	for _, s := range slots {
+		if s.Running != nil && !slices.Contains(f.want, *s.Running) {
+			plan.Cancel = append(plan.Cancel, s.ID)
+		}
+	}
+	return plan
 }
 
 // among records how many commits may still be the culprit.

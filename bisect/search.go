@@ -24,8 +24,12 @@ type Options struct {
 	CrossCheck bool
 
 	// Confirm is how often an exact search repeats its proof. At 0, a statistical one
-	// also does without clean runs in its own.
+	// also does without controlled runs in its own.
 	Confirm int
+	// GrowProof repeats the proof more often than Confirm, up to four times, while the
+	// costs of the observations show that to be nearly free. An end that passes and
+	// should not is repeated alike.
+	GrowProof bool
 	// Trusted takes the ends, and all that is older than a good commit, at their
 	// word. It suits a search by hand, and asks for no merged probes.
 	Trusted bool
@@ -33,6 +37,14 @@ type Options struct {
 	Thorough bool
 	// CanMove allows probes Elsewhere.
 	CanMove bool
+	// CanPause lets the search doubt failures that no pass has followed, and ask for [Pause].
+	// The observations then need their Serial.
+	CanPause bool
+	// ManyMachines says that slots may be on different machines, and allows [RunOnOneMachine].
+	ManyMachines bool
+	// InForce lists the remedies that were applied. A search that would ask for one of
+	// them again ends as [Unstable].
+	InForce []Remedy
 
 	// Flaky and Metric choose a statistical search, which stops at Confidence or
 	// after MaxRuns observations.
@@ -50,36 +62,49 @@ func New(g *Graph, opt Options) Strategy {
 	return &search{history: h, inner: &exact{h}}
 }
 
-// search does what all strategies need done. The inner one sees no unrunnable
+// A planner is a strategy that takes every run at its word. It sees no unrunnable
 // observations, and Good always means old to it and Bad new.
+type planner interface {
+	plan(seen runs, slots []Slot) (Plan, claim)
+}
+
+// search does what all strategies need done, and has the audit review their plans.
 type search struct {
 	*history
-	inner Strategy
+	inner planner
 }
 
 func (s *search) Plan(seen []Observation, slots []Slot) Plan {
-	unrunnableIsBad, ask := s.settleUnrunnable(seen)
-	seen, slots = slices.Clone(seen), slices.Clone(slots)
-	for i := range seen {
-		o := &seen[i]
-		if o.Unrunnable && unrunnableIsBad {
-			o.Verdict = Bad
-		}
-		o.Verdict, o.After = s.oriented(o.Verdict), s.oriented(o.After)
+	if x, ok := s.inner.(*bayes); ok && s.mainline.last() <= x.oldest() {
+		return Plan{Base: s.mainline.base.Commit, Conclusion: &Conclusion{Ending: NoGoodCommit, Witness: s.opt.New}}
 	}
-	for i := range slots {
-		slots[i].Last = s.oriented(slots[i].Last)
+	unrunnableIsBad, ask := s.settleUnrunnable(seen)
+	seen = slices.Clone(seen)
+	for i, o := range seen {
+		switch {
+		case o.Unrunnable && unrunnableIsBad:
+			seen[i].Verdict = Bad
+		case s.opt.Metric && !measures(o), s.opt.Flaky && o.Verdict == "":
+			seen[i].Verdict = Skip
+		}
 	}
 
-	plan := s.inner.Plan(seen, slots)
+	oriented := slices.Clone(seen)
+	for i, o := range seen {
+		oriented[i].Verdict = s.oriented(o.Verdict)
+	}
+	plan, claim := s.inner.plan(oriented, slots)
+	if s.opt.FindFix && !s.opt.Metric {
+		plan.Conclusion.invert()
+		claim.outOfRuns.invert()
+	}
+	if ask == None {
+		plan = newAudit(s.opt, claim, seen, slots).review(plan)
+	} else {
+		plan = wanting(endProbe(Target{Commit: ask})).into(plan, slots)
+		plan.Cancel = nil
+	}
 	plan.UnrunnableIsBad = unrunnableIsBad
-	if ask != None {
-		plan.Conclusion, plan.Remedy, plan.Cancel = nil, 0, nil
-		plan.Start = startable([]Probe{endProbe(Target{Commit: ask})}, slots)
-	}
-	if c := plan.Conclusion; c != nil && s.opt.FindFix && !s.opt.Metric {
-		c.invert()
-	}
 	return plan
 }
 
@@ -134,8 +159,11 @@ func (v Verdict) opposite() Verdict {
 	}
 }
 
-// invert turns a conclusion about old and new into one about a fix.
+// invert turns a conclusion about old and new, if there is one, into one about a fix.
 func (c *Conclusion) invert() {
+	if c == nil {
+		return
+	}
 	switch c.Ending {
 	case GoodIsBad:
 		c.Ending = BadIsGood

@@ -64,6 +64,9 @@ type Observation struct {
 	// Unrunnable marks a Skip for which the check could not be started. That
 	// counts as Bad if it is how the failing end fails.
 	Unrunnable bool
+	// LikeBadEnd marks a failure that is recognisably the one that the bad end showed in a
+	// clean worktree. With [Options].GrowProof it spares the proof a slow clean build.
+	LikeBadEnd bool
 	// Named holds, for hunks that did not build, all of the culprit's hunks that
 	// have what the errors name. It is a hint.
 	Named Subset
@@ -100,6 +103,9 @@ type Plan struct {
 	Cancel     []int
 	Remedy     Remedy
 	Conclusion *Conclusion
+	// SoundSlot and LastPass come with a Remedy. They are the ID of the slot in which the
+	// check passed most often, and the Serial of its last pass.
+	SoundSlot, LastPass int
 
 	// Base is the old end of the mainline: a good end, a merge base, or the
 	// commit that the search found to stand in for one.
@@ -129,6 +135,12 @@ const (
 	RunFlaky
 	// LoadHistory asks for the same search on a graph without boundary commits.
 	LoadHistory
+	// RunOnOneMachine means that the check behaves differently from machine to machine.
+	// Keep only the observations from [Plan].SoundSlot, and use that slot alone.
+	RunOnOneMachine
+	// Pause means that what passed before now keeps failing, so the environment broke. Drop
+	// the observations after [Plan].LastPass, and go on once it is repaired.
+	Pause
 )
 
 // An Ending is the way that a search ended.
@@ -151,6 +163,8 @@ type Conclusion struct {
 	Ending Ending
 	// Culprit and Parent are the two probes that prove a Found.
 	Culprit, Parent Target
+	// Repeats is how often an exact search repeated that proof.
+	Repeats int
 	// Clash is set if the culprit is a merge of two good sides. It holds the
 	// commit on each that fail together, the good parent's side first.
 	Clash []Commit

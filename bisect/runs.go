@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// runs are the observations of one target.
+// runs are some observations.
 type runs []Observation
 
 func (r runs) where(test func(Observation) bool) runs {
@@ -38,15 +38,58 @@ func (r runs) verdict() Verdict {
 }
 
 func (r runs) inOrder() runs {
-	return slices.SortedFunc(slices.Values(r), func(a, b Observation) int { return a.Serial - b.Serial })
+	return slices.SortedStableFunc(slices.Values(r), bySerial)
 }
 
 func (r runs) disputed() bool { return r.has(Good) && r.has(Bad) }
 
-func alone(o Observation) bool { return o.Alone }
+func (r runs) any(test func(Observation) bool) bool { return slices.ContainsFunc(r, test) }
 
-// isolated runs had no leftovers and no neighbours to blame.
-func isolated(o Observation) bool { return o.Clean && o.Alone }
+func (r runs) every(test func(Observation) bool) bool { return !r.any(not(test)) }
+
+func (r runs) of(targets ...Target) runs {
+	return r.where(func(o Observation) bool { return slices.Contains(targets, o.Target) })
+}
+
+// slots counts the runs of each slot.
+func (r runs) slots() map[int]int {
+	counts := map[int]int{}
+	for _, o := range r {
+		counts[o.Slot]++
+	}
+	return counts
+}
+
+func (r runs) seconds() float64 {
+	var sum float64
+	for _, o := range r {
+		sum += o.SetupCost + o.CheckCost
+	}
+	return sum
+}
+
+// cleanSeconds is the time of the slowest run in a clean worktree, if there was one.
+func (r runs) cleanSeconds() (slowest float64, known bool) {
+	for _, o := range r {
+		if o.Clean {
+			slowest = max(slowest, o.SetupCost+o.CheckCost)
+			known = true
+		}
+	}
+	return slowest, known
+}
+
+func not(test func(Observation) bool) func(Observation) bool {
+	return func(o Observation) bool { return !test(o) }
+}
+
+func passed(o Observation) bool { return o.Verdict == Good }
+
+func hasVerdict(o Observation) bool { return o.Verdict != Skip }
+
+func byHand(o Observation) bool { return o.Purpose == Manual }
+
+func confirms(o Observation) bool { return o.Purpose == Confirm }
 
 // evidence is a list of observations, sorted by target.
 type evidence struct {

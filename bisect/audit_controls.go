@@ -1,0 +1,176 @@
+package bisect
+
+import "slices"
+
+const (
+	// stableRuns is how many isolated runs must agree to call a check stable. One that
+	// fails half the time passes for stable one time in four, and is then caught by
+	// the proof of the search that follows.
+	stableRuns = 3
+	// placeRuns is how many runs in each place must agree before the search moves.
+	placeRuns = 2
+	// curesForRemedy is how many skipped commits must give a verdict under control before
+	// the search changes how it runs. One may be a timeout that came by chance.
+	curesForRemedy = 2
+)
+
+// doubtDisputes finds out why a target has both passed and failed, by running it isolated.
+func (a *audit) doubtDisputes() finding {
+	f := accepted()
+	for _, t := range a.evidence.targets {
+		all := a.evidence.here[t]
+		if !a.isExact() || !all.disputed() {
+			continue
+		}
+		switch reference := a.isolated(t); {
+		case reference.disputed():
+			return remedied(RunFlaky)
+		case len(reference) >= stableRuns && reference.verdict() == Skip:
+			return ending(Unstable, t.Commit)
+		case len(reference) >= stableRuns:
+			return a.blame(all.with(reference.verdict().opposite()).inOrder(), surroundings...)
+		case f.kind == noObjection:
+			f = wanting(a.control(t, surroundings...))
+		}
+	}
+	return f
+}
+
+// doubtCures looks for runs that only came right under control: skips that gave way to a
+// verdict, and the first pass of a statistical search.
+func (a *audit) doubtCures() finding {
+	cures := map[Remedy]int{}
+	for _, t := range a.evidence.targets {
+		all := a.evidence.here[t]
+		skips := all.with(Skip)
+		verdicts := all.where(hasVerdict)
+		if len(skips) == 0 || len(verdicts) == 0 || skips.any(byHand) {
+			continue
+		}
+		for _, f := range surroundings {
+			if !skips.any(a.freeOf(f)) && verdicts.every(a.freeOf(f, neighbours)) {
+				cures[f.remedy]++
+				if cures[f.remedy] == curesForRemedy {
+					return remedied(f.remedy)
+				}
+				break
+			}
+		}
+	}
+
+	first := slices.IndexFunc(a.ran, passed)
+	if a.isExact() || first < 0 || !a.freeOf(surroundings...)(a.ran[first]) {
+		return accepted()
+	}
+	before := a.ran[:first].of(a.ran[first].Target).where(not(a.freeOf(surroundings...)))
+	if len(before) == 0 {
+		return accepted()
+	}
+	return a.blame(before, surroundings...)
+}
+
+func (a *audit) doubtShaky() finding {
+	for _, t := range a.claim.shaky {
+		if !a.evidence.here[t].any(a.freeOf(neighbours)) {
+			return wanting(a.control(t, neighbours))
+		}
+	}
+	return accepted()
+}
+
+// doubtEnds rules out our own worktrees before an end is called wrong. If its verdict
+// changes in the usual place, the next plan finds a dispute or a cure.
+func (a *audit) doubtEnds() finding {
+	for _, end := range a.claim.wrongEnds {
+		f := wanting(a.control(end, surroundings...))
+		if len(a.isolated(end)) > 0 {
+			f = a.doubtPlace(end)
+		}
+		// An end that passes may have a bug that only shows now and then.
+		passes := slices.Concat(a.evidence.here[end], a.evidence.elsewhere[end]).with(Good).inOrder()
+		repeatsMore := a.opt.GrowProof || a.opt.Confirm > 1
+		if f.kind == noObjection && repeatsMore && len(passes) > 0 && a.owesRepeat(len(passes)-1, passes[1:], 1) {
+			f = wanting(a.control(end, neighbours, machine))
+		}
+		for i := range f.want {
+			if a.purpose == Confirm {
+				f.want[i].Purpose = Endpoint
+			}
+		}
+		if f.kind != noObjection {
+			return f
+		}
+	}
+	return accepted()
+}
+
+// doubtPlace tries elsewhere a target that always goes wrong in the usual place.
+func (a *audit) doubtPlace(t Target) finding {
+	outside := a.evidence.elsewhere[t]
+	wrong := a.evidence.verdict(t)
+	cured := outside.where(func(o Observation) bool { return o.Verdict != wrong && o.Verdict != Skip })
+	tries := placeRuns
+	if a.isExact() && len(cured) == 0 {
+		tries = 1
+	}
+	switch {
+	case a.evidence.here[t].every(a.freeOf(place)):
+		return accepted()
+	case a.isExact() && outside.disputed():
+		return remedied(RunFlaky)
+	case len(outside)-len(cured) >= tries:
+		return accepted()
+	case len(cured) > 0 && len(a.isolated(t)) < placeRuns:
+		return wanting(a.control(t, surroundings...))
+	case len(cured) < placeRuns:
+		return wanting(a.control(t, neighbours, leftovers, place))
+	}
+	return remedied(place.remedy)
+}
+
+// doubtSkips tries the skips that end a search again: a download can fail once, and a
+// build can trip over what another commit left, or over a probe beside it.
+func (a *audit) doubtSkips(c *Conclusion) finding {
+	skipped := a.hidingSkips(c)
+	if len(skipped) == 0 {
+		return accepted()
+	}
+	// The skips next to a verdict are the ones that could give the answer at once.
+	edges := []Target{skipped[0], skipped[len(skipped)-1]}
+	for _, t := range edges {
+		if a.opt.Confirm > 0 && a.ran.has(Good) && len(a.evidence.here[t]) == 1 {
+			return wanting(a.control(t, neighbours))
+		}
+	}
+
+	// The controls are added one at a time, which tells the factors apart. If one commit
+	// is still skipped under a control, the others are taken to be too.
+	t := skipped[len(skipped)/2]
+	for i := range surroundings {
+		controlled := surroundings[:i+1]
+		tried := slices.IndexFunc(skipped, func(t Target) bool { return a.evidence.here[t].any(a.freeOf(controlled...)) })
+		if tried < 0 {
+			return wanting(a.control(t, controlled...))
+		}
+		t = skipped[tried]
+	}
+	if a.ran.has(Good) || len(a.claim.wrongEnds) > 0 || a.isExact() && a.opt.Confirm == 0 {
+		return accepted()
+	}
+	if end := a.passingEnd(); slices.Contains(skipped, end) {
+		t = end
+	}
+	return a.doubtPlace(t)
+}
+
+// hidingSkips lists the skipped targets that keep a search from its answer, oldest first.
+func (a *audit) hidingSkips(c *Conclusion) []Target {
+	if a.opt.Trusted || c.Ending != Ambiguous && c.Ending != NoGoodCommit {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(a.evidence.targets), func(t Target) bool {
+		_, isSuspect := slices.BinarySearch(c.Suspects, t.Commit)
+		hides := isSuspect || c.Ending == NoGoodCommit || t == a.claim.old && !a.ran.has(a.changed().opposite())
+		return !hides || a.evidence.verdict(t) != Skip || a.evidence.here[t].any(byHand)
+	})
+}
