@@ -12,7 +12,8 @@ type given struct {
 }
 
 func (g given) row() row {
-	r := row{name: "repo", title: g.repo + ", " + g.ends + ", " + cmp.Or(g.check, "instant check"), trials: 5, run: g.run}
+	title := g.repo + ", " + g.ends + ", " + cmp.Or(g.check, "instant check")
+	r := row{name: "repo", title: title, trials: 5, run: g.run}
 	if g.check != "" {
 		r.trials = 1
 	}
@@ -28,8 +29,8 @@ func (g given) run(l *lab) error {
 	if g.check != "" {
 		plant = func() (bug, error) { return bug{check: g.check}, nil }
 	}
-	ours := culprit()
-	return l.race(r, plant, gitBisect(), ours.quick, ours.usual)
+	ours := culprit().confirming("0")
+	return l.race(r, plant, gitBisect(), ours.held, ours.usual)
 }
 
 // clone only reads the user's repository. The clone borrows its objects, so the ends
@@ -45,12 +46,14 @@ func (g given) clone(l *lab) (r repo, err error) {
 	}
 	r = repo{dir: l.path("repo"), good: good, bad: cmp.Or(bad, "HEAD")}
 	for _, end := range []*string{&r.good, &r.bad} {
-		if *end, err = l.git(g.repo, "rev-parse", "--verify", "--end-of-options", *end+"^{commit}"); err != nil {
+		*end, err = l.git(g.repo, "rev-parse", "--verify", "--end-of-options", *end+"^{commit}")
+		if err != nil {
 			return r, err
 		}
 	}
-	if _, err = l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir); err == nil {
-		_, err = l.git(r.dir, "checkout", "-qf", "--detach", r.bad)
+	if _, err := l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir); err != nil {
+		return r, err
 	}
+	_, err = l.git(r.dir, "checkout", "-qf", "--detach", r.bad)
 	return r, err
 }

@@ -14,6 +14,8 @@ type history struct {
 	last int
 	// parents gives the parents of a commit. If it is nil, the history is a line.
 	parents func(n int) []int
+	// message, if not nil, gives a commit's message.
+	message func(n int) string
 	// change, if not nil, writes a commit's other files.
 	change func(n int, write func(path, content string))
 }
@@ -49,7 +51,11 @@ func (h history) write(out io.Writer) error {
 	}
 	for n := range h.last + 1 {
 		fmt.Fprintf(w, "commit refs/heads/main\nmark :%d\n", n+1)
-		fmt.Fprintf(w, "committer Dev <dev@example.com> %d +0000\ndata <<END\nc%d\nEND\n", 1_500_000_000+60*n, n)
+		message := fmt.Sprint("c", n)
+		if h.message != nil {
+			message = h.message(n)
+		}
+		fmt.Fprintf(w, "committer Dev <dev@example.com> %d +0000\ndata <<END\n%s\nEND\n", 1_500_000_000+60*n, message)
 		if h.parents != nil {
 			word := "from"
 			for _, parent := range h.parents(n) {

@@ -22,6 +22,8 @@ type lab struct {
 	dir     string
 	env     []string
 	program string
+	// project is the clone to take real regressions from, if there is one.
+	project string
 	trials  int
 	// rng starts afresh for each row, so that choosing rows changes no figure.
 	rng *rand.Rand
@@ -40,7 +42,7 @@ func inLab(o options, row row, r *report) error {
 		return err
 	}
 	err = row.run(&lab{
-		report: r, ctx: ctx, dir: dir, env: plainEnvironment(dir), program: program,
+		report: r, ctx: ctx, dir: dir, env: plainEnvironment(dir), program: program, project: o.project,
 		trials: row.trials, rng: rand.New(rand.NewPCG(o.seed, 0)),
 	})
 	if ctx.Err() != nil {
@@ -55,7 +57,8 @@ func plainEnvironment(dir string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "CULPRIT_") || strings.HasPrefix(v, "MAKEFLAGS=")
 	})
-	return append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "XDG_CONFIG_HOME="+dir)
+	return append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+		"XDG_CONFIG_HOME="+dir, "XDG_STATE_HOME="+dir)
 }
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }

@@ -30,6 +30,11 @@ type row struct {
 
 // The simulations come last, as a child's peak memory is never below its parent's.
 var rows = []row{
+	{name: "suite", title: "1,024 commits, 30 tests of 0.1 s, one failing", trials: 1, run: suite},
+	{name: "regressions", title: "real regressions, in 1,000 commits each", trials: 30, run: realRegressions},
+	{name: "folders", title: "1,024 commits in 32 folders, a silent check that reads one", trials: 30, run: folders},
+	{name: "known", title: "1,024 commits, searched again or with a right --suspect", trials: 10, run: known},
+	{name: "ranking", title: "1,000 commits with long messages, instant check", trials: 5, run: ranking},
 	{name: "merges", title: "40,873 commits, merge-heavy, instant check", trials: 10, run: mergeHeavy},
 	{name: "parallel", title: "1,024 commits, a check that waits 1 s", trials: 3, run: parallel},
 	{name: "instant", title: "1,024 commits, instant check", trials: 20, run: instant},
@@ -47,6 +52,7 @@ type options struct {
 	trials  int
 	seed    uint64
 	program string
+	project string
 }
 
 func main() {
@@ -79,6 +85,7 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 	flags.IntVar(&o.trials, "trials", 0, "trials for each row (default: the row's own)")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed for the generated histories and the planted bugs")
 	flags.StringVar(&o.program, "culprit", "", "`path` of git-culprit (default: beside this program, else on PATH)")
+	flags.StringVar(&o.project, "regressions", "", "take real regressions from the repository in this `folder`")
 	flags.StringVar(&g.repo, "repo", "", "instead of the rows, search a clone of the repository in this `folder`")
 	flags.StringVar(&g.ends, "range", "", "with -repo: the `good..bad` to search")
 	flags.StringVar(&g.check, "exec", "", "with -repo: a real check, as a shell `command` (default: plant a bug)")
@@ -95,6 +102,9 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 		return o, errors.New("-trials cannot be negative")
 	case g == given{}:
 		o.rows, err = selectRows(*names)
+		if err == nil && o.project == "" && strings.Contains(strings.ToLower(*names), "regressions") {
+			return o, errors.New("the row regressions needs a repository: name its folder with -regressions")
+		}
 	case g.repo == "" || g.ends == "" || *names != "":
 		return o, errors.New("-repo and -range go together, and not with -rows")
 	default:
@@ -108,7 +118,7 @@ func usage(flags *flag.FlagSet) {
 	flags.PrintDefaults()
 	fmt.Fprintln(flags.Output(), "\nrows, with their trials:")
 	for _, r := range rows {
-		fmt.Fprintf(flags.Output(), "  %-9s%4d  %s\n", r.name, r.trials, r.title)
+		fmt.Fprintf(flags.Output(), "  %-12s%4d  %s\n", r.name, r.trials, r.title)
 	}
 }
 

@@ -41,7 +41,8 @@ func (r *report) standings(searches []*search) {
 			memory = fmt.Sprintf("%.0f MB", float64(s.total.memory)/megabyte)
 		}
 		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%s",
-			s.name, s.right, s.trials, s.meanRuns(), s.worstRuns, s.meanSeconds(), s.meanSeconds()/searches[0].meanSeconds(), memory))
+			s.name, s.right, s.trials, s.meanRuns(), s.worstRuns,
+			s.meanSeconds(), s.meanSeconds()/searches[0].meanSeconds(), memory))
 	}
 	r.table(lines)
 }
@@ -57,10 +58,25 @@ type figure struct {
 	of           func(*search) float64
 }
 
-var meanRuns = figure{"runs", "%.1f", (*search).meanRuns}
+var (
+	meanRuns    = figure{"runs", "%.1f", (*search).meanRuns}
+	meanSeconds = figure{"time", "%.2f s", (*search).meanSeconds}
+	ownMemory   = figure{"our own memory", "%.0f MB", func(s *search) float64 {
+		return float64(s.total.ownMemory) / megabyte
+	}}
+)
 
-func timeAgainst(git *search) figure {
-	return figure{"time against git", "%.2fx", func(s *search) float64 { return s.meanSeconds() / git.meanSeconds() }}
+func timeAgainst(git *search) figure { return meanSeconds.dividedBy(git, "time against git") }
+func runsAgainst(git *search) figure { return meanRuns.dividedBy(git, "runs against git") }
+
+func runsMoreThan(other *search, name string) figure {
+	return figure{"runs more than " + name, "%.1f", func(s *search) float64 { return s.meanRuns() - other.meanRuns() }}
+}
+
+func (f figure) growthFrom(smaller *search) figure { return f.dividedBy(smaller, "growth of "+f.name) }
+
+func (f figure) dividedBy(other *search, name string) figure {
+	return figure{name, "%.2fx", func(s *search) float64 { return f.of(s) / f.of(other) }}
 }
 
 func (f figure) with(condition string) figure {
@@ -68,12 +84,18 @@ func (f figure) with(condition string) figure {
 	return f
 }
 
-// hold holds the search that does not confirm to a limit, and prints the usual one
-// beside it. A search that gave a wrong answer meets no target.
+// hold holds one search of a pair to a limit, and prints the usual one beside it.
 func (r *report) hold(p pair, f figure, limit float64) {
-	value := f.of(p.quick)
-	r.target(value <= limit && p.quick.right == p.quick.trials, fmt.Sprintf(
-		"%s: "+f.format+", target at most "+f.format+" (confirming: "+f.format+")", f.name, value, limit, f.of(p.usual)))
+	r.holdBeside(p.held, f, limit, fmt.Sprintf(" (default proof: "+f.format+")", f.of(p.usual)))
+}
+
+func (r *report) holdOne(s *search, f figure, limit float64) { r.holdBeside(s, f, limit, "") }
+
+// holdBeside lets no search that gave a wrong answer meet a target.
+func (r *report) holdBeside(s *search, f figure, limit float64, beside string) {
+	value := f.of(s)
+	text := fmt.Sprintf("%s: "+f.format+", target at most "+f.format, f.name, value, limit)
+	r.target(value <= limit && s.right == s.trials, text+beside)
 }
 
 func (r *report) target(met bool, text string) {

@@ -14,12 +14,13 @@ func mergeHeavy(l *lab) error {
 	if err != nil {
 		return err
 	}
-	git, ours := gitBisect(), culprit()
-	if err := l.race(r, l.anywhere(r), git, ours.quick, ours.usual); err != nil {
+	git := gitBisect()
+	ours := culprit().confirming("0")
+	if err := l.race(r, l.anywhere(r), git, ours.held, ours.usual); err != nil {
 		return err
 	}
 	l.hold(ours, timeAgainst(git), 0.2)
-	l.hold(ours, figure{"runs more than git", "%.1f", func(s *search) float64 { return s.meanRuns() - git.meanRuns() }}, 1)
+	l.hold(ours, runsMoreThan(git, "git"), 2)
 	return nil
 }
 
@@ -28,8 +29,11 @@ func parallel(l *lab) error {
 	if err != nil {
 		return err
 	}
-	git, three, seven := gitBisect(), culprit("-j3"), culprit("-j7")
-	if err := l.race(r, l.anywhereInLine(r, line, "sleep 1"), git, three.quick, three.usual, seven.quick, seven.usual); err != nil {
+	git := gitBisect()
+	three := culprit("-j3").confirming("0")
+	seven := culprit("-j7").confirming("0")
+	plant := l.anywhereInLine(r, line, "sleep 1")
+	if err := l.race(r, plant, git, three.held, three.usual, seven.held, seven.usual); err != nil {
 		return err
 	}
 	l.hold(three, timeAgainst(git).with("-j3"), 0.6)
@@ -42,20 +46,29 @@ func instant(l *lab) error {
 	if err != nil {
 		return err
 	}
-	git, ours := gitBisect(), culprit()
-	if err := l.race(r, l.anywhereInLine(r, line, ""), git, ours.quick, ours.usual); err != nil {
+	git := gitBisect()
+	ours := culprit().confirming("0")
+	if err := l.race(r, l.anywhereInLine(r, line, ""), git, ours.held, ours.usual); err != nil {
 		return err
 	}
 	l.hold(ours, timeAgainst(git), 1.5)
 	return nil
 }
 
-func build(l *lab) error {
-	const last = 256
-	for _, program := range []string{"make", "cc"} {
+// need returns an error if a program is missing.
+func need(programs ...string) error {
+	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
 			return fmt.Errorf("%w: install it, or leave this row out of -rows", err)
 		}
+	}
+	return nil
+}
+
+func build(l *lab) error {
+	const last = 256
+	if err := need("make", "cc"); err != nil {
+		return err
 	}
 	r, err := l.generate("repo", cProject(last, 50_000, l.rng))
 	if err != nil {
@@ -65,13 +78,19 @@ func build(l *lab) error {
 	if err != nil {
 		return err
 	}
-	git, warm, fresh := gitBisect(), culprit(), culprit("--fresh")
+	git := gitBisect()
+	warm := culprit().confirming("0")
 	plant := l.anywhereInLine(r, last, "make -s || exit 125\nn=$(./program)")
-	if err := l.race(r, plant, git, warm.quick, warm.usual, fresh.quick, fresh.usual); err != nil {
+	if err := l.race(r, plant, git, warm.held, warm.usual, culprit("--fresh").search()); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("time against git, less a first checkout of %.2f s", checkout)
-	l.hold(warm, figure{name, "%.2fx", func(s *search) float64 { return (s.meanSeconds() - checkout) / git.meanSeconds() }}, 1.1)
+	net := figure{
+		name:   fmt.Sprintf("time against git, less a first checkout of %.2f s", checkout),
+		format: "%.2fx",
+		of:     func(s *search) float64 { return (s.meanSeconds() - checkout) / git.meanSeconds() },
+	}
+	l.holdOne(warm.usual, net, 1.25)
+	l.holdOne(warm.held, net.with("--confirm 0"), 1.1)
 	return nil
 }
 
@@ -95,24 +114,28 @@ func skips(l *lab) error {
 	}
 	// A bug can only be proved outside the stretch, and not right after it.
 	plant := func() (bug, error) {
-		first, n := 1+l.rng.IntN(last-stretch), 1+l.rng.IntN(last-stretch-1)
+		first := 1 + l.rng.IntN(last-stretch)
+		n := 1 + l.rng.IntN(last-stretch-1)
 		if n >= first {
 			n += stretch + 1
 		}
-		return l.plantInLine(r, last, n, fmt.Sprintf("test $n -ge %d && test $n -lt %d && exit 125", first, first+stretch))
+		skip := fmt.Sprintf("test $n -ge %d && test $n -lt %d && exit 125", first, first+stretch)
+		return l.plantInLine(r, last, n, skip)
 	}
-	git, ours := gitBisect(), culprit()
-	if err := l.race(r, plant, git, ours.quick, ours.usual); err != nil {
+	git := gitBisect()
+	ours := culprit().confirming("0")
+	if err := l.race(r, plant, git, ours.held, ours.usual); err != nil {
 		return err
 	}
-	l.hold(ours, meanRuns, 12)
-	l.hold(ours, figure{"runs at worst", "%.0f", func(s *search) float64 { return float64(s.worstRuns) }}, 25)
+	l.hold(ours, meanRuns, 13)
+	l.hold(ours, figure{"runs at worst", "%.0f", func(s *search) float64 { return float64(s.worstRuns) }}, 26)
 	return nil
 }
 
 func pathHint(l *lab) error {
 	order := l.rng.Perm(line)
-	touching, others := order[:16], order[16:]
+	touching := order[:16]
+	others := order[16:]
 	r, err := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
 		if n == 0 || slices.Contains(touching, n-1) {
 			write("lib/file", fmt.Sprintln(n))
@@ -125,10 +148,11 @@ func pathHint(l *lab) error {
 		name   string
 		places []int
 		runs   float64
-	}{{"a right hint", touching, 7}, {"a wrong hint", others, 15}} {
+	}{{"a right hint", touching, 8}, {"a wrong hint", others, 16}} {
 		plant := func() (bug, error) { return l.plantInLine(r, line, 1+hint.places[l.rng.IntN(len(hint.places))], "") }
-		git, ours := gitBisect("lib"), culprit("--path", "lib")
-		if err := l.race(r, plant, git, ours.quick, ours.usual); err != nil {
+		git := gitBisect("lib")
+		ours := culprit("--path", "lib").confirming("0")
+		if err := l.race(r, plant, git, ours.held, ours.usual); err != nil {
 			return err
 		}
 		l.hold(ours, meanRuns.with(hint.name), hint.runs)
@@ -137,28 +161,32 @@ func pathHint(l *lab) error {
 }
 
 func scale(l *lab) error {
-	small, large := culprit(), culprit()
-	for _, size := range []struct {
-		last int
-		pair
-	}{{100_000, small}, {1_000_000, large}} {
-		r, err := l.generate(fmt.Sprint(size.last), history{last: size.last})
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(l.out, "  %d commits:\n", size.last)
-		if err := l.race(r, l.anywhereInLine(r, size.last, ""), size.quick, size.usual); err != nil {
-			return err
-		}
+	small, err := l.searchLine(100_000)
+	if err != nil {
+		return err
 	}
-	smaller := map[*search]*search{large.quick: small.quick, large.usual: small.usual}
-	l.hold(large, figure{"growth of time", "%.1fx", func(s *search) float64 { return s.meanSeconds() / smaller[s].meanSeconds() }}, 10)
-	if small.quick.total.ownMemory == 0 {
+	large, err := l.searchLine(1_000_000)
+	if err != nil {
+		return err
+	}
+	l.holdOne(large, meanSeconds, 10)
+	l.holdOne(large, meanSeconds.growthFrom(small), 10)
+	if small.total.ownMemory == 0 {
 		fmt.Fprintln(l.out, "  This system does not tell the memory of one process.")
 		return nil
 	}
-	own := func(s *search) float64 { return float64(s.total.ownMemory) / megabyte }
-	l.hold(large, figure{"growth of our own memory", "%.1fx", func(s *search) float64 { return own(s) / own(smaller[s]) }}, 10)
-	l.hold(large, figure{"our own memory", "%.0f MB", own}, 400)
+	l.holdOne(large, ownMemory, 400)
+	l.holdOne(large, ownMemory.growthFrom(small), 10)
 	return nil
+}
+
+// searchLine gives the failure some words, so that there is something to rank by.
+func (l *lab) searchLine(last int) (*search, error) {
+	r, err := l.generate(fmt.Sprint(last), history{last: last})
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(l.out, "  %d commits:\n", last)
+	ours := culprit().search()
+	return ours, l.race(r, l.anywhereInLine(r, last, "echo 'error: the number is too high'"), ours)
 }

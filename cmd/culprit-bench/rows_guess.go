@@ -1,0 +1,213 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// This file holds the rows about what git-culprit learns from the bad end's run, or
+// knows before it.
+
+// suiteSource is a module of unittest's. It has a place for the lab's folder, and then
+// one for the tests.
+const suiteSource = `import time
+import unittest
+from pathlib import Path
+
+LAB = Path(%q)
+
+
+def setUpModule() -> None:
+    with open(LAB / "runs", "a") as runs:
+        runs.write(".")
+
+
+class Suite(unittest.TestCase):
+    def work(self, test: int) -> None:
+        time.sleep(0.1)
+        failing, culprit = map(int, (LAB / "bug").read_text().split())
+        self.assertFalse(test == failing and int(Path("n").read_text()) >= culprit)
+%s`
+
+func suite(l *lab) error {
+	const tests = 30
+	if err := need("python3"); err != nil {
+		return err
+	}
+	var methods strings.Builder
+	for i := range tests {
+		fmt.Fprintf(&methods, "\n    def test_%02d(self) -> None:\n        self.work(%d)\n", i, i)
+	}
+	r, err := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
+		if n == 0 {
+			write(".gitignore", "__pycache__\n")
+			write("test_suite.py", fmt.Sprintf(suiteSource, filepath.ToSlash(l.dir), &methods))
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	plant := func() (bug, error) {
+		n := 1 + l.rng.IntN(line)
+		b, err := l.plantInLine(r, line, n, "")
+		if err != nil {
+			return b, err
+		}
+		b.command = []string{"python3", "-m", "unittest"}
+		return b, os.WriteFile(l.path("bug"), fmt.Appendln(nil, l.rng.IntN(tests), n), 0o644)
+	}
+	git := gitBisect()
+	ours := culprit().search()
+	if err := l.race(r, plant, git, ours); err != nil {
+		return err
+	}
+	l.holdOne(ours, timeAgainst(git), 0.4)
+	return nil
+}
+
+func folders(l *lab) error {
+	const count = 32
+	order := l.rng.Perm(line)
+	fileOf := func(n int) string { return fmt.Sprintf("f%d/n", order[n-1]%count) }
+	r, err := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
+		if n > 0 {
+			write(fileOf(n), fmt.Sprintln(n))
+			return
+		}
+		for i := range count {
+			write(fmt.Sprintf("f%d/n", i), "0\n")
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	plant := func() (bug, error) {
+		n := 1 + l.rng.IntN(line)
+		b, err := l.plantInLine(r, line, n, "")
+		b.check = fmt.Sprintf("read -r n <%s\ntest $n -lt %d", fileOf(n), n)
+		return b, err
+	}
+	ours := culprit().confirming("1")
+	if err := l.race(r, plant, gitBisect(), ours.held, ours.usual); err != nil {
+		return err
+	}
+	l.hold(ours, meanRuns, 9)
+	return nil
+}
+
+func known(l *lab) error {
+	r, err := l.generate("repo", history{last: line})
+	if err != nil {
+		return err
+	}
+	again := way{again: true}.confirming("1")
+	tipped := way{tipped: true}.confirming("1")
+	plant := l.anywhereInLine(r, line, "")
+	if err := l.race(r, plant, gitBisect(), again.held, again.usual, tipped.held, tipped.usual); err != nil {
+		return err
+	}
+	l.hold(again, meanRuns.with("the same search again"), 5)
+	l.hold(tipped, meanRuns.with("a right --suspect"), 5)
+	return nil
+}
+
+// ranking times a whole search, which is more than the ranking in it.
+func ranking(l *lab) error {
+	const last = 1000
+	// Common words come more often than rare ones, as in any language.
+	word := func() string { return fmt.Sprint("word", l.rng.IntN(1+l.rng.IntN(5000))) }
+	subjects := make([]string, last+1)
+	r, err := l.generate("repo", history{
+		last: last,
+		message: func(n int) string {
+			words := make([]string, 120)
+			for i := range words {
+				words[i] = word()
+			}
+			subjects[n] = strings.Join(words[:8], " ")
+			return subjects[n] + "\n\n" + strings.Join(words[8:], " ")
+		},
+		change: func(n int, write func(path, content string)) {
+			for range 4 {
+				write(fmt.Sprintf("src/d%d/f%d.c", l.rng.IntN(20), l.rng.IntN(20)), fmt.Sprintln(n))
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	plant := func() (bug, error) {
+		n := 1 + l.rng.IntN(last)
+		return l.plantInLine(r, last, n, fmt.Sprintf("test $n -lt %d || echo 'error: %s'", n, subjects[n]))
+	}
+	ours := culprit().search()
+	if err := l.race(r, plant, gitBisect(), ours, culprit("--no-guess").search()); err != nil {
+		return err
+	}
+	l.holdOne(ours, meanSeconds.with("ranking"), 1)
+	return nil
+}
+
+func realRegressions(l *lab) error {
+	if l.project == "" {
+		fmt.Fprintln(l.out, "  Left out: name a clone with -regressions.")
+		return nil
+	}
+	r, err := given{repo: l.project, ends: "HEAD..HEAD"}.clone(l)
+	if err != nil {
+		return err
+	}
+	all, err := l.regressions(r.dir, r.bad)
+	if err != nil {
+		return err
+	}
+	if len(all) < 2 {
+		return fmt.Errorf("%s has fewer than two fixes that name their culprit and add a test", l.project)
+	}
+	l.trials = min(l.trials, len(all))
+	l.rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	fmt.Fprintf(l.out, "  %d of %d regressions, with their own test as the output:\n", l.trials, len(all))
+	git := gitBisect()
+	ours := culprit().confirming("1")
+	quick := culprit("--confirm", "0").search()
+	if err := l.race(r, l.replant(r, all, 0), git, ours.held, ours.usual, quick); err != nil {
+		return err
+	}
+	l.hold(ours, runsMoreThan(git, "git"), 0)
+	l.holdOne(quick, runsAgainst(git).with("--confirm 0"), 0.8)
+
+	fmt.Fprintln(l.out, "  The same, with another one's test:")
+	blind := culprit("--no-guess", "--confirm", "1").search()
+	misled := culprit("--confirm", "1").search()
+	if err := l.race(r, l.replant(r, all, 1), blind, misled); err != nil {
+		return err
+	}
+	l.holdOne(misled, runsMoreThan(blind, "--no-guess"), 2)
+	return nil
+}
+
+// replant makes a bug of each regression in turn. Its check prints the test of the
+// regression that comes shift places later.
+func (l *lab) replant(r repo, all []regression, shift int) func() (bug, error) {
+	next := 0
+	return func() (bug, error) {
+		past := all[next]
+		output := all[(next+shift)%len(all)].output()
+		next++
+		r.good = past.good
+		r.bad = past.bad
+		b, err := l.plantAt(r, past.culprit)
+		if err != nil {
+			return b, err
+		}
+		b.check += " || { cat " + l.quoted("output") + "; exit 1; }"
+		b.good = past.good
+		b.bad = past.bad
+		if _, err := l.git(r.dir, "checkout", "-qf", "--detach", past.bad); err != nil {
+			return b, err
+		}
+		return b, os.WriteFile(l.path("output"), []byte(output+"\n"), 0o644)
+	}
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A search is one way to find a bug, with what its trials came to.
+type search struct {
+	name string
+	// find returns the commit that it names, if any.
+	find func(l *lab, r repo, b bug) (string, cost, error)
+	// ours says that anything but the right answer is a failure.
+	ours bool
+
+	trials, right   int
+	runs, worstRuns int
+	total           cost
+}
+
+func (s *search) meanRuns() float64    { return float64(s.runs) / float64(s.trials) }
+func (s *search) meanSeconds() float64 { return s.total.seconds / float64(s.trials) }
+
+// A pair is git-culprit with some options: held is the search that a target is for, and
+// usual the one with the default proof.
+type pair struct {
+	held, usual *search
+}
+
+// A way is how git-culprit is run.
+type way struct {
+	options []string
+	// again makes the search twice, and measures the second.
+	again bool
+	// tipped passes the culprit as --suspect.
+	tipped bool
+}
+
+func culprit(options ...string) way { return way{options: options} }
+
+// confirming pairs a search that repeats its proof so often with the usual one.
+func (w way) confirming(times string) pair {
+	held := w
+	held.options = slices.Concat(w.options, []string{"--confirm", times})
+	return pair{held: held.search(), usual: w.search()}
+}
+
+func (w way) search() *search {
+	words := slices.Concat([]string{"git culprit run"}, w.options)
+	if w.tipped {
+		words = append(words, "--suspect <culprit>")
+	}
+	if w.again {
+		words = append(words, "(again)")
+	}
+	return &search{name: strings.Join(words, " "), ours: true, find: w.find}
+}
+
+func (w way) find(l *lab, r repo, b bug) (string, cost, error) {
+	if w.again {
+		if _, _, err := w.run(l, r, b); err != nil {
+			return "", cost{}, err
+		}
+		if err := l.forgetRuns(); err != nil {
+			return "", cost{}, err
+		}
+	}
+	answer, c, err := w.run(l, r, b)
+	if err != nil {
+		return "", c, err
+	}
+	// No search may profit from the one before.
+	reset, err := measure(l.command(r.dir, l.program, "reset", "--all"))
+	return answer, c, errors.Join(err, reset.failure())
+}
+
+func (w way) run(l *lab, r repo, b bug) (string, cost, error) {
+	args := slices.Concat([]string{"run", "--json"}, w.options)
+	if w.tipped {
+		args = append(args, "--suspect", b.commit)
+	}
+	args = slices.Concat(args, []string{r.good + ".." + r.bad, "--"}, l.checkCommand(b))
+	p, err := measure(l.command(r.dir, l.program, args...))
+	if err != nil {
+		return "", cost{}, err
+	}
+	const noCulprit = 1
+	if p.code != 0 && p.code != noCulprit {
+		return "", cost{}, p.failure()
+	}
+	var result struct{ Culprit struct{ Commit string } }
+	err = json.Unmarshal([]byte(p.stdout), &result)
+	return result.Culprit.Commit, p.cost, err
+}
+
+// gitBisect is git's search, from start to reset, as git-culprit tidies up too.
+func gitBisect(paths ...string) *search {
+	name := "git bisect run"
+	if len(paths) > 0 {
+		name += " (-- " + strings.Join(paths, " ") + ")"
+	}
+	return &search{name: name, find: func(l *lab, r repo, b bug) (answer string, total cost, err error) {
+		bisect := func(args ...string) (process, error) {
+			p, err := measure(l.command(r.dir, "git", append([]string{"bisect"}, args...)...))
+			total = total.then(p.cost)
+			return p, err
+		}
+		// An earlier search may have left build output, and git-culprit starts with none.
+		if _, err := l.git(r.dir, "clean", "-qffdx"); err != nil {
+			return "", total, err
+		}
+		start, err := bisect(append([]string{"start", r.bad, r.good, "--"}, paths...)...)
+		if err := errors.Join(err, start.failure()); err != nil {
+			return "", total, err
+		}
+		run, err := bisect(append([]string{"run"}, l.checkCommand(b)...)...)
+		if err == nil && run.code == 0 {
+			answer, err = l.git(r.dir, "rev-parse", "refs/bisect/bad")
+		}
+		if err != nil {
+			return "", total, err
+		}
+		reset, err := bisect("reset")
+		return answer, total, errors.Join(err, reset.failure())
+	}}
+}
+
+func (l *lab) checkCommand(b bug) []string {
+	if b.command != nil {
+		return b.command
+	}
+	return []string{"sh", l.path("check")}
+}
+
+// forgetRuns empties the file "runs", to which each run of a check adds one byte.
+func (l *lab) forgetRuns() error { return os.WriteFile(l.path("runs"), nil, 0o644) }
