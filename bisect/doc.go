@@ -20,12 +20,7 @@
 // that holds much of the weight is probed before the mainline has led to it.
 //
 // The ends are taken on trust until the search lands next to one or its first
-// verdicts all point at one. The culprit and its parent are then run again, with
-// nothing beside them, until the verdict has flipped both ways in one slot.
-//
-// Whenever one commit has two verdicts, it is run in clean worktrees to learn
-// whether stale files, other probes or chance are to blame, and the plan names
-// the [Remedy].
+// verdicts all point at one.
 //
 // # The statistical searches
 //
@@ -44,4 +39,21 @@
 // It halves for the last needed part while every probe gives a verdict, drops and
 // keeps ever shorter stretches once some do not, and ends by trying the result
 // without each hunk. Spare slots run what it is likeliest to ask for next.
+//
+// # The audit
+//
+// A strategy takes every run at its word, and states what its plan rests on. One audit
+// then asks whether something other than the code decided those runs. It knows five
+// such factors: leftovers, neighbours, the machine, the place and time. Each has a
+// control, which is a probe that does not meet it, and a [Remedy].
+//
+// Say that commit 40 passed, and fails when the proof runs it again. The audit first
+// runs it clean and alone, and then the old end. If they keep failing, the environment
+// broke after the last pass, and the remedy is [Pause]. If three isolated runs of 40 pass,
+// the odd run is compared with them: it had leftovers, so the remedy is [RunClean]. If
+// the isolated runs disagree, only chance is left, and the remedy is [RunFlaky].
+//
+// A wrong end and skips that hide the answer get the same controls. So does a culprit:
+// it must differ from its parent in controlled runs, which an exact search compares by
+// their verdicts and a statistical one by a sequential test.
 package bisect

@@ -109,14 +109,24 @@ func (r *round) narrow(ch *chain) window {
 // verdictAt is the verdict of a bound of w, with trust taken into account.
 func (r *round) verdictAt(w window, i int) Verdict {
 	switch {
-	case r.opt.Trusted && i == w.lo:
+	case r.opt.Trusted && i == w.lo && (w.chain == r.mainline || r.precedesGood(w.steps[i])):
 		return Good
-	case r.opt.Trusted:
+	case r.opt.Trusted && i != w.lo:
 		return Bad
 	case w.target(i).Commit == None:
 		return Skip
 	}
 	return r.verdict(w.target(i))
+}
+
+// precedesGood reports that c is a good commit or older than one. A branch may also fork
+// from a suspect, for which nobody has vouched.
+func (r *round) precedesGood(c Commit) bool {
+	good := append([]Commit{r.mainline.base.Commit}, r.opt.Old...)
+	for _, o := range r.all().with(Good) {
+		good = append(good, o.Commit)
+	}
+	return c == None || r.graph.ancestors(good...)[c]
 }
 
 // width is how many new probes to pick. It counts slots that are about to be

@@ -1,5 +1,7 @@
 package bisect
 
+import "slices"
+
 // lacksOldEnd reports that no good commit is known below the window.
 func (r *round) lacksOldEnd(w window) bool {
 	return w.target(w.lo).Commit == None && (!r.opt.Trusted || len(r.opt.Old) == 0)
@@ -28,10 +30,12 @@ func (r *round) doubtedEnd() (Target, bool) {
 	main := r.mainline
 	steps := r.steps(main)
 	good, bad := len(steps[Good]), len(steps[Bad])
+	// That the new end is bad says nothing against the old one.
+	searched := slices.DeleteFunc(steps[Bad], func(i int) bool { return i == main.last() })
 	var end Target
 	switch {
 	case r.opt.Trusted:
-	case good == 0 && bad >= doubtAfter:
+	case good == 0 && len(searched) >= doubtAfter:
 		end = main.base
 	case bad == 0 && good >= doubtAfter:
 		end = main.tip

@@ -255,3 +255,15 @@ func TestOldBreakageMergedIntoABranchIsNotBlamed(t *testing.T) {
 	}}
 	wantCulprit(t, w.play(t, New(g, Options{Old: []Commit{good}, New: merge})), culprit)
 }
+
+func TestTrustDoesNotCoverASkippedForkPoint(t *testing.T) {
+	g := &Graph{}
+	good := g.Add()
+	culprit := g.Add(good)
+	merge := g.Add(culprit, g.Add(culprit))
+	w := (&world{check: from(culprit)}).skipping(culprit, culprit)
+	c := w.play(t, New(g, Options{Old: []Commit{good}, New: merge, Trusted: true, Thorough: true})).Conclusion
+	if c.Ending != Ambiguous || !slices.Contains(c.Suspects, culprit) {
+		t.Errorf("got %+v", c)
+	}
+}
