@@ -57,8 +57,12 @@ func (s *Sources) addTOML(path string, inRepository bool) error {
 	} else if err != nil {
 		return err
 	}
+	document := text.Unix(text.Decode(data))
+	if err := checkNesting(document); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	var top node
-	meta, err := toml.Decode(text.Unix(text.Decode(data)), &top)
+	meta, err := toml.Decode(document, &top)
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
