@@ -35,7 +35,7 @@ func (r *round) doubtedEnd() (Target, bool) {
 	var end Target
 	switch {
 	case r.opt.Trusted:
-	case good == 0 && len(searched) >= doubtAfter:
+	case good == 0 && len(searched) >= r.badsBeforeDoubt():
 		end = main.base
 	case bad == 0 && good >= doubtAfter:
 		end = main.tip

@@ -40,6 +40,15 @@ func (r *round) walkMainline(w window) finding {
 	return f
 }
 
+// badsBeforeDoubt is how many bad verdicts in a row get the good end probed. Among
+// suspects it takes more, as a search that is aimed at them sees more failures.
+func (r *round) badsBeforeDoubt() int {
+	if r.prior.steered {
+		return doubtAfter + 2
+	}
+	return doubtAfter
+}
+
 // withoutRepeats joins two lists of probes, of which the second may repeat targets.
 func withoutRepeats(first, second []Probe) []Probe {
 	for _, p := range second {
