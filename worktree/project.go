@@ -66,7 +66,8 @@ type Command struct {
 	// Provided holds paths that the project has put in. With [Check].SamePath, the
 	// user's own are not laid over them.
 	Provided []string
-	// Needed holds the only ones of the user's ignored paths that an install sees there.
+	// Needed holds untracked folders of the user's that are shown there even if they
+	// are not ignored. An install sees no others.
 	Needed []string
 
 	install bool

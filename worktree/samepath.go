@@ -167,13 +167,11 @@ func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([
 	// The user's build output may be newer than the sources that were checked out, and
 	// would then pass for theirs.
 	mayBeNewer := false
-	for _, name := range w.view.ignored {
+	for _, name := range w.shownTo(c) {
 		source := filepath.Join(w.check.Root, name)
 		info, gone := os.Lstat(source)
 		excepted := slices.ContainsFunc(except, func(dir string) bool { return within(name, dir) })
-		// What an install wrote to an overlay would go with the next cleaning.
-		hidden := c.install && !slices.ContainsFunc(c.Needed, func(needed string) bool { return within(needed, name) })
-		if gone != nil || excepted || hidden || !isVacant(root, name) {
+		if gone != nil || excepted || !isVacant(root, name) {
 			continue
 		}
 		var err error
@@ -199,6 +197,22 @@ func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([
 		return mounts, w.touchSources(ctx, root)
 	}
 	return mounts, nil
+}
+
+// shownTo lists the user's untracked paths that a command sees, none inside another.
+func (w *Worktree) shownTo(c Command) []string {
+	// What an install wrote to an overlay would go with the next cleaning.
+	if c.install {
+		return c.Needed
+	}
+	names := slices.Clone(w.view.ignored)
+	for _, needed := range c.Needed {
+		if !slices.ContainsFunc(names, func(name string) bool { return within(needed, name) }) {
+			names = slices.DeleteFunc(names, func(name string) bool { return within(name, needed) })
+			names = append(names, needed)
+		}
+	}
+	return names
 }
 
 // holdsResults reports that the check writes results into the folder. Those are read

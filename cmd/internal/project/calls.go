@@ -74,6 +74,13 @@ func (c call) paths(root string) (paths []string) {
 	return paths
 }
 
+// absolutePaths returns the full paths among the call's words.
+func (c call) absolutePaths() []string {
+	c.dir = ""
+	c.before = nil
+	return slices.DeleteFunc(c.paths(""), func(name string) bool { return !filepath.IsAbs(name) })
+}
+
 // wordCalls returns the call that the words make, or those of the script in them.
 func wordCalls(words []string, dir string) []call {
 	start := slices.IndexFunc(words, func(word string) bool { return !preamble.MatchString(word) })

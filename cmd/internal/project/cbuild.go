@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
@@ -25,6 +25,7 @@ var cBuilds = ecosystem{
 	manifests:  []string{"conanfile.txt", "conanfile.py", "vcpkg.json", "*.wrap"},
 	buildFiles: []string{"Makefile", "makefile", "GNUmakefile", "*.mk", "CMakeLists.txt", "*.cmake", "meson.build"},
 	programs:   buildTools,
+	build:      cBuild,
 	survey:     surveyC,
 }
 
@@ -33,9 +34,26 @@ var buildTools = regexp.MustCompile(`^(g?make|cmake|ctest|meson|ninja)$`)
 var (
 	builds     = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
 	configures = regexp.MustCompile(`^(meson setup|configure|cmake( .*)? (-[BS].*|\.\.?/?|--preset.*))( |$)`)
-	compilers  = regexp.MustCompile(`^(cargo|go|g?cc|[cg]\+\+|clang(\+\+)?)$`)
 	cmakeHome  = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
 )
+
+func cBuild(dir, output string) string {
+	folder, _, _ := strings.Cut(output, "/")
+	switch {
+	case exists(filepath.Join(dir, folder, "CMakeCache.txt")):
+		return text.Quote("cmake", "-B", folder) + " && " + text.Quote("cmake", "--build", folder)
+	case exists(filepath.Join(dir, "config.status")) && exists(filepath.Join(dir, "configure.ac")):
+		return "autoreconf -i && ./configure && make"
+	}
+	makefile := readText(filepath.Join(dir, "Makefile")) + readText(filepath.Join(dir, "makefile"))
+	switch {
+	case strings.Contains("\n"+makefile, "\n"+output+":"):
+		return text.Quote("make", output)
+	case makefile != "":
+		return "make"
+	}
+	return ""
+}
 
 // A buildFolder is a configured one.
 type buildFolder struct {
@@ -52,18 +70,15 @@ func surveyC(ctx context.Context, s *survey) error {
 		return nil
 	}
 	folder, err := s.usedBuildFolder(ctx)
-	if err != nil {
-		return err
-	}
 	if folder == nil {
-		return s.makeProgram(ctx)
+		return err
 	}
 	if err := s.useBuildFolder(ctx, *folder); err != nil {
 		return err
 	}
 	if !s.runs(builds) {
 		why := fmt.Sprintf("The check uses what is built in %s", folder.name)
-		s.buildWith(why, folder.buildCommand(s.fromSubdir(folder.name))...)
+		s.buildWith(why, text.Quote(folder.buildCommand(s.fromSubdir(folder.name))...))
 	}
 	return nil
 }
@@ -232,51 +247,3 @@ func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) er
 }
 
 func (buildFolder) adapt(worktree.Site, *worktree.Command) {}
-
-// builtProgram returns a compiled, untracked file of the checkout that the commands run,
-// if they build nothing themselves, or "".
-func (s *survey) builtProgram(ctx context.Context) (string, error) {
-	if s.runs(builds) || s.names(compilers) {
-		return "", nil
-	}
-	for _, c := range s.allCalls() {
-		program := c.resolve(s.root, c.words[0])
-		name, inside := nameIn(s.root, program)
-		info, missing := os.Lstat(program)
-		isBuilt := inside && missing == nil && info.Mode().IsRegular() && isCompiled(program)
-		if !isBuilt || !strings.Contains(c.words[0], "/") || s.carries(name) {
-			continue
-		}
-		if tracked, err := s.tracks(ctx, name); !tracked {
-			return name, err
-		}
-	}
-	return "", nil
-}
-
-// makeProgram has make build the program that the check runs.
-func (s *survey) makeProgram(ctx context.Context) error {
-	program, err := s.builtProgram(ctx)
-	if program == "" || strings.Contains("/"+program, "/target/") {
-		return err
-	}
-	// The top Makefile knows what the lower ones need.
-	for _, dir := range slices.Backward(foldersAbove(program)) {
-		for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
-			if !slices.Contains(s.tracked, path.Join(dir, name)) {
-				continue
-			}
-			words := []string{"make"}
-			if dir != s.subdir {
-				words = append(words, "-C", s.fromSubdir(dir))
-			}
-			target := strings.TrimPrefix(program, dir+"/")
-			if strings.Contains("\n"+readText(s.path(path.Join(dir, name))), "\n"+target+":") {
-				words = append(words, target)
-			}
-			s.buildWith(program+" is build output", words...)
-			return nil
-		}
-	}
-	return nil
-}

@@ -2,13 +2,16 @@ package project
 
 import (
 	"context"
+	"debug/buildinfo"
 	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
@@ -18,7 +21,17 @@ import (
 var golang = ecosystem{
 	manifests: []string{"go.mod", "go.sum", "go.work"},
 	programs:  regexp.MustCompile(`^(go|gofmt|gotestsum|golangci-lint|staticcheck)$`),
+	build:     goBuild,
 	survey:    surveyGo,
+}
+
+// goBuild asks a program which package it was built from.
+func goBuild(dir, output string) string {
+	info, err := buildinfo.ReadFile(filepath.Join(dir, output))
+	if err != nil || !exists(filepath.Join(dir, "go.mod")) || !strings.HasPrefix(info.Path, info.Main.Path) {
+		return ""
+	}
+	return text.Quote("go", "build", "-o", output, "."+strings.TrimPrefix(info.Path, info.Main.Path))
 }
 
 // A goWorkspace is the user's go.work.

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +24,7 @@ var node = ecosystem{
 	},
 	programs:  nodeTools,
 	installer: nodeInstaller,
+	build:     nodeBuild,
 	survey:    surveyNode,
 }
 
@@ -30,6 +32,17 @@ var nodeTools = regexp.MustCompile(`^(node|nodejs|npm|npx|pnpm|pnpx|yarn|corepac
 
 var nodeInstaller = regexp.MustCompile(`^(corepack )?((npm|pnpm|yarn|bun) (\S+ )*?` +
 	`(ci|clean-install|install|i|add|update|rebuild|prune|it|cit)( |$)|yarn( -\S+)*$)`)
+
+func nodeBuild(dir, output string) string {
+	if isCompiled(filepath.Join(dir, output)) && path.Ext(output) != ".node" {
+		return ""
+	}
+	var m struct{ Scripts struct{ Build string } }
+	if json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &m) != nil || m.Scripts.Build == "" {
+		return ""
+	}
+	return wanted{}.manager(dir).name + " run build"
+}
 
 // nodeCaches are what tools keep in node_modules about the user's own code.
 var nodeCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
@@ -213,7 +226,14 @@ func (n *nodeProject) lend(ctx context.Context, p *probe, id string) error {
 	if done, err := p.bringIn(ctx, id); done || err != nil {
 		return err
 	}
-	var copied []string
+	copied, err := n.copyFolders(ctx, p)
+	if err != nil {
+		return err
+	}
+	return p.adopt(id, copied)
+}
+
+func (n *nodeProject) copyFolders(ctx context.Context, p *probe) (copied []string, err error) {
 	for _, folder := range n.folders {
 		free, err := p.vacate(ctx, folder)
 		if err == nil && free {
@@ -221,10 +241,10 @@ func (n *nodeProject) lend(ctx context.Context, p *probe, id string) error {
 			err = n.copying(p.site, folder).run(ctx)
 		}
 		if err != nil {
-			return fmt.Errorf("copy %s: %w", folder, err)
+			return nil, fmt.Errorf("copy %s: %w", folder, err)
 		}
 	}
-	return p.adopt(id, copied)
+	return copied, nil
 }
 
 func (n *nodeProject) copying(site worktree.Site, folder string) copying {
@@ -267,8 +287,16 @@ func (n *nodeProject) install(ctx context.Context, p *probe, id string, w wanted
 			return "", err
 		}
 	}
+	usersDir := filepath.Join(n.user.dir, n.dir)
 	added, err := p.newOthers(ctx, func() error {
-		for _, args := range w.installs(filepath.Join(p.site.Dir, n.dir), filepath.Join(n.user.dir, n.dir)) {
+		// With no lockfile to go by, npm starts from the user's packages and changes only
+		// what it must. That is quicker, and brings in no other differences.
+		if len(w.lockfiles) == 0 && w.manager(usersDir).name == "npm" {
+			if _, err := n.copyFolders(ctx, p); err != nil {
+				return err
+			}
+		}
+		for _, args := range w.installs(filepath.Join(p.site.Dir, n.dir), usersDir) {
 			var err error
 			why, err = p.tryInstall(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
 			if why == "" {

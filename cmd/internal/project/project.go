@@ -13,6 +13,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -67,6 +68,8 @@ type ecosystem struct {
 	programs *regexp.Regexp
 	// installer, if set, matches a command that installs dependencies.
 	installer *regexp.Regexp
+	// build returns the usual command to make output from the folder dir, or "".
+	build func(dir, output string) string
 	// survey adds to the plan what the checkout needs.
 	survey func(ctx context.Context, s *survey) error
 }
@@ -103,7 +106,7 @@ func Survey(ctx context.Context, repo *git.Repo, check worktree.Check, options O
 		}
 	}
 	surveyNeighbours(s)
-	return s.plan, s.keepUntracked(ctx)
+	return s.plan, errors.Join(surveyOutput(ctx, s), s.keepUntracked(ctx))
 }
 
 // Claim is [worktree.Claim] for a worktree that follows the plan.

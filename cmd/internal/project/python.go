@@ -27,6 +27,7 @@ var python = ecosystem{
 	},
 	programs:  pythonTools,
 	installer: pythonInstaller,
+	build:     pythonBuild,
 	survey:    surveyPython,
 }
 
@@ -43,6 +44,15 @@ var (
 	// envFinders ask a tool where it keeps the project's environment.
 	envFinders = map[string][]string{"poetry": {"poetry", "env", "info", "--path"}}
 )
+
+// pythonBuild knows how to make a compiled module.
+func pythonBuild(dir, output string) string {
+	isModule := path.Ext(output) == ".so" || path.Ext(output) == ".pyd"
+	if isModule && (exists(filepath.Join(dir, "pyproject.toml")) || exists(filepath.Join(dir, "setup.py"))) {
+		return "python -m pip install -e ."
+	}
+	return ""
+}
 
 // twinName is where the twin of an environment outside the checkout lies in a worktree.
 const twinName = ".culprit-venv"
@@ -300,7 +310,7 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 	if e.activate {
 		c.Env = append(c.Env, "VIRTUAL_ENV="+twin, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
 	}
-	if name, inside := nameIn(e.root, e.prefix); inside {
+	if name, inside := nameIn(e.root, e.prefix); inside && name != "." {
 		c.Needed = append(c.Needed, name)
 	}
 	if e.pinned {

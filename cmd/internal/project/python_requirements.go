@@ -157,8 +157,10 @@ func (e *pythonEnv) installer(site worktree.Site, need requirement) (c worktree.
 		"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_RETRIES=1",
 	}
 	c.Args = []string{interpreter, "-m", "pip", "install"}
-	hasPip := slices.ContainsFunc(e.siteDirs, func(dir string) bool { return isFolder(filepath.Join(dir, "pip")) })
-	if strings.Contains(readText(filepath.Join(e.prefix, "pyvenv.cfg")), "\nuv = ") {
+	config := readText(filepath.Join(site.Dir, e.twin, "pyvenv.cfg"))
+	hasPip := strings.Contains(config, "include-system-site-packages = true") ||
+		slices.ContainsFunc(e.siteDirs, func(dir string) bool { return isFolder(filepath.Join(dir, "pip")) })
+	if strings.Contains(config, "\nuv = ") {
 		c.Args = []string{"uv", "pip", "install"}
 	} else if !hasPip {
 		c.Args = []string{"pip", "--python", interpreter, "install"}

@@ -2,9 +2,11 @@ package project
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -104,6 +106,28 @@ func (e *pythonEnv) editables() (dirs []string) {
 	}
 	// A hook may also list the packages within a package.
 	return slices.DeleteFunc(dirs, func(dir string) bool { return exists(filepath.Join(e.root, dir, "__init__.py")) })
+}
+
+// installedFrom returns a folder of the checkout that a package was copied from, as by
+// `pip install .` without -e.
+func (e *pythonEnv) installedFrom() (string, bool) {
+	for _, dir := range e.siteDirs {
+		for _, record := range globIn(dir, ".", "*.dist-info/direct_url.json") {
+			var origin struct {
+				URL     string
+				DirInfo *struct{ Editable bool } `json:"dir_info"`
+			}
+			if json.Unmarshal([]byte(readText(filepath.Join(dir, record))), &origin) != nil {
+				continue
+			}
+			if address, err := url.Parse(origin.URL); err == nil && origin.DirInfo != nil && !origin.DirInfo.Editable {
+				if name, inside := nameIn(e.root, filepath.FromSlash(address.Path)); inside {
+					return name, true
+				}
+			}
+		}
+	}
+	return "", false
 }
 
 // writeTwin makes the twin in the worktree.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -18,13 +17,24 @@ import (
 var rust = ecosystem{
 	manifests: []string{"Cargo.toml", "Cargo.lock"},
 	programs:  regexp.MustCompile(`^(cargo|cargo-\w+|rustc|rustup)$`),
+	build:     rustBuild,
 	survey:    surveyRust,
+}
+
+func rustBuild(dir, output string) string {
+	switch {
+	case !exists(filepath.Join(dir, "Cargo.toml")) || !within(output, "target"):
+		return ""
+	case within(output, "target/release"):
+		return "cargo build --release"
+	}
+	return "cargo build"
 }
 
 // sharedTarget matches the setting that gives all projects one folder for build output.
 var sharedTarget = regexp.MustCompile(`(?m)^\s*(build\.)?target-dir\s*=\s*["']([/\\]|\w:)`)
 
-func surveyRust(ctx context.Context, s *survey) error {
+func surveyRust(_ context.Context, s *survey) error {
 	if !slices.ContainsFunc(s.tracked, func(name string) bool { return path.Base(name) == "Cargo.toml" }) {
 		return nil
 	}
@@ -40,15 +50,7 @@ func surveyRust(ctx context.Context, s *survey) error {
 		s.plan.parts = append(s.plan.parts, ownTarget{})
 		s.note("Cargo builds each probe in a target folder of its own, not in yours (--no-setup).")
 	}
-
-	program, err := s.builtProgram(ctx)
-	switch {
-	case strings.Contains("/"+program, "/target/debug/"):
-		s.buildWith(program+" is build output", "cargo", "build")
-	case strings.Contains("/"+program, "/target/release/"):
-		s.buildWith(program+" is build output", "cargo", "build", "--release")
-	}
-	return err
+	return nil
 }
 
 // ownTarget keeps probes out of a shared target folder. Cargo tells a crate's builds

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -144,15 +143,6 @@ func (s *survey) keepUntracked(ctx context.Context) error {
 func (s *survey) tracks(ctx context.Context, name string) (bool, error) {
 	files, err := s.repo.Tracked(ctx, literally(name)...)
 	return len(files) > 0, err
-}
-
-// buildWith gives a check without a build this one.
-func (s *survey) buildWith(why string, words ...string) {
-	if s.mayRun() && s.plan.Check.Build == "" {
-		s.plan.Check.Build = text.Quote(words...)
-		s.plan.Commands = append(s.plan.Commands, s.plan.Check.Build)
-		s.note("%s, so each probe is built with: %s (--build, --no-setup).", why, s.plan.Check.Build)
-	}
 }
 
 // fromSubdir returns the way from the user's folder to a path of the checkout.
