@@ -31,7 +31,11 @@ func isolatedEnv(home string) []string {
 		"XDG_CONFIG_HOME=" + home + "/.config", "XDG_CACHE_HOME=" + home + "/.cache", "XDG_STATE_HOME=" + home + "/.state",
 		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}
-	for _, name := range []string{"GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT", "GOCOVERDIR"} {
+	// Rustup's cargo finds the compiler from the real home.
+	if realHome, err := os.UserHomeDir(); err == nil {
+		env = append(env, "RUSTUP_HOME="+filepath.Join(realHome, ".rustup"))
+	}
+	for _, name := range []string{"RUSTUP_HOME", "GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT", "GOCOVERDIR"} {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}

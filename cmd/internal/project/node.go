@@ -97,7 +97,7 @@ func surveyNode(ctx context.Context, s *survey) error {
 		}
 	case hasInstalled:
 		s.note("Probes get a copy of your %s, or install their own where the lockfile differs (--no-setup).", list)
-	case s.root != "":
+	default:
 		s.note("Probes install the Node packages that their commit asks for (--no-setup).")
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -33,6 +34,8 @@ type Launcher struct {
 	Command string
 	// WorkerPath is the program on the other machine, or "" for git-culprit.
 	WorkerPath string
+	// Project says how workers set up their probes.
+	Project project.Options
 }
 
 // Check returns an error if the command cannot be read.

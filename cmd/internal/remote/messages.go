@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -18,8 +19,9 @@ var ErrLink = errors.New("--link cannot be used with --launcher, as a worker doe
 
 // A setup is the first request.
 type setup struct {
-	With worktree.Check
-	Slot int
+	With    worktree.Check
+	Slot    int
+	Project project.Options
 }
 
 // A session's id becomes part of file names.
@@ -30,6 +32,8 @@ func (s setup) Check() error {
 	switch {
 	case len(c.Link) > 0:
 		return ErrLink
+	case c.SamePath || c.Nest != "":
+		return errors.New("a worker has no checkout to stand in for")
 	case !sessionPattern.MatchString(c.Session):
 		return fmt.Errorf("%q is no session", c.Session)
 	case s.Slot < 0 || c.Timeout < 0 || c.BuildTimeout < 0:

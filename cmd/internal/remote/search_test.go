@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// A project is a world with 16 commits, of which c11 breaks the check.
-type project struct {
+// A history is a world with 16 commits, of which c11 breaks the check.
+type history struct {
 	*world
 	program string
 	env     []string
@@ -22,16 +22,16 @@ type project struct {
 
 // The check notes where it runs. The first one to find the file "hang" waits, and
 // if it is told to end, it passes whatever the commit.
-const projectCheck = `echo "$SLURMD_NODENAME$SITE" >>"$WORLD/places"
+const historyCheck = `echo "$SLURMD_NODENAME$SITE" >>"$WORLD/places"
 	if mv "$WORLD/hang" "$WORLD/hung" 2>/dev/null; then
 		trap 'exit 0' TERM; echo $$ $CULPRIT_COMMIT $SLURM_JOB_ID >"$WORLD/check"; sleep 600 & wait
 	fi
 	echo "tested $(cat f)"; test ! -e bug`
 
-func newProject(t *testing.T, program string, env ...string) *project {
+func newHistory(t *testing.T, program string, env ...string) *history {
 	t.Helper()
 	w := makeWorld(t, `new repo; for i in $(seq 16); do if [ $i = 11 ]; then touch bug; git add bug; fi; put f c$i; done`)
-	return &project{world: w, program: program, env: append(env, "WORLD="+w.dir, "TMPDIR="+w.path("tmp"), "XDG_CONFIG_HOME="+w.dir, "XDG_CACHE_HOME="+w.dir)}
+	return &history{world: w, program: program, env: append(env, "WORLD="+w.dir, "TMPDIR="+w.path("tmp"), "XDG_CONFIG_HOME="+w.dir, "XDG_CACHE_HOME="+w.dir)}
 }
 
 func buildProgram(t *testing.T) string {
@@ -45,17 +45,17 @@ func buildProgram(t *testing.T) string {
 
 // A search is a running `git culprit run`.
 type search struct {
-	*project
+	*history
 	cmd            *exec.Cmd
 	stdout, stderr bytes.Buffer
 }
 
-func (p *project) start(options ...string) *search {
+func (p *history) start(options ...string) *search {
 	p.Helper()
 	if !slices.Contains(options, "--worker-path") {
 		options = append(options, "--worker-path", p.program)
 	}
-	s := &search{project: p, cmd: exec.CommandContext(p.Context(), p.program, append([]string{"run", "--json", "c1..c16", "-x", projectCheck}, options...)...)}
+	s := &search{history: p, cmd: exec.CommandContext(p.Context(), p.program, append([]string{"run", "--json", "c1..c16", "-x", historyCheck}, options...)...)}
 	s.cmd.Dir, s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = p.path("repo"), append(os.Environ(), p.env...), &s.stdout, &s.stderr
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := s.cmd.Start(); err != nil {
@@ -95,7 +95,7 @@ func (s *search) findsCulprit(words ...string) {
 	s.expectNoFiles()
 }
 
-func (p *project) expectSessions(n int) {
+func (p *history) expectSessions(n int) {
 	p.Helper()
 	if files := strings.Fields(p.sh("ls repo/.git/culprit/sessions/*.json 2>/dev/null || :")); len(files) != n {
 		p.Errorf("want %d sessions: %q", n, files)
@@ -104,7 +104,7 @@ func (p *project) expectSessions(n int) {
 
 // hang starts a search and waits until a probe hangs. It returns the process and
 // the commit of that probe, and its job if it has one.
-func (p *project) hang(options ...string) (*search, []string) {
+func (p *history) hang(options ...string) (*search, []string) {
 	p.Helper()
 	p.sh("touch hang")
 	s := p.start(options...)
@@ -127,11 +127,11 @@ func (s *search) interrupt() {
 func TestSearchThroughSSH(t *testing.T) {
 	t.Parallel()
 	login, program := startSSH(t), buildProgram(t)
-	ssh := func(p *project, site string) string {
+	ssh := func(p *history, site string) string {
 		return login + " env SITE=" + site + " WORLD=" + p.dir + " TMPDIR=" + p.path("tmp")
 	}
 	t.Run("whole search", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		// No probe ends before the other site has one too.
 		meet := `touch "$WORLD/$SITE"; until test -e "$WORLD/east" -a -e "$WORLD/west"; do sleep 0.1; done`
 		p.start("-j2", "--launcher", ssh(p, "east"), "--launcher", ssh(p, "west"), "--build", meet, "--build-timeout", "60").findsCulprit()
@@ -140,7 +140,7 @@ func TestSearchThroughSSH(t *testing.T) {
 		}
 	})
 	t.Run("Ctrl-C and on again", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		s, hung := p.hang("--launcher", ssh(p, "east"))
 		s.interrupt()
 		p.sh("! kill -0 " + hung[0] + " 2>/dev/null || exit 1")
@@ -148,22 +148,22 @@ func TestSearchThroughSSH(t *testing.T) {
 		p.start("--launcher", ssh(p, "east")).findsCulprit()
 	})
 	t.Run("one launcher fails", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		p.start("-j2", "--launcher", "false", "--launcher", ssh(p, "east")).findsCulprit("started no worker")
 	})
 	t.Run("no worker there", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		p.start("-j2", "--launcher", ssh(p, "east"), "--worker-path", "/no/such/program").exits(2, "No such file", "--worker-path")
 		p.expectSessions(1)
 		p.start("--launcher", ssh(p, "east")).findsCulprit()
 	})
 	t.Run("other version", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		p.sh(`printf '#!/bin/sh\necho; echo ` + greeting + `999; cat >/dev/null' >other; chmod +x other`)
 		p.start("--launcher", ssh(p, "east"), "--worker-path", p.path("other")).exits(2, "999", "install the same version")
 	})
 	t.Run("terminal", func(t *testing.T) {
-		p := newProject(t, program)
+		p := newHistory(t, program)
 		p.start("--launcher", strings.Replace(ssh(p, "east"), " -F ", " -tt -F ", 1)).exits(2, "without a terminal")
 	})
 }
@@ -174,40 +174,40 @@ func TestSearchThroughSlurm(t *testing.T) {
 	jobs := func(states string, n string) string {
 		return `test "$(` + conf + ` squeue -h -t ` + states + ` | wc -l)" -eq ` + n
 	}
-	run := func(name string, test func(*project)) {
+	run := func(name string, test func(*history)) {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, program, conf)
+			p := newHistory(t, program, conf)
 			test(p)
 			p.eventually(jobs("PENDING,RUNNING,COMPLETING", "0"))
 		})
 	}
-	run("whole search with a slot that never gets a node", func(p *project) {
+	run("whole search with a slot that never gets a node", func(p *history) {
 		meet := `touch "$WORLD/$SLURMD_NODENAME"; until test -e "$WORLD/a" -a -e "$WORLD/b"; do sleep 0.1; done`
 		p.start("-j3", "--launcher", "srun", "--build", meet, "--build-timeout", "60").findsCulprit()
 		p.sh(jobs("PENDING,RUNNING", "0"))
 	})
-	run("job cancelled in mid-probe", func(p *project) {
+	run("job cancelled in mid-probe", func(p *history) {
 		s, hung := p.hang("--launcher", "srun")
 		p.sh(conf + " scancel " + hung[2])
 		s.findsCulprit("CANCELLED", hung[1])
 	})
-	run("Ctrl-C empties the queue", func(p *project) {
+	run("Ctrl-C empties the queue", func(p *history) {
 		s, hung := p.hang("-j4", "--launcher", "srun", "--build", `test -e "$WORLD/hang" || sleep 600`)
 		p.eventually(jobs("RUNNING", "2") + " && " + jobs("PENDING", "2"))
 		s.interrupt()
 		p.sh(jobs("PENDING,RUNNING", "0") + "; ! kill -0 " + hung[0] + " 2>/dev/null || exit 1")
 		p.expectNoFiles()
 	})
-	run("kill empties the queue", func(p *project) {
+	run("kill empties the queue", func(p *history) {
 		s, _ := p.hang("-j3", "--launcher", "srun", "--build", `test -e "$WORLD/hang" || sleep 600`)
 		p.eventually(jobs("RUNNING", "2") + " && " + jobs("PENDING", "1"))
 		_ = s.cmd.Process.Kill()
 		s.exits(-1)
 	})
-	run("the queue is not part of the timeout", func(p *project) {
+	run("the queue is not part of the timeout", func(p *history) {
 		p.start("--launcher", "srun --begin=now+4", "--timeout", "3").findsCulprit()
 	})
-	run("no job is accepted", func(p *project) {
+	run("no job is accepted", func(p *history) {
 		p.start("-j2", "--launcher", "srun -p missing").exits(2, "Invalid partition name")
 		p.expectSessions(1)
 	})
@@ -215,7 +215,7 @@ func TestSearchThroughSlurm(t *testing.T) {
 
 func TestRefusedUpFront(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, buildProgram(t))
+	p := newHistory(t, buildProgram(t))
 	launcher := "touch " + p.path("launched")
 	p.start("--launcher", launcher, "--link", "f").exits(2, "--link cannot", "--copy")
 	for _, unreadable := range []string{`ssh "big`, "ssh $(hostname)", "env <(true)"} {
@@ -240,7 +240,7 @@ func TestOneProbeAtATimeTakesAnyLauncher(t *testing.T) {
 	for name, first := range map[string]string{"fails": "false", "stays queued": "sh -c 'exec sleep 600'"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, program)
+			p := newHistory(t, program)
 			launchers := []string{"-j2", "--launcher", first, "--launcher", "env SITE=second"}
 			p.start(append(launchers, "--metric", "time", "--max-runs", "2")...).exits(1)
 			// The first launcher works now, but the measurements so far are the second's.
@@ -256,7 +256,7 @@ func TestOneProbeAtATimeTakesAnyLauncher(t *testing.T) {
 
 func TestBrokenMachineMakesNoCulprit(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, buildProgram(t))
+	p := newHistory(t, buildProgram(t))
 	// Each machine is steady in itself, and neither shows a change in the range.
 	p.sh("cd repo; git tag -f c16 c10^{}")
 	s := p.start("-j2", "--flaky", "--max-runs", "40", "--launcher", "env", "--launcher", "env BROKEN=1", "--build", `test -z "$BROKEN" || touch bug`)

@@ -26,7 +26,7 @@ type Slot struct {
 // Open starts a worker for the slot with that number. It waits for as long as the
 // launcher's queue takes, and leaves the queue if ctx ends.
 func (l Launcher) Open(ctx context.Context, repo *git.Repo, check worktree.Check, slot int) (*Slot, error) {
-	return l.open(ctx, repo, setup{With: check, Slot: slot}, maxSilence)
+	return l.open(ctx, repo, setup{With: check, Slot: slot, Project: l.Project}, maxSilence)
 }
 
 func (l Launcher) open(ctx context.Context, repo *git.Repo, first setup, patience int64) (*Slot, error) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -176,10 +177,15 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 		return err
 	}
 	repo, err := git.Receive(ctx, w.home.path("repo"), parcel, w.inbox)
-	if err == nil && w.tree == nil {
-		w.repo = repo
-		w.tree, err = worktree.Claim(ctx, repo, w.home.path("wt"), w.setup.With, w.setup.Slot)
+	if err != nil || w.tree != nil {
+		return err
 	}
+	w.repo = repo
+	plan, err := project.Survey(ctx, repo, w.setup.With, w.setup.Project)
+	if err != nil {
+		return err
+	}
+	w.tree, err = plan.Claim(ctx, repo, w.home.path("wt"), w.setup.Slot)
 	return err
 }
 
