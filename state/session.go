@@ -5,12 +5,10 @@ package state
 
 import "time"
 
-// version is that of the session format. A file with a higher one is refused.
-const version = 1
-
 // A Session is one search. Commits are full hashes, and paths in the checkout
 // start at its top and have slashes.
 type Session struct {
+	// Version is the file's format, which [Store.Save] works out.
 	Version int       `json:"version"`
 	ID      string    `json:"id"`
 	Created time.Time `json:"created"`
@@ -26,7 +24,12 @@ type Session struct {
 	// NewAssumed says that nobody named New, and that HEAD stands in for it.
 	NewAssumed bool `json:"new_assumed,omitempty"`
 
-	Settings Settings `json:"settings"`
+	// Settings are what was asked for, and Adjustments what the search has learned since.
+	Settings    Settings     `json:"settings"`
+	Adjustments []Adjustment `json:"adjustments,omitempty" since:"2"`
+	// Rules is 0 if the session got its check under the first release's rules: any
+	// failure counts, and nothing is set up, carried back, narrowed or guessed unasked.
+	Rules int `json:"rules,omitempty" since:"2"`
 	// Flags names the options that were given as flags to a session with no check.
 	// They beat those of a named check that it gets later.
 	Flags   []string `json:"flags,omitempty"`
@@ -45,6 +48,12 @@ type Session struct {
 	// Explanation may be of a culprit or of probes that no longer stand.
 	Explanation *Explanation `json:"explanation,omitempty"`
 }
+
+// CurrentRules is the [Session].Rules of a search that begins now.
+const CurrentRules = 2
+
+// HasFirstRules reports whether the session goes on as the first release would.
+func (s *Session) HasFirstRules() bool { return s.Rules == 0 }
 
 // An End is a commit, and what the user called it.
 type End struct {

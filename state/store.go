@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
@@ -39,7 +40,7 @@ func NewStore(commonDir string) *Store { return &Store{dir: filepath.Join(common
 func NewSession() *Session {
 	id := make([]byte, 4)
 	rand.Read(id)
-	return &Session{Version: version, ID: hex.EncodeToString(id), Created: time.Now().UTC(), Old: []End{}, Probes: []Probe{}}
+	return &Session{Version: firstFormat, ID: hex.EncodeToString(id), Created: time.Now().UTC(), Old: []End{}, Probes: []Probe{}}
 }
 
 // WorktreeDir is the usual place for probe worktrees.
@@ -82,7 +83,7 @@ func (st *Store) Load(id string) (*Session, error) {
 	// The version is read even if a later format gave other fields another type.
 	s := &Session{}
 	err = json.Unmarshal(data, s)
-	if s.Version > version {
+	if s.Version > newestFormat {
 		return nil, fmt.Errorf("session file %s has format %d: %w", st.path(id), s.Version, ErrNewer)
 	}
 	if err == nil {
@@ -90,6 +91,9 @@ func (st *Store) Load(id string) (*Session, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("session file %s is damaged: %w", st.path(id), err)
+	}
+	if err := decodeWhole(data, &Session{}); err != nil {
+		return nil, fmt.Errorf("session file %s: %w: %w", st.path(id), err, ErrNewer)
 	}
 	return s, nil
 }
@@ -128,6 +132,7 @@ func (s *Session) check(id string) error {
 // session's lock.
 func (st *Store) Save(s *Session) error {
 	s.Updated = time.Now().UTC()
+	s.Version = formatOf(reflect.ValueOf(s))
 	data, err := json.MarshalIndent(s, "", " ")
 	if err == nil {
 		err = st.makeDir("sessions")
