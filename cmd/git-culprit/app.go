@@ -10,8 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -86,7 +87,8 @@ func execute(ctx context.Context, args []string, std streams) int {
 	case errors.Is(err, errNoCulprit):
 		return exitNoCulprit
 	case errors.As(context.Cause(ctx), &signal):
-		code, err = exitSignal+int(signal), hint.With(signal, hint.Of(err)...)
+		code = exitSignal + int(signal)
+		err = advice.Attach(signal, advice.Of(err)...)
 	case errors.Is(err, engine.ErrStopped):
 		code = exitSignal + int(syscall.SIGTERM)
 	case errors.Is(err, syscall.EPIPE) && c.writeFailed:
@@ -94,16 +96,16 @@ func execute(ctx context.Context, args []string, std streams) int {
 	}
 	fmt.Fprint(c.err, c.style(c.err).Error(err))
 	if c.json {
-		_ = c.printJSON(failure{Version: engine.Version, Error: err.Error(), Hints: hint.Of(err)}) // It has been said once.
+		_ = c.printJSON(failure{Version: result.Version, Error: err.Error(), Hints: advice.Of(err)}) // It has been said once.
 	}
 	return code
 }
 
 // A failure is the JSON document for an error.
 type failure struct {
-	Version int      `json:"version"`
-	Error   string   `json:"error"`
-	Hints   []string `json:"hints,omitempty"`
+	Version int             `json:"version"`
+	Error   string          `json:"error"`
+	Hints   []advice.Advice `json:"hints,omitempty"`
 }
 
 func (c *call) dispatch(ctx context.Context, args []string) error {
@@ -149,9 +151,9 @@ func unknownCommand(name string) error {
 	err := fmt.Errorf("unknown command %q", name)
 	guess := text.Nearest(name, commandNames())
 	if slices.ContainsFunc(markCommands(), func(c command) bool { return c.name == guess }) {
-		return hint.With(err, "see them all with: git culprit -h")
+		return advice.With(err, "see them all with: git culprit -h")
 	}
-	return hint.With(err, fmt.Sprintf("did you mean %q? See them all with: git culprit -h", guess))
+	return advice.With(err, fmt.Sprintf("did you mean %q? See them all with: git culprit -h", guess))
 }
 
 // app leaves exiting, and reporting errors, to execute.
@@ -180,10 +182,10 @@ func (c *call) cliCommand(cmd command) *cli.Command {
 	command := &cli.Command{
 		Name: cmd.name, Usage: cmd.summary, Hidden: cmd.hidden,
 		HideHelpCommand: true,
-		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return err },
+		OnUsageError:    func(_ *cli.Context, err error, _ bool) error { return err },
 		Action: func(ctx *cli.Context) error {
 			if n := cmd.maxArgs; n >= 0 && len(c.args)+len(c.rest) > n {
-				return hint.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]), synopsis(cmd))
+				return advice.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]), synopsis(cmd))
 			}
 			return cmd.action(ctx.Context, c)
 		},

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -52,7 +53,7 @@ func (c *call) discover(ctx context.Context) error {
 	}
 	repo, err := git.Discover(ctx)
 	if errors.Is(err, git.ErrNoRepository) {
-		return hint.With(err, "run it in the repository to search, or use: git -C <path> culprit")
+		return advice.With(err, "run it in the repository to search, or use: git -C <path> culprit")
 	} else if err != nil {
 		return err
 	}
@@ -159,7 +160,7 @@ func (c *call) report(document any, words string) error {
 }
 
 // result prints what an engine's method returned.
-func (c *call) result(r *engine.Result, err error) error {
+func (c *call) result(r *result.Result, err error) error {
 	if err != nil {
 		return err
 	}
@@ -170,7 +171,7 @@ func (c *call) result(r *engine.Result, err error) error {
 	return c.conclude(r, words)
 }
 
-func (c *call) conclude(r *engine.Result, words string) error {
+func (c *call) conclude(r *result.Result, words string) error {
 	err := c.report(r, words)
 	if err == nil && (r.Status == state.Ambiguous || r.Status == state.Failed) {
 		return errNoCulprit

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -33,7 +33,7 @@ func configCommand() command {
 			if err != nil {
 				return err
 			}
-			doc := document{Version: engine.Version, Checks: append([]string{}, req.Sources.CheckNames()...)}
+			doc := document{Version: result.Version, Checks: append([]string{}, req.Sources.CheckNames()...)}
 			var rows [][]string
 			for _, o := range config.Options {
 				a, set := resolved.Winners.Get(o.Name)

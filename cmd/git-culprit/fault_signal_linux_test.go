@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // lingering leaves a process behind that only SIGKILL ends, if asked to. It notes in
@@ -38,7 +38,7 @@ func TestFaultSignals(t *testing.T) {
 			for span := time.Duration(0); left > 0; {
 				culprit := 1 + random.IntN(64)
 				args := []string{fmt.Sprint("-j", jobs), "c0..c64", "-x", fmt.Sprint(lingering, "test $(cat n) -lt ", culprit)}
-				began, stored := time.Now(), []engine.Probe{}
+				began, stored := time.Now(), []result.Probe{}
 				for done := false; !done; {
 					p := b.search(args...)
 					p.SysProcAttr, p.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
@@ -85,12 +85,12 @@ var probeLine = regexp.MustCompile(`(?m)^  (good|bad) `)
 
 // wantResumable checks what a signal left: the verdicts from before, each one that
 // was shown since, and no false one.
-func (b *sandbox) wantResumable(p *process, before []engine.Probe, culprit int) (stored []engine.Probe, found bool) {
+func (b *sandbox) wantResumable(p *process, before []result.Probe, culprit int) (stored []result.Probe, found bool) {
 	b.Helper()
 	if code := p.ProcessState.ExitCode(); code >= 0 && code <= exitSignal {
 		b.Fatalf("exit code %d after a signal:\n%s", code, &p.stderr)
 	}
-	var list engine.List
+	var list result.List
 	b.must(json.Unmarshal([]byte(b.shell("git-culprit list --json")), &list))
 	if len(list.Sessions) > 1 || len(list.Unreadable) > 0 {
 		b.Fatalf("want one session, got %+v", list)
@@ -102,7 +102,7 @@ func (b *sandbox) wantResumable(p *process, before []engine.Probe, culprit int) 
 		}
 	}
 	shown := len(probeLine.FindAll(p.stderr.Bytes(), -1))
-	if len(stored) < len(before)+shown || !slices.EqualFunc(before, stored[:len(before)], func(a, b engine.Probe) bool { return a.Output == b.Output }) {
+	if len(stored) < len(before)+shown || !slices.EqualFunc(before, stored[:len(before)], func(a, b result.Probe) bool { return a.Output == b.Output }) {
 		b.Fatalf("%d verdicts were stored and %d more shown, but now there are %d", len(before), shown, len(stored))
 	}
 	return stored, found

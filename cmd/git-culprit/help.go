@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/man"
 )
 
@@ -21,7 +21,7 @@ func helpCommand() command {
 			if cmd, ok := findCommand(topic); ok {
 				return c.print(usage(cmd))
 			}
-			return hint.With(fmt.Errorf("no help on %q", topic), "the topics are: "+strings.Join(man.Topics(), ", "))
+			return advice.With(fmt.Errorf("no help on %q", topic), "the topics are: "+strings.Join(man.Topics(), ", "))
 		},
 	}
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 func logCommand() command {
@@ -18,7 +18,7 @@ func logCommand() command {
 			if err != nil {
 				return err
 			}
-			return c.report(document{engine.Version, log}, log)
+			return c.report(document{result.Version, log}, log)
 		}),
 	}
 }

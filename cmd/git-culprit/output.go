@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 func outputCommand() command {
 	type document struct {
 		Version int          `json:"version"`
-		Probe   engine.Probe `json:"probe"`
+		Probe   result.Probe `json:"probe"`
 		Text    string       `json:"text"`
 	}
 	return command{
@@ -26,7 +26,7 @@ func outputCommand() command {
 			if err != nil {
 				return fmt.Errorf("read the output: %w", err)
 			}
-			return c.report(document{engine.Version, probe, string(output)}, string(output))
+			return c.report(document{result.Version, probe, string(output)}, string(output))
 		}),
 	}
 }

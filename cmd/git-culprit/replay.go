@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/bisectlog"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -18,7 +18,7 @@ func replayCommand() command {
 		flags: reportFlags(optionFlags(config.Search)...), maxArgs: 1, completes: "file",
 		action: func(ctx context.Context, c *call) error {
 			if c.arg() == "" {
-				return hint.With(errors.New("no log was given"), "write one with: git bisect log > <file>")
+				return advice.With(errors.New("no log was given"), "write one with: git bisect log > <file>")
 			}
 			req, err := c.request(ctx)
 			if err != nil {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/report"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 var (
@@ -37,20 +37,20 @@ func writeReport(ctx context.Context, c *call) error {
 		implied = "html"
 	}
 	format := strings.ToLower(cmp.Or(c.value(formatFlag.name), implied))
-	write := map[string]func(*engine.Story) (string, error){"md": report.Markdown, "html": report.HTML}[format]
+	write := map[string]func(*result.Timeline) (string, error){"md": report.Markdown, "html": report.HTML}[format]
 	if write == nil {
 		return fmt.Errorf("--format: %q is neither md nor html", format)
 	}
-	story, err := c.engine.Story(ctx, c.session())
+	timeline, err := c.engine.Timeline(ctx, c.session())
 	if err != nil {
 		return err
 	}
-	page, err := write(story)
+	page, err := write(timeline)
 	if err != nil {
 		return err
 	}
 	if file == "" || file == "-" {
-		return c.report(document{Version: engine.Version, Format: format, Report: page}, page)
+		return c.report(document{Version: result.Version, Format: format, Report: page}, page)
 	}
 	if file, err = c.engine.Place().Abs(file); err == nil {
 		err = os.WriteFile(file, []byte(page), 0o666)
@@ -58,5 +58,5 @@ func writeReport(ctx context.Context, c *call) error {
 	if err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
-	return c.report(document{Version: engine.Version, Format: format, File: file}, "")
+	return c.report(document{Version: result.Version, Format: format, File: file}, "")
 }

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 func resetCommand() command {
@@ -23,7 +24,7 @@ func resetCommand() command {
 			// git bisect reset takes the commit to go back to.
 			target := c.arg()
 			if target != "" && !c.isRevision(ctx, target) {
-				return hint.With(fmt.Errorf("unknown revision %q", target), "to delete a session by its id, give --session")
+				return advice.With(fmt.Errorf("unknown revision %q", target), "to delete a session by its id, give --session")
 			}
 			deleted, err := reset(ctx, c)
 			if err != nil {
@@ -36,7 +37,7 @@ func resetCommand() command {
 			if target != "" {
 				words += "Your checkout was never moved, so nothing needs moving back.\n"
 			}
-			return c.report(document{engine.Version, deleted}, words)
+			return c.report(document{result.Version, deleted}, words)
 		}),
 	}
 }

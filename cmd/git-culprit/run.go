@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 )
 
 func runCommand() command {
@@ -34,7 +34,7 @@ func (c *call) addEnds(end, arg string) error {
 	ends := map[string]string{end: arg}
 	if good, bad, isRange := strings.Cut(arg, ".."); isRange {
 		if strings.HasPrefix(bad, ".") || strings.Contains(bad, "..") {
-			return hint.With(fmt.Errorf("%q is no range of the form <good>..<bad>", arg), "write it with two dots")
+			return advice.With(fmt.Errorf("%q is no range of the form <good>..<bad>", arg), "write it with two dots")
 		}
 		if ends = map[string]string{"good": good, "bad": bad}; bad == "" && c.value("bad") == "" {
 			ends["bad"] = "HEAD"

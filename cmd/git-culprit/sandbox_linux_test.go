@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // soaking is set by `make soak`.
@@ -72,7 +72,7 @@ func (b *sandbox) shell(script string) string {
 }
 
 // wantCulprit runs p to its end, if it has not started yet, and checks its answer.
-func (b *sandbox) wantCulprit(p *process, n int) *engine.Result {
+func (b *sandbox) wantCulprit(p *process, n int) *result.Result {
 	b.Helper()
 	if p.Process == nil {
 		b.must(p.Start())
@@ -80,7 +80,7 @@ func (b *sandbox) wantCulprit(p *process, n int) *engine.Result {
 	if p.ProcessState == nil {
 		_ = p.Wait()
 	}
-	var r engine.Result
+	var r result.Result
 	if err := json.Unmarshal(p.stdout.Bytes(), &r); err != nil || r.Culprit == nil || r.Culprit.Subject != "c"+strconv.Itoa(n) {
 		b.Fatalf("want the culprit c%d, got:\n%s%s", n, &p.stderr, &p.stdout)
 	}
@@ -88,7 +88,7 @@ func (b *sandbox) wantCulprit(p *process, n int) *engine.Result {
 	return &r
 }
 
-func (b *sandbox) wantTrueVerdicts(r *engine.Result, culprit int) {
+func (b *sandbox) wantTrueVerdicts(r *result.Result, culprit int) {
 	b.Helper()
 	for _, p := range r.Probes {
 		n, _ := strconv.Atoi(b.subject(p)[1:])
@@ -99,7 +99,7 @@ func (b *sandbox) wantTrueVerdicts(r *engine.Result, culprit int) {
 }
 
 // subject asks git if the probe has none, as a signal can cut that look-up short.
-func (b *sandbox) subject(p engine.Probe) string {
+func (b *sandbox) subject(p result.Probe) string {
 	if p.Subject == "" {
 		return b.shell("git show -s --format=%s " + p.Commit)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -56,7 +56,7 @@ func split(cmd command, words []string, isRevision func(string) bool) (commandLi
 		case cmd.name != "run" || len(line.args) == 0 && isEnd(cmd, line, words, isRevision):
 			line.args = append(line.args, words[0])
 		case len(line.args) > 0 && slices.Index(words, "--") == 1 && !isProgram(words[0]) && isRevision(words[0]):
-			return line, hint.With(fmt.Errorf("run takes one range, and %q is a second revision", words[0]), "write <good>..<bad>, or use --good and --bad")
+			return line, advice.With(fmt.Errorf("run takes one range, and %q is a second revision", words[0]), "write <good>..<bad>, or use --good and --bad")
 		default:
 			line.rest = words
 			return line, nil
@@ -159,5 +159,5 @@ func unknownFlag(cmd command, word string) error {
 	if len(names) == 0 {
 		return err
 	}
-	return hint.With(err, fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name))
+	return advice.With(err, fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -48,7 +48,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 				t.Errorf("it does not open whole:\n%s", diff)
 			}
 
-			call := func(args ...string) (r engine.Result) {
+			call := func(args ...string) (r result.Result) {
 				cmd := exec.Command("git-culprit", append(args, "--json", "--session", s.ID)...)
 				cmd.Dir, cmd.Env = repo, env
 				out, _ := cmd.Output()

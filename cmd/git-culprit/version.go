@@ -4,7 +4,7 @@ import (
 	"context"
 	"runtime/debug"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // version is set by the linker in a release.
@@ -27,7 +27,7 @@ func versionCommand() command {
 	return command{
 		name: "version", summary: "print the version", flags: []flag{jsonFlag},
 		action: func(_ context.Context, c *call) error {
-			return c.report(document{engine.Version, release()}, "git-culprit version "+release()+"\n")
+			return c.report(document{result.Version, release()}, "git-culprit version "+release()+"\n")
 		},
 	}
 }

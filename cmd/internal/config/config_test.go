@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 )
 
 const sample = `timeout = 30
@@ -80,8 +80,8 @@ func TestBadFilesAreNamed(t *testing.T) {
 		strings.Repeat("#", 1<<20+100): "larger than the limit of 1 MiB",
 	} {
 		_, err := resolveFile(t, content)
-		if err == nil || !strings.Contains(err.Error(), ".culprit.toml") || !strings.Contains(err.Error()+" "+strings.Join(hint.Of(err), " "), want) {
-			t.Errorf("%.40q: got %v %q, want the file's name and %q", content, err, hint.Of(err), want)
+		if err == nil || !strings.Contains(err.Error(), ".culprit.toml") || !strings.Contains(err.Error()+" "+strings.Join(advice.Lines(advice.Of(err)), " "), want) {
+			t.Errorf("%.40q: got %v %q, want the file's name and %q", content, err, advice.Of(err), want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
 // Config is the value of every option.
@@ -66,10 +67,14 @@ type Option struct {
 	Powerful bool
 	// Personal options come from the user only, never from a repository or an agent.
 	Personal bool
+	// Local options say where probes run. A command for other people leaves them out.
+	Local bool
 
 	value
 	// locate turns a path as it was written into what a session stores.
 	locate func(at Place, path string) (string, error)
+	// toProbes passes the value on to what runs the probes, if it matters there.
+	toProbes func(to *worktree.Check, from *state.Settings)
 }
 
 // Limits, far above real use.
@@ -91,7 +96,8 @@ var Options = []*Option{
 	},
 	{
 		Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",
-		value: str(func(c *Config) *string { return &c.Exec }, nil),
+		value:    str(func(c *Config) *string { return &c.Exec }, nil),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Script = from.Exec },
 	},
 	{
 		Name: "check", Arg: "name", Usage: "a named check from the configuration",
@@ -99,15 +105,18 @@ var Options = []*Option{
 	},
 	{
 		Name: "build", Arg: "string", Powerful: true, Voids: VoidsAll, Usage: "a shell command to run before the check; if it fails, the commit is skipped",
-		value: str(func(c *Config) *string { return &c.Build }, nil),
+		value:    str(func(c *Config) *string { return &c.Build }, nil),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Build = from.Build },
 	},
 	{
 		Name: "timeout", Arg: "duration", Default: "300s", Voids: VoidsTimeouts, Usage: "limit for one run of the check, such as 90, 90s or 5m; 0 for none",
-		value: duration(func(c *Config) *time.Duration { return &c.Timeout }),
+		value:    duration(func(c *Config) *time.Duration { return &c.Timeout }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Timeout = from.Timeout },
 	},
 	{
 		Name: "build-timeout", Arg: "duration", Default: "0", Voids: VoidsTimeouts, Usage: "limit for one build; 0 for none",
-		value: duration(func(c *Config) *time.Duration { return &c.BuildTimeout }),
+		value:    duration(func(c *Config) *time.Duration { return &c.BuildTimeout }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.BuildTimeout = from.BuildTimeout },
 	},
 	{
 		Name: "on-timeout", Arg: "verdict", Default: "skip", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip, or bad when the hang is the bug",
@@ -115,19 +124,20 @@ var Options = []*Option{
 	},
 	{
 		Name: "bad-if", Arg: "regex", Voids: VoidsAll, Usage: "a failure is bad only if its output matches; any other is a skip",
-		value: str(func(c *Config) *string { return &c.BadIf }, checkRegex),
+		value:    str(func(c *Config) *string { return &c.BadIf }, checkRegex),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Match = from.BadIf },
 	},
 	{
 		Name: "abort-on", Arg: "codes", Usage: "exit codes that pause the session without a verdict, such as 3,128-255",
-		value: scalar(Text, func(c *Config) *[]int { return &c.AbortOn }, parseCodes),
+		value: scalar(Text, func(c *Config) *[]int { return &c.AbortOn }, parseCodes, formatCodes),
 	},
 	{
 		Name: "find-fix", Default: "false", Usage: "look for a fix: the old end fails and the new one passes",
-		value: toggle(func(c *Config, on bool) { c.FindFix = on }),
+		value: toggle(func(c *Config) *bool { return &c.FindFix }),
 	},
 	{
 		Name: "first-parent", Default: "false", Usage: "stop at the mainline, and do not enter merges",
-		value: toggle(func(c *Config, on bool) { c.FirstParent = on }),
+		value: toggle(func(c *Config) *bool { return &c.FirstParent }),
 	},
 	{
 		Name: "path", Arg: "pathspec", locate: Place.pathspec, Usage: "look first at commits that touch it; a hint, never a filter",
@@ -139,7 +149,8 @@ var Options = []*Option{
 	},
 	{
 		Name: "link", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "link a file or folder of your checkout into each probe",
-		value: list(func(c *Config) *[]string { return &c.Link }),
+		value:    list(func(c *Config) *[]string { return &c.Link }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Link = from.Link },
 	},
 	{
 		Name: "patch", Arg: "rev|file", Powerful: true, Voids: VoidsAll, locate: Place.fileOrRevision, Usage: "apply an unrelated fix to each probe that lacks it",
@@ -147,27 +158,28 @@ var Options = []*Option{
 	},
 	{
 		Name: "fresh", Default: "false", Usage: "delete ignored files, such as build output, before each probe",
-		value: toggle(func(c *Config, on bool) { c.Fresh = on }),
+		value: toggle(func(c *Config) *bool { return &c.Fresh }),
 	},
 	{
 		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; 0 for never",
 		value: integer(func(c *Config) *int { return &c.Confirm }, 0, maxConfirm),
 	},
 	{
-		Name: "jobs", Short: "j", Arg: "n", Default: "1", Usage: "how many probes to run at once",
+		Name: "jobs", Short: "j", Arg: "n", Default: "1", Local: true, Usage: "how many probes to run at once",
 		value: integer(func(c *Config) *int { return &c.Jobs }, 1, maxJobs),
 	},
 	{
 		Name: "flaky", Usage: "search statistically, for a check that fails only sometimes",
-		value: toggle(func(c *Config, on bool) { c.Flaky, c.NeverFlaky = on, !on }),
+		value: tristate(func(c *Config) *bool { return &c.Flaky }, func(c *Config) *bool { return &c.NeverFlaky }),
 	},
 	{
 		Name: "metric", Arg: "what", Voids: VoidsAll, Usage: "search for a change in a number: time, memory, or a regex with one group",
-		value: str(func(c *Config) *string { return &c.Metric }, checkMetric),
+		value:    str(func(c *Config) *string { return &c.Metric }, checkMetric),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.Capture = metricPattern(from) },
 	},
 	{
 		Name: "confidence", Arg: "p", Default: "0.99", Usage: "how sure a statistical search must be",
-		value: scalar(Number, func(c *Config) *float64 { return &c.Confidence }, parseConfidence),
+		value: scalar(Number, func(c *Config) *float64 { return &c.Confidence }, parseConfidence, formatNumber),
 	},
 	{
 		Name: "max-runs", Arg: "n", Default: "1000", Usage: "the most runs for a statistical search, and for explain",
@@ -175,7 +187,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "explain", Default: "false", Usage: "narrow the culprit to hunks once it is found",
-		value: toggle(func(c *Config, on bool) { c.Explain = on }),
+		value: toggle(func(c *Config) *bool { return &c.Explain }),
 	},
 	{
 		Name: "term-old", Arg: "word", Usage: "your own word for the state before the change",
@@ -186,24 +198,24 @@ var Options = []*Option{
 		value: str(func(c *Config) *string { return &c.TermNew }, checkTerm),
 	},
 	{
-		Name: "launcher", Arg: "command", Powerful: true, Personal: true, Usage: "run probes on another machine, through a command such as ssh or srun",
+		Name: "launcher", Arg: "command", Powerful: true, Personal: true, Local: true, Usage: "run probes on another machine, through a command such as ssh or srun",
 		value: list(func(c *Config) *[]string { return &c.Launchers }),
 	},
 	{
-		Name: "worker-path", Arg: "path", Powerful: true, Personal: true, Usage: "where git-culprit is on the other machines",
+		Name: "worker-path", Arg: "path", Powerful: true, Personal: true, Local: true, Usage: "where git-culprit is on the other machines",
 		value: str(func(c *Config) *string { return &c.WorkerPath }, nil),
 	},
 	{
-		Name: "worktree-dir", Arg: "dir", Powerful: true, locate: Place.Abs, Usage: "where probe worktrees live, if not in .git/culprit/wt",
+		Name: "worktree-dir", Arg: "dir", Powerful: true, locate: Place.Abs, Local: true, Usage: "where probe worktrees live, if not in .git/culprit/wt",
 		value: str(func(c *Config) *string { return &c.WorktreeDir }, nil),
 	},
 	{
 		Name: "quiet", Short: "q", Default: "false", Group: Display, Usage: "print no progress",
-		value: toggle(func(c *Config, on bool) { c.Quiet = on }),
+		value: toggle(func(c *Config) *bool { return &c.Quiet }),
 	},
 	{
 		Name: "verbose", Short: "v", Default: "false", Group: Display, Usage: "show the check's output as it runs",
-		value: toggle(func(c *Config, on bool) { c.Verbose = on }),
+		value: toggle(func(c *Config) *bool { return &c.Verbose }),
 	},
 	{
 		Name: "color", Arg: "when", Default: "auto", Choices: []string{"auto", "always", "never"}, Group: Display, Usage: "auto, always or never",

@@ -62,8 +62,24 @@ func (at Place) inCheckout(name string) (string, error) {
 	return rel, worktree.CheckPath(rel)
 }
 
+// exclusions start a pathspec that leaves paths out.
+var exclusions = []string{":!", ":^", ":(exclude)"}
+
+// pathspecFrom writes a stored pathspec as it is typed in a folder of the checkout.
+func pathspecFrom(dir, spec string) string {
+	for _, exclude := range exclusions {
+		if rest, ok := strings.CutPrefix(spec, exclude); ok {
+			return exclude + SeenFrom(dir, rest)
+		}
+	}
+	if strings.HasPrefix(spec, ":") {
+		return spec
+	}
+	return SeenFrom(dir, spec)
+}
+
 func (at Place) pathspec(spec string) (string, error) {
-	for _, exclude := range []string{":!", ":^", ":(exclude)"} {
+	for _, exclude := range exclusions {
 		if rest, ok := strings.CutPrefix(spec, exclude); ok {
 			return exclude + path.Join(at.Prefix, rest), nil
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -108,7 +108,7 @@ func (s *Sources) Resolve(given Given, useDefaultCheck bool) (*Resolved, error) 
 		return nil, errors.New("the check is given twice, with --exec and as a command")
 	}
 	if slices.ContainsFunc(given.Command, func(word string) bool { return !utf8.ValidString(word) }) {
-		return nil, hint.With(errors.New("the command is not UTF-8 text"), "put it in a script, and run that")
+		return nil, advice.With(errors.New("the command is not UTF-8 text"), "put it in a script, and run that")
 	}
 	choosesCheck := func(a Assignment) bool { return a.Option.Name == "exec" || a.Option.Name == "check" }
 	r := &Resolved{OfCheck: given.Flags}
@@ -152,9 +152,9 @@ func (s *Sources) check(name string) (Layer, error) {
 	if layer, ok := s.checks[strings.ToLower(name)]; ok {
 		return layer, nil
 	}
-	advice := "define it with: git config " + text.Quote("culprit."+name+".exec") + " '<command>'"
+	remedy := advice.TryShell("define it with", "git config "+text.Quote("culprit."+name+".exec")+" '<command>'")
 	if len(s.checks) > 0 {
-		advice = fmt.Sprintf("did you mean %q? The checks are: %s", text.Nearest(name, s.CheckNames()), strings.Join(s.CheckNames(), ", "))
+		remedy = advice.Say("did you mean %q? The checks are: %s", text.Nearest(name, s.CheckNames()), strings.Join(s.CheckNames(), ", "))
 	}
-	return nil, hint.With(fmt.Errorf("no check is named %q", name), advice)
+	return nil, advice.Attach(fmt.Errorf("no check is named %q", name), remedy)
 }

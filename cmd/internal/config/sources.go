@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -119,9 +119,9 @@ func findKey(key, prefix string, spell func(*Option) string, check string) (*Opt
 		for _, o := range Options {
 			keys = append(keys, spell(o))
 		}
-		return nil, hint.With(fmt.Errorf("unknown key %q", prefix+key), fmt.Sprintf("did you mean %q?", prefix+text.Nearest(key, keys)))
+		return nil, advice.With(fmt.Errorf("unknown key %q", prefix+key), fmt.Sprintf("did you mean %q?", prefix+text.Nearest(key, keys)))
 	case o.Name == "check" && check != "":
-		return nil, hint.With(fmt.Errorf("key %q: a check cannot name another", prefix+key), "to set the default check, put the key before the first [table]")
+		return nil, advice.With(fmt.Errorf("key %q: a check cannot name another", prefix+key), "to set the default check, put the key before the first [table]")
 	}
 	return o, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -79,7 +79,7 @@ func (s *Sources) addTOML(path string, inRepository bool) error {
 		if strings.EqualFold(name, "checks") {
 			if len(key) < 3 {
 				if n.table == nil || key[len(key)-1] == "" {
-					return hint.With(fmt.Errorf("%s: key %q is no table with a name", path, key), "write [checks.<name>], and exec = \"<command>\" under it")
+					return advice.With(fmt.Errorf("%s: key %q is no table with a name", path, key), "write [checks.<name>], and exec = \"<command>\" under it")
 				}
 				continue
 			}
@@ -108,7 +108,7 @@ func (s *Sources) assignTOML(path string, key toml.Key, check, name string, n *n
 		prefix = key[:2].String() + "."
 	}
 	if n.table != nil || len(key) != 1 && len(key) != 3 || len(key) == 3 && check == "" {
-		return Assignment{}, hint.With(fmt.Errorf("%s: unknown table in %q", path, key), "the only tables are [checks.<name>]")
+		return Assignment{}, advice.With(fmt.Errorf("%s: unknown table in %q", path, key), "the only tables are [checks.<name>]")
 	}
 	o, err := findKey(name, prefix, func(o *Option) string { return o.Name }, check)
 	if err != nil {

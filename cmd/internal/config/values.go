@@ -11,73 +11,141 @@ import (
 	"time"
 )
 
-// A value parses an option's text and stores it in a Config.
+// A value parses an option's text and stores it in a Config, and writes it again.
 type value struct {
 	Kind Kind
 	set  func(c *Config, texts []string) error
+	// get returns no text for an option that is empty.
+	get func(c *Config) []string
 }
 
 // scalar is a value of which the last one given counts.
-func scalar[T any](kind Kind, field func(*Config) *T, parse func(string) (T, error)) value {
-	return value{Kind: kind, set: func(c *Config, texts []string) (err error) {
-		*field(c), err = parse(texts[len(texts)-1])
-		return err
-	}}
+func scalar[T any](kind Kind, field func(*Config) *T, parse func(string) (T, error), format func(T) string) value {
+	return value{
+		Kind: kind,
+		set: func(c *Config, texts []string) (err error) {
+			*field(c), err = parse(texts[len(texts)-1])
+			return err
+		},
+		get: func(c *Config) []string { return withoutEmpty([]string{format(*field(c))}) },
+	}
+}
+
+func withoutEmpty(texts []string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" })
 }
 
 func str(field func(*Config) *string, check func(string) error) value {
-	return scalar(Text, field, func(s string) (string, error) {
+	parse := func(s string) (string, error) {
 		if check != nil && s != "" {
 			return s, check(s)
 		}
 		return s, nil
-	})
+	}
+	return scalar(Text, field, parse, func(s string) string { return s })
 }
 
 // list drops empty items, so that an empty value clears a weaker source's list.
 func list(field func(*Config) *[]string) value {
-	return value{Kind: List, set: func(c *Config, texts []string) error {
-		*field(c) = slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" })
-		return nil
-	}}
+	return value{
+		Kind: List,
+		set: func(c *Config, texts []string) error {
+			*field(c) = withoutEmpty(texts)
+			return nil
+		},
+		get: func(c *Config) []string { return *field(c) },
+	}
 }
 
-func toggle(store func(*Config, bool)) value {
-	return value{Kind: Switch, set: func(c *Config, texts []string) error {
-		switch strings.ToLower(strings.TrimSpace(texts[len(texts)-1])) {
-		case "true", "yes", "on", "1":
-			store(c, true)
-		case "false", "no", "off", "0", "":
-			store(c, false)
-		default:
-			return errors.New("want true or false")
-		}
-		return nil
-	}}
+// toggle is a switch that a field holds.
+func toggle(field func(*Config) *bool) value {
+	return scalar(Switch, field, parseSwitch, strconv.FormatBool)
+}
+
+// toggleOff is a switch that is on by default, so its field says that it is off.
+func toggleOff(off func(*Config) *bool) value {
+	parse := func(s string) (bool, error) {
+		on, err := parseSwitch(s)
+		return !on, err
+	}
+	return scalar(Switch, off, parse, func(off bool) string { return strconv.FormatBool(!off) })
+}
+
+// tristate is a switch that the search may also decide: then neither field is set.
+func tristate(on, off func(*Config) *bool) value {
+	return value{
+		Kind: Switch,
+		set: func(c *Config, texts []string) error {
+			isOn, err := parseSwitch(texts[len(texts)-1])
+			*on(c) = isOn
+			*off(c) = !isOn
+			return err
+		},
+		get: func(c *Config) []string {
+			if !*on(c) && !*off(c) {
+				return nil
+			}
+			return []string{strconv.FormatBool(*on(c))}
+		},
+	}
+}
+
+func parseSwitch(s string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(s)) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0", "":
+		return false, nil
+	}
+	return false, errors.New("want true or false")
 }
 
 func integer(field func(*Config) *int, least, most int) value {
-	return scalar(Integer, field, func(s string) (int, error) {
+	parse := func(s string) (int, error) {
 		n, err := strconv.Atoi(strings.TrimSpace(s))
 		if err != nil || n < least || n > most {
 			return 0, fmt.Errorf("want a whole number from %d to %d", least, most)
 		}
 		return n, nil
-	})
+	}
+	return scalar(Integer, field, parse, strconv.Itoa)
 }
 
 func duration(field func(*Config) *time.Duration) value {
-	return scalar(Duration, field, func(s string) (time.Duration, error) {
-		s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
-		if _, err := strconv.ParseFloat(s, 64); err == nil {
-			s += "s"
+	return scalar(Duration, field, parseDuration, time.Duration.String)
+}
+
+func parseDuration(s string) (time.Duration, error) {
+	s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	if _, err := strconv.ParseFloat(s, 64); err == nil {
+		s += "s"
+	}
+	d, err := time.ParseDuration(s)
+	if err != nil || d < 0 {
+		return 0, errors.New("want a duration such as 90, 90s or 5m")
+	}
+	return d, nil
+}
+
+func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+// formatCodes writes exit codes as in 3,128-255.
+func formatCodes(codes []int) string {
+	var parts []string
+	codes = slices.Sorted(slices.Values(codes))
+	for len(codes) > 0 {
+		n := 1
+		for n < len(codes) && codes[n] == codes[0]+n {
+			n++
 		}
-		d, err := time.ParseDuration(s)
-		if err != nil || d < 0 {
-			return 0, errors.New("want a duration such as 90, 90s or 5m")
+		part := strconv.Itoa(codes[0])
+		if n > 1 {
+			part += "-" + strconv.Itoa(codes[n-1])
 		}
-		return d, nil
-	})
+		parts = append(parts, part)
+		codes = codes[n:]
+	}
+	return strings.Join(parts, ",")
 }
 
 func parseConfidence(s string) (float64, error) {

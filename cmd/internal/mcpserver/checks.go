@@ -8,7 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s *service) listChecks() server.ServerTool {
 			return nil, err
 		}
 		checks, problems := configuredChecks(sources)
-		out := &checksReply{Version: engine.Version, Commands: s.guard.policy, Checks: checks[:min(len(checks), maxChecks)]}
+		out := &checksReply{Version: result.Version, Commands: s.guard.policy, Checks: checks[:min(len(checks), maxChecks)]}
 		var w lines
 		if len(checks) == 0 {
 			w.add("No check is configured. Ask the user for one.")

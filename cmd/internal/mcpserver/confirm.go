@@ -14,7 +14,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -30,12 +31,12 @@ func (*question) Error() string { return "the user has not confirmed the session
 
 func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string) error {
 	var powers strings.Builder
-	for _, p := range powersOf(&s.Settings) {
-		if p.option == "command" && len(p.values) > 0 {
-			p.values = []string{text.Quote(p.values...)}
+	for _, p := range config.Powers(&s.Settings) {
+		if p.Option == "command" && len(p.Values) > 0 {
+			p.Values = []string{text.Quote(p.Values...)}
 		}
-		for _, value := range p.values {
-			fmt.Fprintf(&powers, "\n%s: %s", argumentName(p.option), visible(value))
+		for _, value := range p.Values {
+			fmt.Fprintf(&powers, "\n%s: %s", argumentName(p.Option), visible(value))
 		}
 	}
 	if powers.Len() == 0 {
@@ -66,7 +67,7 @@ func visible(value string) string {
 
 func (q *question) ask(ctx context.Context) *mcp.CallToolResult {
 	if !canAsk(ctx) {
-		return failure(hint.With(errors.New("the user must confirm each command (--commands ask), and this client cannot ask them: it lacks elicitation"),
+		return failure(advice.With(errors.New("the user must confirm each command (--commands ask), and this client cannot ask them: it lacks elicitation"),
 			"ask the user to run the search on the command line, or to start the server with --commands named"))
 	}
 	return server.NewInputRequestBuilder(q.seal).Elicit(questionKey, mcp.ElicitationParams{
@@ -93,7 +94,7 @@ func answer(req mcp.CallToolRequest) (string, error) {
 		return "", nil
 	}
 	if r := server.ElicitationResponse(req.Params.InputResponses, questionKey); r == nil || r.Action != mcp.ElicitationResponseActionAccept {
-		return "", hint.With(errors.New("the user did not confirm the command, so nothing was run"), "do not try a variant of it; ask the user which check they want")
+		return "", advice.With(errors.New("the user did not confirm the command, so nothing was run"), "do not try a variant of it; ask the user which check they want")
 	}
 	return req.Params.RequestState, nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // What a reply holds at most. Whoever wrote the repository must not be able to fill
@@ -18,7 +18,7 @@ const (
 
 // A document is the command line's JSON document, with long lists cut.
 type document struct {
-	engine.Result
+	result.Result
 	ProbesOmitted   int      `json:"probes_omitted,omitempty" jsonschema:"How many earlier probes are left out."`
 	SuspectsOmitted int      `json:"suspects_omitted,omitempty" jsonschema:"How many newer suspects are left out."`
 	Cut             []string `json:"cut,omitempty" jsonschema:"The other fields that are cut short."`
@@ -31,12 +31,12 @@ type sessionReply struct {
 }
 
 // describe makes the reply for a result, with notes that the session does not keep.
-func describe(r *engine.Result, notes ...string) *sessionReply {
+func describe(r *result.Result, notes ...string) *sessionReply {
 	return describeAs(r, nextStep(r), notes...)
 }
 
 // describeAs is describe for a caller who knows better what to do next.
-func describeAs(r *engine.Result, next string, notes ...string) *sessionReply {
+func describeAs(r *result.Result, next string, notes ...string) *sessionReply {
 	d := abridge(r, maxProbes, maxListed)
 	d.Notes = slices.Concat(d.Notes, notes)
 	return &sessionReply{worded{summarize(r, &d, next)}, d}
@@ -44,7 +44,7 @@ func describeAs(r *engine.Result, next string, notes ...string) *sessionReply {
 
 // abridge keeps the last probes and the first suspects. It leaves r as it is,
 // because several calls may report one job's result.
-func abridge(r *engine.Result, probes, suspects int) document {
+func abridge(r *result.Result, probes, suspects int) document {
 	d := document{Result: *r, ProbesOmitted: max(0, len(r.Probes)-probes), SuspectsOmitted: max(0, len(r.Suspects)-suspects)}
 	d.Probes, d.Suspects = slices.Clone(r.Probes[d.ProbesOmitted:]), r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
 	for i := range d.Probes {

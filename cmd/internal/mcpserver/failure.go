@@ -3,14 +3,14 @@ package mcpserver
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // maxErrorBytes bounds an error, which may quote an argument or git's output.
@@ -18,47 +18,66 @@ const maxErrorBytes = 2000
 
 // failure is a tool error that says what to do next.
 func failure(err error) *mcp.CallToolResult {
-	hints := inToolTerms(hint.Of(err))
+	hints := inToolTerms(advice.Of(err))
 	if len(hints) == 0 {
 		hints = []string{"correct that and call again, or tell the user"}
 	}
-	return mcp.NewToolResultError(render.Style{}.Error(hint.With(errors.New(clip(err.Error(), maxErrorBytes)), hints...)))
+	clipped := errors.New(clip(err.Error(), maxErrorBytes))
+	return mcp.NewToolResultError(render.Style{}.Error(advice.With(clipped, hints...)))
 }
 
 var (
-	commandInHint = regexp.MustCompile(`git culprit ([a-z]+)( --session \w+)?(.*)`)
-	optionInHint  = regexp.MustCompile(` --([a-z-]+)`)
-	toolOfCommand = map[string]string{
+	toolOfVerb = map[string]string{
 		"status": "bisect_status", "log": "bisect_status", "list": "list_bisect_sessions", "stop": "stop_bisect",
 		"reset": "reset_bisect", "output": "probe_output", "explain": "explain_culprit", "run": "run_bisect",
 	}
-	optionsOfCommand = map[string][]string{"run": runOptions, "explain": explainOptions}
+	optionsOfVerb = map[string][]string{"run": runOptions, "explain": explainOptions}
 )
 
-// inToolTerms rewrites the engine's hints, which end in commands, to name tools.
-func inToolTerms(hints []string) []string {
-	var rewritten []string
-	for _, h := range hints {
-		rewritten = append(rewritten, commandInHint.ReplaceAllStringFunc(clip(h, maxErrorBytes), asToolCall))
+// inToolTerms words advice for an agent. A command that no tool matches stays as it is,
+// for the user to run.
+func inToolTerms(hints []advice.Advice) []string {
+	var lines []string
+	for _, hint := range hints {
+		line := hint.String()
+		if call, ok := asToolCall(hint.Command); ok {
+			line = hint.Text + ": " + call
+		}
+		lines = append(lines, clip(line, maxErrorBytes))
 	}
-	return rewritten
+	return lines
 }
 
-// asToolCall leaves a command that no tool matches as it is, for the user to run.
-func asToolCall(command string) string {
-	parts := commandInHint.FindStringSubmatch(command)
-	name, session, rest := parts[1], parts[2], parts[3]
-	if slices.Contains(verdicts, name) {
-		return fmt.Sprintf("mark_commit with the verdict %q%s", name, strings.Replace(rest, " ", " and the ref ", 1))
-	} else if toolOfCommand[name] == "" || name == "run" && session == "" {
-		return command
+func asToolCall(c *advice.Command) (string, bool) {
+	if c == nil || len(c.Env) > 0 {
+		return "", false
 	}
-	for _, option := range optionInHint.FindAllStringSubmatch(rest, -1) {
-		if !slices.Contains(optionsOfCommand[name], option[1]) {
-			return command
+	rest := slices.Clone(c.Args)
+	for _, o := range c.Options {
+		name, isOff := strings.CutPrefix(o.Name, "no-")
+		if !slices.Contains(optionsOfVerb[c.Verb], name) {
+			return "", false
+		}
+		rest = append(rest, "with", argumentName(name))
+		if isOff {
+			rest = append(rest, "false")
+		} else if !o.Bare {
+			rest = append(rest, text.Quote(o.Value))
 		}
 	}
-	return toolOfCommand[name] + optionInHint.ReplaceAllStringFunc(rest, func(option string) string {
-		return " with " + argumentName(option[len(" --"):])
-	})
+	if c.Blank != "" {
+		rest = append(rest, c.Blank)
+	}
+
+	call := toolOfVerb[c.Verb]
+	switch {
+	case slices.Contains(verdicts, c.Verb):
+		call = fmt.Sprintf("mark_commit with the verdict %q", c.Verb)
+		if len(rest) > 0 {
+			call += " and the ref"
+		}
+	case call == "" || c.Verb == "run" && c.Session == "":
+		return "", false
+	}
+	return strings.Join(append([]string{call}, rest...), " "), true
 }

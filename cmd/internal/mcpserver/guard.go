@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -36,34 +36,6 @@ func (p Policy) advice() string {
 		return "This server runs only configured checks: give start_bisect a name from list_checks as check."
 	default:
 		return "This server takes check_command or the name of a configured check."
-	}
-}
-
-// A power is a setting that runs something or moves files.
-type power struct {
-	option string
-	values []string
-}
-
-// powersOf lists, in a fixed order, the values of all options that are
-// [config.Option.Powerful].
-func powersOf(t *state.Settings) []power {
-	one := func(value string) []string {
-		if value == "" {
-			return nil
-		}
-		return []string{value}
-	}
-	return []power{
-		{"exec", one(t.Exec)},
-		{"command", t.Command},
-		{"build", one(t.Build)},
-		{"copy", t.Copy},
-		{"link", t.Link},
-		{"patch", t.Patch},
-		{"launcher", t.Launchers},
-		{"worker-path", one(t.WorkerPath)},
-		{"worktree-dir", one(t.WorktreeDir)},
 	}
 }
 
@@ -122,10 +94,10 @@ func requireConfigured(ctx context.Context, e *engine.Engine, t *state.Settings)
 	if err != nil {
 		return err
 	}
-	allowed := powersOf(&configured.Settings)
-	for i, p := range powersOf(t) {
-		if !slices.Equal(p.values, allowed[i].values) {
-			return hint.With(fmt.Errorf("this server runs only configured checks (--commands named), and %s is not as configured", argumentName(p.option)),
+	allowed := config.Powers(&configured.Settings)
+	for i, p := range config.Powers(t) {
+		if !slices.Equal(p.Values, allowed[i].Values) {
+			return advice.With(fmt.Errorf("this server runs only configured checks (--commands named), and %s is not as configured", argumentName(p.Option)),
 				"call list_checks, and give start_bisect one of its names as check, with nothing else that runs a command or brings in files",
 				"if none fits, ask the user to configure one, or to run this search on the command line")
 		}

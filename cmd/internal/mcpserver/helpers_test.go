@@ -18,7 +18,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // binary is the real program, which these tests drive with the protocol's own SDK.
@@ -215,7 +215,7 @@ type args = map[string]any
 
 // A reply has the fields of every tool's structured content.
 type reply struct {
-	engine.Result
+	result.Result
 	Words         string   `json:"result"`
 	ProbesOmitted int      `json:"probes_omitted"`
 	Cut           []string `json:"cut"`

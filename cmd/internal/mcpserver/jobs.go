@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -23,7 +24,7 @@ type job struct {
 	probes int
 
 	// These are set before done is closed.
-	result *engine.Result
+	result *result.Result
 	err    error
 	ended  time.Time
 }
@@ -33,7 +34,7 @@ type errand struct {
 	tool string
 	// options is the text of the settings that it changes, for comparing errands.
 	options string
-	work    func(context.Context) (*engine.Result, error)
+	work    func(context.Context) (*result.Result, error)
 }
 
 // asksFor reports whether a call with errand e is a repeat of the one that began j.
@@ -46,12 +47,12 @@ func (j *job) tell(format string, args ...any) {
 	j.news.Store(&news)
 }
 
-func (j *job) Began(r *engine.Result) {
+func (j *job) Began(r *result.Result) {
 	j.probes = len(r.Probes)
 	j.tell("%s left", text.Count(r.Remaining, "commit"))
 }
 
-func (j *job) Probed(p engine.Probe, remaining int) {
+func (j *job) Probed(p result.Probe, remaining int) {
 	j.probes++
 	if p.Purpose == "explain" || remaining < 0 {
 		j.tell("probe %d: %s", j.probes, p.Verdict)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
 	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -52,11 +52,11 @@ func (s *service) listBisectSessions() server.ServerTool {
 		if err != nil {
 			return nil, err
 		}
-		all = slices.DeleteFunc(all, func(r *engine.Result) bool { return in.Status != "" && r.Status != in.Status })
+		all = slices.DeleteFunc(all, func(r *result.Result) bool { return in.Status != "" && r.Status != in.Status })
 		page := all[min(in.Offset, len(all)):]
 		page = page[:min(in.Limit, len(page))]
 
-		out := &listReply{Version: engine.Version, Sessions: []document{}, Total: len(all), Unreadable: unreadable[:min(len(unreadable), defaultPage)]}
+		out := &listReply{Version: result.Version, Sessions: []document{}, Total: len(all), Unreadable: unreadable[:min(len(unreadable), defaultPage)]}
 		var w lines
 		w.add("%d of %s.", len(page), text.Count(len(all), "session"))
 		for _, r := range page {
@@ -79,7 +79,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 
 // gather returns the sessions of one repository or of all, the last used first, and
 // says which do not open.
-func (s *service) gather(ctx context.Context, repoPath string) (all []*engine.Result, unreadable []string, err error) {
+func (s *service) gather(ctx context.Context, repoPath string) (all []*result.Result, unreadable []string, err error) {
 	var places []workplace
 	if repoPath != "" {
 		w, err := s.open(ctx, repoPath)
@@ -105,8 +105,8 @@ func (s *service) gather(ctx context.Context, repoPath string) (all []*engine.Re
 			repoindex.Add(w.commonDir) // Each id in the reply has to work alone.
 		}
 		unreadable = append(unreadable, list.Unreadable...)
-		all = append(all, slices.DeleteFunc(list.Sessions, func(r *engine.Result) bool { return !s.guard.roots.hold(r.Repo) })...)
+		all = append(all, slices.DeleteFunc(list.Sessions, func(r *result.Result) bool { return !s.guard.roots.hold(r.Repo) })...)
 	}
-	slices.SortStableFunc(all, func(a, b *engine.Result) int { return b.Updated.Compare(a.Updated) })
+	slices.SortStableFunc(all, func(a, b *result.Result) int { return b.Updated.Compare(a.Updated) })
 	return all, unreadable, context.Cause(ctx)
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -134,7 +134,7 @@ func (a arguments) validate(params []param) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if !slices.Contains(names, name) {
-			return nil, hint.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
+			return nil, advice.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
 		}
 	}
 	valid := arguments{}
@@ -144,7 +144,7 @@ func (a arguments) validate(params []param) (arguments, error) {
 			raw = p.schema.Default
 		}
 		if raw == nil && p.required {
-			return nil, hint.With(fmt.Errorf("%s is missing", p.name), p.name+": "+p.schema.Description)
+			return nil, advice.With(fmt.Errorf("%s is missing", p.name), p.name+": "+p.schema.Description)
 		} else if raw == nil {
 			continue
 		}
@@ -211,7 +211,7 @@ func (a arguments) flags(params []param, at config.Place) (config.Layer, error) 
 		}
 	}
 	if a["check"] != nil && a["check_command"] != nil {
-		return nil, hint.With(errors.New("the check is given twice, by check and by check_command"), "give only one of them")
+		return nil, advice.With(errors.New("the check is given twice, by check and by check_command"), "give only one of them")
 	}
 	return flags, nil
 }

@@ -15,8 +15,8 @@ func TestEveryPowerfulOptionIsGuarded(t *testing.T) {
 		}
 		var c config.Config
 		config.Layer{{Option: o, Values: []string{"value"}}}.Apply(&c)
-		if !slices.ContainsFunc(powersOf(&c.Settings), func(p power) bool { return p.option == o.Name && slices.Equal(p.values, []string{"value"}) }) {
-			t.Errorf("powersOf leaves out %s", o.Name)
+		if !slices.ContainsFunc(config.Powers(&c.Settings), func(p config.Power) bool { return p.Option == o.Name && slices.Equal(p.Values, []string{"value"}) }) {
+			t.Errorf("config.Powers leaves out %s", o.Name)
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -74,7 +74,7 @@ func (r roots) hold(path string) bool {
 func (r roots) confine(what string, paths ...string) error {
 	for _, path := range paths {
 		if path != "" && !r.hold(path) {
-			return hint.With(fmt.Errorf("%s %s is outside the folders that this server may use", what, path),
+			return advice.With(fmt.Errorf("%s %s is outside the folders that this server may use", what, path),
 				"keep to "+strings.Join(r, ", ")+", or ask the user to start the server with another --root")
 		}
 	}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -33,7 +34,7 @@ type driveArgs struct {
 }
 
 // driving defines a tool whose work runs as a job.
-func (s *service) driving(t tool, work func(context.Context, *session, engine.Request, driveArgs) (*engine.Result, error)) server.ServerTool {
+func (s *service) driving(t tool, work func(context.Context, *session, engine.Request, driveArgs) (*result.Result, error)) server.ServerTool {
 	t.effect = runsCheck
 	return define(t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)
@@ -44,13 +45,13 @@ func (s *service) driving(t tool, work func(context.Context, *session, engine.Re
 		if req.Flags, err = c.args.flags(t.params, x.Place()); err != nil {
 			return nil, err
 		}
-		e := errand{tool: t.name, work: func(ctx context.Context) (*engine.Result, error) { return work(ctx, x, req, in) }}
+		e := errand{tool: t.name, work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) }}
 		for _, a := range req.Flags {
 			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
 		}
 		r, err := s.drive(ctx, c, x, e, in.WaitSeconds)
 		if errors.Is(err, engine.ErrNoCheck) {
-			return nil, hint.With(fmt.Errorf("session %s has no check to run", x.key.id),
+			return nil, advice.With(fmt.Errorf("session %s has no check to run", x.key.id),
 				"give verdicts with mark_commit, or call start_bisect with the user's check_command")
 		}
 		return r, err
@@ -63,7 +64,7 @@ func (s *service) stepBisect() server.ServerTool {
 		description: "Run the check on one commit only, to watch a search probe by probe. run_bisect does the whole search. " +
 			`Call again to wait if the status is "running", or for the next probe if it is "open".`,
 		params: []param{sessionParam(), waitParam()},
-	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
+	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*result.Result, error) {
 		return x.Step(ctx, req)
 	})
 }
@@ -79,7 +80,7 @@ func (s *service) runBisect() server.ServerTool {
 			countParam("max_steps", "Pause after this many probes, unless the search is statistical.", 1, mostSteps).orElse(defaultSteps),
 			waitParam(),
 		}, optionParams(runOptions...)),
-	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*engine.Result, error) {
+	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
 		planned := config.Config{Settings: x.stored.Settings}
 		if req.Flags.Apply(&planned); statistical(&planned.Settings) {
 			return x.Run(ctx, req, 0)
@@ -102,7 +103,7 @@ func (s *service) explainCulprit() server.ServerTool {
 			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
 			`Call again while the status is "running", then show the user explanation.patch.`,
 		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams(explainOptions...)),
-	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*engine.Result, error) {
+	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*result.Result, error) {
 		return x.Explain(ctx, req)
 	})
 }

@@ -6,8 +6,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -53,7 +54,7 @@ func (s *service) stopBisect() server.ServerTool {
 	return define(tool{
 		name: "stop_bisect", title: "Pause a search", effect: effect{idempotent: true},
 		description: "Pause a running search, whichever process runs it. Every verdict is kept, and run_bisect goes on from there.",
-		params: []param{sessionParam()},
+		params:      []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)
 		if err != nil {
@@ -85,7 +86,7 @@ func (s *service) resetBisect() server.ServerTool {
 	return define(tool{
 		name: "reset_bisect", title: "Delete a session", effect: effect{destructive: true, idempotent: true},
 		description: "Delete a session for good, when the user is done with its result. Pause a running one with stop_bisect first.",
-		params: []param{sessionParam()},
+		params:      []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*resetReply, error) {
 		x, err := s.findIdle(ctx, in.SessionID)
 		if err != nil {
@@ -96,7 +97,7 @@ func (s *service) resetBisect() server.ServerTool {
 			return nil, err
 		}
 		s.jobs.forget(x.key, s.jobs.of(x))
-		return &resetReply{worded{"Deleted session " + id + "."}, engine.Version, []string{id}}, nil
+		return &resetReply{worded{"Deleted session " + id + "."}, result.Version, []string{id}}, nil
 	})
 }
 
@@ -107,7 +108,7 @@ func (s *service) findIdle(ctx context.Context, prefix string) (*session, error)
 		return nil, err
 	}
 	if j := s.jobs.of(x); j != nil && j.active() {
-		return nil, hint.With(fmt.Errorf("session %s is running", x.key.id), "pause it with stop_bisect, and call again")
+		return nil, advice.With(fmt.Errorf("session %s is running", x.key.id), "pause it with stop_bisect, and call again")
 	}
 	return x, s.guard.roots.confine("the worktree folder", x.stored.Settings.WorktreeDir)
 }
@@ -137,7 +138,7 @@ func (s *service) markCommit() server.ServerTool {
 		if err != nil {
 			return nil, err
 		}
-		var r *engine.Result
+		var r *result.Result
 		switch {
 		case in.Verdict == undo:
 			r, err = x.Undo(ctx, x.key.id, in.Ref)

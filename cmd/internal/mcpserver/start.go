@@ -7,8 +7,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -47,12 +47,12 @@ func (s *service) startBisect() server.ServerTool {
 		resolved, err := req.Sources.Resolve(req.Given, true)
 		if err != nil {
 			// The usual hint, to define the check, is not for a model to follow.
-			return nil, hint.With(errors.New(err.Error()), "call list_checks for the names, or ask the user which check to run")
+			return nil, advice.With(errors.New(err.Error()), "call list_checks for the names, or ask the user which check to run")
 		}
 		req.Flags, w.Admit = resolved.OfCheck, s.guard.admission(ctx, c, w.Engine)
 		r, err := w.Start(ctx, req)
 		if errors.Is(err, git.ErrUnknownRevision) {
-			return nil, hint.With(err, "give a commit, tag or branch that this repository has")
+			return nil, advice.With(err, "give a commit, tag or branch that this repository has")
 		} else if err != nil {
 			return nil, err
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -31,7 +31,7 @@ func (w *lines) quote(label string, content []string) {
 func (w *lines) String() string { return strings.Join(*w, "\n") }
 
 // summarize puts a document into words. It counts in the whole result.
-func summarize(whole *engine.Result, d *document, next string) string {
+func summarize(whole *result.Result, d *document, next string) string {
 	var w lines
 	w.add("Session %s, %s in %s: %s.", d.ID, d.Range, d.Repo, d.Status)
 	switch {
@@ -75,7 +75,7 @@ func summarize(whole *engine.Result, d *document, next string) string {
 	return w.String()
 }
 
-func (w *lines) culprit(whole *engine.Result, d *document) {
+func (w *lines) culprit(whole *result.Result, d *document) {
 	c, title := d.Culprit, "Culprit"
 	if d.FindFix {
 		title = "Fixed by"
@@ -97,7 +97,7 @@ func (w *lines) culprit(whole *engine.Result, d *document) {
 	}
 }
 
-func (w *lines) explanation(x *engine.Explanation) {
+func (w *lines) explanation(x *result.Explanation) {
 	w.add("Explanation (%s): %d of %s, after %s.", x.Status, x.Hunks, text.Count(x.Of, "hunk"), text.Count(x.Runs, "run"))
 	if x.Revert != "" {
 		w.add("Reverting it on %s: %s", text.Short(x.RevertOn), strings.TrimSuffix(string(x.Revert)+", "+x.RevertWhy, ", "))
@@ -107,8 +107,8 @@ func (w *lines) explanation(x *engine.Explanation) {
 	}
 }
 
-func nextStep(r *engine.Result) string {
-	byHand := r.Strategy == engine.StrategyManual
+func nextStep(r *result.Result) string {
+	byHand := r.Strategy == result.StrategyManual
 	switch {
 	case r.Status == state.Running:
 		return "another process runs it. Call bisect_status again later, or stop_bisect to pause it."

@@ -9,7 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 )
 
 // An effect is what a tool does to the world, as its annotations tell clients.
@@ -88,7 +88,7 @@ func newCall[In any](t tool, req mcp.CallToolRequest, in *In) (c *call, err erro
 	} else if c.args, err = c.args.validate(t.params); err == nil {
 		err = json.Unmarshal(must(json.Marshal(c.args)), in)
 	}
-	return c, hint.With(err, "correct the arguments and call "+t.name+" again")
+	return c, advice.With(err, "correct the arguments and call "+t.name+" again")
 }
 
 // must is for errors that only a mistake in this package can cause.

@@ -9,8 +9,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 )
 
 const (
@@ -49,7 +49,7 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 	for {
 		j, started := s.jobs.join(x, e, s.guard.admission(ctx, c, x.Engine))
 		if !started && j.active() && e.options != "" && e.options != j.options {
-			return nil, hint.With(fmt.Errorf("session %s is running with other options", x.key.id), "call stop_bisect first, or leave the options out to wait for it")
+			return nil, advice.With(fmt.Errorf("session %s is running with other options", x.key.id), "call stop_bisect first, or leave the options out to wait for it")
 		}
 		// However short the wait, a refusal or a question belongs to the call that caused it.
 		select {
@@ -59,7 +59,7 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 		case <-ctx.Done():
 		}
 		if ctx.Err() != nil {
-			return nil, hint.With(context.Cause(ctx), "call bisect_status to see how the session stands")
+			return nil, advice.With(context.Cause(ctx), "call bisect_status to see how the session stands")
 		} else if j.active() {
 			return s.status(ctx, x)
 		}

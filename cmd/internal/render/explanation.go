@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -16,7 +16,7 @@ const shownPatchLines = 200
 var steering = regexp.MustCompile(`[\x00-\x08\x0e-\x1f\x{80}-\x{9f}]`)
 
 // Hunks says in words how far a result's culprit was narrowed.
-func Hunks(r *engine.Result) string {
+func Hunks(r *result.Result) string {
 	x := r.Explanation
 	part, runs := fmt.Sprintf("%s of %s", text.Number(x.Hunks), text.Number(x.Of)), text.Count(x.Runs, "run")
 	switch {
@@ -30,7 +30,7 @@ func Hunks(r *engine.Result) string {
 		return "none, as the commit changes no file"
 	}
 	effect := "the parent fail"
-	if r.Strategy == engine.StrategyMetric {
+	if r.Strategy == result.StrategyMetric {
 		effect = "at least half of the change"
 	} else if r.FindFix {
 		effect = "the parent pass"
@@ -46,11 +46,11 @@ func Hunks(r *engine.Result) string {
 }
 
 // Revert says in words what undoing a result's culprit does, if that is known.
-func Revert(r *engine.Result) string {
+func Revert(r *result.Result) string {
 	x := r.Explanation
 	end := text.Short(x.RevertOn) + " without it"
 	cures, stays := "cures: "+end+" passes", "still bad: "+end+" fails, so there is a second cause"
-	if r.Strategy == engine.StrategyMetric {
+	if r.Strategy == result.StrategyMetric {
 		cures, stays = "cures: "+end+" loses at least half of the change", "still bad: "+end+" keeps most of the change, so there is a second cause"
 	} else if r.FindFix {
 		cures, stays = end+" fails again", end+" still passes, so there is a second fix"

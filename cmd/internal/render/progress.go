@@ -11,7 +11,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -31,8 +32,8 @@ type Progress struct {
 	verbose bool
 
 	mu      sync.Mutex
-	session *engine.Result
-	now     engine.Progress
+	session *result.Result
+	now     schedule.Progress
 	began   time.Time
 	spent   float64 // seconds, in probes
 	probes  int
@@ -43,19 +44,19 @@ type Progress struct {
 // NewProgress returns a Progress that must be closed. A verbose one also shows what
 // checks print.
 func NewProgress(w io.Writer, style Style, quiet, verbose bool) *Progress {
-	return &Progress{w: w, style: style, quiet: quiet, verbose: verbose, session: &engine.Result{}, began: time.Now()}
+	return &Progress{w: w, style: style, quiet: quiet, verbose: verbose, session: &result.Result{}, began: time.Now()}
 }
 
 // Close takes the live lines away.
 func (p *Progress) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.now = engine.Progress{}
+	p.now = schedule.Progress{}
 	p.show("")
 }
 
 // Began prints what is searched.
-func (p *Progress) Began(r *engine.Result) {
+func (p *Progress) Began(r *result.Result) {
 	p.mu.Lock()
 	p.session = r
 	p.mu.Unlock()
@@ -64,7 +65,7 @@ func (p *Progress) Began(r *engine.Result) {
 	}
 }
 
-func heading(r *engine.Result) string {
+func heading(r *result.Result) string {
 	what := fmt.Sprintf("%s, %s", text.Count(r.Candidates, "commit"), r.Range)
 	if !strings.Contains(r.Range, "..") {
 		what = "back from " + r.Range
@@ -75,7 +76,7 @@ func heading(r *engine.Result) string {
 	switch {
 	case len(r.Probes) > 0:
 		return fmt.Sprintf("Resuming session %s: %s, %s left", r.ID, what, text.Number(r.Remaining))
-	case r.Strategy != engine.StrategyExact:
+	case r.Strategy != result.StrategyExact:
 		return fmt.Sprintf("Searching %s, until %s sure", what, Percent(r.Settings.Confidence))
 	case strings.Contains(r.Range, ".."):
 		return fmt.Sprintf("Searching %s, about %s", what, text.Count(max(1, rounds(r.Remaining, 1)), "probe"))
@@ -88,7 +89,7 @@ func rounds(remaining, slots int) int {
 }
 
 // Probed prints a probe's line.
-func (p *Progress) Probed(probe engine.Probe, remaining int) {
+func (p *Progress) Probed(probe result.Probe, remaining int) {
 	p.mu.Lock()
 	p.spent, p.probes = p.spent+probe.Seconds, p.probes+1
 	metric := p.session.Settings.Metric
@@ -97,7 +98,7 @@ func (p *Progress) Probed(probe engine.Probe, remaining int) {
 }
 
 // probe writes one probe. A negative remaining is not shown.
-func (s Style) probe(p engine.Probe, metric string, remaining int) string {
+func (s Style) probe(p result.Probe, metric string, remaining int) string {
 	verdict := s.paint(verdictColors[p.Verdict], fmt.Sprintf("%-4s", p.Verdict))
 	used := len("  good  1234567  ")
 	if metric != "" {
@@ -151,7 +152,7 @@ func (p *Progress) say(lines string) {
 }
 
 // Progressed updates the live lines.
-func (p *Progress) Progressed(now engine.Progress) {
+func (p *Progress) Progressed(now schedule.Progress) {
 	if p.style.Width > 0 && !p.quiet {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -187,7 +188,7 @@ func (p *Progress) show(lasting string) {
 }
 
 func (p *Progress) live() []string {
-	if !slices.ContainsFunc(p.now.Slots, func(s engine.SlotProgress) bool { return s.Commit != "" || s.Opening }) {
+	if !slices.ContainsFunc(p.now.Slots, func(s schedule.SlotProgress) bool { return s.Commit != "" || s.Opening }) {
 		return nil
 	}
 	var slots []string
@@ -211,7 +212,7 @@ func (p *Progress) live() []string {
 		done = 0
 	}
 	line := fmt.Sprintf("  %s%s %s left", strings.Repeat("━", done), strings.Repeat("·", barWidth-done), text.Number(left))
-	if p.probes > 0 && p.session.Strategy == engine.StrategyExact && left > 1 {
+	if p.probes > 0 && p.session.Strategy == result.StrategyExact && left > 1 {
 		toGo := rounds(left, len(slots)) + 2*p.session.Settings.Confirm
 		line += ", about " + Seconds(float64(toGo)*p.spent/float64(p.probes))
 	}

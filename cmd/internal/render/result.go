@@ -6,7 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -22,7 +22,7 @@ const (
 type page struct {
 	Style
 	strings.Builder
-	r *engine.Result
+	r *result.Result
 }
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
@@ -37,7 +37,7 @@ func (p *page) commit(hash, subject string, used int) string {
 }
 
 // Result writes how a search ended, or how it stands.
-func (s Style) Result(r *engine.Result) string {
+func (s Style) Result(r *result.Result) string {
 	p := &page{Style: s, r: r}
 	switch r.Status {
 	case state.Found:
@@ -51,7 +51,7 @@ func (s Style) Result(r *engine.Result) string {
 }
 
 // Status writes a session with all its probes.
-func (s Style) Status(r *engine.Result) string {
+func (s Style) Status(r *result.Result) string {
 	p := &page{Style: s, r: r}
 	p.line("Session %s, %s, %s", p.paint(bold, r.ID), p.fit(r.Range, 30), text.Count(r.Candidates, "commit"))
 	if r.Check != "" {
@@ -69,7 +69,7 @@ func (s Style) Status(r *engine.Result) string {
 func (p *page) open() {
 	r := p.r
 	p.line("Session %s is %s: %s left.", r.ID, r.Status, text.Count(r.Remaining, "commit"))
-	if r.Next != nil && (r.Strategy == engine.StrategyManual || r.Next.Path != "") {
+	if r.Next != nil && (r.Strategy == result.StrategyManual || r.Next.Path != "") {
 		p.line("Test %s", p.commit(r.Next.Commit, r.Next.Subject, 5))
 		if r.Next.Path != "" {
 			p.line("  in %s", text.Line(r.Next.Path))
@@ -103,10 +103,10 @@ func (p *page) unfound() {
 	p.statistics()
 	if len(r.Suspects) > 0 {
 		p.line("\nSuspects, oldest first:")
-		for _, hash := range r.Suspects[:min(len(r.Suspects), engine.ShownSuspects)] {
+		for _, hash := range r.Suspects[:min(len(r.Suspects), result.ShownSuspects)] {
 			p.line("  %s", p.commit(hash, r.Subjects[hash], 2))
 		}
-		p.more(len(r.Suspects)-engine.ShownSuspects, "; --json lists them all")
+		p.more(len(r.Suspects)-result.ShownSuspects, "; --json lists them all")
 	}
 	if r.Excerpt != nil {
 		p.line("\nOutput on %s:", p.hash(r.Excerpt.Commit))
@@ -160,7 +160,7 @@ func (p *page) found() {
 	}
 	p.line("\n%s", p.wrap(Effort(r), 0))
 	p.WriteString(p.Hints(r.Hints))
-	if show := "git show " + text.Short(c.Commit); r.Strategy == engine.StrategyManual {
+	if show := "git show " + text.Short(c.Commit); r.Strategy == result.StrategyManual {
 		p.next(show, "git culprit reset")
 	} else if r.Explanation != nil {
 		p.next(show, "git culprit report", "git culprit output")
@@ -170,7 +170,7 @@ func (p *page) found() {
 }
 
 // Proof says in words what proves a result's culprit.
-func Proof(r *engine.Result) string {
+func Proof(r *result.Result) string {
 	c := r.Culprit
 	parent := "its parent " + text.Short(c.Parent)
 	if c.Proof == nil {
@@ -183,7 +183,7 @@ func Proof(r *engine.Result) string {
 	here, there := c.Proof.Culprit, c.Proof.Parent
 	var proof string
 	switch {
-	case r.Strategy == engine.StrategyMetric:
+	case r.Strategy == result.StrategyMetric:
 		proof = fmt.Sprintf("measured %s here and %s on %s", text.Count(here.Runs, "time"), text.Count(there.Runs, "time"), parent)
 	case r.FindFix:
 		proof = fmt.Sprintf("passes here (%d of %s), fails on %s (%d of %d)", here.Runs-here.Failures, text.Count(here.Runs, "run"), parent, there.Failures, there.Runs)
@@ -197,7 +197,7 @@ func Proof(r *engine.Result) string {
 }
 
 // Effort says in words what finding a result's culprit took.
-func Effort(r *engine.Result) string {
+func Effort(r *result.Result) string {
 	var searched, confirmed, byHand int
 	var seconds float64
 	for _, probe := range r.Probes {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -28,7 +28,7 @@ func (p *page) statistics() {
 }
 
 // Rates says in words how often a flaky check fails.
-func Rates(r *engine.Result) string {
+func Rates(r *result.Result) string {
 	rate := func(r state.Rate) string {
 		return fmt.Sprintf("%d of %s (%.0f%%)", r.Failures, text.Count(r.Runs, "run"), 100*float64(r.Failures)/float64(max(1, r.Runs)))
 	}
@@ -39,7 +39,7 @@ func Rates(r *engine.Result) string {
 }
 
 // Change says in words how a metric changed.
-func Change(r *engine.Result) string {
+func Change(r *result.Result) string {
 	m := r.Metric
 	value := func(v float64) string { return Value(r.Settings.Metric, v) }
 	signed := func(v float64) string {

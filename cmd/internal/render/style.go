@@ -13,8 +13,8 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/cmd/internal/hint"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -89,14 +89,14 @@ func (s Style) wrap(sentence string, indent int) string {
 
 // Error writes an error as git does. Hints are not wrapped, so they can be pasted.
 func (s Style) Error(err error) string {
-	return s.paint(red, "error:") + " " + strings.Join(text.Lines(err.Error()), "\n       ") + "\n" + s.Hints(hint.Of(err))
+	return s.paint(red, "error:") + " " + strings.Join(text.Lines(err.Error()), "\n       ") + "\n" + s.Hints(advice.Of(err))
 }
 
 // Hints writes a line for each hint.
-func (s Style) Hints(hints []string) string {
+func (s Style) Hints(hints []advice.Advice) string {
 	var out strings.Builder
 	for _, h := range hints {
-		out.WriteString(s.paint(yellow, "hint:") + " " + text.Line(h) + "\n")
+		out.WriteString(s.paint(yellow, "hint:") + " " + text.Line(h.String()) + "\n")
 	}
 	return out.String()
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -34,7 +34,7 @@ func (s Style) Table(rows [][]string) string {
 }
 
 // List writes a line for each session, with a star for the current one.
-func (s Style) List(list *engine.List) string {
+func (s Style) List(list *result.List) string {
 	var rows [][]string
 	for _, r := range list.Sessions {
 		id := "  " + r.ID
@@ -47,7 +47,7 @@ func (s Style) List(list *engine.List) string {
 }
 
 // Gist is a session's outcome in a word or two.
-func Gist(r *engine.Result) string {
+func Gist(r *result.Result) string {
 	switch {
 	case r.Culprit != nil:
 		return text.Short(r.Culprit.Commit)

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -46,22 +46,22 @@ type label struct {
 
 func round(v float64) float64 { return math.Round(v*100) / 100 }
 
-func charts(s *engine.Story) []chart {
+func charts(s *result.Timeline) []chart {
 	if len(s.Steps) == 0 {
 		return nil
 	}
 	var all []chart
-	switch s.Strategy {
-	case engine.StrategyFlaky:
+	switch s.Result.Strategy {
+	case result.StrategyFlaky:
 		all = append(all, ratesChart(s))
-	case engine.StrategyMetric:
+	case result.StrategyMetric:
 		all = append(all, valuesChart(s))
 	}
 	return slices.DeleteFunc(append(all, rangeChart(s)), func(c chart) bool { return len(c.Dots) == 0 })
 }
 
 // verdictOf tells a measurement from a pass.
-func verdictOf(p engine.Probe) string {
+func verdictOf(p result.Probe) string {
 	if p.Value != nil {
 		return "value"
 	}
@@ -69,16 +69,16 @@ func verdictOf(p engine.Probe) string {
 }
 
 // rangeChart has a row for each probe, with what was left after it.
-func rangeChart(s *engine.Story) chart {
+func rangeChart(s *result.Timeline) chart {
 	c := chart{
 		Title:   "How the range narrowed",
 		Caption: "One row a probe. The bar is what was left after it, and the number counts the commits that could still be it.",
 	}
-	if s.Strategy == engine.StrategyFlaky || s.Strategy == engine.StrategyMetric {
+	if s.Result.Strategy == result.StrategyFlaky || s.Result.Strategy == result.StrategyMetric {
 		c.Title = "How the belief narrowed"
-		c.Caption = fmt.Sprintf("One row a run. The bar spans the commits that held %.4g%% of the belief after it, and the number counts them.", 100*engine.WindowBelief)
+		c.Caption = fmt.Sprintf("One row a run. The bar spans the commits that held %.4g%% of the belief after it, and the number counts them.", 100*result.WindowBelief)
 	}
-	if s.Strategy != engine.StrategyMetric {
+	if s.Result.Strategy != result.StrategyMetric {
 		c.Caption += " Hollow dots passed, solid ones failed and dashed ones were skipped."
 	}
 	pitch := min(rowHeight, mostHeight/float64(len(s.Steps)))
@@ -88,7 +88,7 @@ func rangeChart(s *engine.Story) chart {
 		y := pitch * (float64(i) + 0.5)
 		c.Dots = append(c.Dots, dot{
 			X: 100 * step.At, Y: y, Radius: max(1.5, pitch/4), Class: verdictOf(step.Probe),
-			Title: fmt.Sprintf("%s %s %s", verdictOf(step.Probe), text.Short(step.Commit), text.Line(step.Subject)),
+			Title: fmt.Sprintf("%s %s %s", verdictOf(step.Probe), text.Short(step.Probe.Commit), text.Line(step.Probe.Subject)),
 		})
 		if w, bottom := step.After, y+pitch/2; w != nil {
 			if pitch == rowHeight {
@@ -99,7 +99,7 @@ func rangeChart(s *engine.Story) chart {
 	}
 	// From the last row up, as that one matters most.
 	for i, step := range slices.Backward(s.Steps) {
-		y, name := c.Dots[i].Y, text.Short(step.Commit)
+		y, name := c.Dots[i].Y, text.Short(step.Probe.Commit)
 		if pitch < rowHeight {
 			if name = text.Number(i + 1); labelled-y < 1.5*rowHeight || step.After == nil {
 				continue
@@ -129,60 +129,60 @@ func plot(title string, lo, hi float64, name func(float64) string) (chart, func(
 }
 
 // level draws the levels on either side of the culprit.
-func (c *chart) level(s *engine.Story, before, after float64) {
-	if s.Culprit != nil {
+func (c *chart) level(s *result.Timeline, before, after float64) {
+	if s.Result.Culprit != nil {
 		at := 100 * s.CulpritAt
 		c.Levels = []band{{Width: at, Y: before}, {X: at, Width: 100 - at, Y: after}}
-		c.Caption += " The dashed lines are the levels before and after " + text.Short(s.Culprit.Commit) + "."
+		c.Caption += " The dashed lines are the levels before and after " + text.Short(s.Result.Culprit.Commit) + "."
 	}
 }
 
-func ratesChart(s *engine.Story) chart {
+func ratesChart(s *result.Timeline) chart {
 	c, y := plot("How often the check failed", 0, 1, func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) })
 	c.Caption = "One dot a commit, larger for more runs."
 	share := func(r state.Rate) float64 { return float64(r.Failures) / float64(max(1, r.Runs)) }
 	rates := map[string]state.Rate{}
-	var commits []engine.Step
+	var commits []result.Step
 	for _, step := range s.Steps {
-		r := rates[step.Commit]
-		if step.Verdict == "skip" {
+		r := rates[step.Probe.Commit]
+		if step.Probe.Verdict == "skip" {
 			continue
 		} else if r.Runs++; r.Runs == 1 {
 			commits = append(commits, step)
 		}
-		if step.Verdict == "bad" {
+		if step.Probe.Verdict == "bad" {
 			r.Failures++
 		}
-		rates[step.Commit] = r
+		rates[step.Probe.Commit] = r
 	}
 	for _, step := range commits {
-		r := rates[step.Commit]
+		r := rates[step.Probe.Commit]
 		c.Dots = append(c.Dots, dot{
 			X: 100 * step.At, Y: y(share(r)), Radius: min(2+math.Sqrt(float64(r.Runs)), plotEdge), Class: "value",
-			Title: fmt.Sprintf("%s failed in %d of %s", text.Short(step.Commit), r.Failures, text.Count(r.Runs, "run")),
+			Title: fmt.Sprintf("%s failed in %d of %s", text.Short(step.Probe.Commit), r.Failures, text.Count(r.Runs, "run")),
 		})
 	}
-	if r := s.Rates; r != nil {
+	if r := s.Result.Rates; r != nil {
 		c.level(s, y(share(r.Before)), y(share(r.After)))
 	}
 	return c
 }
 
-func valuesChart(s *engine.Story) chart {
-	measured := slices.DeleteFunc(slices.Clone(s.Steps), func(step engine.Step) bool { return step.Value == nil })
+func valuesChart(s *result.Timeline) chart {
+	measured := slices.DeleteFunc(slices.Clone(s.Steps), func(step result.Step) bool { return step.Probe.Value == nil })
 	lo, hi := math.Inf(1), math.Inf(-1)
 	for _, step := range measured {
-		lo, hi = min(lo, *step.Value), max(hi, *step.Value)
+		lo, hi = min(lo, *step.Probe.Value), max(hi, *step.Probe.Value)
 	}
-	name := func(v float64) string { return render.Value(s.Settings.Metric, v) }
+	name := func(v float64) string { return render.Value(s.Result.Settings.Metric, v) }
 	c, y := plot("What was measured", lo, hi, name)
 	c.Caption = "One dot a run."
 	for _, step := range measured {
 		c.Dots = append(c.Dots, dot{
-			X: 100 * step.At, Y: y(*step.Value), Radius: 3, Class: "value", Title: text.Short(step.Commit) + " " + name(*step.Value),
+			X: 100 * step.At, Y: y(*step.Probe.Value), Radius: 3, Class: "value", Title: text.Short(step.Probe.Commit) + " " + name(*step.Probe.Value),
 		})
 	}
-	if m := s.Metric; m != nil {
+	if m := s.Result.Metric; m != nil {
 		c.level(s, y(m.Before), y(m.After))
 	}
 	return c

@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -33,25 +33,25 @@ type probe struct {
 }
 
 // HTML writes a session up as a page, with charts and each probe's output.
-func HTML(s *engine.Story) (string, error) {
+func HTML(s *result.Timeline) (string, error) {
 	page := struct {
 		*writeUp
-		Story    *engine.Story
+		Timeline *result.Timeline
 		Style    template.CSS
 		Charts   []chart
 		CulpritX float64
 		Probes   []probe
 		Folded   bool
-	}{writeUp: newWriteUp(s), Story: s, Style: template.CSS(style), Charts: charts(s), CulpritX: 100 * s.CulpritAt, Folded: len(s.Probes) > listedProbes}
-	for _, p := range s.Probes {
-		page.Probes = append(page.Probes, newProbe(p, s.Settings.Metric, min(mostOutput, outputBudget/int64(len(s.Probes)))))
+	}{writeUp: newWriteUp(s), Timeline: s, Style: template.CSS(style), Charts: charts(s), CulpritX: 100 * s.CulpritAt, Folded: len(s.Result.Probes) > listedProbes}
+	for _, p := range s.Result.Probes {
+		page.Probes = append(page.Probes, newProbe(p, s.Result.Settings.Metric, min(mostOutput, outputBudget/int64(len(s.Result.Probes)))))
 	}
 	var out strings.Builder
 	err := htmlTemplate.Execute(&out, page)
 	return out.String(), err
 }
 
-func newProbe(p engine.Probe, metric string, limit int64) probe {
+func newProbe(p result.Probe, metric string, limit int64) probe {
 	shown := probe{Class: verdictOf(p), Verdict: p.Verdict, Hash: text.Short(p.Commit), What: p.Subject, Purpose: p.Purpose}
 	if p.Value != nil {
 		shown.Verdict = render.Value(metric, *p.Value)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 //go:embed report.md.tmpl
@@ -18,7 +18,7 @@ var markdownTemplate = template.Must(template.New("report").Funcs(template.FuncM
 
 // Markdown writes a session up for an issue or a CI summary. Foreign text is only
 // ever in code, where no forge makes links, mentions or markup of it.
-func Markdown(s *engine.Story) (string, error) {
+func Markdown(s *result.Timeline) (string, error) {
 	var out strings.Builder
 	err := markdownTemplate.Execute(&out, newWriteUp(s))
 	return out.String(), err

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -82,7 +83,7 @@ func (w *writeUp) list(title string, lines []string, all int) {
 	}
 }
 
-func newWriteUp(s *engine.Story) *writeUp {
+func newWriteUp(s *result.Timeline) *writeUp {
 	r := s.Result
 	w := &writeUp{Title: "No culprit", Lead: text.Line(r.Message)}
 	switch {
@@ -110,7 +111,7 @@ func newWriteUp(s *engine.Story) *writeUp {
 	}
 
 	var suspects []string
-	for _, hash := range r.Suspects[:min(len(r.Suspects), engine.ShownSuspects)] {
+	for _, hash := range r.Suspects[:min(len(r.Suspects), result.ShownSuspects)] {
 		suspects = append(suspects, text.Short(hash)+" "+cut(r.Subjects[hash]))
 	}
 	w.list("Suspects, oldest first", suspects, len(r.Suspects))
@@ -121,11 +122,11 @@ func newWriteUp(s *engine.Story) *writeUp {
 		w.list("End of the output on "+text.Short(r.Excerpt.Commit), r.Excerpt.Lines, 0)
 	}
 	w.reproduce(s)
-	w.list("What to try", r.Hints, 0)
+	w.list("What to try", advice.Lines(r.Hints), 0)
 	return w
 }
 
-func (w *writeUp) found(r *engine.Result) {
+func (w *writeUp) found(r *result.Result) {
 	c := r.Culprit
 	if w.Title, w.Culprit = "Culprit:", newCommit(c.Commit, c.Subject); r.FindFix {
 		w.Title = "Fixed by"
@@ -149,7 +150,7 @@ func (w *writeUp) found(r *engine.Result) {
 }
 
 // changes shows the hunks if they are known, and else the culprit's files.
-func (w *writeUp) changes(r *engine.Result) {
+func (w *writeUp) changes(r *result.Result) {
 	if x := r.Explanation; x != nil && x.Patch != "" {
 		w.patch(x)
 	} else {
@@ -175,7 +176,7 @@ func (w *writeUp) changes(r *engine.Result) {
 	}
 }
 
-func (w *writeUp) patch(x *engine.Explanation) {
+func (w *writeUp) patch(x *result.Explanation) {
 	lines, more := render.PatchLines(x.Patch, shownPatchLines)
 	s := section{Title: "The hunks, against " + text.Short(x.Parent), Language: "diff"}
 	var shown strings.Builder
@@ -196,19 +197,19 @@ func (w *writeUp) patch(x *engine.Explanation) {
 }
 
 // reproduce says how to see the failure, and how to repeat the search.
-func (w *writeUp) reproduce(s *engine.Story) {
+func (w *writeUp) reproduce(s *result.Timeline) {
 	var enter string
 	if s.Subdir != "" {
 		enter = "cd " + text.Quote("./"+s.Subdir)
 	}
-	if c := s.Culprit; s.Retry != "" {
+	if c := s.Result.Culprit; s.Retry != "" {
 		w.commands("To reproduce it, with the files that the probes were given", enter, s.Retry)
-	} else if c != nil && s.Check != "" && c.Onto == "" {
+	} else if c != nil && s.Result.Check != "" && c.Onto == "" {
 		failing := c.Commit
-		if s.FindFix {
+		if s.Result.FindFix {
 			failing = c.Parent
 		}
-		w.commands("To reproduce it", "git switch --detach "+failing, enter, s.Settings.Build, s.Check)
+		w.commands("To reproduce it", "git switch --detach "+failing, enter, s.Result.Settings.Build, s.Result.Check)
 	}
 	w.commands("To repeat the search", enter, s.Rerun)
 }

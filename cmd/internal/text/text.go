@@ -3,8 +3,6 @@
 package text
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
@@ -12,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/xrash/smetrics"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-~])`)
@@ -93,20 +92,9 @@ func ReadFile(path string, limit int) ([]byte, error) {
 
 // Decode returns a file's text without a byte order mark, from UTF-8 or UTF-16.
 func Decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return strings.TrimPrefix(string(data), "\ufeff")
-	}
-	var units []uint16
-	for data = data[2:]; len(data) >= 2; data = data[2:] {
-		units = append(units, order.Uint16(data))
-	}
-	return string(utf16.Decode(units))
+	// Without a mark the bytes stay as they are. No decoder here fails.
+	decoded, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
+	return string(decoded)
 }
 
 // Unix makes every line end a plain newline.

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// choose returns the id of the session to go on with, or else a new one's draft.
+func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (string, *state.Session, error) {
+	if !req.namesEnds() {
+		current, err := e.load("")
+		switch {
+		case err == nil && !r.HasCheck():
+			return current.ID, nil, nil
+		case err == nil && e.goesOn(current) && (!req.NamesCheck() || e.fitsCheck(current, r)):
+			return current.ID, nil, nil
+		case err != nil && !errors.Is(err, ErrNoSession) && !req.NamesCheck():
+			return "", nil, err
+		}
+	}
+	draft, err := e.draft(ctx, r)
+	if err != nil {
+		return "", nil, err
+	}
+	sessions, _, err := e.sessions()
+	if err != nil {
+		return "", nil, err
+	}
+	for _, s := range sessions {
+		if r.HasCheck() && !e.fitsCheck(s, r) || !e.goesOn(s) {
+			continue
+		}
+		if isSameSearch(s, draft) {
+			return s.ID, nil, nil
+		}
+		if s.Standing.Status == state.Open && revgraph.SameEnds(s, draft, revgraph.ByName) && r.HasCheck() {
+			e.Observer.Noted(fmt.Sprintf("Session %s is unfinished, but its ends have moved since; to go on with it: %s",
+				s.ID, advice.Resume(s.ID)))
+		}
+	}
+	if !r.HasCheck() {
+		return "", nil, errNoCheck()
+	}
+	return "", draft, nil
+}
+
+func isSameSearch(a, b *state.Session) bool {
+	return revgraph.SameEnds(a, b, revgraph.ByCommit) && a.Settings.FindFix == b.Settings.FindFix
+}
+
+// startedSince returns a session like the draft that another process has started while
+// this one was choosing, or "".
+func (e *Engine) startedSince(draft *state.Session, r *config.Resolved) string {
+	sessions, _, _ := e.sessions() // The draft is stored next, which tells of any trouble.
+	for _, s := range sessions {
+		isRecent := s.Updated.After(draft.Created) || e.store.Busy(s.ID) && s.Standing.Status == state.Open
+		if isRecent && isSameSearch(s, draft) && e.fitsCheck(s, r) {
+			return s.ID
+		}
+	}
+	return ""
+}
+
+// checkNamed refuses a request whose ends or check are not those of the session that it names.
+func (e *Engine) checkNamed(ctx context.Context, req Request, r *config.Resolved) error {
+	s, err := e.load(req.Session)
+	if err != nil {
+		return err
+	}
+	const startOver = "leave out --session to start a new one"
+	if req.namesEnds() {
+		draft, err := e.draft(ctx, r)
+		if err != nil {
+			return err
+		}
+		if !revgraph.SameEnds(s, draft, revgraph.ByCommit) {
+			return advice.With(fmt.Errorf("session %s has other ends: %s", s.ID, result.RangeOf(s)), startOver)
+		}
+	}
+	if req.NamesCheck() && !e.fitsCheck(s, r) {
+		return advice.With(errOtherCheck(s), startOver)
+	}
+	return nil
+}
+
+// goesOn reports whether the same command goes on with a session.
+func (e *Engine) goesOn(s *state.Session) bool {
+	if s.Standing.Status == state.Open {
+		return true
+	}
+	// A run that was killed at its very end has yet to clean up.
+	isUntidy := len(s.Places) > 0
+	// Ends that are neighbours leave nothing to do by hand, but a check has yet to try them.
+	isUnchecked := !s.Settings.HasCheck() && len(s.Probes) == 0
+	// Who edits the check's files after a search has ended wants them tried.
+	return (s.Standing.Untried || isUntidy || isUnchecked) && inputs.Edited(e.repo, s) == ""
+}
+
+// fitsCheck reports that a session has no check yet, or the one that was resolved. Named
+// checks can share a command and differ in all else, so their names must agree too.
+func (e *Engine) fitsCheck(s *state.Session, r *config.Resolved) bool {
+	t := &s.Settings
+	sameCommand := t.Exec == r.Exec && slices.Equal(t.Command, r.Command)
+	return !t.HasCheck() || sameCommand && s.Subdir == e.repo.Prefix && strings.EqualFold(t.Check, r.Check)
+}
+
+func errOtherCheck(s *state.Session) error {
+	return fmt.Errorf("session %s has another check: %s", s.ID, cmp.Or(s.Settings.Check, result.CheckOf(&s.Settings)))
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// IsTerm reports whether a word is a verdict in the session.
+func (e *Engine) IsTerm(id, word string) bool {
+	s, err := e.load(id)
+	if err == nil {
+		_, err = ledger.VerdictFor(s, word)
+	}
+	return err == nil
+}
+
+// Mark gives commits a verdict by hand. With no revisions it marks the commit that waits
+// to be tested. A skip may name ranges.
+func (e *Engine) Mark(ctx context.Context, id, term string, revs []string) (*result.Result, error) {
+	return e.change(ctx, id, func(d *driver) error {
+		s := d.session
+		switch {
+		case len(revs) > 0:
+		case e.owner == s.ID:
+			revs = []string{"HEAD"} // The user may have moved on from a commit they could not test.
+		case s.Standing.Next != "":
+			revs = []string{s.Standing.Next}
+		default:
+			nameOne := advice.Try("name one", advice.On("", term).WithBlank("<rev>"))
+			return advice.Attach(errors.New("no commit waits for a verdict"), nameOne)
+		}
+		d.told = len(s.Probes)
+		err := e.mark(ctx, s, term, revs)
+		if refused, ok := errors.AsType[*revgraph.ContradictionError](err); ok {
+			return advice.Attach(err, advice.Try("see the verdicts with", advice.On("", "log")), refused.Retraction)
+		} else if err != nil {
+			return err
+		}
+		d.tell(-1)
+		return nil
+	})
+}
+
+// change edits a session's verdicts, and moves its search on from there.
+func (e *Engine) change(ctx context.Context, id string, edit func(*driver) error) (*result.Result, error) {
+	d, err := e.drive(id)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	if err := edit(d); err != nil {
+		return nil, err
+	}
+	if err := d.pin(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.update(ctx); err != nil {
+		return nil, err
+	}
+	e.makeCurrent(d.session.ID)
+	return d.rest(ctx)
+}
+
+// mark adds verdicts to a session in memory.
+func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs []string) error {
+	verdict, err := ledger.VerdictFor(s, term)
+	if err != nil {
+		return err
+	}
+	batch := ledger.NextBatch(s)
+	for _, rev := range revs {
+		if strings.Contains(rev, "..") && verdict != bisect.Skip {
+			return fmt.Errorf("%q is a range, which only skip takes", rev)
+		}
+		commits, err := revgraph.CommitsNamed(ctx, e.repo, rev)
+		if err != nil {
+			return err
+		}
+		for _, c := range commits {
+			if verdict != bisect.Skip {
+				if err := revgraph.CheckVerdict(ctx, e.repo, s, c.Hash, verdict); err != nil {
+					return err
+				}
+			}
+			ledger.AddByHand(s, c.Hash, c.Subject, verdict, batch)
+		}
+	}
+	return nil
+}
+
+// Path puts the next commit to test into a worktree, where the result's Next says.
+func (e *Engine) Path(ctx context.Context, id string) (*result.Result, error) {
+	d, err := e.drive(id)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	if st := d.session.Standing; st.Status != state.Open || st.Next == "" {
+		err := fmt.Errorf("no commit of session %s waits to be tested", d.session.ID)
+		return nil, advice.Attach(err, advice.Try("see how it stands with", advice.On("", "status")))
+	}
+	return d.offer(ctx)
+}

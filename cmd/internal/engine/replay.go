@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/bisectlog"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// Replay starts a session from a log. If any line of it is wrong, none is made.
+func (e *Engine) Replay(ctx context.Context, req Request, log *bisectlog.Log) (*result.Result, error) {
+	type option struct {
+		name   string
+		values []string
+	}
+	options := []option{
+		{"good", log.Old},
+		{"bad", strings.Fields(log.New)},
+		{"path", log.Paths},
+		{"term-old", strings.Fields(log.TermOld)},
+		{"term-new", strings.Fields(log.TermNew)},
+	}
+	if log.FindFix {
+		options = append(options, option{"find-fix", []string{"true"}})
+	}
+	if log.FirstParent {
+		options = append(options, option{"first-parent", []string{"true"}})
+	}
+	top := e.Place()
+	top.Prefix = ""
+	for _, o := range options {
+		if _, given := req.Flags.Get(o.name); len(o.values) > 0 && !given {
+			a, err := config.Assign(config.Find(o.name), o.values, top, "the log's "+o.name)
+			if err != nil {
+				return nil, err
+			}
+			req.Flags = append(req.Flags, a)
+		}
+	}
+	return e.start(ctx, req, func(s *state.Session) error {
+		for _, entry := range log.Entries {
+			term := entry.Term
+			if _, err := ledger.VerdictFor(s, term); errors.Is(err, ledger.ErrUnknownTerm) {
+				term = strings.ToLower(term)
+			}
+			if err := e.mark(ctx, s, term, []string{entry.Rev}); err != nil {
+				return fmt.Errorf("line %d: %w", entry.Line, err)
+			}
+		}
+		return nil
+	})
+}

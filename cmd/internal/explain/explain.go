@@ -1,0 +1,161 @@
+// Package explain is the task of narrowing a session's culprit to the hunks that matter,
+// and of trying to revert it.
+package explain
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// emptyTrees holds the hash of the empty tree, by the length of a repository's hashes.
+var emptyTrees = map[int]string{
+	40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+	64: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+
+// Config says what to explain: the culprit of the session, which must have one.
+type Config struct {
+	Repo    *git.Repo
+	Session *state.Session
+	// Options are those of the search, and Tip is where to try the revert.
+	Options bisect.Options
+	Tip     string
+}
+
+// An Explainer is a [probe.Task].
+type Explainer struct {
+	repo     *git.Repo
+	session  *state.Session
+	strategy bisect.Strategy
+	diff     *hunks.Diff
+	// from is what the diff starts at.
+	from    string
+	failure *hunks.Failure
+	// hashes holds the few commits that probes name, each at its number.
+	hashes []string
+	// start is the explanation before any probe, and last the latest plan.
+	start state.Explanation
+	last  bisect.Plan
+}
+
+// New takes the culprit apart.
+func New(ctx context.Context, c Config) (*Explainer, error) {
+	culprit := c.Session.Standing.Culprit
+	info, err := c.Repo.Commits(ctx, culprit.Commit)
+	if err != nil {
+		return nil, err
+	}
+	// A root commit was proven merged onto another, and adds all of its files there.
+	base, from := culprit.Parent, emptyTrees[len(culprit.Commit)]
+	if parents := info[0].Parents; len(parents) > 0 {
+		base = parents[0]
+		from = parents[0]
+	}
+	raw, err := c.Repo.Diff(ctx, from, culprit.Commit)
+	if err != nil {
+		return nil, err
+	}
+	diff, err := hunks.Parse(raw)
+	if err != nil {
+		return nil, err
+	}
+	x := &Explainer{repo: c.Repo, session: c.Session, diff: diff, from: from, hashes: []string{""}}
+	x.failure = x.learnFailure()
+	x.start = state.Explanation{
+		Culprit: culprit.Commit,
+		Parent:  base,
+		Tip:     c.Tip,
+		Digest:  fmt.Sprintf("%x", sha256.Sum256(raw)),
+		Status:  state.Unfinished,
+		Of:      diff.Len(),
+	}
+	x.strategy = bisect.NewExplanation(x.strategyOptions(c.Options))
+	return x, nil
+}
+
+func (x *Explainer) strategyOptions(search bisect.Options) bisect.ExplainOptions {
+	st := &x.session.Standing
+	opt := bisect.ExplainOptions{
+		Options: search,
+		Found:   bisect.Conclusion{Culprit: bisect.Target{Commit: x.number(x.start.Culprit)}, Shift: (*bisect.Shift)(st.Shift)},
+		Base:    bisect.Target{Commit: x.number(x.start.Parent)},
+		Files:   x.diff.Files(),
+		Ties:    x.diff.Ties(),
+	}
+	opt.New = x.number(x.start.Tip)
+	if st.Culprit.Onto != x.start.Parent {
+		opt.Base.Onto = x.number(st.Culprit.Onto)
+	}
+	if r := st.Rates; r != nil {
+		opt.Found.Rates = &bisect.Rates{Before: bisect.Rate(r.Before), After: bisect.Rate(r.After)}
+	}
+	return opt
+}
+
+// Continues reports whether the session's earlier explaining runs are about the same hunks.
+func (x *Explainer) Continues() bool {
+	old := x.session.Explanation
+	return old != nil && old.Culprit == x.start.Culprit && old.Digest == x.start.Digest
+}
+
+func (x *Explainer) number(hash string) bisect.Commit {
+	if !slices.Contains(x.hashes, hash) {
+		x.hashes = append(x.hashes, hash)
+	}
+	return bisect.Commit(slices.Index(x.hashes, hash))
+}
+
+// Plan implements [probe.Task].
+func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
+	runs := ledger.Read(x.session)
+	var seen []bisect.Observation
+	for _, r := range runs.As(ledger.Explaining) {
+		seen = append(seen, r.Observation(bisect.Target{
+			Commit: x.number(r.Commit),
+			Onto:   x.number(r.Facts.Onto),
+			Revert: x.number(r.Facts.Revert),
+			Hunks:  bisect.Subset(r.Facts.Hunks),
+		}))
+	}
+	x.last = x.strategy.Plan(seen, runs.Slots(slots, x.session.Outside))
+	return x.last, nil
+}
+
+// Order implements [probe.Task].
+func (x *Explainer) Order(p bisect.Probe, _ int) (probe.Order, error) {
+	chosen, err := p.Hunks.Indexes(x.diff.Len())
+	if err != nil {
+		return probe.Order{}, err
+	}
+	code := worktree.Probe{
+		Commit: x.hashes[p.Commit],
+		Onto:   x.hashes[p.Onto],
+		Revert: x.hashes[p.Revert],
+		Diff:   x.diff.Patch(chosen),
+	}
+	complete := func(facts *state.Probe) {
+		facts.Hunks = string(p.Hunks)
+		switch {
+		case code.Revert != "":
+			facts.Subject = "with " + text.Short(code.Revert) + " reverted"
+		case code.Commit == x.start.Parent:
+			facts.Subject = fmt.Sprintf("with %s of %s", text.Number(len(chosen)), text.Count(x.diff.Len(), "hunk"))
+		}
+		x.compare(facts)
+		if p.Hunks != "" && ledger.Plain.Answer(facts).Verdict == bisect.Skip {
+			facts.Named = string(bisect.SubsetOf(x.diff.Named(x.runOf(facts).Output)))
+		}
+	}
+	return probe.Order{Code: code, Complete: complete}, nil
+}

@@ -1,0 +1,139 @@
+package inputs
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// findNamedFiles looks through the check and the build for files that probes would
+// lack: untracked ones, and scripts that old commits do not have yet.
+func (c *Captured) findNamedFiles(ctx context.Context) error {
+	names, scripts := c.pathsInCommands()
+	roots := []string{c.root}
+	if worktree.Owner(c.repo) != "" {
+		roots = append(roots, c.repo.Root)
+	}
+	for _, root := range roots {
+		untracked, err := untrackedSources(ctx, c.repo, root, names)
+		if err != nil {
+			return err
+		}
+		for _, name := range untracked {
+			// What is in a probe worktree may also be a copy from earlier.
+			if c.from[name] == "" {
+				c.Named = append(c.Named, name)
+				c.from[name] = root
+			}
+		}
+	}
+	for _, name := range scripts {
+		if slices.Contains(c.Named, name) {
+			continue
+		}
+		if err := c.findScript(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pathsInCommands returns the words that may be paths in the checkout, and those of
+// them that are run.
+func (c *Captured) pathsInCommands() (names, scripts []string) {
+	t, subdir := &c.session.Settings, c.session.Subdir
+	for _, w := range slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build)) {
+		arg, _, _ := strings.Cut(w.text, "::") // as pytest names a test
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		// A cd may have been in a subshell, or on a branch that is not taken.
+		name := path.Join(subdir, w.dir, arg)
+		if plain := path.Join(subdir, arg); !hasSource(c.root, name) && hasSource(c.root, plain) {
+			name = plain
+		}
+		inCheckout := arg != "" && !filepath.IsAbs(arg) && worktree.CheckPath(name) == nil
+		if !inCheckout || Covers(t, name) {
+			continue
+		}
+		names = append(names, name)
+		if w.runs && (strings.ContainsAny(arg, "./") || hasSource(c.root, name)) {
+			scripts = append(scripts, name)
+		}
+	}
+	return names, scripts
+}
+
+// untrackedSources picks the names that are such files in the checkout at root.
+func untrackedSources(ctx context.Context, repo *git.Repo, root string, names []string) ([]string, error) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !hasSource(root, name) })
+	if len(names) == 0 || root == repo.Root {
+		return repo.Untracked(ctx, names)
+	}
+	other, err := git.Open(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	return other.Untracked(ctx, names)
+}
+
+// findScript supplies a tracked script, unless the range deletes it, as that may be
+// the very bug.
+func (c *Captured) findScript(ctx context.Context, name string) error {
+	s, inCheckout := c.session, hasSource(c.root, name)
+	inNew, err := c.repo.File(ctx, s.New.Commit, name)
+	switch {
+	case err != nil || inNew != nil && isCompiled(inNew.Content):
+		return err
+	case inNew != nil && inCheckout:
+		c.scripts[name] = nil
+	case inNew != nil:
+		c.scripts[name] = inNew
+	case inCheckout && len(s.Old) > 0:
+		inOld, err := c.repo.File(ctx, s.Old[0].Commit, name)
+		if err != nil || inOld != nil {
+			return err
+		}
+		inHead, err := c.repo.File(ctx, "HEAD", name)
+		if err == nil && inHead != nil {
+			c.scripts[name] = nil
+		}
+	}
+	return nil
+}
+
+// hasSource reports that a checkout has a regular file of that name, which is no
+// compiled program. One of those would bring today's code into every probe.
+func hasSource(root, name string) bool {
+	if root == "" {
+		return false
+	}
+	name = filepath.Join(root, name)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	return !isCompiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
+}
+
+// compiledMarks start programs and libraries: ELF, Mach-O, Java, WebAssembly, ar and PE.
+var compiledMarks = []string{
+	"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
+}
+
+func isCompiled(head []byte) bool {
+	return slices.ContainsFunc(compiledMarks, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) })
+}

@@ -1,0 +1,82 @@
+// Package places says where a session's files are: its checkout, and the folders that
+// hold its worktrees. Both may have moved since the session was stored.
+package places
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// inside stands for the usual place in a session's list of places, because that one
+// moves with the repository.
+const inside = "."
+
+// Checkout returns the session's checkout or, if that has moved, the present one.
+func Checkout(repo *git.Repo, s *state.Session) string {
+	if _, err := os.Stat(filepath.Join(s.Root, ".git")); err == nil || s.Root == "" {
+		return s.Root
+	}
+	return repo.Root
+}
+
+// Outside returns a folder for worktrees in the user's cache. All repositories share it.
+func Outside() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("find the cache folder: %w", err)
+	}
+	return filepath.Join(cache, "git-culprit", "wt"), nil
+}
+
+// CanMove reports whether probes may be tried away from the git folder.
+func CanMove(s *state.Session) bool {
+	_, err := Outside()
+	return err == nil && !s.Outside && s.Settings.WorktreeDir == "" && len(s.Settings.Launchers) == 0
+}
+
+// For returns the place for a session's worktrees, or for its control probes elsewhere,
+// as the session's list of places has it.
+func For(s *state.Session, elsewhere bool) (string, error) {
+	switch {
+	case s.Settings.WorktreeDir != "":
+		return s.Settings.WorktreeDir, nil
+	case elsewhere || s.Outside:
+		return Outside()
+	}
+	return inside, nil
+}
+
+// Dir says where a place is now. One in the checkout has moved with it.
+func Dir(repo *git.Repo, s *state.Session, place string) string {
+	if place == inside {
+		return state.NewStore(repo.CommonDir).WorktreeDir()
+	}
+	checkout := Checkout(repo, s)
+	rel, err := filepath.Rel(s.Root, place)
+	if err == nil && filepath.IsLocal(rel) && checkout != "" {
+		return filepath.Join(checkout, rel)
+	}
+	return place
+}
+
+// Dirs returns the folders that may hold worktrees of a session.
+func Dirs(repo *git.Repo, s *state.Session) []string {
+	var dirs []string
+	for _, place := range s.Places {
+		dirs = append(dirs, Dir(repo, s, place))
+	}
+	return dirs
+}
+
+// Usual returns the folders to look in when a session cannot say.
+func Usual(repo *git.Repo) []string {
+	dirs := []string{state.NewStore(repo.CommonDir).WorktreeDir()}
+	if outside, err := Outside(); err == nil {
+		dirs = append(dirs, outside)
+	}
+	return dirs
+}

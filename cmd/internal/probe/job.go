@@ -1,0 +1,107 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// scheduled is a task as the scheduler sees it.
+type scheduled struct {
+	prober *Prober
+	task   Task
+}
+
+func (s scheduled) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
+	return s.task.Plan(ctx, slots)
+}
+
+func (s scheduled) Begin(probe bisect.Probe, slot int) (schedule.Job[runner], error) {
+	p := s.prober
+	order, err := s.task.Order(probe, slot)
+	if err != nil {
+		return nil, err
+	}
+	order.Code.Clean = probe.Clean || ledger.InForce(p.session).Fresh
+	output, err := p.store.CreateOutput(p.session.ID, order.Code.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}, nil
+}
+
+// A job is one probe, from its order to its line in the ledger.
+type job struct {
+	prober  *Prober
+	order   Order
+	purpose bisect.Purpose
+	slot    int
+	output  *state.Output
+
+	// Run sets these.
+	subject string
+	result  worktree.Result
+}
+
+func (j *job) Commit() string { return j.order.Code.Commit }
+
+// Run is called beside the loop, so it must not change the session.
+func (j *job) Run(ctx context.Context, r runner) error {
+	described := make(chan struct{})
+	go func() {
+		defer close(described)
+		if info, err := j.prober.repo.Commits(ctx, j.Commit()); err == nil {
+			j.subject = info[0].Subject
+		}
+	}()
+	out := io.Writer(j.output)
+	if echo := j.prober.observer.Output(j.slot); echo != nil {
+		defer echo.Close()
+		out = io.MultiWriter(out, echo)
+	}
+	var err error
+	j.result, err = r.Run(ctx, j.order.Code, out)
+	<-described
+	if errors.As(err, new(*worktree.SubmoduleError)) && j.order.Code.Onto == "" {
+		skip := advice.On(j.prober.session.ID, "skip", text.Short(j.Commit()))
+		err = advice.Attach(err, advice.Try("if it is gone for good", skip))
+	}
+	return errors.Join(err, j.output.Close())
+}
+
+func (j *job) Drop() {
+	_ = j.output.Remove() // Otherwise it goes with the session.
+}
+
+func (j *job) Record(ran schedule.Conditions) error {
+	s := j.prober.session
+	if ledger.Aborts(&s.Settings, j.result) {
+		err := fmt.Errorf("exit code %d on %s is one of --abort-on", j.result.ExitCode, text.Short(j.Commit()))
+		return advice.With(err, "its output is in "+filepath.Join(j.prober.store.OutputDir(s.ID), j.output.Name()))
+	}
+	facts := ledger.Facts(&s.Settings, j.result)
+	facts.Commit = j.order.Code.Commit
+	facts.Onto = j.order.Code.Onto
+	facts.Revert = j.order.Code.Revert
+	facts.Subject = j.subject
+	facts.Purpose = string(j.purpose)
+	facts.Output = j.output.Name()
+	facts.Slot = ran.Slot
+	facts.Alone = ran.Alone
+	facts.Outside = ran.Elsewhere || s.Outside
+	if j.order.Complete != nil {
+		j.order.Complete(&facts)
+	}
+	ledger.Add(s, facts)
+	return nil
+}

@@ -1,0 +1,135 @@
+// Package probe runs the probes of a session. It opens slots on local worktrees or on
+// other machines, keeps what each probe prints, and adds each result to the ledger.
+package probe
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A Task is something that a session's probes find out: its search, or an explanation.
+type Task interface {
+	// Plan says what to do next. It is called again after every recorded probe.
+	Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error)
+	// Order says what to run for a probe of the last plan, in the slot with that index.
+	Order(probe bisect.Probe, slot int) (Order, error)
+}
+
+// An Order is a probe in terms of git.
+type Order struct {
+	Code worktree.Probe
+	// Complete, if set, adds what only the task knows to the facts before they are recorded.
+	Complete func(facts *state.Probe)
+}
+
+// An Observer follows the probes. Output is called, and its writers are written to, from
+// several goroutines; the rest from one.
+type Observer interface {
+	// Progressed is called when a probe starts or ends.
+	Progressed(schedule.Progress)
+	// Noted tells of something that was done unasked, in one sentence.
+	Noted(note string)
+	// Output returns where a probe's output is to be copied, or nil.
+	Output(slot int) io.WriteCloser
+}
+
+// A runner is what a slot runs probes with. After an error that wraps
+// [worktree.ErrDisturbed] it is closed, and another is opened.
+type runner interface {
+	Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error)
+	Close() error
+}
+
+// A Prober belongs to whoever holds the session's lock.
+type Prober struct {
+	repo     *git.Repo
+	store    *state.Store
+	session  *state.Session
+	observer Observer
+	pool     *schedule.Pool[runner] // nil until a probe is needed
+}
+
+// New returns a Prober, which must be closed.
+func New(repo *git.Repo, s *state.Session, observer Observer) *Prober {
+	return &Prober{repo: repo, store: state.NewStore(repo.CommonDir), session: s, observer: observer}
+}
+
+// Run works on a task until it has a conclusion or a remedy, or until limit probes are
+// recorded if that is above 0. No probe is running when it returns.
+func (p *Prober) Run(ctx context.Context, task Task, limit int) error {
+	size := sizeFor(ledger.InForce(p.session), limit)
+	if p.pool != nil && p.pool.Size() != size {
+		p.Close()
+	}
+	if p.pool == nil {
+		pool, err := schedule.Open(ctx, p.poolOptions(size))
+		if err != nil {
+			return err
+		}
+		p.pool = pool
+	}
+	return p.pool.Run(ctx, scheduled{prober: p, task: task}, limit)
+}
+
+// Close lets go of the slots. Their worktrees stay warm, and Run opens them again.
+func (p *Prober) Close() {
+	if p.pool != nil {
+		p.pool.Close()
+		p.pool = nil
+	}
+}
+
+// sizeFor says how many slots it takes to run at most limit probes. If that is fewer than
+// there are launchers, all are asked, and the first to be ready is taken.
+func sizeFor(t *state.Settings, limit int) schedule.Size {
+	need := t.Jobs
+	if limit > 0 {
+		need = min(need, limit)
+	}
+	if config.MeasuresMachine(t) {
+		need = 1
+	}
+	return schedule.Size{Need: need, Width: max(need, min(t.Jobs, len(t.Launchers)))}
+}
+
+func (p *Prober) poolOptions(size schedule.Size) schedule.Options[runner] {
+	t := ledger.InForce(p.session)
+	options := schedule.Options[runner]{
+		Size:       size,
+		Opener:     p.opener,
+		Queued:     len(t.Launchers) > 0,
+		Passing:    func(err error) bool { return errors.Is(err, worktree.ErrDisturbed) },
+		Noted:      p.observer.Noted,
+		Progressed: p.observer.Progressed,
+	}
+	// Measurements are only comparable on the machine that took the others.
+	if last, ok := ledger.Read(p.session).Counting().Last(); ok && config.MeasuresMachine(t) {
+		options.Opens = func(index int) bool { return index == last.Facts.Slot%size.Width }
+	}
+	return options
+}
+
+// opener returns the way to open the session's slots.
+func (p *Prober) opener(elsewhere bool) (schedule.Opener[runner], error) {
+	check, err := inputs.Check(p.repo, p.session)
+	if err != nil {
+		return nil, err
+	}
+	if len(p.session.Settings.Launchers) > 0 {
+		return p.remoteOpener(check), nil
+	}
+	dir, err := p.usePlace(elsewhere)
+	return func(ctx context.Context, index int) (runner, error) {
+		return worktree.Claim(ctx, p.repo, dir, check, index)
+	}, err
+}

@@ -1,0 +1,73 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// usePlace returns the folder for the session's worktrees, after recording it so that
+// they are found again whatever happens next.
+func (p *Prober) usePlace(elsewhere bool) (string, error) {
+	s := p.session
+	place, err := places.For(s, elsewhere)
+	if err == nil && !slices.Contains(s.Places, place) {
+		s.Places = append(s.Places, place)
+		err = p.store.Save(s)
+	}
+	return places.Dir(p.repo, s, place), err
+}
+
+// RemoveWorktrees deletes those of a session that are in the given folders.
+func RemoveWorktrees(ctx context.Context, repo *git.Repo, id string, dirs []string) error {
+	return worktree.Remove(ctx, repo, dirs, func(session string) bool { return session == id })
+}
+
+// Tidy deletes the session's worktrees. It never fails a search that has its answer for
+// one that will not go; it only says so.
+func (p *Prober) Tidy(ctx context.Context) error {
+	s := p.session
+	p.Close()
+	if len(s.Places) == 0 {
+		return nil
+	}
+	err := RemoveWorktrees(ctx, p.repo, s.ID, places.Dirs(p.repo, s))
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		p.observer.Noted(fmt.Sprintf("Could not %v. Try again with: %s", err, advice.On(s.ID, "reset")))
+		return nil
+	}
+	s.Places = nil
+	return p.store.Save(s)
+}
+
+// Offer puts a commit into a worktree for a person to test, and returns its folder.
+func (p *Prober) Offer(ctx context.Context, commit string) (string, error) {
+	p.Close()
+	dir, err := p.usePlace(false)
+	if err != nil {
+		return "", err
+	}
+	check, err := inputs.Check(p.repo, p.session)
+	if err != nil {
+		return "", err
+	}
+	w, err := worktree.Claim(ctx, p.repo, dir, check, 0)
+	if err != nil {
+		return "", err
+	}
+	unfit, err := w.Offer(ctx, commit)
+	if unfit != "" {
+		p.observer.Noted(fmt.Sprintf("This commit cannot be put together: %s. Skip it with: git culprit skip", unfit))
+	}
+	return w.Dir(), errors.Join(err, w.Close())
+}

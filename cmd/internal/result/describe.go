@@ -1,0 +1,117 @@
+package result
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// ShownSuspects is how many suspects get their subjects looked up.
+const ShownSuspects = 20
+
+// A description is a result while its details are added.
+type description struct {
+	repo    *git.Repo
+	session *state.Session
+	// settings are those in force.
+	settings *state.Settings
+	runs     ledger.Runs
+	result   *Result
+}
+
+// Describe is [Summary] with the details that take git or the probes' output, and with advice.
+func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, error) {
+	d := description{repo: repo, session: s, settings: ledger.InForce(s), runs: ledger.Read(s), result: Summary(repo, s)}
+	if c := d.result.Culprit; c != nil {
+		d.addChanges(ctx, c)
+	}
+	if err := d.addSubjects(ctx); err != nil {
+		return nil, fmt.Errorf("describe session %s: %w", s.ID, err)
+	}
+	if err := d.addPoints(ctx); err != nil {
+		return nil, err
+	}
+	d.addExcerpt()
+	d.diagnose(ctx)
+	return d.result, nil
+}
+
+func (d description) addSubjects(ctx context.Context) error {
+	r, st := d.result, &d.session.Standing
+	shown := slices.Concat(st.Suspects[:min(len(st.Suspects), ShownSuspects)], []string{st.Next, st.Witness})
+	if c := r.Culprit; c != nil {
+		shown = slices.Concat(shown, c.MergedBy, c.Clash, []string{c.Onto})
+	}
+	commits, err := d.repo.Commits(ctx, slices.DeleteFunc(shown, func(hash string) bool { return hash == "" })...)
+	for _, c := range commits {
+		r.Subjects[c.Hash] = c.Subject
+	}
+	if r.Next != nil {
+		r.Next.Subject = r.Subjects[r.Next.Commit]
+	}
+	return err
+}
+
+// addChanges leaves out what git cannot tell, as in a partial clone that is offline. The
+// culprit stands without it.
+func (d description) addChanges(ctx context.Context, c *Culprit) {
+	parent := c.Parent
+	if parent == c.Onto {
+		parent = "" // A root is proven against the commit that it was merged onto.
+	}
+	changes, _ := d.repo.Changes(ctx, parent, c.Commit)
+	for _, change := range changes {
+		c.Changes = append(c.Changes, Change(change))
+	}
+	moves, _ := d.repo.Moves(ctx, c.Parent, c.Commit)
+	for _, m := range moves {
+		search := advice.Command{
+			Dir:     filepath.Join(places.Checkout(d.repo, d.session), m.Path),
+			Verb:    "run",
+			Args:    either(d.session, nil, []string{"--find-fix"}),
+			Blank:   "-- <check for the submodule>",
+		}
+		search.Args = append(search.Args, between(m.From, m.To))
+		sub := Submodule{Path: m.Path, From: m.From, To: m.To, Commits: []Commit{}, Search: search.String()}
+		for _, commit := range m.Commits {
+			sub.Commits = append(sub.Commits, Commit{Commit: commit.Hash, Subject: commit.Subject})
+		}
+		c.Submodules = append(c.Submodules, sub)
+	}
+}
+
+func between(old, next string) string { return text.Short(old) + ".." + text.Short(next) }
+
+// addPoints orders a metric's measurements along the history.
+func (d description) addPoints(ctx context.Context) error {
+	m := d.result.Metric
+	if m == nil {
+		return nil
+	}
+	history, err := revgraph.Read(ctx, d.repo, revgraph.Given(d.session).Range())
+	if err != nil {
+		return err
+	}
+	for _, r := range d.runs.Counting() {
+		if r.Facts.Value == nil {
+			continue
+		}
+		i := slices.IndexFunc(m.Points, func(point Point) bool { return point.Commit == r.Commit })
+		if i < 0 {
+			i = len(m.Points)
+			m.Points = append(m.Points, Point{Commit: r.Commit})
+		}
+		m.Points[i].Values = append(m.Points[i].Values, *r.Facts.Value)
+	}
+	slices.SortStableFunc(m.Points, func(a, b Point) int { return int(history.Commit(a.Commit) - history.Commit(b.Commit)) })
+	return nil
+}

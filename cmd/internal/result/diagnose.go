@@ -1,0 +1,126 @@
+package result
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// restShare is the part of a metric's change that is worth a second search.
+const restShare = 0.25
+
+// diagnose says why a session has no culprit, and what to try next.
+func (d description) diagnose(ctx context.Context) {
+	switch st := &d.session.Standing; {
+	case st.Status == state.Open && d.settings.HasCheck():
+		d.try("go on with", d.resume())
+	case st.Status == state.Open && st.Next == "":
+		d.try("name a commit from after the change", advice.On("", "new").WithBlank("<rev>"))
+	case st.Status == state.Found:
+		d.restOfChange()
+		d.explained()
+	case st.Status == state.Ambiguous:
+		d.ambiguous(ctx)
+	case st.Status == state.Failed:
+		d.failed(ctx)
+	}
+}
+
+func (d description) advise(a advice.Advice) {
+	isSame := func(other advice.Advice) bool { return other.String() == a.String() }
+	if !slices.ContainsFunc(d.result.Hints, isSame) {
+		d.result.Hints = append(d.result.Hints, a)
+	}
+}
+
+func (d description) try(when string, command advice.Command) { d.advise(advice.Try(when, command)) }
+
+func (d description) say(format string, args ...any) { d.advise(advice.Say(format, args...)) }
+
+func (d description) message(format string, args ...any) { d.result.Message = fmt.Sprintf(format, args...) }
+
+func (d description) ambiguous(ctx context.Context) {
+	st, runs := &d.session.Standing, d.runs.Counting()
+	suspects := text.Count(len(st.Suspects), "suspect")
+	doubtful := []bisect.Verdict{bisect.Skip}
+	switch {
+	case runs.OnlySkips():
+		d.message("Every probe was skipped, so the check itself may be at fault.")
+		defer d.missingFiles(ctx)
+	case ledger.IsStatistical(d.session) && len(runs) >= d.settings.MaxRuns:
+		d.message("After %s, the limit, it is down to %s.", text.Count(len(runs), "run"), suspects)
+		d.try("allow more runs", d.resume(advice.Set("max-runs", strconv.Itoa(2*len(runs)))))
+		doubtful = append(doubtful, bisect.Good, bisect.Bad)
+	default:
+		d.message("Commits that could not be tested leave %s, and no proof.", suspects)
+	}
+	d.skips()
+	d.skipsByHand()
+	d.leftovers(doubtful...)
+	if st.Untried {
+		d.try("try the suspects that were not probed yet", d.resume())
+	}
+}
+
+// restOfChange offers a search for what a metric's culprit does not account for.
+func (d description) restOfChange() {
+	m, c, s := d.result.Metric, d.result.Culprit, d.session
+	if m == nil {
+		return
+	}
+	// Less than the interval's width could be noise.
+	least := max(restShare*math.Abs(m.End-m.Start), m.High-m.Low)
+	if math.Abs(m.Before-m.Start) > least && s.Standing.Base != "" {
+		d.try("the metric also changes before it", d.rerunHere(between(s.Standing.Base, c.Parent)))
+	}
+	if math.Abs(m.End-m.After) > least && c.Commit != s.New.Commit {
+		d.try("the metric also changes after it", d.rerunHere(between(c.Commit, s.New.Commit)))
+	}
+}
+
+// explained adds the patch to a result's explanation, and says what to do next.
+func (d description) explained() {
+	s, x := d.session, d.result.Explanation
+	if x == nil {
+		return
+	}
+	patch, _ := os.ReadFile(x.PatchFile) // If it was deleted, explaining again writes it anew.
+	x.Patch = string(patch)
+	explain := func(options ...advice.Option) advice.Command {
+		return advice.Command{Verb: "explain", Session: s.ID, Options: options}
+	}
+	switch x.Status {
+	case state.Unfinished:
+		if !state.NewStore(d.repo.CommonDir).Busy(s.ID) {
+			d.try("go on with", explain())
+		}
+	case state.Partial:
+		d.try("allow more runs", explain(advice.Set("max-runs", strconv.Itoa(max(2*x.Runs, x.Runs+20)))))
+	case state.Unproven:
+		d.say("hunks are tested as changes that are not committed; a check that reads HEAD does not see them")
+		if !ledger.IsStatistical(s) {
+			d.try("if the check fails only sometimes", explain(advice.Switch("flaky")))
+			d.try("if its output differs from run to run, say what the failure is",
+				explain(advice.Switch("bad-if")).WithBlank("<regex>"))
+		}
+	default:
+	}
+
+	undo := s.Explanation.UndoCommit
+	if undo == "" {
+		undo = outputFile(d.repo, s, s.Explanation.Undo)
+	}
+	if x.Revert == state.StillBad && undo != "" {
+		args := []string{between(s.Explanation.Culprit, x.RevertOn), "--patch", undo}
+		d.try("find the second "+either(s, "cause", "fix"), d.rerunHere(either(s, args, append(args, "--find-fix"))...))
+	}
+}

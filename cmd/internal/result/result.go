@@ -1,0 +1,188 @@
+// Package result describes a session for people and programs: the JSON document, the
+// message and advice if there is no culprit, and the commands to paste. Every face shows
+// the same [Result].
+package result
+
+import (
+	"time"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// Version is that of the JSON documents.
+const Version = 1
+
+// A Result describes a session. It is the JSON document, so fields may be added
+// but never renamed or removed. Good always means that the check passes.
+type Result struct {
+	Version int          `json:"version"`
+	ID      string       `json:"id"`
+	Repo    string       `json:"repo"`
+	Status  state.Status `json:"status"`
+	Reason  string       `json:"reason,omitempty"`
+	// Message says in words why there is no culprit, and Hints what to try.
+	Message string   `json:"message,omitempty"`
+	Hints   []advice.Advice `json:"hints,omitempty"`
+	// Notes tell what the search changed about itself.
+	Notes []string `json:"notes,omitempty"`
+
+	// Range is the ends as they were typed, and Check the command as a shell has it.
+	Range    string    `json:"range"`
+	Check    string    `json:"check,omitempty"`
+	FindFix  bool      `json:"find_fix,omitempty"`
+	Strategy string    `json:"strategy"`
+	Updated  time.Time `json:"updated"`
+
+	Good       []string `json:"good"`
+	Bad        string   `json:"bad,omitempty"`
+	Candidates int      `json:"candidates"`
+	Remaining  int      `json:"remaining"`
+	Next       *Next    `json:"next,omitempty"`
+
+	Culprit  *Culprit `json:"culprit,omitempty"`
+	Suspects []string `json:"suspects"`
+	// Confidence is that in the suspects together, or in no change.
+	Confidence float64      `json:"confidence,omitempty"`
+	Rates      *state.Rates `json:"rates,omitempty"`
+	Metric     *Metric      `json:"metric,omitempty"`
+	Excerpt    *Excerpt     `json:"excerpt,omitempty"`
+	Probes     []Probe      `json:"probes"`
+
+	Explanation *Explanation `json:"explanation,omitempty"`
+
+	// Subjects holds, by hash, those of the commits that are worth showing.
+	Subjects map[string]string `json:"-"`
+	// Settings are those in force.
+	Settings state.Settings `json:"-"`
+}
+
+// BaseIsBad is the reason for a merge base that behaves like the new end. The other reasons
+// are the endings of package bisect.
+const BaseIsBad bisect.Ending = "base-is-bad"
+
+// The strategies.
+const (
+	StrategyExact  = "exact"
+	StrategyFlaky  = "flaky"
+	StrategyMetric = "metric"
+	StrategyManual = "manual"
+)
+
+// A List describes all sessions of a repository, the last used first.
+type List struct {
+	Version  int       `json:"version"`
+	Current  string    `json:"current,omitempty"`
+	Sessions []*Result `json:"sessions"`
+	// Unreadable says which session files do not open, and why.
+	Unreadable []string `json:"unreadable,omitempty"`
+}
+
+// A Commit is one with its subject.
+type Commit struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+}
+
+// Next is the commit to test by hand. Path is set if it was just put there.
+type Next struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject,omitempty"`
+	Path    string `json:"path,omitempty"`
+}
+
+// A Culprit is the commit that was found, with its proof and what it changed. The stored
+// part is embedded because its fields stand beside the others in JSON.
+type Culprit struct {
+	state.Culprit
+	Confidence float64     `json:"confidence,omitempty"`
+	Proof      *Proof      `json:"proof,omitempty"`
+	Changes    []Change    `json:"changes,omitempty"`
+	Submodules []Submodule `json:"submodules,omitempty"`
+}
+
+// A Proof counts the check's runs on the culprit and on its parent.
+type Proof struct {
+	Culprit state.Rate `json:"culprit"`
+	Parent  state.Rate `json:"parent"`
+}
+
+// A Change is what the culprit did to one file.
+type Change struct {
+	Path    string `json:"path"`
+	From    string `json:"from,omitempty"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	Binary  bool   `json:"binary,omitempty"`
+}
+
+// A Submodule is one that the culprit moves.
+type Submodule struct {
+	Path    string   `json:"path"`
+	From    string   `json:"from"`
+	To      string   `json:"to"`
+	Commits []Commit `json:"commits"`
+	// Search is the command that searches the move.
+	Search string `json:"search"`
+}
+
+// Metric is the change of the measured value: seconds, bytes or the check's number.
+type Metric struct {
+	state.Shift
+	// Share is the culprit's part of the change between the ends.
+	Share float64 `json:"share,omitempty"`
+	// Points holds the measurements, oldest commit first.
+	Points []Point `json:"-"`
+}
+
+// A Point is the values measured on one commit.
+type Point struct {
+	Commit string
+	Values []float64
+}
+
+// An Excerpt is the end of the output that tells most.
+type Excerpt struct {
+	Commit string   `json:"commit"`
+	Lines  []string `json:"lines"`
+}
+
+// A Probe is one run of the check, or one verdict by hand.
+type Probe struct {
+	Commit   string   `json:"commit"`
+	Onto     string   `json:"onto,omitempty"`
+	Hunks    string   `json:"hunks,omitempty"`
+	Revert   string   `json:"revert,omitempty"`
+	Subject  string   `json:"subject,omitempty"`
+	Verdict  string   `json:"verdict"`
+	Purpose  string   `json:"purpose"`
+	Why      string   `json:"why,omitempty"`
+	ExitCode *int     `json:"exit_code,omitempty"`
+	Seconds  float64  `json:"seconds"`
+	Value    *float64 `json:"value,omitempty"`
+	Output   string   `json:"output,omitempty"`
+	// Discarded probes were set aside, and prove nothing.
+	Discarded bool `json:"discarded,omitempty"`
+}
+
+// An Explanation is the part of the culprit that matters, and what reverting does.
+type Explanation struct {
+	Status state.Narrowing `json:"status"`
+	Hunks  int             `json:"hunks"`
+	Of     int             `json:"of"`
+	// Supporting counts those of Hunks without which the check gives no verdict.
+	Supporting int      `json:"supporting,omitempty"`
+	Paths      []string `json:"paths"`
+	// Patch applies to Parent. JSON cannot hold bytes that are not UTF-8, so
+	// PatchFile has it too.
+	Parent    string `json:"parent"`
+	Patch     string `json:"patch,omitempty"`
+	PatchFile string `json:"patch_file,omitempty"`
+	// Revert is what undoing the culprit on RevertOn does.
+	Revert    state.Revert `json:"revert,omitempty"`
+	RevertOn  string       `json:"revert_on"`
+	RevertWhy string       `json:"revert_why,omitempty"`
+	Runs      int          `json:"runs"`
+}
+

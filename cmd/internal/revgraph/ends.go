@@ -1,0 +1,98 @@
+package revgraph
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// SetEnds gives a new session the ends that the user typed. bad may be "" for HEAD. The
+// history between them is left in the cache.
+func SetEnds(ctx context.Context, repo *git.Repo, cache *Cache, s *state.Session, good []string, bad string) error {
+	name := cmp.Or(bad, "HEAD")
+	tip, err := Resolve(ctx, repo, name)
+	if err != nil {
+		return err
+	}
+	s.New = state.End{Name: name, Commit: tip}
+	s.NewAssumed = bad == "" && len(good) == 0
+	for _, name := range good {
+		commit, err := Resolve(ctx, repo, name)
+		if err != nil {
+			return err
+		}
+		if commit == tip {
+			err := fmt.Errorf("the good end %s and the bad end %s are the same commit, %s", name, s.New.Name, text.Short(tip))
+			return advice.With(err, "give an older good end, or none to have one found")
+		}
+		if !slices.Contains(Given(s).Old, commit) {
+			s.Old = append(s.Old, state.End{Name: name, Commit: commit})
+		}
+	}
+	if len(s.Old) == 0 {
+		return nil
+	}
+	return orient(ctx, repo, cache, s)
+}
+
+// orient turns the ends round where good descends from bad, which asks for a fix.
+func orient(ctx context.Context, repo *git.Repo, cache *Cache, s *state.Session) error {
+	ends := Given(s)
+	// The range is needed anyway, and saves git a second walk if it leads to an old end.
+	h, err := Read(ctx, repo, ends.Range())
+	if err != nil {
+		return err
+	}
+	cache.Keep(h)
+	if len(h.Commits(ends.Old)) > 0 {
+		return nil
+	}
+	bases, err := repo.MergeBases(ctx, ends.New, ends.Old...)
+	switch {
+	case err != nil:
+		return err
+	case len(bases) == 0:
+		err := fmt.Errorf("%s and %s share no history", s.Old[0].Name, s.New.Name)
+		if IsShallow(repo) {
+			return advice.Attach(err, advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow"))
+		}
+		return err
+	case !slices.Contains(bases, ends.New):
+		return nil
+	case len(s.Old) > 1:
+		err := fmt.Errorf("one of the good ends descends from the bad end %s", s.New.Name)
+		return advice.With(err, "to look for a fix, give only one good end")
+	}
+	fixed := s.Old[0]
+	s.Old[0] = s.New
+	s.New = fixed
+	s.Settings.FindFix = true
+	note := fmt.Sprintf("%s descends from %s, so this is a search for a fix.", s.New.Name, s.Old[0].Name)
+	s.Notes = append(s.Notes, note)
+	return nil
+}
+
+// SameEnds reports whether two sessions have the same ends, as key sees them.
+func SameEnds(a, b *state.Session, key func(state.End) string) bool {
+	keys := func(s *state.Session) []string {
+		var list []string
+		for _, end := range s.Old {
+			list = append(list, key(end))
+		}
+		slices.Sort(list)
+		return append(list, key(s.New))
+	}
+	return slices.Equal(keys(a), keys(b))
+}
+
+// ByCommit is a key for [SameEnds].
+func ByCommit(end state.End) string { return end.Commit }
+
+// ByName is a key for [SameEnds].
+func ByName(end state.End) string { return end.Name }

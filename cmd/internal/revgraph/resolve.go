@@ -1,0 +1,53 @@
+package revgraph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// IsShallow reports whether the repository lacks the start of its history.
+func IsShallow(repo *git.Repo) bool {
+	edge, _ := repo.ShallowCommits() // It only decides about a hint.
+	return len(edge) > 0
+}
+
+// Resolve returns the commit that the user means.
+func Resolve(ctx context.Context, repo *git.Repo, rev string) (string, error) {
+	hash, err := repo.Resolve(ctx, rev)
+	if errors.Is(err, git.ErrUnknownRevision) && IsShallow(repo) {
+		deepen := advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow --tags")
+		return "", advice.Attach(err, deepen)
+	}
+	return hash, err
+}
+
+// CommitsNamed returns the commit that a revision names, or the commits of a range.
+func CommitsNamed(ctx context.Context, repo *git.Repo, rev string) ([]git.Commit, error) {
+	from, to, isRange := strings.Cut(rev, "..")
+	if !isRange {
+		commit, err := Resolve(ctx, repo, cmp.Or(rev, "HEAD"))
+		if err != nil {
+			return nil, err
+		}
+		return repo.Commits(ctx, commit)
+	}
+	tip, err := Resolve(ctx, repo, cmp.Or(to, "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := Resolve(ctx, repo, cmp.Or(from, "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	commits, err := repo.Log(ctx, git.Range{Tips: []string{tip}, Hidden: []string{hidden}})
+	if err == nil && len(commits) == 0 {
+		err = fmt.Errorf("the range %s has no commits", rev)
+	}
+	return commits, err
+}

@@ -1,0 +1,174 @@
+// Package search is the task of finding a session's culprit. It reads the history, hands
+// the ledger's runs to a strategy of package bisect, and puts the answer into the terms of
+// a session. It changes no session itself.
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// Config says what to search.
+type Config struct {
+	Repo    *git.Repo
+	Session *state.Session
+	// Cache may hold the history already.
+	Cache *revgraph.Cache
+	// Whole reads all of the history, and not only that between the ends.
+	Whole bool
+	// Note tells the user something, once, and keeps it for the result.
+	Note func(note string)
+}
+
+// A Search is a [probe.Task].
+type Search struct {
+	repo    *git.Repo
+	session *state.Session
+	note    func(string)
+
+	bounds  revgraph.Bounds
+	history *revgraph.History
+	// bases are the newest commits that the two ends share.
+	bases    []string
+	options  bisect.Options
+	strategy bisect.Strategy
+	// last is the latest plan.
+	last bisect.Plan
+}
+
+// New reads the history of a session.
+func New(ctx context.Context, c Config) (*Search, error) {
+	bounds, err := revgraph.BoundsOf(ctx, c.Repo, c.Session)
+	if err != nil {
+		return nil, err
+	}
+	span := bounds.Range()
+	if c.Whole {
+		span.Hidden = nil
+	}
+	history, err := c.Cache.Take(ctx, c.Repo, span)
+	if err != nil {
+		return nil, err
+	}
+	x := &Search{repo: c.Repo, session: c.Session, note: c.Note, bounds: bounds, history: history}
+	if err := x.findEnds(ctx); err != nil {
+		return nil, err
+	}
+	if err := x.findHinted(ctx); err != nil {
+		return nil, err
+	}
+	x.Configure()
+	return x, nil
+}
+
+// findEnds numbers the ends, with the merge bases of any that is no ancestor of the new one.
+func (x *Search) findEnds(ctx context.Context) error {
+	old := x.bounds.Old
+	x.bases = old
+	if len(old) > 1 || len(x.history.Commits(old)) < len(old) {
+		bases, err := x.repo.MergeBases(ctx, x.bounds.New, old...)
+		if err != nil {
+			return err
+		}
+		x.bases = bases
+	}
+	for _, hash := range slices.Concat(x.bases, old) {
+		x.options.Old = append(x.options.Old, x.history.Boundary(hash))
+	}
+	x.options.New = x.history.Boundary(x.bounds.New)
+	return nil
+}
+
+func (x *Search) findHinted(ctx context.Context) error {
+	paths := x.session.Settings.Paths
+	if len(paths) == 0 {
+		return nil
+	}
+	touching, err := x.repo.Touching(ctx, x.bounds.Range(), paths)
+	if err != nil {
+		return err
+	}
+	x.options.Hinted = x.history.Commits(touching)
+	if len(touching) == 0 && len(x.session.Probes) == 0 {
+		x.note("No commit in the range touches the given paths, so the hint changes nothing.")
+	}
+	return nil
+}
+
+// Configure makes the strategy that the settings in force ask for. Call it again after an
+// adjustment.
+func (x *Search) Configure() {
+	t, o := ledger.InForce(x.session), &x.options
+	o.FindFix = t.FindFix
+	o.FirstParent = t.FirstParent
+	o.Confirm = t.Confirm
+	o.Trusted = !t.HasCheck()
+	// By hand there is no second run, so every suspect is offered in the first.
+	o.Thorough = x.session.Thorough || !t.HasCheck()
+	o.CanMove = places.CanMove(x.session)
+	o.Flaky = t.Flaky && t.HasCheck()
+	o.Metric = t.Metric != "" && t.HasCheck()
+	o.Confidence = t.Confidence
+	o.MaxRuns = t.MaxRuns
+	x.strategy = bisect.New(&x.history.Graph, *o)
+}
+
+// Options returns those of the strategy.
+func (x *Search) Options() bisect.Options { return x.options }
+
+// Tip returns the new end as it was first named.
+func (x *Search) Tip() string { return x.bounds.Tip() }
+
+// baseIsNew reports that the old ends descend from the new one, which leaves nothing to search.
+func (x *Search) baseIsNew() bool { return slices.Contains(x.bases, x.bounds.New) }
+
+// observe returns the runs that lie in the history, as a strategy sees them.
+func (x *Search) observe(runs ledger.Runs) []bisect.Observation {
+	var seen []bisect.Observation
+	for _, r := range runs {
+		if target, ok := x.history.Target(r.Commit, r.Facts.Onto); ok {
+			seen = append(seen, r.Observation(target))
+		}
+	}
+	return seen
+}
+
+// Plan implements [probe.Task].
+func (x *Search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
+	if x.baseIsNew() {
+		return bisect.Plan{}, nil
+	}
+	runs := ledger.Ask(x.session, ledger.Plain)
+	seen := x.observe(runs.ForSearch())
+	slots = runs.Slots(slots, x.session.Outside)
+	plan := x.proveOnOneMachine(x.strategy.Plan(seen, slots), seen, slots)
+	if plan.Remedy == bisect.RunFlaky && x.session.Settings.NeverFlaky {
+		plan.Remedy = 0
+		plan.Conclusion = &bisect.Conclusion{Ending: bisect.Unstable}
+	}
+	x.last = plan
+	return plan, nil
+}
+
+// Order implements [probe.Task].
+func (x *Search) Order(p bisect.Probe, _ int) (probe.Order, error) {
+	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
+	return probe.Order{
+		Code: worktree.Probe{Commit: x.history.Hash(p.Commit), Onto: x.history.Hash(p.Onto)},
+		Complete: func(facts *state.Probe) {
+			if facts.Cached && isRepeat {
+				x.note("The output shows a cached test result, so repeated runs prove nothing. " +
+					"Turn the cache off, as with go test -count=1.")
+			}
+		},
+	}, nil
+}
