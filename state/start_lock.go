@@ -3,10 +3,7 @@ package state
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // LockStart waits for the turn to start a session. Whoever holds it can look for a session
@@ -15,7 +12,7 @@ func (st *Store) LockStart(ctx context.Context) (*Lock, error) {
 	if err := st.makeDir("locks"); err != nil {
 		return nil, fmt.Errorf("lock sessions: %w", err)
 	}
-	l := &Lock{file: flock.New(st.lockPath("start"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
+	l := &Lock{file: lockFile(st.lockPath("start"))}
 	if _, err := l.file.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock sessions: %w", err)
 	}

@@ -26,7 +26,8 @@ func (o *Option) isDefault(t *state.Settings) bool {
 // Paths in the checkout are written as they are typed in its folder dir.
 func Flags(t *state.Settings, dir string, keep func(*Option) bool) []advice.Option {
 	var flags []advice.Option
-	for _, o := range Options {
+	ordered := slices.SortedStableFunc(slices.Values(Options), func(a, b *Option) int { return b.rank() - a.rank() })
+	for _, o := range ordered {
 		if o.Group != Search || o.isDefault(t) || !keep(o) {
 			continue
 		}
@@ -35,6 +36,14 @@ func Flags(t *state.Settings, dir string, keep func(*Option) bool) []advice.Opti
 		}
 	}
 	return flags
+}
+
+// rank orders flags: where probes run, then what changes a verdict's meaning, then the rest.
+func (o *Option) rank() int {
+	if o.Local {
+		return int(VoidsAll) + 1
+	}
+	return int(o.Voids)
 }
 
 func (o *Option) flag(value, dir string) advice.Option {

@@ -18,6 +18,9 @@ import (
 
 // choose returns the id of the session to go on with, or else a new one's draft.
 func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (string, *state.Session, error) {
+	if req.Session != "" {
+		return req.Session, nil, e.checkNamed(ctx, req, r)
+	}
 	if !req.namesEnds() {
 		current, err := e.load("")
 		switch {

@@ -50,32 +50,31 @@ func (e *Engine) Step(ctx context.Context, req Request) (*result.Result, error) 
 }
 
 // open drives the session that a request means, and reports whether it had to be made.
-// Commands that are started together take turns here, so the later ones find the first
-// one's session.
 func (e *Engine) open(ctx context.Context, req Request, r *config.Resolved) (d *driver, isNew bool, err error) {
-	if req.Session != "" {
-		if err := e.checkNamed(ctx, req, r); err != nil {
-			return nil, false, err
-		}
-		d, err = e.drive(req.Session)
+	id, draft, err := e.choose(ctx, req, r)
+	if err != nil {
+		return nil, false, err
+	}
+	if id != "" {
+		d, err = e.drive(id)
 		return d, false, err
 	}
-	id, draft, err := e.choose(ctx, req, r)
-	if err == nil && id == "" {
-		turn, err := e.store.LockStart(ctx)
-		if err != nil {
-			return nil, false, err
-		}
-		defer turn.Unlock() //nolint:errcheck // The system frees it with the process at the latest.
-		if id = e.startedSince(draft, r); id == "" {
-			d, err = e.create(ctx, draft)
-			return d, true, err
-		}
+	captured, err := e.prepare(ctx, draft)
+	if err != nil {
+		return nil, false, err
 	}
-	if err == nil {
-		d, err = e.drive(id)
+	// Commands that are started together take turns, so the later ones find the first one's session.
+	turn, err := e.store.LockStart(ctx)
+	if err != nil {
+		return nil, false, err
 	}
-	return d, false, err
+	defer turn.Unlock() //nolint:errcheck // The system frees it with the process at the latest.
+	if twin := e.startedSince(draft, r); twin != "" {
+		d, err = e.drive(twin)
+		return d, false, err
+	}
+	d, err = e.create(ctx, draft, captured)
+	return d, true, err
 }
 
 // run searches until the end or the limit of probes, which is 0 for none.

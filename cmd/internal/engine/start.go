@@ -59,7 +59,11 @@ func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Sessi
 	if err := begin(s); err != nil {
 		return nil, err
 	}
-	d, err := e.create(ctx, s)
+	captured, err := e.prepare(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	d, err := e.create(ctx, s, captured)
 	if err != nil {
 		return nil, err
 	}
@@ -101,15 +105,16 @@ func checkTerms(t *state.Settings) error {
 	return nil
 }
 
-// create stores a drafted session. If that fails, nothing of it is left.
-func (e *Engine) create(ctx context.Context, s *state.Session) (*driver, error) {
+// prepare does all that can refuse a drafted session, and writes nothing.
+func (e *Engine) prepare(ctx context.Context, s *state.Session) (*inputs.Captured, error) {
 	if err := e.admit(ctx, s); err != nil {
 		return nil, err
 	}
-	captured, err := inputs.Capture(ctx, e.repo, s)
-	if err != nil {
-		return nil, err
-	}
+	return inputs.Capture(ctx, e.repo, s)
+}
+
+// create stores a prepared session. If that fails, nothing of it is left.
+func (e *Engine) create(ctx context.Context, s *state.Session, captured *inputs.Captured) (*driver, error) {
 	lock, err := e.store.Lock(s.ID)
 	if err != nil {
 		return nil, err
