@@ -2,10 +2,12 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -23,8 +25,8 @@ func (r *Repo) scratchIndex() (git runner, index string, remove func(), err erro
 	return git, index, func() { _ = os.RemoveAll(dir) }, nil
 }
 
-// Patched returns a child of commit that has the patch applied. No ref leads to it,
-// and the same arguments give the same commit.
+// Patched returns a child of commit that has the patch applied or merged in. No ref
+// leads to it, and the same arguments give the same commit.
 func (r *Repo) Patched(ctx context.Context, commit string, patch []byte) (string, error) {
 	git, _, remove, err := r.scratchIndex()
 	if err != nil {
@@ -36,11 +38,23 @@ func (r *Repo) Patched(ctx context.Context, commit string, patch []byte) (string
 		return "", err
 	}
 	if len(patch) > 0 {
-		if err := git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--cached"); err != nil {
-			return "", conflict(err)
+		if err := apply(ctx, git, patch, "--cached", nil); err != nil {
+			return "", err
 		}
 	}
 	return commitIndex(ctx, git, commit)
+}
+
+// Squash returns a child of base that has the files of tip. No ref leads to it.
+func (r *Repo) Squash(ctx context.Context, base, tip string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-p", base, "-m", "Squash " + tip, tip + "^{tree}"}
+	return r.git.withEnv(identity...).text(ctx, args...)
+}
+
+// Mainline describes a range along first parents, newest first, up to a limit if that
+// is above 0.
+func (r *Repo) Mainline(ctx context.Context, span Range, limit int) ([]Commit, error) {
+	return describe(ctx, r.git, span.args(), "--first-parent", "--max-count="+strconv.Itoa(cmp.Or(limit, -1)))
 }
 
 func commitIndex(ctx context.Context, git runner, parent string) (string, error) {

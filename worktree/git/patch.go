@@ -85,14 +85,14 @@ func (t *Tree) applyToFiles(ctx context.Context, patch []byte, options []string)
 		return err
 	}
 	if len(misfits) == 0 {
-		return t.apply(ctx, patch, "--index", options)
+		return apply(ctx, t.git, patch, "--index", options)
 	}
 	// Git would refuse such files, so the patch goes to the index and they follow.
 	before, err := t.git.text(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
-	if err := t.apply(ctx, patch, "--cached", options); err != nil {
+	if err := apply(ctx, t.git, patch, "--cached", options); err != nil {
 		return err
 	}
 	after, err := t.git.text(ctx, "write-tree")
@@ -105,11 +105,11 @@ func (t *Tree) applyToFiles(ctx context.Context, patch []byte, options []string)
 	return t.git.run(ctx, "read-tree", "--reset", "-u", after)
 }
 
-func (t *Tree) apply(ctx context.Context, patch []byte, where string, options []string) error {
+func apply(ctx context.Context, git runner, patch []byte, where string, options []string) error {
 	// Older gits fail to merge some kinds of change that they can apply.
-	err := t.git.reading(bytes.NewReader(patch)).run(ctx, append([]string{"apply", where}, options...)...)
+	err := git.reading(bytes.NewReader(patch)).run(ctx, append([]string{"apply", where}, options...)...)
 	if exitedWith(err, 1) && len(options) == 0 {
-		err = t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", where, "--3way")
+		err = git.reading(bytes.NewReader(patch)).run(ctx, "apply", where, "--3way")
 	}
 	return conflict(err)
 }
