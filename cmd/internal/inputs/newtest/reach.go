@@ -1,0 +1,67 @@
+package newtest
+
+import (
+	"maps"
+	"slices"
+)
+
+// An Outcome is what a carried test did on one commit.
+type Outcome int
+
+// The outcomes.
+const (
+	// FailsAlike is the failure of today, and FailsOtherwise any other of the same test.
+	FailsAlike Outcome = iota
+	FailsOtherwise
+	// CannotRun covers a test that does not build or load, or has no place in the commit.
+	CannotRun
+	Passes
+)
+
+// stride is how much further back each step goes than the one before.
+const stride = 4
+
+// NextDepth looks for a commit on which a carried test passes. Commits are numbered by
+// their depth below one where it fails, down to last. If lastIsGood, the user says that
+// the last one is good. It returns false once one passes, or when it gives up.
+//
+// A test for an old bug usually has three stretches of history below it: the bug, then
+// the commits where it passes, and then those that lack the feature and fail in some
+// other way. A long step can miss the middle one. So wherever two outcomes differ, the
+// commits between them are bisected before the search goes further back.
+func NextDepth(seen map[int]Outcome, last int, lastIsGood bool) (int, bool) {
+	outcomes := map[int]Outcome{0: FailsAlike}
+	maps.Copy(outcomes, seen)
+	tried := func(depth int) bool {
+		_, found := outcomes[depth]
+		return found
+	}
+	if slices.Contains(slices.Collect(maps.Values(outcomes)), Passes) {
+		return 0, false
+	}
+	if lastIsGood && !tried(last) {
+		return last, true
+	}
+	depths := slices.Sorted(maps.Keys(outcomes))
+	for i, deeper := range depths[1:] {
+		if above := depths[i]; deeper-above > 1 && outcomes[above] != outcomes[deeper] {
+			return (above + deeper) / 2, true
+		}
+	}
+	// A few commits may be broken for reasons of their own, but not two steps in a row.
+	unrunnable := 0
+	for step := stride; unrunnable < 2; step *= stride {
+		depth := min(step, last)
+		switch {
+		case !tried(depth):
+			return depth, true
+		case depth == last:
+			return 0, false
+		case outcomes[depth] == CannotRun:
+			unrunnable++
+		default:
+			unrunnable = 0
+		}
+	}
+	return 0, false
+}
