@@ -80,7 +80,10 @@ func (r *Reader) readJUnit(dir string, globs []string, before map[string]fs.File
 	return all, problem
 }
 
-var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*encoding=["']([^"']+)`)
+var (
+	declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*encoding=["']([^"']+)`)
+	controlReference = regexp.MustCompile(`(?i)&#(0*([0-8]|1[124-9]|2\d|3[01])|x0*([0-8bcef]|1[\da-f]));(\[[\d;]*m)?`)
+)
 
 // decodeXML returns a document as UTF-8, without the control characters that XML
 // forbids and that tests print all the same.
@@ -101,7 +104,7 @@ func decodeXML(data []byte) (string, error) {
 			return -1
 		}
 		return r
-	}, withoutEscapes(document)), nil
+	}, withoutEscapes(controlReference.ReplaceAllString(document, ""))), nil
 }
 
 type junitCase struct {

@@ -16,7 +16,7 @@ var (
 		"ns", "µs", "μs", "us", "ms", "s", "m", "h", "sec", "secs", "second", "seconds", "msec", "milliseconds",
 		"min", "mins", "minute", "minutes", "wallclock", "usr", "sys", "cusr", "csys", "CPU",
 	}
-	timeWords   = []string{"duration", "duration_ms", "elapsed", "time", "took", "timestamp", "real", "user", "sys"}
+	timeWords   = []string{"duration", "duration_ms", "elapsed", "time", "took", "timestamp", "real"}
 	tempFolders = []string{"/tmp/", "/var/tmp/", "/var/folders/", "/private/"}
 )
 
@@ -92,7 +92,8 @@ func timeEnd(line string, i int) int {
 			unit++
 		}
 		unitEnd := span(line, unit, isLetter)
-		if unitEnd == unit || !slices.Contains(timeUnits, line[unit:unitEnd]) {
+		isLength := line[unit-1:unitEnd] == " m"
+		if unitEnd == unit || isLength || !slices.Contains(timeUnits, line[unit:unitEnd]) {
 			break
 		}
 		end = unitEnd
@@ -187,7 +188,9 @@ func gistOf(line string, keepNumbers bool) string {
 
 // isValue reports whether a number may be the point of its line.
 func isValue(before, number, after string) bool {
-	isPlace := strings.HasSuffix(before, ":") || strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "not ok ")
+	word := before[strings.LastIndexByte(before, ' ')+1:]
+	isPlace := strings.HasSuffix(word, ":") && strings.ContainsAny(word, ".#/") ||
+		strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "not ok ")
 	isProgress := strings.HasSuffix(before, "/") || hasAnyPrefix(after, "/", "%")
 	isCompared := containsAny(before, "got", "want", "xpected", "ctual", "ssert")
 	isLong := span(number, 0, isDigit) >= 4

@@ -1,0 +1,216 @@
+package failure
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/git-culprit/git-culprit/state"
+)
+
+func TestStatusInOddOutput(t *testing.T) {
+	const (
+		goOther    = "--- FAIL: TestOther (0.00s)\nFAIL\nFAIL\tapp\t0.1s\n"
+		pyOther    = "=== short test summary info ===\nFAILED a.py::test_other - boom\n1 failed, 1 passed in 0.1s\n"
+		goSibling  = "--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/other (0.00s)\n"
+		goEnd      = "FAIL\nFAIL\tapp\t0.1s\n"
+		jestFailed = "FAIL %s\n  ● login\n\n    Expected: 200\n\nTest Suites: 1 failed, 1 total\n"
+	)
+	goTest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA"}
+	goSubtest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA/x"}
+	moved := read(fmt.Sprintf(jestFailed, "new.test.js")).Failed[0]
+	for _, c := range []struct {
+		name, output string
+		test         state.Test
+		want         Status
+	}{
+		{"no runner", "boom\n", goTest, Unknown},
+		{"another test fails", goOther, goTest, Passed},
+		{"make shows a flag that stops early", "go test -failfast ./...\n" + goOther, goTest, NotReached},
+		{"a subtest fails", goSibling + goEnd, goTest, Failed},
+		{"a sibling fails", goSibling + goEnd, goSubtest, Passed},
+		{"the parent gives up after a sibling", goSibling + "    a_test.go:9: giving up\n" + goEnd, goSubtest, NotReached},
+		{"the parent fails by itself", "--- FAIL: TestA (0.00s)\n" + goEnd, goSubtest, NotReached},
+		{"a result that a test logs", "--- FAIL: TestB (0.00s)\n    b_test.go:3: \n        --- FAIL: TestA (0.00s)\n" + goEnd, goTest, Passed},
+		{"a result that a passing test prints", "--- FAIL: TestA (0.00s)\nPASS\nok  \tapp\t0.1s\n", goTest, Passed},
+		{"output without a line break", "loading...--- FAIL: TestA (0.00s)\n" + goEnd, goTest, Failed},
+		{"cut off", "=== RUN   TestB\n", goTest, NotReached},
+		{"the only start of pytest", pyOther, state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b"}, Passed},
+		{"its second start never came", pyOther, state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b", Run: 1}, NotReached},
+		{"pytest names no failure", "1 failed, 1 passed in 0.1s\n", state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b"}, Unknown},
+		{"before its file was renamed", fmt.Sprintf(jestFailed, "old.test.js"), moved, Failed},
+		{
+			"a log line passes for a title", "\n  auth\n{\n  id: 1\n}\n    ✔ login\n\n  1 passing (1ms)\n",
+			state.Test{Runner: mochaRunner, Name: "auth > login"}, Passed,
+		},
+		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: tapRunner, Name: "c"}, NotReached},
+	} {
+		if got := StatusOf(read(c.output), c.test); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+	Trim(nil, nil)
+	if got := StatusOf(nil, goTest); got != Unknown {
+		t.Errorf("without evidence: got %s", got)
+	}
+}
+
+func TestMatches(t *testing.T) {
+	for _, c := range []struct {
+		test    state.Test
+		yes, no []string
+	}{
+		{
+			state.Test{Runner: goRunner, Suite: "example.com/shop/auth", Name: "TestDivide/by_zero"},
+			[]string{"TestDivide", "TestDivide/by zero", "^TestDivide$/^by_zero$", "auth.TestDivide", "testdivide"},
+			[]string{"", "TestDiv", "cart.TestDivide", "TestDivide/one", "/"},
+		},
+		{
+			state.Test{Runner: pytestRunner, Suite: "tests/test_a.py", Name: "TestB::test_c[1.5]"},
+			[]string{"test_c", "test_c[1.5]", "TestB.test_c", "tests/test_a.py::TestB::test_c[1.5]", "./tests/test_a.py"},
+			[]string{"test", "test_c[2]", "test_cd"},
+		},
+		{
+			state.Test{Runner: unittestRunner, Suite: "tests.Auth", Name: "test_login"},
+			[]string{"test_login", "Auth.test_login", "test_login (tests.Auth)", "test_login (tests.Auth.test_login)"},
+			[]string{"Cart.test_login", "test_log"},
+		},
+		{
+			state.Test{Runner: jestRunner, Suite: "a.test.js", Name: "cart > adds (a+b)"},
+			[]string{"adds (a+b)", "cart › adds (a+b)", "cart adds (a+b)", "cart"},
+			[]string{"adds", ".*"},
+		},
+	} {
+		for _, typed := range slices.Concat(c.yes, c.no) {
+			if got := Matches(c.test, typed); got != slices.Contains(c.yes, typed) {
+				t.Errorf("%q for %s: got %t", typed, c.test.ID(), got)
+			}
+		}
+	}
+}
+
+func TestExcerptShowsTheFailure(t *testing.T) {
+	for output, want := range map[string][]string{
+		"FAIL: test_refund\n" + numbered("ok %d\n", 40): {"FAIL: test_refund"},
+		numbered("cc -c f%d.c\n", 40) + "./app\nmake: *** [test] Segmentation fault\n": {
+			"./app", "make: *** [test] Segmentation fault",
+		},
+		"a.c: In function 'f':\na.c:2:9: error: expected ';'\n    2 | int x\n      |      ^\nmake: *** [app] Error 1\n": {
+			"a.c:2:9: error: expected ';'", "    2 | int x", "      |      ^",
+		},
+		"total is \x1b[31moff\x1b[0m\x07\n": {"total is off\ufffd"},
+	} {
+		if diff := cmp.Diff(want, read(output).Lines); diff != "" {
+			t.Errorf("%.30q:\n%s", output, diff)
+		}
+	}
+}
+
+func TestErrorFiles(t *testing.T) {
+	for output, want := range map[string][]string{
+		"a.c:1:1: warning: unused\nsrc/b.c:2:9: error: expected ';'\n/usr/include/c.h:1:1: error: no\n": {"src/b.c"},
+		"main.c:(.text+0x5): undefined reference to `sum'\n":                                            {"main.c"},
+		"# app\n./a.go:4:2: undefined: max\n/checkout/b/b.go:1:1: expected 'package'\n":                 {"a.go", "b/b.go"},
+		"src/a.ts(3,1): error TS2304: Cannot find name 'x'.\n":                                          {"src/a.ts"},
+		"error: expected `;`\n --> src/a.rs:2:5\n\nerror: could not compile `shop`\n":                   {"src/a.rs"},
+		"  File \"/checkout/a.py\", line 1\n    import b\nModuleNotFoundError: No module named 'b'\n":   {"a.py"},
+	} {
+		e := read(output)
+		if diff := cmp.Diff(want, e.ErrorFiles); diff != "" || !e.Unbuilt {
+			t.Errorf("%.30q: unbuilt is %t\n%s", output, e.Unbuilt, diff)
+		}
+	}
+}
+
+func heapInUse() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestLongOutputIsReadWholeAndKeptSmall(t *testing.T) {
+	r := NewReader()
+	flood := func() {
+		fmt.Fprint(r, numbered("worker w%d had an error\n", 5000), strings.Repeat("x", 1<<20), "\n")
+	}
+	flood()
+	before := heapInUse()
+	fmt.Fprint(r, "--- FAIL: TestA (0.00s)\n    a_test.go:3: boom\nFAIL\nFAIL\tapp\t1s\n")
+	for range 4 {
+		flood()
+	}
+	if grown := heapInUse() - before; grown > 1<<19 {
+		t.Errorf("memory grew by %d bytes", grown)
+	}
+	e := r.Evidence()
+	if len(e.Failed) != 1 || e.Failed[0].ID() != "go:app:TestA" {
+		t.Errorf("got %+v", e.Failed)
+	}
+	if stored, _ := json.Marshal(e); len(stored) > 8<<10 {
+		t.Errorf("the evidence takes %d bytes", len(stored))
+	}
+}
+
+func TestATestBeyondTheListsIsNotTakenForAbsent(t *testing.T) {
+	r := NewReader()
+	r.results.passRoom = 1000
+	fmt.Fprint(r, "1..101\n", numbered("ok 1 - test %d\n", 100), "not ok 101 - last\n")
+	for name, want := range map[string]Status{"test 0": Passed, "test 99": Passed, "last": Failed} {
+		if got := StatusOf(r.Evidence(), state.Test{Runner: tapRunner, Name: name}); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+// Whatever the output is and however it arrives, its evidence is the same, survives
+// being stored, and cannot steer a terminal.
+func FuzzReader(f *testing.F) {
+	for project := range asked {
+		for _, file := range recorded(f, project)[:3] {
+			f.Add(string(file.Data), uint8(7))
+		}
+	}
+	f.Fuzz(func(t *testing.T, output string, size uint8) {
+		e := read(output)
+		r := NewReaderAt("/checkout")
+		for chunk := range slices.Chunk([]byte(output), int(size)+1) {
+			fmt.Fprintf(r, "%s", chunk)
+		}
+		stored, _ := json.Marshal(r.Evidence())
+		var loaded *state.Evidence
+		if err := json.Unmarshal(stored, &loaded); err != nil {
+			t.Fatal(err)
+		}
+		if whole, _ := json.Marshal(e); string(whole) != string(stored) {
+			t.Fatalf("whole: %s\nin pieces: %s", whole, stored)
+		}
+		if !Same(e, loaded, nil) || OutputDistance(e, loaded) != 0 {
+			t.Error("it differs from itself")
+		}
+		printed := slices.Concat(e.Lines, e.ErrorFiles, Telling(e, nil))
+		for _, test := range e.Failed {
+			printed = append(append(printed, test.ID(), test.At), test.Lines...)
+			if StatusOf(loaded, test) != Failed || !Matches(test, test.ID()) {
+				t.Errorf("%s is lost", test.ID())
+			}
+		}
+		if text := strings.Join(printed, ""); strings.ContainsFunc(text, unicode.IsControl) {
+			t.Errorf("%q is not safe to print", text)
+		}
+	})
+}
+
+func BenchmarkReader(b *testing.B) {
+	output := []byte(numbered("2025-01-02 03:04:05 INFO request %d to /api/users took 12ms and returned a page of rows\n", 10000))
+	b.SetBytes(int64(len(output)))
+	for b.Loop() {
+		_, _ = NewReaderAt("/checkout").Write(output)
+	}
+}
