@@ -57,8 +57,8 @@ func (x *excerpt) add(text string, r rank, tells bool) {
 	line := excerptLine{number: x.count, text: text, tells: tells}
 	switch {
 	case r > x.best:
-		x.best = r
 		x.first = append(x.before(r), line)
+		x.best = r
 		x.last = nil
 		x.wanted = linesAfter
 	case r == x.best && r > plain && x.last == nil && len(x.first) < maxExcerpt/2:
@@ -69,7 +69,8 @@ func (x *excerpt) add(text string, r rank, tells bool) {
 		x.wanted = linesAfter
 	case x.wanted > 0:
 		x.wanted--
-		if tells || x.best == buildError && isCodeFrame(unindented(text)) || strings.Contains(text, "--> ") {
+		quotesSource := x.best == buildError && (isCodeFrame(unindented(text)) || strings.Contains(text, "--> "))
+		if tells || quotesSource {
 			x.extend(line)
 		}
 	}
@@ -87,8 +88,10 @@ func (x *excerpt) extend(line excerptLine) {
 
 func (x *excerpt) before(r rank) []excerptLine {
 	var lines []excerptLine
-	for _, line := range x.latest(linesBefore + 1) {
-		if line.tells && !isCodeFrame(unindented(line.text)) && (r < buildError || indentOf(line.text) > 0) {
+	for _, line := range x.latest(2 * linesBefore) {
+		// Python and Node put the place of a build error before it, and no more belongs to it.
+		belongs := r < buildError || placeIn(line.text) != "" && (x.best < r || indentOf(line.text) > 0)
+		if line.tells && belongs && !isCodeFrame(unindented(line.text)) {
 			lines = append(lines, line)
 		}
 	}
@@ -107,10 +110,10 @@ func (x *excerpt) lines() []string {
 	chosen := slices.Concat(x.first, x.last)
 	if x.best <= mention {
 		// A mere mention may be harmless, so the end is shown too.
-		chosen = append(x.last, x.latest(maxExcerpt-len(x.last))...)
-		if x.last == nil {
-			chosen = append(x.first, x.latest(max(0, maxExcerpt-len(x.first)))...)
+		if x.last != nil {
+			chosen = x.last
 		}
+		chosen = slices.Concat(chosen, x.latest(max(0, maxExcerpt-len(chosen))))
 	}
 	slices.SortStableFunc(chosen, func(a, b excerptLine) int { return a.number - b.number })
 	chosen = slices.CompactFunc(chosen, func(a, b excerptLine) bool { return a.number == b.number })
@@ -162,6 +165,10 @@ func (f *errorFiles) read(line string, isError bool) {
 			f.wanted = 0
 		}
 	}
+	f.remember(line)
+}
+
+func (f *errorFiles) remember(line string) {
 	f.recent[f.count%len(f.recent)] = line
 	f.count++
 }

@@ -72,7 +72,7 @@ func dedent(lines []string) []string {
 
 func hasAnyPrefix(line string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if strings.HasPrefix(line, prefix) {
+		if line != "" && line[0] == prefix[0] && strings.HasPrefix(line, prefix) {
 			return true
 		}
 	}
@@ -80,7 +80,12 @@ func hasAnyPrefix(line string, prefixes ...string) bool {
 }
 
 func containsAny(line string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(line, part) })
+	for _, part := range parts {
+		if strings.Contains(line, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // countOf returns the number before a word in a summary such as "2 failed, 4 passed".

@@ -65,10 +65,11 @@ func (p *pytestParser) read(line string) {
 	}
 	inReports := p.section == "FAILURES" || p.section == "ERRORS"
 	mayEnd := isRule || line[0] >= '0' && line[0] <= '9' || line[0] == 'n'
+	hasEnding := strings.HasSuffix(title, "s") || strings.HasSuffix(title, ")")
 	switch {
 	case isRule && title == pytestStart && inReports:
 		p.inner++
-	case mayEnd && strings.Contains(title, " in ") && pytestEnd.MatchString(title):
+	case mayEnd && hasEnding && strings.Contains(title, " in ") && pytestEnd.MatchString(title):
 		if p.inner > 0 {
 			p.inner--
 		} else {

@@ -57,6 +57,9 @@ func isNoise(content string) bool {
 	case strings.HasPrefix(content, "[") && containsAny(content, "] Building ", "] Linking ", "] Built ", "] Compiling "):
 		return true
 	}
+	if strings.HasPrefix(content, "?   \t") || hasAnyPrefix(content, "!!!", "===") && containsAny(content, "summary", "Interrupted") {
+		return true // go test and pytest
+	}
 	isDiagnostic := strings.Contains(content, ": ") && containsAny(content, ": warning: ", ": note: ", ": In function")
 	return isDiagnostic || isCodeFrame(content)
 }
@@ -150,8 +153,8 @@ func signalIn(line string) string {
 func isFrame(line, content string) bool {
 	number, _, _ := strings.Cut(content, " ")
 	switch {
-	case strings.HasPrefix(content, "at "):
-		return content != line // JavaScript, Java, Rust
+	case strings.HasPrefix(strings.TrimLeft(content, "# "), "at "):
+		return strings.Contains(line, "  at ") || line[0] == '\t' // JavaScript, Java, Rust
 	case strings.HasPrefix(number, "#") || strings.HasSuffix(number, ":") && content != line:
 		_, err := strconv.Atoi(strings.Trim(number, "#:"))
 		return err == nil // sanitizers, Rust

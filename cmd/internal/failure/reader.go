@@ -98,12 +98,14 @@ func (r *Reader) Write(p []byte) (int, error) {
 }
 
 func lineEnd(p []byte) int {
-	for i, c := range p {
-		if c == '\n' || c == '\r' {
-			return i
-		}
+	end := bytes.IndexByte(p, '\n')
+	if end >= 0 {
+		p = p[:end]
 	}
-	return -1
+	if early := bytes.IndexByte(p, '\r'); early >= 0 {
+		return early
+	}
+	return end
 }
 
 // takePiece deals with the start of a line that is too long. It cuts between words,

@@ -26,6 +26,8 @@ type signature struct {
 	byRank [ranks]endLines
 	kept   map[uint32]bool
 	count  int
+	// plainShapes holds the shapes of plain lines that have been seen.
+	plainShapes [1024]uint32
 
 	// Of a stack trace only the innermost frame counts, as callers come and go.
 	sawFrame    bool
@@ -54,6 +56,15 @@ func (s *signature) add(line string) {
 	line = line[:min(len(line), 2*maxShown)]
 	content := unindented(line)
 	if content == "" {
+		return
+	}
+	// Logs repeat a few lines with other numbers, and ranking each is slow.
+	shape := shapeOf(line)
+	known := &s.plainShapes[shape%uint32(len(s.plainShapes))]
+	if *known == shape && len(s.pythonFrame) == 0 {
+		s.sawFrame = false
+		s.files.remember(line)
+		s.excerpt.add(line, plain, true)
 		return
 	}
 	unbuilt := isBuildError(line)
@@ -88,8 +99,24 @@ func (s *signature) add(line string) {
 		s.excerpt.add(line, plain, false)
 		return
 	}
+	if r == plain {
+		*known = shape
+	}
 	s.keep(r, gistOf(content, r > plain), line)
 	s.excerpt.add(line, r, true)
+}
+
+// shapeOf hashes a line without the numbers that stand by themselves.
+func shapeOf(line string) uint32 {
+	shape := uint32(2166136261)
+	inWord := false
+	for i := range len(line) {
+		if c := line[i]; inWord || !isDigit(c) {
+			shape = (shape ^ uint32(c)) * 16777619
+			inWord = isWord(c)
+		}
+	}
+	return shape
 }
 
 // readTraceback reports whether a line is a frame of Python's, or the source under one.

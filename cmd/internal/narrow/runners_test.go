@@ -53,7 +53,10 @@ func run(t *testing.T, dir string, c Command) *state.Evidence {
 }
 
 func TestRealRunnersRunOnlyTheOneTest(t *testing.T) {
-	modules := filepath.Join(os.Getenv("CULPRIT_TEST_JEST"), "node_modules")
+	modules, err := filepath.Abs(filepath.Join(os.Getenv("CULPRIT_TEST_JEST"), "node_modules"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("PATH", filepath.Join(modules, ".bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	for _, c := range []struct {
 		project, needs string
