@@ -17,7 +17,8 @@ type Move struct {
 
 // Moves lists the submodules that move between two commits.
 func (r *Repo) Moves(ctx context.Context, from, to string) ([]Move, error) {
-	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", from, to)
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", from, to}
+	fields, err := r.git.split(ctx, "\x00", args...)
 	var moves []Move
 	for ; len(fields) >= 2; fields = fields[2:] {
 		if f := strings.Fields(fields[0]); len(f) == 5 && f[0] == ":"+gitlinkMode && f[1] == gitlinkMode {
@@ -59,7 +60,8 @@ func (r *Repo) OpenMoved(ctx context.Context, commit string, m Move) (*Repo, err
 	}
 	for _, source := range module.Sources(dir, []string{r.GitDir, r.CommonDir}) {
 		// Its files may not be checked out, so its git folder stands in for them.
-		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, git: newTree(r.git, source, source).git, userEnv: r.userEnv}
+		git := newTree(r.git, source, source).git
+		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, git: git, userEnv: r.userEnv}
 		if repo.git.run(ctx, "rev-list", "--no-walk", m.From, m.To, "--") == nil {
 			return repo, nil
 		}

@@ -33,16 +33,6 @@ type graft struct {
 	dropped map[*outline.Decl]bool
 }
 
-// A graftFile is one file in its three versions, any of which may be nil.
-type graftFile struct {
-	// name is today's path, and place the old commit's.
-	name, place   string
-	today, before *outline.File
-	old           *text
-	// beside says that the file is only near the test, which does not depend on its setup.
-	beside bool
-}
-
 type set map[string]bool
 
 func (s set) add(names []string) {
@@ -85,80 +75,6 @@ func (t *target) graft(ctx context.Context, name string, seeds []*outline.Decl) 
 
 // progress grows with every decision.
 func (g *graft) progress() int { return len(g.files) + len(g.wanted) + len(g.taken) + len(g.dropped) }
-
-// openAll opens the files for tests among paths, as [outline.ModuleFiles] lists them.
-func (g *graft) openAll(ctx context.Context, paths []string, beside bool) error {
-	for _, name := range paths {
-		names := []string{name}
-		if dir, isPackage := strings.CutSuffix(name, "/"); isPackage {
-			var err error
-			if names, err = g.goFiles(ctx, dir, beside); err != nil {
-				return err
-			}
-		}
-		for _, name := range names {
-			if err := g.open(ctx, name, beside); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// goFiles lists a package's test files, or else those that an import of it reads. Some
-// may be only in the old commit.
-func (g *graft) goFiles(ctx context.Context, dir string, tests bool) ([]string, error) {
-	names := g.target.tests.today.folder(dir)
-	if tests {
-		place, err := g.target.place(ctx, g.files[0].name)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, g.target.files.folder(path.Dir(place))...)
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		return path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") != tests
-	}), nil
-}
-
-// open adds a file to those in which names are looked up, unless it is product code.
-func (g *graft) open(ctx context.Context, name string, beside bool) error {
-	t := g.target
-	tests := t.tests
-	mixed := tests.isMixed(name)
-	exists := tests.today.has(name) || t.files.has(name)
-	if !exists || !mixed && !tests.today.isTest(name) {
-		return nil
-	}
-	place, err := t.place(ctx, name)
-	if err != nil || slices.ContainsFunc(g.files, func(f *graftFile) bool { return f.name == name || f.place == place }) {
-		return err
-	}
-	file := &graftFile{name: name, place: place, beside: beside}
-	var errToday, errBefore, errOld error
-	file.today, errToday = tests.library.outlined(ctx, tests.today, name, mixed)
-	file.before, errBefore = tests.library.outlined(ctx, tests.before, name, mixed)
-	file.old, errOld = tests.library.read(ctx, t.files, place, mixed)
-	if err := errors.Join(errToday, errBefore, errOld); err != nil {
-		return err
-	}
-	if file.old != nil && file.old.outline == nil {
-		if mixed || beside {
-			return nil
-		}
-		file.old = nil // It is replaced.
-	}
-	switch {
-	case mixed && file.old == nil:
-	case tests.today.has(name) && (file.today == nil || path.Base(name) == "__init__.py" && len(file.today.Root.Children) == 0):
-		if !beside {
-			t.supply(name)
-		}
-	default:
-		g.files = append(g.files, file)
-	}
-	return nil
-}
 
 // step looks at every declaration once.
 func (g *graft) step(ctx context.Context) error {
@@ -250,7 +166,8 @@ func (g *graft) counterparts(file *graftFile, d *outline.Decl) []*outline.Decl {
 	}
 	var found []*outline.Decl
 	for _, other := range g.files {
-		if other.old != nil && other.old.outline.Package == file.today.Package && path.Dir(other.place) == path.Dir(file.place) {
+		sameFolder := path.Dir(other.place) == path.Dir(file.place)
+		if sameFolder && other.old != nil && other.old.outline.Package == file.today.Package {
 			found = append(found, other.old.outline.Find(d)...)
 		}
 	}
@@ -259,12 +176,13 @@ func (g *graft) counterparts(file *graftFile, d *outline.Decl) []*outline.Decl {
 
 // willDo reports that the old commit can stay as it is, as far as a declaration goes.
 func (g *graft) willDo(file *graftFile, d *outline.Decl, old []*outline.Decl) bool {
-	direct := slices.Contains(g.seeds, d) || g.needed.hasAny(d.Defines) || d.Kind == outline.Setup || d.Kind == outline.Group
+	implied := d.Kind == outline.Setup || d.Kind == outline.Group
+	direct := implied || slices.Contains(g.seeds, d) || g.needed.hasAny(d.Defines)
 	if len(old) == 0 {
 		// What only today's version of a kept helper uses is not needed.
 		return !direct && (d.Owner == "" || !g.takesType(d.Owner))
 	}
-	if d.Kind == outline.Group || d.Kind == outline.Import || old[0].Shared || old[0].Product || old[0].Text == d.Text && !g.dropped[old[0]] {
+	if isFixed(old[0]) || old[0].Text == d.Text && !g.dropped[old[0]] {
 		return true
 	}
 	provided := set{}
@@ -278,12 +196,18 @@ func (g *graft) willDo(file *graftFile, d *outline.Decl, old []*outline.Decl) bo
 	return !g.changed(file, d) && !lacksSomething && !calledOtherwise && !g.dropped[old[0]]
 }
 
+// isFixed reports that an old declaration is never replaced or dropped as a whole.
+func isFixed(d *outline.Decl) bool {
+	return d.Product || d.Shared || d.Kind == outline.Group || d.Kind == outline.Import
+}
+
 // take puts today's version of a declaration in the place of the old ones.
 func (g *graft) take(ctx context.Context, file *graftFile, d *outline.Decl, old []*outline.Decl) error {
 	language := file.today.Language
 	source := d.Text
 	uses := d.Uses
-	if was := earlier(file.before, d); was != nil && len(old) == 1 && !g.dropped[old[0]] && canMerge(language, was, old[0], d) {
+	was := earlier(file.before, d)
+	if was != nil && len(old) == 1 && !g.dropped[old[0]] && canMerge(language, was, old[0], d) {
 		merged, err := g.target.tests.library.repo.MergeText(ctx, []byte(was.Text), []byte(old[0].Text), []byte(d.Text))
 		if err == nil {
 			source = string(merged)
@@ -300,15 +224,9 @@ func (g *graft) take(ctx context.Context, file *graftFile, d *outline.Decl, old 
 	if d.Kind != outline.Group {
 		g.target.quoted = append(g.target.quoted, outline.Strings(language, source)...)
 	}
-	for _, version := range old {
-		if language != outline.Go && language != outline.Rust {
-			continue
-		}
-		lostField := slices.ContainsFunc(version.Offers, func(name string) bool { return !slices.Contains(d.Offers, name) })
-		for _, name := range version.Defines {
-			if version.Signature != d.Signature || lostField && d.Kind != outline.Setup || !slices.Contains(d.Defines, name) {
-				g.broken[name] = true
-			}
+	if language == outline.Go || language == outline.Rust {
+		for _, version := range old {
+			g.broken.add(lostNames(version, d))
 		}
 	}
 	return nil
@@ -322,45 +240,11 @@ func canMerge(language outline.Language, was, old, today *outline.Decl) bool {
 		return false
 	}
 	known := strings.SplitAfter(was.Text, "\n")
-	added := slices.DeleteFunc(strings.SplitAfter(today.Text, "\n"), func(line string) bool { return slices.Contains(known, line) })
+	isKnown := func(line string) bool { return slices.Contains(known, line) }
+	added := slices.DeleteFunc(strings.SplitAfter(today.Text, "\n"), isKnown)
 	wasWords := outline.Words(language, was.Text)
 	oldWords := outline.Words(language, old.Text)
 	return !slices.ContainsFunc(outline.Words(language, strings.Join(added, "")), func(word string) bool {
 		return slices.Contains(wasWords, word) && !slices.Contains(oldWords, word)
 	})
-}
-
-// dropBroken drops the old code that uses a helper which has gone or is called otherwise.
-func (g *graft) dropBroken() {
-	replaced := g.replaced()
-	for _, file := range g.files {
-		if file.old == nil {
-			continue
-		}
-		for _, d := range file.old.outline.Root.All() {
-			stays := d.Product || d.Shared || d.Kind == outline.Group || d.Kind == outline.Import
-			if !stays && !replaced[d] && g.broken.hasAny(d.Uses) {
-				g.dropped[d] = true
-				g.broken.add(d.Defines)
-			}
-		}
-	}
-}
-
-// replaced returns the old declarations that taken ones stand for.
-func (g *graft) replaced() map[*outline.Decl]bool {
-	replaced := map[*outline.Decl]bool{}
-	for _, file := range g.files {
-		if file.today == nil {
-			continue
-		}
-		for _, d := range file.today.Root.All() {
-			if _, isTaken := g.taken[d]; isTaken {
-				for _, old := range g.counterparts(file, d) {
-					replaced[old] = true
-				}
-			}
-		}
-	}
-	return replaced
 }

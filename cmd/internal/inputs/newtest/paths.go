@@ -23,7 +23,7 @@ var (
 	// doubtfulFolders may also be part of a program, such as its "test" subcommand.
 	doubtfulFolders = []string{"test", "spec", "t", "testing", "e2e", "fixtures"}
 
-	manifests = []string{"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "Gemfile", "mix.exs"}
+	manifests = strings.Fields("package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml Gemfile mix.exs")
 )
 
 // isTest reports whether a file is a test, or is only there for tests. In doubt it is

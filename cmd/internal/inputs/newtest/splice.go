@@ -18,7 +18,7 @@ type edit struct {
 // write gives the old commit its new version of a file, if the graft changes it.
 func (g *graft) write(ctx context.Context, file *graftFile) error {
 	t := g.target
-	if !file.beside {
+	if !file.beside && file.today != nil {
 		t.grafted = append(t.grafted, file.name)
 	}
 	form := file.old
@@ -40,7 +40,11 @@ func (g *graft) write(ctx context.Context, file *graftFile) error {
 		return nil
 	}
 	if outline.LanguageOf(file.name) == outline.Go {
-		tidy, err := outline.TidyImports(source, original, g.goImports(file))
+		imports, err := t.respell(ctx, file, g.goImports(file))
+		if err != nil {
+			return err
+		}
+		tidy, err := outline.TidyImports(source, original, imports)
 		if err != nil {
 			return nil //nolint:nilerr // The test stays absent, which is no verdict.
 		}
@@ -54,18 +58,6 @@ func (g *graft) takesFrom(file *graftFile) bool {
 	return slices.ContainsFunc(file.today.Root.Children, func(d *outline.Decl) bool {
 		_, isTaken := g.taken[d]
 		return isTaken && (d.Kind != outline.Import || file.today.Language != outline.Go)
-	})
-}
-
-// goImports lists today's imports that the file may get. One with a dot has to be used,
-// and nothing shows whether it is, so it only comes along if it is as new as the test or
-// the whole file is.
-func (g *graft) goImports(file *graftFile) []*outline.Decl {
-	if file.today == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(file.today.Root.Children), func(d *outline.Decl) bool {
-		return d.Kind != outline.Import || d.Title == "." && file.old != nil && !g.changed(file, d)
 	})
 }
 

@@ -154,7 +154,8 @@ func (t *target) mergePlain(ctx context.Context, name string) error {
 }
 
 // dataExtensions are those of files that a program does not run.
-var dataExtensions = strings.Fields(".json .jsonl .txt .csv .tsv .xml .yaml .yml .golden .dat .bin .in .out .expected .png .zip .gz")
+var dataExtensions = strings.Fields(".json .jsonl .txt .csv .tsv .xml .yaml .yml " +
+	".golden .dat .bin .in .out .expected .png .zip .gz")
 
 // supplyFixtures brings the files that the carried code names and the commit lacks.
 func (t *target) supplyFixtures() {

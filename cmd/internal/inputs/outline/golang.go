@@ -220,7 +220,8 @@ func packageName(path string, qualifiers []string) string {
 	}
 	// As in gopkg.in/yaml.v3, go-runewidth and go.uuid.
 	base := last(majorVersion.ReplaceAllString(path, ""))
-	for _, name := range slices.Backward(slices.Concat(word.FindAllString(base, -1), []string{strings.ReplaceAll(base, "-", "")})) {
+	guesses := append(word.FindAllString(base, -1), strings.ReplaceAll(base, "-", ""))
+	for _, name := range slices.Backward(guesses) {
 		if slices.Contains(qualifiers, name) {
 			return name
 		}

@@ -30,8 +30,8 @@ class Base:
 class TestAll(Base):
     async def test_two(self,
     ): pass
-`, "import os.path, import system, import a, import c, setup reset, test test_one, import try:importjsonexceptImportError:json=None, " +
-		"helper Base, group TestAll, test test_two"},
+`, "import os.path, import system, import a, import c, setup reset, test test_one, " +
+		"import try:importjsonexceptImportError:json=None, helper Base, group TestAll, test test_two"},
 	{"a.tsx", `import React, { useState, type Props as P } from 'react'
 import * as all from "./all"
 vi.mock('./all')
@@ -78,7 +78,8 @@ func Testify() {}
 
 func TestParseFindsDeclarations(t *testing.T) {
 	kinds := map[outline.Kind]string{
-		outline.Helper: "helper", outline.Import: "import", outline.Setup: "setup", outline.Test: "test", outline.Group: "group",
+		outline.Helper: "helper", outline.Import: "import", outline.Setup: "setup",
+		outline.Test: "test", outline.Group: "group",
 	}
 	for _, sample := range samples {
 		file, err := outline.Parse(sample.name, sample.source, outline.LanguageOf(sample.name) == outline.Rust)

@@ -9,8 +9,10 @@ import (
 var (
 	pythonDefinition = regexp.MustCompile(`(?m)^[ \t]*(?:async\s+)?(def|class)\s+(` + namePattern + `)`)
 	pythonFrom       = regexp.MustCompile(`(?s)^from\s+(\S+)\s+import\b(.*)`)
-	pythonTargets    = regexp.MustCompile(`^\(?(` + namePattern + `(?:\s*,\s*` + namePattern + `)*)\)?\s*(:[^=\n]+)?=[^=]`)
-	pythonHook       = regexp.MustCompile(`^(?i:(async)?(set_?up|tear_?down)(_?(class|module|method|function|testdata))?|pytest_\w+|load_tests|__\w+__)$`)
+	pythonTargets    = regexp.MustCompile(`^\(?(` + namePattern + `(?:\s*,\s*` + namePattern + `)*)` +
+		`\)?\s*(:[^=\n]+)?=[^=]`)
+	pythonHook = regexp.MustCompile(`^(?i:(async)?(set_?up|tear_?down)(_?(class|module|method|function|testdata))?|` +
+		`pytest_\w+|load_tests|__\w+__)$`)
 	pythonAutouse    = regexp.MustCompile(`autouse\s*=\s*True`)
 	pythonFixtureAs  = regexp.MustCompile(`fixture\([^)]*\bname\s*=\s*["'](\w+)`)
 	pythonFixtureUse = regexp.MustCompile(`(usefixtures|getfixturevalue|lazy_fixture)\([^)]*\)`)

@@ -10,7 +10,8 @@ var (
 	rustVisibility = regexp.MustCompile(`^pub(\s*\([^)]*\))?\s+`)
 	rustItem       = regexp.MustCompile(`^(?:(?:const|async|unsafe|extern(?:\s*"\x01*")?)\s+)*` +
 		`(fn|struct|enum|union|trait|type|const|static(?:\s+mut)?|mod|crate|macro_rules\s*!)\s*\b(` + namePattern + `)`)
-	rustImpl      = regexp.MustCompile(`^(?:unsafe\s+)?impl\b(?:\s*<[^{]*?>\s)?(?:[^{]*\sfor\s)?[\s&]*(` + namePattern + `)`)
+	rustImpl = regexp.MustCompile(`^(?:unsafe\s+)?impl\b(?:\s*<[^{]*?>\s)?` +
+		`(?:[^{]*\sfor\s)?[\s&]*(` + namePattern + `)`)
 	rustMacroCall = regexp.MustCompile(`^[\w:]+\s*!`)
 	rustStatic    = regexp.MustCompile(`\bstatic\s+(?:ref\s+)?(` + namePattern + `)\s*:`)
 	rustMember    = regexp.MustCompile(`(?m)(?:\bfn\s+|^\s*(?:pub\s+)?)(` + namePattern + `)\s*[(:<,{]`)

@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	scriptHook     = regexp.MustCompile(`^(?:test\.)?((?:before|after)(?:Each|All)?|setup|teardown|suiteSetup|suiteTeardown)\s*\(`)
+	scriptHook = regexp.MustCompile(`^(?:test\.)?((?:before|after)(?:Each|All)?|` +
+		`setup|teardown|suiteSetup|suiteTeardown)\s*\(`)
 	scriptGroup    = regexp.MustCompile(`^(?:await\s+)?(?:test\.)?[fx]?(?:describe|context|suite)\s*[.(]`)
 	scriptTest     = regexp.MustCompile(`^(?:await\s+)?(?:[fx]?it|x?test|specify|(?:t|tap|Deno|QUnit)\.test)\s*[.(]`)
 	scriptHasTests = regexp.MustCompile(`(?m)(^|[^.\w$])(it|test|describe)(\.\w+)*\s*\(`)
@@ -18,10 +19,11 @@ var (
 	scriptExports   = regexp.MustCompile(`^(module\.exports\s*=|export\s+default\b|export\s*\{)`)
 	scriptImport    = regexp.MustCompile(`(?s)^(import\s+(?:type\s+)?)([^"=]*?)\bfrom\s*"`)
 	scriptRequired  = regexp.MustCompile(`(?s)^\{([^{}]*)\}(\s*=\s*require\(.*)`)
-	scriptModule    = regexp.MustCompile("(?:\\bfrom|\\bimport|\\b(?:require|import|mock|requireActual)\\s*\\()\\s*['\"`]([^'\"`\n]+)")
-	scriptFunction  = regexp.MustCompile(`^[^=]*=\s*(async\b\s*)?(function\b|\([^()]*\)\s*(:[^=]*)?=>)`)
-	scriptMember    = regexp.MustCompile(`(?m)(?:^|[{,])\s*(?:static\s+|async\s+|get\s+)*(` + namePattern + `)\s*[(:]`)
-	titleBlank      = regexp.MustCompile(`%[a-zA-Z#]|\$\{[^}]*\}|\$[\w.]+|\\.`)
+	scriptModule    = regexp.MustCompile("(?:\\bfrom|\\bimport|\\b(?:require|import|mock|requireActual)\\s*\\()" +
+		"\\s*['\"`]([^'\"`\n]+)")
+	scriptFunction = regexp.MustCompile(`^[^=]*=\s*(async\b\s*)?(function\b|\([^()]*\)\s*(:[^=]*)?=>)`)
+	scriptMember   = regexp.MustCompile(`(?m)(?:^|[{,])\s*(?:static\s+|async\s+|get\s+)*(` + namePattern + `)\s*[(:]`)
+	titleBlank     = regexp.MustCompile(`%[a-zA-Z#]|\$\{[^}]*\}|\$[\w.]+|\\.`)
 )
 
 func scriptDecls(s statement, _ *Decl) []*Decl {

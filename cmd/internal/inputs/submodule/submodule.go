@@ -42,9 +42,13 @@ func (l *Level) Enter(ctx context.Context, base string, patch []byte) (*Level, e
 		return nil, err
 	}
 	move := moves[first]
-	inner := &Level{Path: path.Join(l.Path, move.Path), From: move.From, To: move.To, outer: l, name: move.Path, base: base}
-	if inner.Repo, err = l.Repo.OpenMoved(ctx, patched, move); inner.Repo == nil {
+	repo, err := l.Repo.OpenMoved(ctx, patched, move)
+	if repo == nil {
 		return nil, err
+	}
+	inner := &Level{
+		Repo: repo, Path: path.Join(l.Path, move.Path), From: move.From, To: move.To,
+		outer: l, name: move.Path, base: base,
 	}
 	back, err := l.Repo.MoveDiff(ctx, move.Path, move.To, move.From)
 	if err != nil {
