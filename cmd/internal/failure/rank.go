@@ -101,7 +101,7 @@ func rankByWords(content string) (r rank, generic bool) {
 			r = max(r, mention)
 		}
 	}
-	if strings.HasPrefix(content, "not ok") {
+	if hasAnyPrefix(content, "not ok", "E   ") && words > 0 { // TAP, pytest
 		return alarm, false
 	}
 	// In "error 404" or "FAIL: test 7" the number is all that tells. Counts come first.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,7 +110,7 @@ func TestRealRunners(t *testing.T) {
 				if diff := cmp.Diff(e, read(windows)); diff != "" {
 					t.Errorf("%s reads differently with a BOM and CRLF:\n%s", file.Name, diff)
 				}
-				Trim(e, asked)
+				Trim(e, slices.Concat(asked, e.Failed))
 				if diff := cmp.Diff(description, describe(e, asked)); diff != "" {
 					t.Errorf("%s reads differently once trimmed:\n%s", file.Name, diff)
 				}

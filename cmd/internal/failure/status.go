@@ -172,8 +172,9 @@ func hasMoved(e *state.Evidence, runs []state.TestRun, t state.Test) bool {
 
 func withoutPlaces(line string) string { return placePattern.ReplaceAllString(line, "") }
 
-// Trim drops the lists of tests from e, which may be nil. StatusOf stays the same for
-// those in keep and in e.Failed, and is Unknown for the rest.
+// Trim drops from e, which may be nil, the lists of tests and the assertions of those
+// not in keep. StatusOf stays the same for those in keep and in e.Failed, and is
+// Unknown for the rest.
 func Trim(e *state.Evidence, keep []state.Test) {
 	if e == nil || len(e.Runs) == 0 {
 		return
@@ -189,6 +190,11 @@ func Trim(e *state.Evidence, keep []state.Test) {
 	for _, t := range keep {
 		if r := recorders[t.Runner]; r != nil {
 			r.note(t.Suite, t.Name, StatusOf(e, t))
+		}
+	}
+	for i, f := range e.Failed {
+		if !slices.ContainsFunc(keep, func(t state.Test) bool { return isSameTest(f, t) }) {
+			e.Failed[i].Lines = nil
 		}
 	}
 	e.Runs = nil
