@@ -14,7 +14,7 @@ type goParser struct {
 	record    *recorder
 	plain     *goPackage
 	byName    map[string]*goPackage // with -json, where packages take turns
-	room      int                   // for names that wait
+	room      room                  // for names that wait
 	anyFailed bool
 }
 
@@ -34,7 +34,12 @@ type goPackage struct {
 }
 
 func newGoParser(all *results) *goParser {
-	return &goParser{record: all.recorder(goRunner), plain: newGoPackage(), byName: map[string]*goPackage{}, room: nameBudget}
+	return &goParser{
+		record: all.recorder(goRunner),
+		plain:  newGoPackage(),
+		byName: map[string]*goPackage{},
+		room:   nameBudget,
+	}
 }
 
 func newGoPackage() *goPackage {
@@ -144,12 +149,12 @@ func (p *goParser) readResult(pkg *goPackage, line string) bool {
 
 func (p *goParser) note(pkg *goPackage, name string, status Status) {
 	known := pkg.statuses[name]
-	if known == "" && !fits(&p.room, name) {
+	if known == "" && !p.room.take(len(name)) {
 		if status == Passed {
-			p.record.all.passRoom = -1
+			p.record.passRoom = -1
 			return
 		}
-		if !fits(&p.record.all.otherRoom, name) {
+		if !p.record.otherRoom.take(len(name)) {
 			return
 		}
 	}
@@ -218,11 +223,10 @@ func (p *goParser) endPackage(pkg *goPackage, line string) {
 		others = unlisted(pkg.verbose)
 	}
 	// Of two runs of one package, the one that got less far may be the one with the test.
-	if suite.Others != NotReached {
-		suite.Others = heavier(suite.Others, others)
-	}
-	if others == NotReached {
+	if others == NotReached || suite.Others == NotReached {
 		suite.Others = NotReached
+	} else {
+		suite.Others = heavier(suite.Others, others)
 	}
 }
 

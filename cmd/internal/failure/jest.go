@@ -22,7 +22,9 @@ func newJestParser(all *results) *jestParser { return &jestParser{record: all.re
 var (
 	jestFile     = regexp.MustCompile(`^ ?(PASS|FAIL) +(\S.*\.(?:[cm]?[jt]sx?|vue|coffee))(?: \([\d.]+ ?m?s.*\))?$`)
 	jestDuration = regexp.MustCompile(` \(\d+ ?m?s\)$`)
-	jestMarks    = map[string]Status{"✓": Passed, "√": Passed, "✕": Failed, "×": Failed, "○": Absent, "✎": Absent}
+	jestMarks    = map[string]Status{
+		"✓": Passed, "√": Passed, "✕": Failed, "×": Failed, "○": Absent, "✎": Absent,
+	}
 )
 
 func (p *jestParser) read(line string) {

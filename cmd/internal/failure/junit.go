@@ -63,7 +63,7 @@ func (r *Reader) readJUnit(dir string, globs []string, before map[string]fs.File
 	if len(files) == 0 {
 		return nil, fmt.Errorf("the check wrote no file that matches %s", strings.Join(globs, " or "))
 	}
-	all := newResults()
+	all := &results{}
 	record := all.recorder(junitRunner)
 	var problem error
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -23,7 +23,7 @@ type pytestParser struct {
 	inMessage bool
 	failures  int
 	stopped   bool
-	native    bool // reports are plain tracebacks
+	native    bool // the report is a plain traceback
 }
 
 type pytestReport struct {
@@ -42,13 +42,14 @@ const (
 )
 
 var (
-	pytestEnd = regexp.MustCompile(`^(no tests ran|\d+ (passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)` +
+	pytestEnd = regexp.MustCompile(`^(no tests ran|\d+ (x?passed|x?failed|skipped|deselected|errors?|warnings?)` +
 		`(, \d+ [a-z ]+)*) in [\d.]+(s| seconds)( \(.*\))?$`)
 	pytestResult   = regexp.MustCompile(`(?:^| )(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))?(?: +\[.*\])?$`)
 	pytestWorker   = regexp.MustCompile(`^\[gw\d+\] (?:\[.*?\] )?([A-Z]+) (.*::.*)`)
 	pytestProgress = regexp.MustCompile(`^(\S+\.py)(?: |$)|^(\S+\.\w+) [.FEsxX]+ +\[`)
 	pytestPlace    = regexp.MustCompile(`^\S+:\d+:( |$)`)
 
+	pytestSections = []string{"FAILURES", "ERRORS", "PASSES", "XFAILURES", "warnings summary", pytestSummary}
 	pytestStatuses = map[string]Status{
 		"PASSED": Passed, "XPASS": Passed, "FAILED": Failed, "ERROR": Failed, "SKIPPED": Absent, "XFAIL": Absent,
 	}
@@ -79,8 +80,9 @@ func (p *pytestParser) read(line string) {
 	case isRule && title == pytestStart:
 		p.section = title
 		p.record.run()
-	case isRule && title != "" && (p.section != "" || title == "FAILURES" || title == "ERRORS" || title == pytestSummary):
-		p.readSection(title)
+	case isRule && slices.Contains(pytestSections, title):
+		p.section = title
+		p.report = nil
 	case p.section != "" && strings.HasPrefix(line, "!!!"):
 		p.stopped = true
 	case inReports:
@@ -91,15 +93,6 @@ func (p *pytestParser) read(line string) {
 		p.readProgress(line)
 	}
 	p.previous = line
-}
-
-// readSection passes over rules that tests print themselves.
-func (p *pytestParser) readSection(title string) {
-	known := []string{"FAILURES", "ERRORS", "PASSES", "XFAILURES", "warnings summary", pytestSummary}
-	if slices.Contains(known, title) {
-		p.section = title
-	}
-	p.report = nil
 }
 
 func (p *pytestParser) readProgress(line string) {
@@ -114,7 +107,7 @@ func (p *pytestParser) readProgress(line string) {
 	}
 	if !p.verbose {
 		match := pytestProgress.FindStringSubmatch(line)
-		if match != nil && fits(&p.record.all.otherRoom, line) {
+		if match != nil && p.record.otherRoom.take(len(line)) {
 			p.files = append(p.files, match[1]+match[2])
 		}
 		return
@@ -153,12 +146,12 @@ func (p *pytestParser) note(id, word string) {
 }
 
 func (p *pytestParser) readReport(line string) {
-	isTitle := strings.HasPrefix(line, "_") && strings.HasSuffix(line, " _") || strings.HasSuffix(line, "__") &&
-		strings.HasPrefix(line, "_") && strings.Contains(line, "_ ")
+	isRule := strings.HasPrefix(line, "_") && strings.HasSuffix(line, "_") && strings.Contains(line, "_ ")
 	switch {
-	case isTitle && strings.Trim(line, "_ ") != "":
+	case isRule && strings.Trim(line, "_ ") != "":
 		p.report = &pytestReport{title: strings.TrimSpace(strings.Trim(line, "_"))}
 		p.inMessage = false
+		p.native = false
 		if len(p.reports) < maxOpen {
 			p.reports = append(p.reports, p.report)
 		}
@@ -169,7 +162,7 @@ func (p *pytestParser) readReport(line string) {
 		p.report.details.add(line)
 	case indentOf(line) == 0 && pytestPlace.MatchString(line):
 		p.report.details.locate(line)
-	case p.inMessage || strings.HasPrefix(line, `  File "`) || p.report.details.at != "" && p.native:
+	case p.native || strings.HasPrefix(line, `  File "`):
 		p.native = true
 		p.inMessage = p.report.details.addTraceback(line, p.previous, p.inMessage)
 	}

@@ -37,31 +37,33 @@ var (
 		result results exit exited status code command warning warnings summary done ok traceback most recent call last
 		time duration assertions`)
 	// buildSteps start the lines that an incremental build prints on some commits only.
-	buildSteps = wordSet(`cc gcc g++ c++ clang clang++ ld ar ranlib libtool: ccache javac rustc rm mkdir touch cp mv ln
-		CC CXX LD AR LINK GEN CCLD CXXLD Compiling Finished Downloading Downloaded Updating Blocking Consolidate Scanning`)
+	buildSteps = wordSet(`cc gcc g++ c++ clang clang++ ld ar ranlib libtool: ccache javac rustc rm mkdir touch cp mv
+		ln CC CXX LD AR LINK GEN CCLD CXXLD Compiling Finished Downloading Downloaded Updating Blocking Consolidate
+		Scanning`)
+	noiseStarts = []string{
+		"ok ", "ok\t", "PASS", "--- PASS", "=== ", "?   \t", "✓", "✔", // tests that pass
+		"go: downloading", "goroutine ", "Node.js v", "warning", "In file included from", "--> ", "= note",
+		"npm ERR!", "npm error", "npm warn", "npm WARN", "npm notice", "ELIFECYCLE", // wrappers
+		"make:", "make[", "gmake:", "gmake[", "ninja: ",
+	}
 )
 
 // isNoise recognises lines that tell nothing about a failure: passing tests, steps of
 // a build with their warnings, and what wrappers add to any failure.
 func isNoise(content string) bool {
 	first, rest, _ := strings.Cut(content, " ")
+	if strings.HasPrefix(first, "/") && rest != "" {
+		first = path.Base(first)
+	}
 	switch {
-	case hasAnyPrefix(content, "ok ", "ok\t", "PASS", "--- PASS", "=== ", "✓", "✔", "go: downloading", "goroutine ", "Node.js v"):
+	case hasAnyPrefix(content, noiseStarts...) || buildSteps[first] || isCodeFrame(content):
 		return true
-	case hasAnyPrefix(content, "npm ERR!", "npm error", "npm warn", "npm WARN", "npm notice", "ELIFECYCLE", "ninja: "):
+	case content[0] == '[' && containsAny(content, "] Building ", "] Linking ", "] Built ", "] Compiling "):
 		return true
-	case hasAnyPrefix(content, "make:", "make[", "gmake:", "gmake[", "warning", "In file included from", "--> ", "= note"):
-		return true
-	case buildSteps[first] || strings.HasPrefix(first, "/") && rest != "" && buildSteps[path.Base(first)]:
-		return true
-	case strings.HasPrefix(content, "[") && containsAny(content, "] Building ", "] Linking ", "] Built ", "] Compiling "):
-		return true
+	case hasAnyPrefix(content, "!!!", "===") && containsAny(content, "summary", "Interrupted"):
+		return true // pytest
 	}
-	if strings.HasPrefix(content, "?   \t") || hasAnyPrefix(content, "!!!", "===") && containsAny(content, "summary", "Interrupted") {
-		return true // go test and pytest
-	}
-	isDiagnostic := strings.Contains(content, ": ") && containsAny(content, ": warning: ", ": note: ", ": In function")
-	return isDiagnostic || isCodeFrame(content)
+	return strings.Contains(content, ": ") && containsAny(content, ": warning: ", ": note: ", ": In function")
 }
 
 // rankByWords returns the rank of a line that is no build error, and whether all its
@@ -87,12 +89,13 @@ func rankByWords(content string) (r rank, generic bool) {
 			lower[j] |= 0x20
 		}
 		generic = generic && genericWords[string(lower)]
-		isException := len(word) > len("Error") && (strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception"))
+		isException := word != "Error" && strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")
 		switch {
 		case isException:
 			r = alarm
 		case alarmWords[string(lower)]:
-			isLabel := words <= 2 || strings.HasPrefix(content[end:], ":") || word[1] < 'a'
+			isShouted := word[1] < 'a'
+			isLabel := words <= 2 || strings.HasPrefix(content[end:], ":") || isShouted
 			r = max(r, mention)
 			if isLabel {
 				r = alarm
@@ -106,7 +109,10 @@ func rankByWords(content string) (r rank, generic bool) {
 	}
 	// In "error 404" or "FAIL: test 7" the number is all that tells. Counts come first.
 	isNumbered := r == alarm && words <= 2 && !isDigit(content[0]) && isDigit(content[len(content)-1])
-	return r, generic && words > 0 && !isNumbered || words == 0 && !strings.ContainsAny(content, "0123456789")
+	if words == 0 {
+		return plain, !strings.ContainsAny(content, "0123456789")
+	}
+	return r, generic && !isNumbered
 }
 
 var buildErrorPattern = regexp.MustCompile(strings.Join([]string{
@@ -114,9 +120,10 @@ var buildErrorPattern = regexp.MustCompile(strings.Join([]string{
 	`^\S+:\d+(:\d+)?: (fatal )?error: `, `^\S+: (fatal )?error: .*No such file`, // C, Java
 	`undefined reference to|multiple definition of|[Uu]ndefined symbols?\b`,
 	`ld returned \d+ exit status|linker command failed|No rule to make target|^CMake Error`,
-	`^error\[E\d+\]|^error: could not compile`, `\berror (TS|CS|C|LNK)\d{4}\b`, `COMPILATION ERROR|Compilation (failed|error)`,
-	`\b(Syntax|Indentation|Tab|Import|ModuleNotFound|Name|Reference|Load)Error(:| while| \[)|Cannot find (module|package)`,
-	`Failed to (parse source|load url|resolve import)|Transform failed with`,
+	`^error\[E\d+\]|^error: could not compile`, `\berror (TS|CS|C|LNK)\d{4}\b`,
+	`COMPILATION ERROR|Compilation (failed|error)`,
+	`\b(Syntax|Indentation|Tab|Import|ModuleNotFound|Name|Reference|Load)Error(:| while| \[)`,
+	`Cannot find (module|package)|Failed to (parse source|load url|resolve import)|Transform failed with`,
 }, "|"))
 
 func isBuildError(line string) bool {
@@ -129,12 +136,13 @@ var (
 	// signalWords are what shells, make, Go and cargo call the signals of a crash.
 	signalWords = map[string]string{
 		"segmentation fault": "SIGSEGV", "segfault": "SIGSEGV", "aborted": "SIGABRT", "abort trap": "SIGABRT",
-		"bus error": "SIGBUS", "illegal instruction": "SIGILL", "floating point exception": "SIGFPE", "killed": "SIGKILL",
-		"139": "SIGSEGV", "134": "SIGABRT", "132": "SIGILL", "136": "SIGFPE", "137": "SIGKILL",
+		"bus error": "SIGBUS", "illegal instruction": "SIGILL", "floating point exception": "SIGFPE",
+		"killed": "SIGKILL", "139": "SIGSEGV", "134": "SIGABRT", "132": "SIGILL", "136": "SIGFPE", "137": "SIGKILL",
 	}
 	signalPattern = regexp.MustCompile(`(?:^|\] |\d |signal: |error: |Exception: )` +
-		`(Segmentation fault|SegFault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|Killed)` +
-		`(?:$|: \d+| +\(core dumped\)|  )|signal: ([a-z ]+[a-z])|^g?make.*\] Error (13\d)$|(?:^|signal:? (?:\d+, )?)(SIG[A-Z]+):`)
+		`(Segmentation fault|SegFault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|` +
+		`Killed)(?:$|: \d+| +\(core dumped\)|  )|` +
+		`signal: ([a-z ]+[a-z])|^g?make.*\] Error (13\d)$|(?:^|signal:? (?:\d+, )?)(SIG[A-Z]+):`)
 )
 
 // signalIn names the signal that a line reports, if any.
@@ -167,5 +175,6 @@ func isFrame(line, content string) bool {
 
 // isRuntimeFrame recognises frames that any crash has, or that only give a place.
 func isRuntimeFrame(line, content string) bool {
-	return hasAnyPrefix(line, "\t/", "runtime.", "testing.", "panic(") || containsAny(content, "node:", "core::", "__rust", "/rustc/")
+	return hasAnyPrefix(line, "\t/", "runtime.", "testing.", "panic(") ||
+		containsAny(content, "node:", "core::", "__rust", "/rustc/")
 }

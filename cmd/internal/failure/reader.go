@@ -51,7 +51,7 @@ func NewReader() *Reader { return NewReaderAt("") }
 // NewReaderAt returns a Reader for a check that runs in the checkout at root. Paths
 // into that folder are read as relative ones, so they are alike in all worktrees.
 func NewReaderAt(root string) *Reader {
-	all := newResults()
+	all := &results{}
 	r := &Reader{results: all, goTest: newGoParser(all), signature: newSignature(), sketch: newSketch()}
 	r.parsers = []parser{
 		r.goTest, newPytestParser(all), newUnittestParser(all), newJestParser(all), newVitestParser(all),

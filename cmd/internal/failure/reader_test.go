@@ -47,7 +47,12 @@ func TestStatusInOddOutput(t *testing.T) {
 		{"before its file was renamed", fmt.Sprintf(jestFailed, "old.test.js"), moved, Failed},
 		{
 			"a log line passes for a title", "\n  auth\n{\n  id: 1\n}\n    ✔ login\n\n  1 passing (1ms)\n",
-			state.Test{Runner: mochaRunner, Name: "auth > login"}, Passed,
+			state.Test{Runner: mochaRunner, Name: "auth > login"},
+			Passed,
+		},
+		{
+			"a name with a port in it", "--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:40001 (0s)\n" + goEnd,
+			read("--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:51234 (0s)\n" + goEnd).Failed[0], Failed,
 		},
 		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: tapRunner, Name: "c"}, NotReached},
 	} {
@@ -160,7 +165,9 @@ func TestLongOutputIsReadWholeAndKeptSmall(t *testing.T) {
 
 func TestATestBeyondTheListsIsNotTakenForAbsent(t *testing.T) {
 	r := NewReader()
-	r.results.passRoom = 1000
+	for _, record := range r.results.recorders {
+		record.passRoom = 1000
+	}
 	fmt.Fprint(r, "1..101\n", numbered("ok 1 - test %d\n", 100), "not ok 101 - last\n")
 	for name, want := range map[string]Status{"test 0": Passed, "test 99": Passed, "last": Failed} {
 		if got := StatusOf(r.Evidence(), state.Test{Runner: tapRunner, Name: name}); got != want {

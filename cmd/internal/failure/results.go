@@ -12,30 +12,27 @@ import (
 const (
 	// maxFailed is how many failing tests are kept with their details.
 	maxFailed = 100
-	// nameBudget is how many bytes the names of passing tests may take, and as many
-	// those of all others. Each costs its length and entryCost.
+	// nameBudget is how many bytes the names of a runner's passing tests may take, and
+	// as many those of all others. Each costs its length and entryCost.
 	nameBudget = 4 << 20
 	entryCost  = 48
+	runCost    = 500
 )
 
 // results holds what all parsers have read.
 type results struct {
-	runs    []*state.TestRun
-	failed  []failedTest
-	unbuilt bool
+	recorders []*recorder
+	failed    []failedTest
+	unbuilt   bool
 	// failFast says that a runner was told to stop at the first failure. Some print
 	// the same then as after a whole run.
 	failFast bool
-
-	passRoom, otherRoom int
 }
 
 type failedTest struct {
 	test    state.Test
 	details *details
 }
-
-func newResults() *results { return &results{passRoom: nameBudget, otherRoom: nameBudget} }
 
 var failFastFlag = regexp.MustCompile(`(^|[\s='"])--?(test\.)?(failfast|bail)($|[\s'"]|=true|=[1-9])|` +
 	`unittest\b.* -[a-z]?f[a-z]?\b|mocha\b.* -b\b`)
@@ -47,7 +44,7 @@ func (all *results) readCommand(line string) {
 	}
 }
 
-// store puts the results into e. Names that did not fit make the lists incomplete.
+// store puts the results into e.
 func (all *results) store(e *state.Evidence) {
 	e.Failed = nil
 	e.Runs = nil
@@ -56,21 +53,14 @@ func (all *results) store(e *state.Evidence) {
 		f.test.Lines = dedent(f.details.lines)
 		e.Failed = append(e.Failed, f.test)
 	}
-	correct := func(others Status) Status {
-		switch {
-		case all.otherRoom < 0:
-			return Unknown
-		case all.passRoom < 0 && others == Absent:
-			return Passed
+	for _, r := range all.recorders {
+		for _, run := range r.runs {
+			run.Others = r.corrected(run.Others)
+			for _, suite := range run.Suites {
+				suite.Others = r.corrected(suite.Others)
+			}
+			e.Runs = append(e.Runs, *run)
 		}
-		return others
-	}
-	for _, run := range all.runs {
-		run.Others = correct(run.Others)
-		for _, suite := range run.Suites {
-			suite.Others = correct(suite.Others)
-		}
-		e.Runs = append(e.Runs, *run)
 	}
 }
 
@@ -78,18 +68,38 @@ func (all *results) store(e *state.Evidence) {
 type recorder struct {
 	all     *results
 	runner  string
+	runs    []*state.TestRun
 	current *state.TestRun // nil between runs
 	earlier int            // how many runs have ended
+
+	passRoom, otherRoom room
 }
 
-func (all *results) recorder(runner string) *recorder { return &recorder{all: all, runner: runner} }
+func (all *results) recorder(runner string) *recorder {
+	r := &recorder{all: all, runner: runner, passRoom: nameBudget, otherRoom: nameBudget}
+	all.recorders = append(all.recorders, r)
+	return r
+}
 
-// fits takes room for a name.
-func fits(room *int, name string) bool {
-	if *room >= 0 {
-		*room -= len(name) + entryCost
+// A room is how many bytes are left. It is negative once something did not fit.
+type room int
+
+func (r *room) take(size int) bool {
+	if *r >= 0 {
+		*r -= room(size + entryCost)
 	}
-	return *room >= 0
+	return *r >= 0
+}
+
+// corrected returns what holds for unnamed tests, given that some names may not have fit.
+func (r *recorder) corrected(others Status) Status {
+	switch {
+	case r.otherRoom < 0:
+		return Unknown
+	case r.passRoom < 0 && others == Absent:
+		return Passed
+	}
+	return others
 }
 
 // run returns the run at work, or starts one. Until it ends, it has reached nothing
@@ -97,8 +107,8 @@ func fits(room *int, name string) bool {
 func (r *recorder) run() *state.TestRun {
 	if r.current == nil {
 		r.current = &state.TestRun{Runner: r.runner, Suites: map[string]*state.Suite{}, Others: NotReached}
-		if fits(&r.all.otherRoom, strings.Repeat(r.runner, 100)) {
-			r.all.runs = append(r.all.runs, r.current)
+		if r.otherRoom.take(runCost) {
+			r.runs = append(r.runs, r.current)
 		}
 	}
 	return r.current
@@ -113,7 +123,7 @@ func (r *recorder) endRun(others Status) {
 
 // dropRun forgets a run that turned out to be none.
 func (r *recorder) dropRun() {
-	r.all.runs = slices.DeleteFunc(r.all.runs, func(run *state.TestRun) bool { return run == r.current })
+	r.runs = slices.DeleteFunc(r.runs, func(run *state.TestRun) bool { return run == r.current })
 	r.current = nil
 }
 
@@ -124,7 +134,7 @@ func (r *recorder) suite(name string) *state.Suite {
 		return suite
 	}
 	suite := &state.Suite{Tests: map[string]Status{}}
-	if fits(&r.all.otherRoom, name) {
+	if r.otherRoom.take(len(name)) {
 		suites[name] = suite
 	}
 	return suite
@@ -135,12 +145,12 @@ func (r *recorder) note(suite, name string, status Status) {
 	name = safeName(name)
 	tests := r.suite(suite).Tests
 	known, isKnown := tests[name]
-	room := &r.all.otherRoom
+	left := &r.otherRoom
 	if status == Passed {
-		room = &r.all.passRoom
+		left = &r.passRoom
 	}
-	if isKnown && weight(status) > weight(known) || !isKnown && fits(room, name) {
-		tests[name] = status
+	if isKnown || left.take(len(name)) {
+		tests[name] = heavier(known, status)
 	}
 }
 
@@ -179,8 +189,16 @@ func isSameTest(a, b state.Test) bool {
 	return a.Name == b.Name && a.Runner == b.Runner && (a.Suite == b.Suite || isUnplaced)
 }
 
-// safeName returns a copy that is safe to print and holds on to no longer string.
+// volatileInName matches what makes the name of a generated test differ from run to run.
+var volatileInName = regexp.MustCompile(`(0x)(?:c0|7f|55|56)[[:xdigit:]]{8,10}\b|` +
+	`(127\.0\.0\.1:|localhost:)[3-6]\d{4}\b|(/tmp/)[^/\s]*\d{4}[^/\s]*`)
+
+// safeName returns a copy that is the same in every run, is safe to print, and holds on
+// to no longer string.
 func safeName(name string) string {
+	if containsAny(name, "0x", "127.0.0.1:", "localhost:", "/tmp/") {
+		name = volatileInName.ReplaceAllString(name, "$1$2$3*")
+	}
 	for i := range len(name) {
 		if name[i] < ' ' || name[i] > '~' {
 			return strings.Clone(text.Line(strings.ToValidUTF8(name, "\ufffd")))

@@ -31,7 +31,9 @@ func without(keys []uint32, set map[uint32]bool) []uint32 {
 
 // between returns the keys from one rank to another.
 func between(keys []uint32, low, high rank) []uint32 {
-	return slices.DeleteFunc(slices.Clone(keys), func(key uint32) bool { return rankOf(key) < low || rankOf(key) > high })
+	return slices.DeleteFunc(slices.Clone(keys), func(key uint32) bool {
+		return rankOf(key) < low || rankOf(key) > high
+	})
 }
 
 func lastOf(keys []uint32, n int) []uint32 { return keys[max(0, len(keys)-n):] }
@@ -88,14 +90,15 @@ func OtherBuildError(target, other *state.Evidence, passing []*state.Evidence) b
 		return false
 	}
 	errors := between(keysOf(other), buildError, buildError)
+	hasNewError := len(without(without(errors, setOf(passing...)), setOf(target))) > 0
 	if target == nil || !target.Unbuilt {
-		return len(errors) == 0 || len(without(errors, setOf(append(slices.Clip(passing), target)...))) > 0
+		return len(errors) == 0 || hasNewError
 	}
 	ours := without(between(keysOf(target), buildError, buildError), setOf(passing...))
 	if len(ours) > 0 {
 		return !slices.Contains(errors, ours[0])
 	}
-	return len(without(errors, setOf(append(slices.Clip(passing), target)...))) > 0
+	return hasNewError
 }
 
 // Common returns the first of several runs of one failure, with a signature of only

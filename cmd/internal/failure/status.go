@@ -179,7 +179,7 @@ func Trim(e *state.Evidence, keep []state.Test) {
 	if e == nil || len(e.Runs) == 0 {
 		return
 	}
-	kept := newResults()
+	kept := &results{}
 	recorders := map[string]*recorder{}
 	for _, run := range e.Runs {
 		if recorders[run.Runner] == nil {
@@ -198,8 +198,8 @@ func Trim(e *state.Evidence, keep []state.Test) {
 		}
 	}
 	e.Runs = nil
-	for _, run := range kept.runs {
-		e.Runs = append(e.Runs, *run)
+	for _, r := range kept.recorders {
+		e.Runs = append(e.Runs, *r.run())
 	}
 }
 

@@ -145,7 +145,7 @@ func (p *unittestParser) readTitle(title string) {
 }
 
 func (p *unittestParser) unreached(part string) {
-	if run := p.record.run(); fits(&p.record.all.otherRoom, part) {
+	if run := p.record.run(); p.record.otherRoom.take(len(part)) {
 		run.Unreached = append(run.Unreached, safeName(part))
 	}
 }

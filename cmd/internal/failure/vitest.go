@@ -28,7 +28,9 @@ var (
 	vitestFile     = regexp.MustCompile(`^(.+?) +\(\d+ tests?\b`)
 	vitestDuration = regexp.MustCompile(`( \d+m?s)?( \(retry x\d+\))?( \d+ MB heap used)?$`)
 	vitestTotal    = regexp.MustCompile(`\((\d+)\)$`)
-	vitestMarks    = map[string]Status{"✓": Passed, "×": Failed, "❯": Failed, "↓": Absent, "□": Absent, "·": NotReached}
+	vitestMarks    = map[string]Status{
+		"✓": Passed, "×": Failed, "❯": Failed, "↓": Absent, "□": Absent, "·": NotReached,
+	}
 )
 
 func (p *vitestParser) read(line string) {

@@ -136,7 +136,9 @@ func followsTimeWord(before string) bool {
 		start--
 	}
 	word := before[start:end]
-	return slices.ContainsFunc(timeWords, func(w string) bool { return len(w) == len(word) && strings.EqualFold(w, word) })
+	return slices.ContainsFunc(timeWords, func(w string) bool {
+		return len(w) == len(word) && strings.EqualFold(w, word)
+	})
 }
 
 func startsPath(line string, i int) bool {

@@ -24,7 +24,7 @@ type runner struct {
 // runners is keyed by [state.Test.Runner].
 var runners = map[string]runner{
 	"go":       {find: subcommand("go", "test"), narrow: narrowGo, variable: "GOFLAGS", option: goOption},
-	"pytest":   {find: named("pytest", "py.test", "pytest-3"), narrow: narrowPytest, variable: "PYTEST_ADDOPTS", option: pytestOption},
+	"pytest":   {find: findPytest, narrow: narrowPytest, variable: "PYTEST_ADDOPTS", option: pytestOption},
 	"unittest": {find: findUnittest, narrow: narrowUnittest},
 	"jest":     {find: named("jest"), narrow: narrowByTitles},
 	"vitest":   {find: named("vitest"), narrow: narrowByTitles},
@@ -70,7 +70,8 @@ func replaceOperands(args, others []string, takesNoValue *regexp.Regexp, isOpera
 	replaced := false
 	previous := ""
 	for _, arg := range args {
-		mayBeValue := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !takesNoValue.MatchString(previous)
+		followsOption := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=")
+		mayBeValue := followsOption && !takesNoValue.MatchString(previous)
 		previous = arg
 		switch {
 		case mayBeValue || !isOperand(arg):
@@ -98,7 +99,8 @@ func narrowGo(args []string, tests []state.Test) []string {
 	options := args[:own]
 	packages := each(tests, func(t state.Test) string { return t.Suite })
 	if !slices.ContainsFunc(packages, func(name string) bool { return !plainPath.MatchString(name) }) {
-		options, _ = replaceOperands(options, packages, goSwitch, func(arg string) bool { return strings.HasSuffix(arg, "...") })
+		isWildcard := func(arg string) bool { return strings.HasSuffix(arg, "...") }
+		options, _ = replaceOperands(options, packages, goSwitch, isWildcard)
 	}
 	return slices.Concat(options, []string{goOption(tests)}, args[own:])
 }
@@ -110,7 +112,8 @@ func goOption(tests []state.Test) string {
 }
 
 var (
-	pytestSwitch = regexp.MustCompile(`^(-[qvxsl]*(r\w+)?|-n\w+|--(verbose|quiet|exitfirst|no-header|no-cov|strict-\w+))$`)
+	pytestSwitch = regexp.MustCompile(`^(-[qvxsl]*(r\w+)?|-n\w+|--(verbose|quiet|exitfirst|no-\w+|strict-\w+))$`)
+	findPytest   = named("pytest", "py.test", "pytest-3")
 	pythonName   = regexp.MustCompile(`[\pL\pN_]+`)
 )
 
@@ -194,7 +197,9 @@ func narrowByTitles(args []string, tests []state.Test) []string {
 	return slices.Concat(args, []string{"--testNamePattern=" + titlesPattern(tests)}, files(tests))
 }
 
-func narrowMocha(args []string, tests []state.Test) []string { return append(args, "--grep="+titlesPattern(tests)) }
+func narrowMocha(args []string, tests []state.Test) []string {
+	return append(args, "--grep="+titlesPattern(tests))
+}
 
 var escapeJS = regexp.MustCompile(`\\(s|x..)`)
 
