@@ -1,6 +1,9 @@
 package bisect
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// hintShare is the part of all weight that hinted commits get. A wrong hint then
@@ -111,4 +114,15 @@ func (p prior) confidenceFor(asked float64) float64 {
 		asked = defaultConfidence
 	}
 	return 1 - (1-asked)*p.candidates/(p.candidates+p.totalExtra)
+}
+
+// Candidates lists the commits that a search with these options looks at, ascending.
+func Candidates(g *Graph, opt Options) []Commit {
+	var commits []Commit
+	for c, in := range g.between(opt.New, slices.Concat(opt.Old, g.boundary)...) {
+		if in {
+			commits = append(commits, Commit(c))
+		}
+	}
+	return commits
 }

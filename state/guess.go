@@ -8,6 +8,9 @@ type Guess struct {
 	// From lists the kinds of clue that told commits apart. If there are none, there
 	// are no suspects.
 	From []Clue `json:"from,omitempty"`
+	// MayBeMended says that it rests on a search from another bad end. What that one
+	// found may have been fixed since, and broken again.
+	MayBeMended bool `json:"may_be_mended,omitempty"`
 	// Suspects come likeliest first.
 	Suspects []Suspect `json:"suspects,omitempty"`
 }

@@ -43,6 +43,9 @@ type Session struct {
 	// Places lists the folders that may hold worktrees of the session.
 	Places []string `json:"places,omitempty"`
 
+	// Guesses steer the search, and prove nothing.
+	Guesses []Guess `json:"guesses,omitempty" since:"2"`
+
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
 	// Explanation may be of a culprit or of probes that no longer stand.
@@ -106,6 +109,8 @@ type Probe struct {
 	Named string `json:"named,omitempty"`
 	// Output is a file's name in [Store.OutputDir].
 	Output string `json:"output,omitempty"`
+	// Read lists the tracked files that the run read, if that was asked and is of use.
+	Read []string `json:"read,omitempty" since:"2"`
 	// Cached says that the output shows a test result from a cache.
 	Cached bool `json:"cached,omitempty"`
 

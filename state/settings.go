@@ -19,8 +19,11 @@ type Settings struct {
 	FindFix     bool     `json:"find_fix,omitempty"`
 	FirstParent bool     `json:"first_parent,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
-	TermOld     string   `json:"term_old,omitempty"`
-	TermNew     string   `json:"term_new,omitempty"`
+	// Suspects holds hashes, and ranges of two.
+	Suspects []string `json:"suspects,omitempty" since:"2"`
+	NoGuess  bool     `json:"no_guess,omitempty" since:"2"`
+	TermOld  string   `json:"term_old,omitempty"`
+	TermNew  string   `json:"term_new,omitempty"`
 
 	Copy    []string `json:"copy,omitempty"`
 	Link    []string `json:"link,omitempty"`

@@ -48,7 +48,8 @@ type command struct {
 // commands lists them in the order of the manual.
 func commands() []command {
 	return slices.Concat([]command{
-		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(), stopCommand(), resetCommand(),
+		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(),
+		suspectsCommand(), stopCommand(), resetCommand(),
 	}, markCommands(), []command{
 		undoCommand(), pathCommand(), logCommand(), replayCommand(), explainCommand(), reportCommand(),
 		configCommand(), serveMCPCommand(),

@@ -60,7 +60,7 @@ func TestScripts(t *testing.T) {
 			if !ok {
 				return false, fmt.Errorf("unknown condition %q", cond)
 			}
-			_, err := exec.LookPath(program)
+			err := lookFor(program)
 			if os.Getenv("CULPRIT_TEST_NO_SKIP") != "" {
 				return false, err
 			}

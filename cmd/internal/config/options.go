@@ -144,6 +144,14 @@ var Options = []*Option{
 		value: list(func(c *Config) *[]string { return &c.Paths }),
 	},
 	{
+		Name: "suspect", Arg: "rev", Usage: "a commit, merge or range to look at first; a hint, never a verdict",
+		value: list(func(c *Config) *[]string { return &c.Suspects }),
+	},
+	{
+		Name: "guess", Default: "true", Usage: "probe first the commits that the failure points at",
+		value: toggleOff(func(c *Config) *bool { return &c.NoGuess }),
+	},
+	{
 		Name: "copy", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "copy a file or folder from your checkout into each probe",
 		value: list(func(c *Config) *[]string { return &c.Copy }),
 	},

@@ -23,6 +23,11 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		return errNoCheck()
 	}
 	voids := d.applyFlags(req, r)
+	if _, given := req.Flags.Get("suspect"); given || !before.HasCheck() {
+		if err := d.engine.resolveSuspects(ctx, &s.Settings); err != nil {
+			return err
+		}
+	}
 	if s.Settings.FindFix != before.FindFix {
 		ledger.TurnByHand(s)
 	}

@@ -69,6 +69,7 @@ func (t *searchTask) Order(p bisect.Probe, slot int) (probe.Order, error) {
 
 func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
 	d, s := t.driver, t.driver.session
+	d.guess(ctx)
 	// A verdict is saved even if the search is being stopped.
 	ctx = context.WithoutCancel(ctx)
 	wasOpen := s.Standing.Status == state.Open

@@ -89,6 +89,9 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	if err := revgraph.SetEnds(ctx, e.repo, &e.histories, s, r.Good, r.Bad); err != nil {
 		return nil, err
 	}
+	if err := e.resolveSuspects(ctx, &s.Settings); err != nil {
+		return nil, err
+	}
 	return s, checkTerms(&s.Settings)
 }
 

@@ -33,6 +33,9 @@ func Aborts(t *state.Settings, r worktree.Result) bool {
 // Facts returns what a session keeps of a result.
 func Facts(t *state.Settings, r worktree.Result) state.Probe {
 	p := state.Probe{Seconds: r.Elapsed.Seconds(), SetupSeconds: r.Setup.Seconds(), Clean: r.Clean, Cached: r.Cached}
+	if r.Read != nil {
+		p.Read = r.Read.Paths
+	}
 	if hasExitCode(r) {
 		p.ExitCode = &r.ExitCode
 	}

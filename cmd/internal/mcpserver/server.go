@@ -50,7 +50,7 @@ type service struct {
 func (s *service) tools() []server.ServerTool {
 	return []server.ServerTool{
 		s.startBisect(), s.stepBisect(), s.runBisect(), s.bisectStatus(), s.listBisectSessions(), s.stopBisect(),
-		s.resetBisect(), s.probeOutput(), s.listChecks(), s.markCommit(), s.explainCulprit(),
+		s.resetBisect(), s.probeOutput(), s.listChecks(), s.markCommit(), s.explainCulprit(), s.listSuspects(),
 	}
 }
 

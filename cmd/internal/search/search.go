@@ -12,6 +12,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -39,6 +40,7 @@ type Search struct {
 	history *revgraph.History
 	// bases are the newest commits that the two ends share.
 	bases    []string
+	hints    suspects.Hints
 	options  bisect.Options
 	strategy bisect.Strategy
 	// last is the latest plan.
@@ -63,7 +65,7 @@ func New(ctx context.Context, c Config) (*Search, error) {
 	if err := x.findEnds(ctx); err != nil {
 		return nil, err
 	}
-	if err := x.findHinted(ctx); err != nil {
+	if err := x.findHints(ctx); err != nil {
 		return nil, err
 	}
 	x.Configure()
@@ -88,22 +90,6 @@ func (x *Search) findEnds(ctx context.Context) error {
 	return nil
 }
 
-func (x *Search) findHinted(ctx context.Context) error {
-	paths := x.session.Settings.Paths
-	if len(paths) == 0 {
-		return nil
-	}
-	touching, err := x.repo.Touching(ctx, x.bounds.Range(), paths)
-	if err != nil {
-		return err
-	}
-	x.options.Hinted = x.history.Commits(touching)
-	if len(touching) == 0 && len(x.session.Probes) == 0 {
-		x.note("No commit in the range touches the given paths, so the hint changes nothing.")
-	}
-	return nil
-}
-
 // Configure makes the strategy that the settings in force ask for. Call it again after an
 // adjustment.
 func (x *Search) Configure() {
@@ -119,6 +105,7 @@ func (x *Search) Configure() {
 	o.Metric = t.Metric != "" && t.HasCheck()
 	o.Confidence = t.Confidence
 	o.MaxRuns = t.MaxRuns
+	x.setPrior()
 	x.strategy = bisect.New(&x.history.Graph, *o)
 }
 
@@ -161,9 +148,10 @@ func (x *Search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, erro
 
 // Order implements [probe.Task].
 func (x *Search) Order(p bisect.Probe, _ int) (probe.Order, error) {
+	commit := x.history.Hash(p.Commit)
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
 	return probe.Order{
-		Code: worktree.Probe{Commit: x.history.Hash(p.Commit), Onto: x.history.Hash(p.Onto)},
+		Code: worktree.Probe{Commit: commit, Onto: x.history.Hash(p.Onto), NoteReads: x.notesReads(commit)},
 		Complete: func(facts *state.Probe) {
 			if facts.Cached && isRepeat {
 				x.note("The output shows a cached test result, so repeated runs prove nothing. " +

@@ -62,7 +62,8 @@ func Guess(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) (state
 	if err != nil {
 		return state.Guess{}, err
 	}
-	if remembered := fromEarlier(ctx, repo, scope, clues.Earlier, guess.Suspects); len(remembered) > 0 {
+	if remembered, from := fromEarlier(ctx, repo, scope, clues.Earlier, guess.Suspects); len(remembered) > 0 {
+		guess.MayBeMended = from.Tip != scope.Range.Tips[0]
 		guess.From = slices.Insert(guess.From, 0, state.EarlierSession)
 		guess.Suspects = blend(remembered, guess.Suspects)
 	}

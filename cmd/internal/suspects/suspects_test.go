@@ -184,6 +184,7 @@ func TestEarlierSessions(t *testing.T) {
 	}{
 		"a culprit":         {[]Earlier{found, paused}, []int{9}},
 		"a paused search":   {[]Earlier{paused, found}, []int{24, 23, 22, 21}},
+		"a pass alone":      {[]Earlier{{Session: "passed", Good: p.hashes[38:39]}}, []int{40, 39}},
 		"outside the range": {[]Earlier{gone, before}, nil},
 		"behind those":      {[]Earlier{gone, before, found}, []int{9}},
 	} {

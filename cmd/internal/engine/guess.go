@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// guess ranks the commits once the end that fails has been run. A guess only saves runs,
+// so if it cannot be made, the search goes on without.
+func (d *driver) guess(ctx context.Context) {
+	s := d.session
+	if !suspects.AwaitsGuess(s) {
+		return
+	}
+	clues, ready := suspects.CluesOf(s, d.search.FailingEnds())
+	if !ready {
+		return
+	}
+	others, _, _ := d.engine.sessions()
+	clues.Earlier = suspects.EarlierThan(s, others)
+	guess, err := suspects.Guess(ctx, d.repo, d.search.Scope(), clues)
+	switch {
+	case ctx.Err() != nil:
+		return
+	case err != nil:
+		d.observer.Noted(fmt.Sprintf("The commits could not be ranked, so all count alike: %v", err))
+	case len(guess.Suspects) > 0:
+		d.note("Probing likely commits first, going by " + suspects.Grounds(guess.From) + ". --no-guess turns that off.")
+	}
+	suspects.Keep(s, guess)
+	d.search.Configure()
+}
+
+// resolveSuspects replaces the names given with --suspect by hashes, as branches move.
+func (e *Engine) resolveSuspects(ctx context.Context, t *state.Settings) error {
+	t.Suspects = slices.Clone(t.Suspects)
+	for i, name := range t.Suspects {
+		ends := strings.SplitN(name, "..", 2)
+		for k, end := range ends {
+			if len(ends) > 1 {
+				end = cmp.Or(end, "HEAD")
+			}
+			hash, err := revgraph.Resolve(ctx, e.repo, end)
+			if err != nil {
+				return fmt.Errorf("--suspect: %w", err)
+			}
+			ends[k] = hash
+		}
+		t.Suspects[i] = strings.Join(ends, "..")
+	}
+	return nil
+}

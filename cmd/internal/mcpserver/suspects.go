@@ -1,0 +1,56 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+const listedSuspects = 10
+
+type suspectsReply struct {
+	worded
+	result.Ranking
+}
+
+func (s *service) listSuspects() server.ServerTool {
+	return define(tool{
+		name: "list_suspects", title: "List suspects", effect: reads,
+		description: "List the commits that a session probes first, with reasons. They are guesses: only a search proves one.",
+		params:      []param{sessionParam()},
+	}, func(ctx context.Context, _ *call, in sessionArgs) (*suspectsReply, error) {
+		x, err := s.find(ctx, in.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		ranking, err := x.Suspects(ctx, x.key.id, listedSuspects)
+		if err != nil {
+			return nil, err
+		}
+		var list []string
+		for i := range ranking.Suspects {
+			suspect := &ranking.Suspects[i]
+			suspect.Subject = clip(suspect.Subject, maxSubjectBytes)
+			for k, reason := range suspect.Reasons {
+				suspect.Reasons[k] = clip(reason, maxSubjectBytes)
+			}
+			list = append(list, text.Line(fmt.Sprintf("%.1f%% %s %s (%s)",
+				100*suspect.Weight, text.Short(suspect.Commit), suspect.Subject, strings.Join(suspect.Reasons, "; "))))
+		}
+		var w lines
+		w.add("%s", render.RankingGist(ranking))
+		if len(list) > 0 {
+			w.quote("Suspects", list)
+		}
+		if ranking.Pending {
+			w.add("Next: call step_bisect to run it, and then this again.")
+		}
+		return &suspectsReply{worded: worded{w.String()}, Ranking: *ranking}, nil
+	})
+}
