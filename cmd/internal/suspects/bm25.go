@@ -16,7 +16,7 @@ type bm25 struct {
 	meanLength, best float64
 }
 
-func (c *corpus) newBM25(of func(*commit) field) bm25 {
+func (c *corpus) newBM25(q query, of func(*commit) field) bm25 {
 	b := bm25{worth: make([]float64, len(c.terms)), scores: make([]float64, len(c.commits))}
 	total := float64(len(c.commits))
 	users := make([]float64, len(c.terms))
@@ -29,7 +29,7 @@ func (c *corpus) newBM25(of func(*commit) field) bm25 {
 	}
 	for term, n := range users {
 		// A word that half of the commits use tells nothing.
-		b.worth[term] = c.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
+		b.worth[term] = q.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
 	}
 	for i := range c.commits {
 		f := of(&c.commits[i])

@@ -1,6 +1,7 @@
 package suspects
 
 import (
+	"math"
 	"regexp"
 	"strings"
 
@@ -8,8 +9,10 @@ import (
 )
 
 const (
-	// maxTerms is how many different words of a failure are looked for.
-	maxTerms = 64
+	// maxFailures is how many failing tests are ranked for, and maxTerms how many
+	// different words of each are looked for.
+	maxFailures = 4
+	maxTerms    = 48
 	// lineEmphasis is what a word of the failure's lines counts, against one of the
 	// failing test's name.
 	lineEmphasis = 0.5
@@ -20,17 +23,23 @@ var revertOf = regexp.MustCompile(`This reverts commit ([0-9a-f]{40,64})`)
 // A corpus is what is kept of the commits that are ranked: their files, and how often
 // they use the failure's words. Messages are not kept, so it stays small.
 type corpus struct {
-	// terms numbers the failure's words, and written has each as the failure spells it.
-	terms    map[string]int
-	written  []string
-	emphasis []float64
-	mentions mentions
+	// terms numbers the words of all failures, and written has each as it was spelt.
+	terms   map[string]int
+	written []string
+	queries []query
 
 	commits []commit
 	files   []file
 	fileIDs map[string]int
 	// reverted holds the commits that a later one undoes.
 	reverted map[string]bool
+}
+
+// A query is one failure, as it is looked for.
+type query struct {
+	// emphasis says what each of its terms counts.
+	emphasis map[int]float64
+	mentions mentions
 }
 
 type commit struct {
@@ -52,34 +61,37 @@ type file struct {
 type field struct {
 	length int
 	// uses is indexed by term. It is nil if the text has none.
-	uses []int32
+	uses []uint8
 }
 
-func newCorpus(tests, lines []string) *corpus {
-	names := strings.Join(tests, "\n")
-	text := strings.Join(lines, "\n")
-	c := &corpus{
-		terms:    map[string]int{},
-		mentions: findMentions(names + "\n" + text),
-		fileIDs:  map[string]int{},
-		reverted: map[string]bool{},
-	}
-	c.lookFor(names, 1)
-	if len(c.terms) == 0 {
-		c.lookFor(text, 1)
-	} else {
-		c.lookFor(text, lineEmphasis)
+func newCorpus(failures []Failure) *corpus {
+	c := &corpus{terms: map[string]int{}, fileIDs: map[string]int{}, reverted: map[string]bool{}}
+	for _, f := range failures[:min(len(failures), maxFailures)] {
+		lines := strings.Join(f.Lines, "\n")
+		q := query{emphasis: map[int]float64{}, mentions: findMentions(f.Test + "\n" + lines)}
+		c.lookFor(q, f.Test, 1)
+		if len(q.emphasis) == 0 {
+			c.lookFor(q, lines, 1)
+		} else {
+			c.lookFor(q, lines, lineEmphasis)
+		}
+		if len(q.emphasis)+len(q.mentions) > 0 {
+			c.queries = append(c.queries, q)
+		}
 	}
 	return c
 }
 
-func (c *corpus) lookFor(text string, emphasis float64) {
+func (c *corpus) lookFor(q query, text string, emphasis float64) {
 	eachWord(withoutPlaces(text), func(term, written string) {
-		if _, known := c.terms[term]; !known && len(c.terms) < maxTerms {
+		if len(q.emphasis) == maxTerms {
+			return
+		}
+		if _, known := c.terms[term]; !known {
 			c.terms[term] = len(c.written)
 			c.written = append(c.written, written)
-			c.emphasis = append(c.emphasis, emphasis)
 		}
+		q.emphasis[c.terms[term]] = max(q.emphasis[c.terms[term]], emphasis)
 	})
 }
 
@@ -120,10 +132,7 @@ func (c *corpus) read(text string) field {
 	eachWord(text, func(term, _ string) {
 		f.length++
 		if i, wanted := c.terms[term]; wanted {
-			if f.uses == nil {
-				f.uses = make([]int32, len(c.terms))
-			}
-			f.uses[i]++
+			f.count(i, 1, len(c.terms))
 		}
 	})
 	return f
@@ -131,10 +140,16 @@ func (c *corpus) read(text string) field {
 
 func (f *field) append(other field) {
 	f.length += other.length
-	if f.uses == nil && other.uses != nil {
-		f.uses = make([]int32, len(other.uses))
+	for term, n := range other.uses {
+		f.count(term, n, len(other.uses))
 	}
-	for i, n := range other.uses {
-		f.uses[i] += n
+}
+
+// count adds uses of one of so many terms. It stops at a number past which more would
+// hardly change a score.
+func (f *field) count(term int, uses uint8, terms int) {
+	if f.uses == nil {
+		f.uses = make([]uint8, terms)
 	}
+	f.uses[term] += min(uses, math.MaxUint8-f.uses[term])
 }

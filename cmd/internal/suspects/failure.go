@@ -1,6 +1,7 @@
 package suspects
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"path"
@@ -40,9 +41,9 @@ func worthRanking(scope Scope, seconds float64) int {
 
 // fromFailure ranks by the bad end's run: what it said, and what it read.
 func fromFailure(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) (state.Guess, error) {
-	c := newCorpus(clues.Tests, clues.Lines)
+	c := newCorpus(clues.Failures)
 	limit := worthRanking(scope, clues.Seconds)
-	if limit == 0 || len(c.terms)+len(c.mentions)+len(clues.Read) == 0 {
+	if limit == 0 || len(c.queries)+len(clues.Read) == 0 {
 		return state.Guess{}, nil
 	}
 	if err := repo.Changelog(ctx, scope.Range, limit, c.add); err != nil {
@@ -54,49 +55,94 @@ func fromFailure(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) 
 // guess turns the scores into weights. partial says that the range has older commits
 // than those in the corpus.
 func (c *corpus) guess(scope Scope, read []string, partial bool) state.Guess {
-	text := c.scoreText()
-	readFile := c.changedOf(read)
-	guess := state.Guess{From: text.clues()}
-	if readFile != nil {
-		guess.From = append(guess.From, state.FilesRead)
+	var texts []*textScore
+	for _, q := range c.queries {
+		if t := c.scoreText(q); t.tells() {
+			texts = append(texts, t)
+		}
 	}
+	readFile := c.changedOf(read)
+	guess := state.Guess{From: cluesOf(texts, readFile != nil)}
 	if len(guess.From) == 0 {
 		return guess
 	}
-
-	odds := make([]float64, len(c.commits))
-	var total float64
-	for i, commit := range c.commits {
-		cleared := c.reverted[commit.hash] || readFile != nil && readFile[i] == ""
-		if cleared {
-			continue
-		}
-		odds[i] = math.Exp(text.score(i))
-		if len(scope.Range.Hidden) == 0 {
-			odds[i] *= recentHalf / float64(recentHalf+i)
-		}
-		total += odds[i]
+	if len(texts) == 0 {
+		texts = append(texts, c.scoreText(query{}))
 	}
 
+	// Each failing test may have a culprit of its own, so each hands out an equal part.
+	base := c.baseOdds(scope, readFile)
+	shares := make([][]float64, len(texts))
+	for k, t := range texts {
+		shares[k] = sharesOf(t, base)
+	}
 	covered := scope.Count
 	if partial {
 		covered = len(c.commits)
 	}
 	for i, commit := range c.commits {
-		if odds[i] == 0 {
-			continue
+		s := state.Suspect{Commit: commit.hash, Weight: 1}
+		strongest := 0
+		for k := range texts {
+			s.Weight += boost * float64(covered) * shares[k][i] / float64(len(texts))
+			if shares[k][i] > shares[strongest][i] {
+				strongest = k
+			}
 		}
-		s := state.Suspect{Commit: commit.hash, Weight: 1 + boost*float64(covered)*odds[i]/total}
 		if s.Weight < leastWeight {
 			continue
 		}
-		s.Reasons = text.reasons(i)
+		s.Reasons = texts[strongest].reasons(i)
 		if readFile != nil {
 			s.Reasons = append(s.Reasons, "changes "+readFile[i]+", which the check read")
 		}
 		guess.Suspects = append(guess.Suspects, s)
 	}
 	return guess
+}
+
+func cluesOf(texts []*textScore, readsTell bool) []state.Clue {
+	var clues []state.Clue
+	if slices.ContainsFunc(texts, func(t *textScore) bool { return t.matches != nil }) {
+		clues = append(clues, state.FailureWords)
+	}
+	if slices.ContainsFunc(texts, func(t *textScore) bool { return len(t.named) > 0 }) {
+		clues = append(clues, state.FilesNamed)
+	}
+	if readsTell {
+		clues = append(clues, state.FilesRead)
+	}
+	return clues
+}
+
+// baseOdds holds each commit's odds whatever the failure says. They are 0 for one that
+// was reverted, or that changes nothing that the check read.
+func (c *corpus) baseOdds(scope Scope, readFile []string) []float64 {
+	odds := make([]float64, len(c.commits))
+	for i, commit := range c.commits {
+		switch {
+		case c.reverted[commit.hash], readFile != nil && readFile[i] == "":
+		case len(scope.Range.Hidden) == 0:
+			odds[i] = recentHalf / float64(recentHalf+i)
+		default:
+			odds[i] = 1
+		}
+	}
+	return odds
+}
+
+// sharesOf divides 1 among the commits, unless none has any odds.
+func sharesOf(t *textScore, base []float64) []float64 {
+	shares := make([]float64, len(base))
+	var total float64
+	for i := range shares {
+		shares[i] = base[i] * math.Exp(t.score(i))
+		total += shares[i]
+	}
+	for i := range shares {
+		shares[i] /= cmp.Or(total, 1)
+	}
+	return shares
 }
 
 // changedOf returns, for each commit, one of the files that it changes and that were

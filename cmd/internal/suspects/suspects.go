@@ -42,11 +42,16 @@ type Scope struct {
 	Count int
 }
 
+// A Failure is a failing test's name, if it has one, and what the check said about it.
+// The rest of the output would only drown that.
+type Failure struct {
+	Test  string
+	Lines []string
+}
+
 // Clues are what is known of a failure before the search for it.
 type Clues struct {
-	// Tests names the failing tests, and Lines holds what the check said about them.
-	// The rest of the output would only drown that.
-	Tests, Lines []string
+	Failures []Failure
 	// Read lists the tracked files that the check read on the bad end.
 	Read []string
 	// Seconds is how long that run took. A slower check is worth more ranking.

@@ -88,6 +88,10 @@ func wantAQuarterUniform(t *testing.T, count int, suspects []state.Suspect) {
 	}
 }
 
+func failing(test string, lines ...string) Clues {
+	return Clues{Failures: []Failure{{Test: test, Lines: lines}}}
+}
+
 // numbers gives the suspects' places in the history.
 func (p project) numbers(suspects []state.Suspect) []int {
 	var numbers []int
@@ -111,14 +115,14 @@ func TestTheLikeliestSuspect(t *testing.T) {
 		want   int
 		reason string
 	}{
-		"a test's name": {Clues{Tests: []string{"TestParseDate"}}, 11, "shares words with the failure: "},
-		"a message":     {Clues{Lines: []string{"cannot parse the dates"}}, 11, "parse"},
-		"other letters": {Clues{Lines: []string{"GRÖßE stimmt nicht"}}, 23, "GRÖßE"},
+		"a test's name": {failing("TestParseDate"), 11, "shares words with the failure: "},
+		"a message":     {failing("", "cannot parse the dates"), 11, "parse"},
+		"other letters": {failing("", "GRÖßE stimmt nicht"), 23, "GRÖßE"},
 		"a stack trace": {
-			Clues{Lines: []string{`File "/home/rework/.git/culprit/wt/0/net/socket.py", line 3`}},
+			failing("", `File "/home/rework/.git/culprit/wt/0/net/socket.py", line 3`),
 			17, "changes net/socket.py, which the failure names",
 		},
-		"a trace on Windows": {Clues{Lines: []string{`at C:\src\net\socket.py:3`}}, 17, "changes net/socket.py"},
+		"a trace on Windows": {failing("", `at C:\src\net\socket.py:3`), 17, "changes net/socket.py"},
 		"a file read":        {Clues{Read: []string{":odd \x01name"}}, 23, "which the check read"},
 	} {
 		got := p.guess(t, tc.clues).Suspects
@@ -130,6 +134,17 @@ func TestTheLikeliestSuspect(t *testing.T) {
 	}
 }
 
+func TestEachFailingTestHasItsSuspect(t *testing.T) {
+	p := newProject(t, map[int]change{
+		11: {"Speed up parse_date for leap years", "m1/code.py"},
+		30: {"Round half up", "m2/code.py"},
+	})
+	got := p.guess(t, Clues{Failures: []Failure{{Test: "TestParseDateInLeapYears"}, {Test: "TestRounding"}}}).Suspects
+	if first := p.numbers(got[:2]); !slices.Equal(first, []int{11, 30}) || got[1].Weight < got[0].Weight/2 {
+		t.Errorf("suspects are %v, weighing %v and %v, want 11 and 30 alike", first, got[0].Weight, got[1].Weight)
+	}
+}
+
 func TestCluesThatTellNothingGiveNoSuspects(t *testing.T) {
 	p := newProject(t, map[int]change{7: {"Fix the failing test: expected 7", "README.md"}})
 	var all []string
@@ -138,9 +153,9 @@ func TestCluesThatTellNothingGiveNoSuspects(t *testing.T) {
 	}
 	for name, clues := range map[string]Clues{
 		"none":                 {},
-		"unknown words":        {Tests: []string{"TestZebra"}, Lines: []string{"giraffe is too tall"}},
-		"words of any failure": {Lines: []string{"FAILED: test expected 7, got 12"}},
-		"words of any commit":  {Lines: []string{"tidy step"}},
+		"unknown words":        failing("TestZebra", "giraffe is too tall"),
+		"words of any failure": failing("", "FAILED: test expected 7, got 12"),
+		"words of any commit":  failing("", "tidy step"),
 		"all files":            {Read: all},
 		"unchanged files":      {Read: []string{"check.sh"}},
 	} {
@@ -166,7 +181,7 @@ func TestARevertedCommitIsNoSuspect(t *testing.T) {
 	run(t, p.dir, "", "-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-q", "--allow-empty",
 		"-m", "Undo", "-m", "This reverts commit "+p.hashes[11]+".")
 	p.hashes = strings.Fields(run(t, p.dir, "", "rev-list", "--reverse", "main"))
-	got := p.numbers(p.guess(t, Clues{Tests: []string{"TestParseDate"}}).Suspects)
+	got := p.numbers(p.guess(t, failing("TestParseDate")).Suspects)
 	if len(got) == 0 || got[0] != 21 || slices.Contains(got, 11) {
 		t.Errorf("suspects are %v, want 21 first and no 11", got)
 	}
@@ -202,7 +217,7 @@ func TestAPartialCloneFetchesNothing(t *testing.T) {
 		url := "file://" + filepath.ToSlash(origin.dir)
 		run(t, p.dir, "", "clone", "-q", "--no-checkout", "--filter="+filter, url, ".")
 		before := run(t, p.dir, "", "count-objects", "-v")
-		if got := p.numbers(p.guess(t, Clues{Tests: []string{"TestParseDate"}}).Suspects); len(got) == 0 || got[0] != 11 {
+		if got := p.numbers(p.guess(t, failing("TestParseDate")).Suspects); len(got) == 0 || got[0] != 11 {
 			t.Errorf("%s: suspects are %v, want 11 first", filter, got)
 		}
 		if after := run(t, p.dir, "", "count-objects", "-v"); after != before {

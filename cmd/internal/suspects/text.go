@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/git-culprit/git-culprit/state"
 )
 
 // A commit's score is a sum of terms, and its odds are e to that power. The factors were
@@ -43,7 +41,7 @@ const (
 
 // A textScore sets the failure's words and file names against each commit.
 type textScore struct {
-	*corpus
+	corpus                    *corpus
 	subjects, messages, paths bm25
 	// matches is each commit's BM25 score in all fields, as a share of the best one's,
 	// and byFile sums that up over the commits of each file. Both are nil if no commit
@@ -53,16 +51,16 @@ type textScore struct {
 	named map[int]bool
 }
 
-func (c *corpus) scoreText() *textScore {
+func (c *corpus) scoreText(q query) *textScore {
 	t := &textScore{
 		corpus:   c,
-		subjects: c.newBM25(func(c *commit) field { return c.subject }),
-		messages: c.newBM25(func(c *commit) field { return c.message }),
-		paths:    c.newBM25(func(c *commit) field { return c.paths }),
+		subjects: c.newBM25(q, func(c *commit) field { return c.subject }),
+		messages: c.newBM25(q, func(c *commit) field { return c.message }),
+		paths:    c.newBM25(q, func(c *commit) field { return c.paths }),
 		named:    map[int]bool{},
 	}
 	for id, f := range c.files {
-		if 2*f.changes <= len(c.commits) && c.mentions.has(f.path) {
+		if 2*f.changes <= len(c.commits) && q.mentions.has(f.path) {
 			t.named[id] = true
 		}
 	}
@@ -87,27 +85,18 @@ func (c *corpus) scoreText() *textScore {
 	return t
 }
 
-// clues lists what tells commits apart.
-func (t *textScore) clues() []state.Clue {
-	var clues []state.Clue
-	if t.matches != nil {
-		clues = append(clues, state.FailureWords)
-	}
-	if len(t.named) > 0 {
-		clues = append(clues, state.FilesNamed)
-	}
-	return clues
-}
+// tells reports whether the failure points at some commits more than at others.
+func (t *textScore) tells() bool { return t.matches != nil || len(t.named) > 0 }
 
 // score is the logarithm of commit i's odds. Without clues it is 0 for all.
 func (t *textScore) score(i int) float64 {
-	if t.matches == nil && len(t.named) == 0 {
+	if !t.tells() {
 		return 0
 	}
-	score := lengthFactor * math.Log1p(float64(t.commits[i].message.length))
+	score := lengthFactor * math.Log1p(float64(t.corpus.commits[i].message.length))
 	var changed [fileKinds]int
-	for _, id := range t.commits[i].files {
-		changed[t.files[id].kind]++
+	for _, id := range t.corpus.commits[i].files {
+		changed[t.corpus.files[id].kind]++
 	}
 	switch {
 	case changed[sourceFile] > 0:
@@ -133,9 +122,9 @@ func (t *textScore) score(i int) float64 {
 // namedFile returns a file of commit i that the failure names: a source file if it can.
 func (t *textScore) namedFile(i int) *file {
 	var named *file
-	for _, id := range t.commits[i].files {
+	for _, id := range t.corpus.commits[i].files {
 		if t.named[id] && (named == nil || named.kind != sourceFile) {
-			named = &t.files[id]
+			named = &t.corpus.files[id]
 		}
 	}
 	return named
@@ -144,9 +133,10 @@ func (t *textScore) namedFile(i int) *file {
 // company returns the source file of commit i whose other commits match best, and their
 // mean match. A file with few commits counts for less.
 func (t *textScore) company(i int) (path string, match float64) {
-	for _, id := range t.commits[i].files {
-		f := t.files[id]
-		if mean := (t.byFile[id] - t.matches[i]) / float64(f.changes+1); f.kind == sourceFile && mean > match {
+	for _, id := range t.corpus.commits[i].files {
+		f := t.corpus.files[id]
+		mean := (t.byFile[id] - t.matches[i]) / float64(f.changes+1)
+		if f.kind == sourceFile && mean > match {
 			path = f.path
 			match = mean
 		}
@@ -174,10 +164,11 @@ func (t *textScore) reasons(i int) []string {
 // sharedWords returns the failure's words that count most for commit i.
 func (t *textScore) sharedWords(i int) []string {
 	worth := func(term int) float64 {
-		return t.messages.term(t.commits[i].message, term) + t.paths.term(t.commits[i].paths, term)
+		c := t.corpus.commits[i]
+		return t.messages.term(c.message, term) + t.paths.term(c.paths, term)
 	}
 	var terms []int
-	for term := range t.written {
+	for term := range t.corpus.written {
 		if worth(term) > 0 {
 			terms = append(terms, term)
 		}
@@ -185,7 +176,7 @@ func (t *textScore) sharedWords(i int) []string {
 	slices.SortStableFunc(terms, func(a, b int) int { return cmp.Compare(worth(b), worth(a)) })
 	var words []string
 	for _, term := range terms[:min(len(terms), shownWords)] {
-		words = append(words, t.written[term])
+		words = append(words, t.corpus.written[term])
 	}
 	return words
 }
