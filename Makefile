@@ -4,6 +4,8 @@ BINARY = .build/bin/git-culprit
 VERSION = $(shell sh .scripts/version)
 TESTFLAGS =
 BENCHFLAGS =
+# The property tests of a soak differ from run to run, unless SEED names one that failed.
+SEED = $(shell date +%s)
 
 # The linters stay out of go.mod, and are built on first use.
 GOFUMPT = .build/tools/v0.12.0/gofumpt
@@ -37,6 +39,7 @@ test:
 
 soak:
 	CULPRIT_SOAK=1 go test -count=1 -timeout 2h -run Fault ./cmd/git-culprit
+	go test -count=1 -timeout 2h ./bisect -rapid.checks 20000 -rapid.seed $(SEED)
 
 bench: build
 	go build -o .build/bin/culprit-bench ./cmd/culprit-bench

@@ -94,7 +94,7 @@ type audit struct {
 
 func newAudit(opt Options, c claim, seen runs, slots []Slot) *audit {
 	a := &audit{opt: opt, claim: c, slots: slots, purpose: Confirm, evidence: gather(seen)}
-	a.ran = a.evidence.all().where(not(byHand)).inOrder()
+	a.ran = seen.where(func(o Observation) bool { return !o.Elsewhere && !byHand(o) }).inOrder()
 	passes := a.ran.with(Good)
 	if len(passes) > 0 {
 		a.lastPass = passes[len(passes)-1].Serial
@@ -124,7 +124,7 @@ func (a *audit) review(plan Plan) Plan {
 	case f.kind == needsProbes && a.claim.outOfRuns != nil:
 		f = concluding(a.claim.outOfRuns)
 	case f.kind == needsRemedy && slices.Contains(a.opt.InForce, f.remedy):
-		f = ending(Unstable, a.claim.culprit.Commit)
+		f = ending(Unstable, None)
 	case f.kind == needsRemedy:
 		plan.SoundSlot = a.soundSlot
 		plan.LastPass = a.lastPass

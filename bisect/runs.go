@@ -10,13 +10,7 @@ import (
 type runs []Observation
 
 func (r runs) where(test func(Observation) bool) runs {
-	var kept runs
-	for _, o := range r {
-		if test(o) {
-			kept = append(kept, o)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(r), not(test))
 }
 
 func (r runs) with(v Verdict) runs {
@@ -37,8 +31,14 @@ func (r runs) verdict() Verdict {
 	return ""
 }
 
+// inOrder sorts by time. Callers of an exact search need not give it.
 func (r runs) inOrder() runs {
-	return slices.SortedStableFunc(slices.Values(r), bySerial)
+	sorted := slices.Clone(r)
+	slices.SortFunc(sorted, func(a, b Observation) int {
+		// Purposes descend, so that a search comes before its proof.
+		return cmp.Or(bySerial(a, b), cmp.Compare(a.Commit, b.Commit), cmp.Compare(b.Purpose, a.Purpose))
+	})
+	return sorted
 }
 
 func (r runs) disputed() bool { return r.has(Good) && r.has(Bad) }

@@ -4,7 +4,7 @@ package state
 // changes how it probes. It overrides the [Settings], which stay as they were asked for.
 type Adjustment struct {
 	Kind AdjustmentKind `json:"kind"`
-	// Slot is one that is known to work, for [RunAlone].
+	// Slot is one that is known to work, for [RunAlone] and [RunOnOneMachine].
 	Slot int `json:"slot,omitempty"`
 }
 
@@ -16,4 +16,6 @@ const (
 	RunClean AdjustmentKind = "clean" // as --fresh
 	RunAlone AdjustmentKind = "alone" // as -j1
 	RunFlaky AdjustmentKind = "flaky" // as --flaky
+
+	RunOnOneMachine AdjustmentKind = "one-machine" // as -j1, with the launcher that works
 )

@@ -31,6 +31,8 @@ type Settings struct {
 	Fresh   bool     `json:"fresh,omitempty"`
 	Confirm int      `json:"confirm"`
 	Jobs    int      `json:"jobs"`
+	// ConfirmGiven says that the user chose Confirm. Otherwise a proof may grow beyond it.
+	ConfirmGiven bool `json:"confirm_given,omitempty" since:"2"`
 
 	Flaky bool `json:"flaky,omitempty"`
 	// NeverFlaky says that the user turned Flaky off, so the search must not

@@ -47,6 +47,8 @@ type Culprit struct {
 	// tested merged onto another. Parent is Onto for a root commit.
 	Parent string `json:"parent,omitempty"`
 	Onto   string `json:"onto,omitempty"`
+	// Repeats is how often an exact search repeated the proof.
+	Repeats int `json:"repeats,omitempty" since:"2"`
 	// MergedBy lists the merges that brought it in, outermost first.
 	MergedBy []string `json:"merged_by,omitempty"`
 	// Clash holds, for a merge of two good sides, the commit on each to blame.

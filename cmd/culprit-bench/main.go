@@ -43,6 +43,7 @@ var rows = []row{
 	{name: "path", title: "1,024 commits, 16 of which touch the --path", trials: 10, run: pathHint},
 	{name: "scale", title: "1,000,000 commits, against 100,000", trials: 1, run: scale},
 	{name: "flaky", title: "simulated --flaky, 256 commits, confidence 0.99", trials: 500, simulate: flaky},
+	{name: "trouble", title: "simulated trouble, 256 commits, a quick check", trials: 500, simulate: trouble},
 	{name: "metric", title: "simulated --metric, 256 commits, confidence 0.99", trials: 500, simulate: metric},
 	{name: "rounds", title: "simulated -j, 1,024 commits", trials: 200, simulate: rounds},
 }

@@ -36,6 +36,32 @@ func flaky(r *report, trials int) error {
 	return nil
 }
 
+func trouble(r *report, trials int) error {
+	lines := []string{"trouble\tfails on good\tfails on bad\t--flaky\tpauses\tpaused within\t" + tallyHeading}
+	for _, setting := range sim.TroubleRows() {
+		row, err := setting.Measure(trials)
+		if err != nil {
+			return err
+		}
+		right := float64(row.Right) / float64(trials)
+		blamed := float64(row.Blamed) / float64(trials)
+		target := fmt.Sprintf("%g%% blamed", 100*row.MaxBlamed)
+		met := blamed <= row.MaxBlamed && right >= row.MinRight
+		if row.MinRight > 0 {
+			target += fmt.Sprintf(", %g%% right", 100*row.MinRight)
+		}
+		if row.MaxPauseDelay > 0 {
+			target += fmt.Sprintf(", within %d", row.MaxPauseDelay)
+			met = met && row.PauseDelay <= row.MaxPauseDelay
+		}
+		lines = append(lines, fmt.Sprintf("%s\t%g\t%g\t%t\t%d\t%d\t%.1f%%\t%.1f%%\t%.1f\t%s\t%s",
+			row.Name, row.FailsOnGood, row.FailsOnBad, row.Flaky, row.Pauses, row.PauseDelay,
+			100*right, 100*blamed, row.MeanRuns, target, r.score(met)))
+	}
+	r.table(lines)
+	return nil
+}
+
 func metric(r *report, trials int) error {
 	table, err := sim.MetricTable(trials)
 	if err != nil {

@@ -47,7 +47,7 @@ func TestFaultEightSearchesWhileTheUserWorks(t *testing.T) {
 func TestFaultRepositoryMoves(t *testing.T) {
 	b := newSandbox(t)
 	untouched := b.watch()
-	p := b.search("c0..c64", "-x", pausing)
+	p := b.search("--confirm=1", "c0..c64", "-x", pausing)
 	b.must(p.Start())
 	b.await("waits")
 	old := b.repo
@@ -60,7 +60,7 @@ func TestFaultRepositoryMoves(t *testing.T) {
 	if _, err := os.Stat(old); err == nil {
 		t.Error("something was made where the repository used to be")
 	}
-	if r := b.wantCulprit(b.search("c0..c64", "-x", pausing), 41); len(r.Probes) != 8 || r.Repo != b.repo {
+	if r := b.wantCulprit(b.search("--confirm=1", "c0..c64", "-x", pausing), 41); len(r.Probes) != 8 || r.Repo != b.repo {
 		t.Errorf("want 8 probes in %s, got %d in %s", b.repo, len(r.Probes), r.Repo)
 	}
 	untouched()
@@ -95,7 +95,7 @@ func TestFaultFullDisk(t *testing.T) {
 	b.env = append(b.env, `CHECK=if test $(cat n) = 40 && mkdir "$BOX/filled"; then cat /dev/zero >"$BOX/disk/ballast" || :; fi; echo x >out.tmp && test $(cat n) -lt 41`)
 	for _, layout := range []string{"cp -a . ../disk/repo; cd ../disk/repo", "git config culprit.worktreeDir $BOX/disk/wt"} {
 		p := inNamespace(mount + layout + `; rm -rf "$BOX/filled"
-			code=0; git-culprit run c0..c64 -x "$CHECK" >&2 || code=$?; test $code = 2
+			code=0; git-culprit run --confirm 1 c0..c64 -x "$CHECK" >&2 || code=$?; test $code = 2
 			code=0; git-culprit run >&2 || code=$?; test $code = 2
 			rm "$BOX/disk/ballast"; git-culprit run --json`)
 		if r := b.wantCulprit(p, 41); len(r.Probes) != 8 || !strings.Contains(p.stderr.String(), "o space left") {

@@ -19,6 +19,7 @@ func (o *Option) isDefault(t *state.Settings) bool {
 	if o.Default != "" {
 		_ = o.set(&usual, []string{o.Default}) // Defaults are valid.
 	}
+	usual.ConfirmGiven = false
 	return slices.Equal(o.Values(t), o.get(&usual))
 }
 

@@ -169,8 +169,8 @@ var Options = []*Option{
 		value: toggle(func(c *Config) *bool { return &c.Fresh }),
 	},
 	{
-		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; 0 for never",
-		value: integer(func(c *Config) *int { return &c.Confirm }, 0, maxConfirm),
+		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, up to 4 times if that is quick",
+		value: repeats(),
 	},
 	{
 		Name: "jobs", Short: "j", Arg: "n", Default: "1", Local: true, Usage: "how many probes to run at once",

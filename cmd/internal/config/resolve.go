@@ -131,6 +131,9 @@ func (s *Sources) Resolve(given Given, useDefaultCheck bool) (*Resolved, error) 
 
 	r.Winners = r.OfCheck.over(background)
 	r.Winners.Apply(&r.Config)
+	if a, _ := r.Winners.Get("confirm"); a.Source == "default" {
+		r.ConfirmGiven = false
+	}
 	if len(given.Command) == 1 && strings.ContainsAny(given.Command[0], " \t\n|&;<>()$`\\\"'*?[#~=!{") {
 		r.Exec = given.Command[0]
 	} else if len(given.Command) > 0 {

@@ -90,6 +90,25 @@ func tristate(on, off func(*Config) *bool) value {
 	}
 }
 
+// repeats is the value of --confirm, which differs from the default even if it is the same
+// number: a proof only grows if nobody has chosen its length.
+func repeats() value {
+	number := integer(func(c *Config) *int { return &c.Confirm }, 0, maxConfirm)
+	return value{
+		Kind: Integer,
+		set: func(c *Config, texts []string) error {
+			c.ConfirmGiven = true
+			return number.set(c, texts)
+		},
+		get: func(c *Config) []string {
+			if !c.ConfirmGiven && c.Confirm == 1 {
+				return nil
+			}
+			return number.get(c)
+		},
+	}
+}
+
 func parseSwitch(s string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(s)) {
 	case "true", "yes", "on", "1":

@@ -11,6 +11,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/state"
@@ -26,7 +27,7 @@ func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (s
 		switch {
 		case err == nil && !r.HasCheck():
 			return current.ID, nil, nil
-		case err == nil && e.goesOn(current) && (!req.NamesCheck() || e.fitsCheck(current, r)):
+		case err == nil && e.goesOn(current, r) && (!req.NamesCheck() || e.fitsCheck(current, r)):
 			return current.ID, nil, nil
 		case err != nil && !errors.Is(err, ErrNoSession) && !req.NamesCheck():
 			return "", nil, err
@@ -41,7 +42,7 @@ func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (s
 		return "", nil, err
 	}
 	for _, s := range sessions {
-		if r.HasCheck() && !e.fitsCheck(s, r) || !e.goesOn(s) {
+		if r.HasCheck() && !e.fitsCheck(s, r) || !e.goesOn(s, r) {
 			continue
 		}
 		if isSameSearch(s, draft) {
@@ -98,7 +99,7 @@ func (e *Engine) checkNamed(ctx context.Context, req Request, r *config.Resolved
 }
 
 // goesOn reports whether the same command goes on with a session.
-func (e *Engine) goesOn(s *state.Session) bool {
+func (e *Engine) goesOn(s *state.Session, r *config.Resolved) bool {
 	if s.Standing.Status == state.Open {
 		return true
 	}
@@ -107,7 +108,22 @@ func (e *Engine) goesOn(s *state.Session) bool {
 	// Ends that are neighbours leave nothing to do by hand, but a check has yet to try them.
 	isUnchecked := !s.Settings.HasCheck() && len(s.Probes) == 0
 	// Who edits the check's files after a search has ended wants them tried.
-	return (s.Standing.Untried || isUntidy || isUnchecked) && inputs.Edited(e.repo, s) == ""
+	return (s.Standing.Untried || isUntidy || isUnchecked || asksForMore(s, r)) && inputs.Edited(e.repo, s) == ""
+}
+
+// asksForMore reports that a command repeats a finished session's options, and either
+// wants a stronger proof or can try the skips again that hid the answer.
+func asksForMore(s *state.Session, r *config.Resolved) bool {
+	differs := func(o *config.Option) bool {
+		return o.Name != "confirm" && !slices.Equal(o.Values(&s.Settings), o.Values(&r.Settings))
+	}
+	if slices.ContainsFunc(config.Options, differs) {
+		return false
+	}
+	if c := s.Standing.Culprit; c != nil {
+		return c.Repeats > 0 && r.Confirm > c.Repeats
+	}
+	return len(ledger.HidingSkips(s)) > 0
 }
 
 // fitsCheck reports that a session has no check yet, or the one that was resolved. Named

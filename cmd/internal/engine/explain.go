@@ -67,11 +67,18 @@ func (d *driver) explain(ctx context.Context) error {
 		ledger.Discard(s, func(r ledger.Run) bool { return r.Role == ledger.Explaining })
 	}
 	task := explainTask{driver: d, explainer: x}
-	if plan, err := task.Plan(ctx, nil); err != nil || plan.Conclusion != nil {
+	plan, err := task.Plan(ctx, nil)
+	if err == nil && plan.Conclusion == nil {
+		d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", text.Short(s.Explanation.Culprit), text.Count(s.Explanation.Of, "hunk")))
+		if err := d.prober.Run(ctx, task, 0); err != nil {
+			return err
+		}
+		plan, err = task.Plan(ctx, nil)
+	}
+	if err != nil || plan.Remedy == 0 {
 		return err
 	}
-	d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", text.Short(s.Explanation.Culprit), text.Count(s.Explanation.Of, "hunk")))
-	return d.prober.Run(ctx, task, 0)
+	return d.remedy(ctx, plan)
 }
 
 // An explainTask is an explanation that is saved with every plan.

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // outsideKey remembers that a repository's checks do not work under its git folder.
@@ -15,10 +17,10 @@ const aloneNote = "Probes disturb each other, perhaps over one port or database.
 	"Going on with -j1; to use more, let the check pick its own by $CULPRIT_SLOT."
 
 // remedy adjusts the session as its strategy asks, and says so. No probe may be running.
-func (d *driver) remedy(ctx context.Context, remedy bisect.Remedy) error {
-	ledger.Adjust(d.session, remedy)
+func (d *driver) remedy(ctx context.Context, plan bisect.Plan) error {
+	setAside := ledger.Adjust(d.session, plan)
 	d.search.Configure()
-	switch remedy {
+	switch plan.Remedy {
 	case bisect.RunClean:
 		d.note("Stale files from an earlier probe seem to change the result. Searching again with --fresh.")
 	case bisect.RunAlone:
@@ -26,6 +28,11 @@ func (d *driver) remedy(ctx context.Context, remedy bisect.Remedy) error {
 		if len(d.session.Settings.Launchers) > 0 {
 			d.note("It may also be that the check behaves differently on one of the machines.")
 		}
+	case bisect.RunOnOneMachine:
+		d.note("The check behaves differently from machine to machine. Going on with -j1, where it passed most.")
+	case bisect.Pause:
+		outage := result.Outage(d.repo, d.session, setAside)
+		return errors.Join(d.update(ctx), outage)
 	case bisect.RunFlaky:
 		d.note("The check is flaky: it both passed and failed on one commit. Going on with --flaky.")
 	case bisect.RunElsewhere:

@@ -49,13 +49,22 @@ func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) er
 		d.note(fmt.Sprintf("The new options set aside %s.", text.Count(voided, "verdict")))
 	}
 	s.Thorough = voided == 0 && (s.Thorough || s.Standing.Untried)
-	if s.Standing.Status == state.Ambiguous && ledger.Read(s).Counting().OnlySkips() {
-		// What was wrong then, such as a missing tool, may have been put right since.
-		ledger.Discard(s, func(ledger.Run) bool { return true })
-		d.observer.Noted("Every probe was skipped last time, so those commits get another try.")
-	}
+	d.retrySkips()
 	d.engine.makeCurrent(s.ID)
 	return d.pin(ctx)
+}
+
+// retrySkips sets aside the skips that left the session ambiguous. What was wrong then,
+// such as a missing tool, may have been put right since.
+func (d *driver) retrySkips() {
+	hiding := ledger.HidingSkips(d.session)
+	if len(hiding) == 0 {
+		return
+	}
+	ledger.Discard(d.session, func(r ledger.Run) bool {
+		return hiding.Any(func(skip ledger.Run) bool { return skip.Index == r.Index })
+	})
+	d.observer.Noted("The commits whose skips hid the answer last time get another try.")
 }
 
 // applyFlags changes what the session asks for, and returns which verdicts that voids.

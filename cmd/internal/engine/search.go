@@ -33,7 +33,7 @@ func (d *driver) update(ctx context.Context) error {
 		if err != nil || plan.Remedy == 0 {
 			return err
 		}
-		if err := d.remedy(ctx, plan.Remedy); err != nil {
+		if err := d.remedy(ctx, plan); err != nil {
 			return err
 		}
 	}

@@ -20,10 +20,8 @@ func InForce(s *state.Session) *state.Settings {
 		switch a.Kind {
 		case state.RunClean:
 			t.Fresh = true
-			t.Confirm = max(t.Confirm, confirmAfterRemedy)
-		case state.RunAlone:
+		case state.RunAlone, state.RunOnOneMachine:
 			t.Jobs = 1
-			t.Confirm = max(t.Confirm, confirmAfterRemedy)
 			if n := len(t.Launchers); n > 0 {
 				// The one slot that is left gets a launcher that is known to work.
 				first := max(a.Slot, 0) % n
@@ -31,6 +29,9 @@ func InForce(s *state.Session) *state.Settings {
 			}
 		case state.RunFlaky:
 			t.Flaky = true
+		}
+		if !t.ConfirmGiven && (a.Kind == state.RunClean || a.Kind == state.RunAlone) {
+			t.Confirm = max(t.Confirm, confirmAfterRemedy)
 		}
 	}
 	return &t
@@ -42,30 +43,45 @@ func IsStatistical(s *state.Session) bool {
 	return t.HasCheck() && (t.Flaky || t.Metric != "")
 }
 
-// Adjust applies a remedy to a session, and sets aside the runs that it calls into doubt.
-func Adjust(s *state.Session, remedy bisect.Remedy) {
-	switch remedy {
-	case bisect.RunClean:
-		s.Adjustments = append(s.Adjustments, state.Adjustment{Kind: state.RunClean})
-		Discard(s, func(r Run) bool { return !r.Facts.Clean })
-	case bisect.RunAlone:
-		alone := state.Adjustment{Kind: state.RunAlone}
-		if last, ok := Read(s).Counting().Last(); ok {
-			alone.Slot = last.Facts.Slot
-		}
-		s.Adjustments = append(s.Adjustments, alone)
-		Discard(s, func(r Run) bool { return !r.Facts.Alone })
-	case bisect.RunFlaky:
-		s.Adjustments = append(s.Adjustments, state.Adjustment{Kind: state.RunFlaky})
-	case bisect.RunElsewhere:
-		Discard(s, func(r Run) bool { return !r.Facts.Outside })
-		s.Outside = true
-	default:
+// kinds holds the adjustment that each lasting remedy makes.
+var kinds = map[bisect.Remedy]state.AdjustmentKind{
+	bisect.RunClean:        state.RunClean,
+	bisect.RunAlone:        state.RunAlone,
+	bisect.RunOnOneMachine: state.RunOnOneMachine,
+	bisect.RunFlaky:        state.RunFlaky,
+}
+
+// Adjust applies a plan's remedy to a session. It sets aside the runs that the remedy calls
+// into doubt, and counts them.
+func Adjust(s *state.Session, plan bisect.Plan) int {
+	soundSlot := plan.SoundSlot - 1
+	if kind, lasts := kinds[plan.Remedy]; lasts {
+		s.Adjustments = append(s.Adjustments, state.Adjustment{Kind: kind, Slot: max(soundSlot, 0)})
 	}
+	setAside := Discard(s, func(r Run) bool {
+		switch plan.Remedy {
+		case bisect.RunClean:
+			return !r.Facts.Clean
+		case bisect.RunAlone:
+			return !r.Facts.Alone
+		case bisect.RunOnOneMachine:
+			return r.Facts.Slot != soundSlot
+		case bisect.RunElsewhere:
+			return !r.Facts.Outside
+		case bisect.Pause:
+			return r.Index > plan.LastPass
+		default:
+			return false
+		}
+	})
+	s.Outside = s.Outside || plan.Remedy == bisect.RunElsewhere
+	return setAside
 }
 
 // overrides names the option that each kind of adjustment overrides.
-var overrides = map[state.AdjustmentKind]string{state.RunClean: "fresh", state.RunAlone: "jobs", state.RunFlaky: "flaky"}
+var overrides = map[state.AdjustmentKind]string{
+	state.RunClean: "fresh", state.RunAlone: "jobs", state.RunOnOneMachine: "jobs", state.RunFlaky: "flaky",
+}
 
 // Overrides reports whether an adjustment overrides the option with that name.
 func Overrides(s *state.Session, option string) bool {

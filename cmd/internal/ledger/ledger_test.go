@@ -104,7 +104,7 @@ func TestAdjustmentsLeaveWhatWasAsked(t *testing.T) {
 	s.Settings.Launchers = []string{"one", "two"}
 	s.Probes[1].Alone = true
 	s.Probes[1].Slot = 1
-	Adjust(s, bisect.RunAlone)
+	Adjust(s, bisect.Plan{Remedy: bisect.RunAlone, SoundSlot: 2})
 
 	got := InForce(s)
 	if got.Jobs != 1 || got.Confirm != confirmAfterRemedy || !slices.Equal(got.Launchers, []string{"two", "one"}) {

@@ -26,6 +26,7 @@ func (d description) diagnose(ctx context.Context) {
 	case st.Status == state.Open && st.Next == "":
 		d.try("name a commit from after the change", advice.On("", "new").WithBlank("<rev>"))
 	case st.Status == state.Found:
+		d.shortProof()
 		d.restOfChange()
 		d.explained()
 	case st.Status == state.Ambiguous:
@@ -46,7 +47,9 @@ func (d description) try(when string, command advice.Command) { d.advise(advice.
 
 func (d description) say(format string, args ...any) { d.advise(advice.Say(format, args...)) }
 
-func (d description) message(format string, args ...any) { d.result.Message = fmt.Sprintf(format, args...) }
+func (d description) message(format string, args ...any) {
+	d.result.Message = fmt.Sprintf(format, args...)
+}
 
 func (d description) ambiguous(ctx context.Context) {
 	st, runs := &d.session.Standing, d.runs.Counting()
@@ -68,6 +71,8 @@ func (d description) ambiguous(ctx context.Context) {
 	d.leftovers(doubtful...)
 	if st.Untried {
 		d.try("try the suspects that were not probed yet", d.resume())
+	} else if len(ledger.HidingSkips(d.session)) > 0 {
+		d.try("if the cause has gone, try the skipped suspects again", d.resume())
 	}
 }
 

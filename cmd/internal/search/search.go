@@ -93,20 +93,10 @@ func (x *Search) findEnds(ctx context.Context) error {
 // Configure makes the strategy that the settings in force ask for. Call it again after an
 // adjustment.
 func (x *Search) Configure() {
-	t, o := ledger.InForce(x.session), &x.options
-	o.FindFix = t.FindFix
-	o.FirstParent = t.FirstParent
-	o.Confirm = t.Confirm
-	o.Trusted = !t.HasCheck()
-	// By hand there is no second run, so every suspect is offered in the first.
-	o.Thorough = x.session.Thorough || !t.HasCheck()
-	o.CanMove = places.CanMove(x.session)
-	o.Flaky = t.Flaky && t.HasCheck()
-	o.Metric = t.Metric != "" && t.HasCheck()
-	o.Confidence = t.Confidence
-	o.MaxRuns = t.MaxRuns
+	ledger.Configure(x.session, &x.options)
+	x.options.CanMove = places.CanMove(x.session)
 	x.setPrior()
-	x.strategy = bisect.New(&x.history.Graph, *o)
+	x.strategy = bisect.New(&x.history.Graph, x.options)
 }
 
 // Options returns those of the strategy.
@@ -137,13 +127,8 @@ func (x *Search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, erro
 	runs := ledger.Ask(x.session, ledger.Plain)
 	seen := x.observe(runs.ForSearch())
 	slots = runs.Slots(slots, x.session.Outside)
-	plan := x.proveOnOneMachine(x.strategy.Plan(seen, slots), seen, slots)
-	if plan.Remedy == bisect.RunFlaky && x.session.Settings.NeverFlaky {
-		plan.Remedy = 0
-		plan.Conclusion = &bisect.Conclusion{Ending: bisect.Unstable}
-	}
-	x.last = plan
-	return plan, nil
+	x.last = x.strategy.Plan(seen, slots)
+	return x.last, nil
 }
 
 // Order implements [probe.Task].

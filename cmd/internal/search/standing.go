@@ -104,6 +104,7 @@ func (x *Search) found(ctx context.Context, st *state.Standing, c *bisect.Conclu
 	st.Status = state.Found
 	st.Remaining = 1
 	st.Culprit = culprit
+	st.Culprit.Repeats = c.Repeats
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // The trials here are few, so the bounds only catch gross mistakes: a search that
@@ -49,7 +50,7 @@ func TestMetricCalibration(t *testing.T) {
 }
 
 func TestMetricOnAMachineThatSlowsDownAtOnce(t *testing.T) {
-	got, err := experiment{commits: Commits, options: bisect.Options{Metric: true}, run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
+	got, err := experiment{commits: Commits, settings: state.Settings{Metric: "time"}, run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
 		o := MetricRow{Shift: 0.2, Noise: 0.02}.run(rng, changed, serial)
 		if serial >= 9 {
 			o.Value += 0.2
@@ -84,7 +85,7 @@ func TestShiftIntervalHoldsTheTruth(t *testing.T) {
 }
 
 func TestSlotsShortenAFlakySearch(t *testing.T) {
-	e := experiment{commits: Commits, options: bisect.Options{Flaky: true}, machine: Machine{Slots: 4}}
+	e := experiment{commits: Commits, settings: state.Settings{Flaky: true}, machine: Machine{Slots: 4}}
 	e.run = func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
 		o := FlakyRow{FailsOnBad: 0.5}.run(rng, changed, serial)
 		o.CheckCost = 0.5 + rng.Float64()

@@ -3,10 +3,9 @@ package sim
 import (
 	"errors"
 	"math/rand/v2"
-	"runtime"
-	"sync"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // The setting of every row of the flaky and the metric table.
@@ -25,6 +24,9 @@ type Tally struct {
 	Right, Blamed int
 	// MeanRuns and MeanTime are for one search.
 	MeanRuns, MeanTime float64
+	// Pauses counts those of all trials, and PauseDelay is the most runs that an outage
+	// took to cause one.
+	Pauses, PauseDelay int
 }
 
 // A FlakyRow is for a check that fails by chance. If its rates are equal, nothing
@@ -101,7 +103,7 @@ func MetricTable(trials int) ([]MetricRow, error) {
 func (r FlakyRow) Measure(trials int) (FlakyRow, error) {
 	var err error
 	r.Tally, err = experiment{
-		commits: Commits, options: bisect.Options{Flaky: true}, machine: Machine{Setup: r.Build},
+		commits: Commits, settings: byDefault(state.Settings{Flaky: true}), machine: Machine{Setup: r.Build},
 		steady: r.FailsOnGood == r.FailsOnBad, run: r.run,
 	}.repeat(trials)
 	return r, err
@@ -122,7 +124,7 @@ func (r FlakyRow) run(rng *rand.Rand, changed bool, _ int) bisect.Observation {
 func (r MetricRow) Measure(trials int) (MetricRow, error) {
 	var err error
 	r.Tally, err = experiment{
-		commits: Commits, options: bisect.Options{Metric: true}, steady: r.Shift == 0, run: r.run,
+		commits: Commits, settings: byDefault(state.Settings{Metric: "time"}), steady: r.Shift == 0, run: r.run,
 	}.repeat(trials)
 	return r, err
 }
@@ -148,68 +150,4 @@ func MeanRounds(commits, slots, trials int) (float64, error) {
 		err = errors.New("exact search missed the culprit")
 	}
 	return t.MeanTime, err
-}
-
-// An experiment is a search of a line of commits, with a culprit drawn evenly.
-type experiment struct {
-	commits int
-	options bisect.Options
-	machine Machine
-	// steady says that the culprit changes nothing.
-	steady bool
-	run    func(rng *rand.Rand, changed bool, serial int) bisect.Observation
-}
-
-// repeat uses all cores. A trial's seed is its number, so the cores do not matter.
-func (e experiment) repeat(trials int) (Tally, error) {
-	if trials < 1 || e.commits < 1 {
-		return Tally{}, errors.New("a simulation needs at least one trial and one commit")
-	}
-	workers := runtime.GOMAXPROCS(0)
-	tallies, errs := make([]Tally, trials), make([]error, workers)
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < trials && errs[w] == nil; i += workers {
-				tallies[i], errs[w] = e.trial(rand.New(rand.NewPCG(uint64(i), 1)))
-			}
-		})
-	}
-	wg.Wait()
-
-	sum := Tally{Trials: trials}
-	for _, t := range tallies {
-		sum.Right += t.Right
-		sum.Blamed += t.Blamed
-		sum.MeanRuns += t.MeanRuns
-		sum.MeanTime += t.MeanTime
-	}
-	sum.MeanRuns /= float64(trials)
-	sum.MeanTime /= float64(trials)
-	return sum, errors.Join(errs...)
-}
-
-func (e experiment) trial(rng *rand.Rand) (Tally, error) {
-	var g bisect.Graph
-	old := g.Add()
-	e.options.Old, e.options.New = []bisect.Commit{old}, old
-	e.options.Confidence, e.options.MaxRuns = Confidence, MaxRuns
-	for range e.commits {
-		e.options.New = g.Add(e.options.New)
-	}
-	culprit := old + 1 + bisect.Commit(rng.IntN(e.commits))
-	e.machine.Check = func(t bisect.Target, serial int) bisect.Observation {
-		return e.run(rng, t.Commit >= culprit, serial)
-	}
-
-	out, err := e.machine.Run(bisect.New(&g, e.options))
-	t := Tally{MeanRuns: float64(len(out.Seen)), MeanTime: out.Time}
-	switch c := out.Plan.Conclusion; {
-	case c == nil:
-	case c.Ending == bisect.Found && (e.steady || c.Culprit.Commit != culprit):
-		t.Blamed = 1
-	case c.Ending == bisect.Found, c.Ending == bisect.NoChange && e.steady:
-		t.Right = 1
-	}
-	return t, err
 }

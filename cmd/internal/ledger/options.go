@@ -1,0 +1,49 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// Configure sets the options of a strategy that follow from the settings in force.
+func Configure(s *state.Session, o *bisect.Options) {
+	t := InForce(s)
+	o.FindFix = t.FindFix
+	o.FirstParent = t.FirstParent
+	o.Trusted = !t.HasCheck()
+	// By hand there is no second run, so every suspect is offered in the first.
+	o.Thorough = s.Thorough || !t.HasCheck()
+	o.Flaky = t.Flaky && t.HasCheck()
+	o.Metric = t.Metric != "" && t.HasCheck()
+	o.Confidence = t.Confidence
+	o.MaxRuns = t.MaxRuns
+
+	o.Confirm = t.Confirm
+	o.GrowProof = !t.ConfirmGiven && !s.HasFirstRules()
+	o.CanPause = t.Confirm > 0 && !s.HasFirstRules()
+	o.ManyMachines = len(t.Launchers) > 0 && t.Jobs > 1
+	o.InForce = nil
+	for remedy, kind := range kinds {
+		isApplied := slices.ContainsFunc(s.Adjustments, func(a state.Adjustment) bool { return a.Kind == kind })
+		if isApplied || remedy == bisect.RunFlaky && t.NeverFlaky {
+			o.InForce = append(o.InForce, remedy)
+		}
+	}
+}
+
+// HidingSkips returns the skips of the check that left a session ambiguous.
+func HidingSkips(s *state.Session) Runs {
+	runs := Read(s).Counting()
+	if s.Standing.Status != state.Ambiguous || IsStatistical(s) && len(runs) >= s.Settings.MaxRuns {
+		return nil
+	}
+	if runs.OnlySkips() {
+		return runs
+	}
+	return runs.Where(func(r Run) bool {
+		isSuspect := r.Commit == s.Standing.Base || slices.Contains(s.Standing.Suspects, r.Commit)
+		return isSuspect && runs.Of(r.Commit, r.Facts.Onto).OnlySkips()
+	})
+}
