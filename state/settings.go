@@ -34,6 +34,9 @@ type Settings struct {
 	// ConfirmGiven says that the user chose Confirm. Otherwise a proof may grow beyond it.
 	ConfirmGiven bool `json:"confirm_given,omitempty" since:"2"`
 
+	// NoCheckout gives every probe the new end's files, and its commit as BISECT_HEAD.
+	NoCheckout bool `json:"no_checkout,omitempty" since:"2"`
+
 	Flaky bool `json:"flaky,omitempty"`
 	// NeverFlaky says that the user turned Flaky off, so the search must not
 	// turn it on.

@@ -42,7 +42,9 @@ type command struct {
 	// completes says what its arguments are, as flag.arg does for values.
 	completes string
 	hidden    bool
-	action    func(ctx context.Context, c *call) error
+	// passesOn leaves all from the first word that is no flag of its own to another program.
+	passesOn bool
+	action   func(ctx context.Context, c *call) error
 }
 
 // commands lists them in the order of the manual.
@@ -51,7 +53,9 @@ func commands() []command {
 		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(),
 		suspectsCommand(), stopCommand(), resetCommand(),
 	}, markCommands(), []command{
-		undoCommand(), pathCommand(), logCommand(), replayCommand(), explainCommand(), reportCommand(),
+		undoCommand(), nextCommand(), pathCommand(), termsCommand(),
+		visualizeCommand("visualize"), visualizeCommand("view"),
+		logCommand(), replayCommand(), explainCommand(), reportCommand(),
 		configCommand(), serveMCPCommand(),
 		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
 	})

@@ -86,10 +86,14 @@ func (c *call) request(ctx context.Context) (engine.Request, error) {
 // a broken configuration.
 func (c *call) open(ctx context.Context) error {
 	_, configErr, err := c.prepare(ctx)
-	if configErr != nil {
-		fmt.Fprint(c.err, c.style(c.err).Warning(configErr.Error()))
-	}
+	c.warnOf(configErr)
 	return err
+}
+
+func (c *call) warnOf(err error) {
+	if err != nil {
+		fmt.Fprint(c.err, c.style(c.err).Warning(err.Error()))
+	}
 }
 
 func (c *call) prepare(ctx context.Context) (req engine.Request, configErr, err error) {

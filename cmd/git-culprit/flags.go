@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -11,6 +12,8 @@ import (
 // A flag is an option of a command. It is a switch if arg is empty.
 type flag struct {
 	name, short string
+	// key is where its values are kept, if not under its name.
+	key string
 	// arg names the value, and tells completion what to offer.
 	arg, usage, fallback string
 	choices              []string
@@ -55,5 +58,5 @@ func (c collector) Set(value string) error {
 func (collector) String() string { return "" }
 
 func (f flag) cli(values map[string][]string) cli.Flag {
-	return &cli.GenericFlag{Name: f.name, Value: collector{values, f.name}}
+	return &cli.GenericFlag{Name: f.name, Value: collector{values, cmp.Or(f.key, f.name)}}
 }

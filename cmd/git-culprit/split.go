@@ -44,6 +44,9 @@ func split(cmd command, words []string, isRevision func(string) bool) (commandLi
 	for len(words) > 0 {
 		n := 1
 		switch {
+		case cmd.passesOn && !isOwnFlag(cmd, words):
+			line.rest = words
+			return line, nil
 		case words[0] == "--":
 			line.rest = words[1:]
 			return line, nil
@@ -64,6 +67,14 @@ func split(cmd command, words []string, isRevision func(string) bool) (commandLi
 		words = words[n:]
 	}
 	return line, nil
+}
+
+func isOwnFlag(cmd command, words []string) bool {
+	if !isFlag(words[0]) {
+		return false
+	}
+	_, _, err := readFlag(cmd, words)
+	return err == nil
 }
 
 // isEnd tells whether the first word of run is its range, or already its check.

@@ -20,6 +20,7 @@ type Log struct {
 	Old                  []string
 	TermOld, TermNew     string
 	FindFix, FirstParent bool
+	NoCheckout           bool
 	Paths                []string
 	Entries              []Entry
 	// Culprit, if it has a Rev, is written as a comment.
@@ -48,6 +49,9 @@ func (log *Log) String() string {
 	}
 	if log.FirstParent {
 		args = append(args, "--first-parent")
+	}
+	if log.NoCheckout {
+		args = append(args, "--no-checkout")
 	}
 	if log.New != "" {
 		args = append(append(args, log.New), log.Old...)

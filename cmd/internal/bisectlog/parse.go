@@ -245,6 +245,7 @@ func (log *Log) readOptions(args []string) (revs []string, err error) {
 		case "--first-parent":
 			log.FirstParent = true
 		case "--no-checkout":
+			log.NoCheckout = true
 		default:
 			if strings.HasPrefix(name, "-") {
 				return nil, fmt.Errorf("unknown option %q", name)

@@ -169,6 +169,10 @@ var Options = []*Option{
 		value: toggle(func(c *Config) *bool { return &c.Fresh }),
 	},
 	{
+		Name: "checkout", Default: "true", Voids: VoidsAll, Usage: "check each commit out; if off, only BISECT_HEAD names it",
+		value: toggleOff(func(c *Config) *bool { return &c.NoCheckout }),
+	},
+	{
 		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, up to 4 times if that is quick",
 		value: repeats(),
 	},

@@ -121,7 +121,14 @@ func refPrefix(id string) string { return "refs/culprit/" + id + "/" }
 func (d *driver) rest(ctx context.Context) (*result.Result, error) {
 	s := d.session
 	isOpen, userIsInside := s.Standing.Status == state.Open, d.engine.owner == s.ID
+	if isOpen {
+		d.engine.rememberHead(ctx)
+	}
+	if err := d.showBisectHead(ctx); err != nil {
+		return nil, err
+	}
 	switch {
+	case isOpen && s.Settings.NoCheckout:
 	case isOpen && s.Standing.Next != "" && (!s.Settings.HasCheck() || userIsInside):
 		return d.offer(ctx)
 	case !isOpen && userIsInside:

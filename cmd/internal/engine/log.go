@@ -18,3 +18,12 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 	}
 	return log.String(), nil
 }
+
+// Remaining returns the arguments with which git log lists the commits that are left.
+func (e *Engine) Remaining(ctx context.Context, id string) ([]string, error) {
+	s, err := e.load(id)
+	if err != nil {
+		return nil, err
+	}
+	return result.Remaining(ctx, e.repo, s)
+}

@@ -39,7 +39,7 @@ func (e *Engine) Mark(ctx context.Context, id, term string, revs []string) (*res
 			return advice.Attach(errors.New("no commit waits for a verdict"), nameOne)
 		}
 		d.told = len(s.Probes)
-		err := e.mark(ctx, s, term, revs)
+		err := e.markAll(ctx, s, term, revs)
 		if refused, ok := errors.AsType[*revgraph.ContradictionError](err); ok {
 			return advice.Attach(err, advice.Try("see the verdicts with", advice.On("", "log")), refused.Retraction)
 		} else if err != nil {
@@ -70,8 +70,33 @@ func (e *Engine) change(ctx context.Context, id string, edit func(*driver) error
 	return d.rest(ctx)
 }
 
+// StartWith opens a session with its first verdict, which with no revisions is about HEAD.
+func (e *Engine) StartWith(ctx context.Context, req Request, term string, revs []string) (*result.Result, error) {
+	if len(revs) == 0 {
+		revs = []string{"HEAD"}
+	}
+	return e.start(ctx, req, func(s *state.Session) error {
+		if err := e.markAll(ctx, s, term, revs); err != nil {
+			return err
+		}
+		e.Observer.Noted("There was no session, so this starts one.")
+		for _, run := range ledger.Read(s) {
+			e.Observer.Probed(result.ProbeOf(e.repo, s, run), -1)
+		}
+		return nil
+	})
+}
+
+func (e *Engine) markAll(ctx context.Context, s *state.Session, term string, revs []string) error {
+	names, err := revgraph.LookUp(ctx, e.repo, revs)
+	if err != nil {
+		return err
+	}
+	return e.mark(ctx, s, names, term, revs)
+}
+
 // mark adds verdicts to a session in memory.
-func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs []string) error {
+func (e *Engine) mark(ctx context.Context, s *state.Session, names revgraph.Names, term string, revs []string) error {
 	verdict, err := ledger.VerdictFor(s, term)
 	if err != nil {
 		return err
@@ -81,7 +106,7 @@ func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs [
 		if strings.Contains(rev, "..") && verdict != bisect.Skip {
 			return fmt.Errorf("%q is a range, which only skip takes", rev)
 		}
-		commits, err := revgraph.CommitsNamed(ctx, e.repo, rev)
+		commits, err := names.Commits(ctx, rev)
 		if err != nil {
 			return err
 		}
@@ -97,6 +122,16 @@ func (e *Engine) mark(ctx context.Context, s *state.Session, term string, revs [
 	return nil
 }
 
+// Next offers the commit to test by hand again, or says how the session stands.
+func (e *Engine) Next(ctx context.Context, id string) (*result.Result, error) {
+	d, err := e.drive(id)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	return d.rest(ctx)
+}
+
 // Path puts the next commit to test into a worktree, where the result's Next says.
 func (e *Engine) Path(ctx context.Context, id string) (*result.Result, error) {
 	d, err := e.drive(id)
@@ -108,5 +143,10 @@ func (e *Engine) Path(ctx context.Context, id string) (*result.Result, error) {
 		err := fmt.Errorf("no commit of session %s waits to be tested", d.session.ID)
 		return nil, advice.Attach(err, advice.Try("see how it stands with", advice.On("", "status")))
 	}
+	if d.session.Settings.NoCheckout {
+		err := fmt.Errorf("session %s checks nothing out", d.session.ID)
+		return nil, advice.Attach(err, advice.Try("see the commit to test with", advice.On("", "next")))
+	}
+	e.rememberHead(ctx)
 	return d.offer(ctx)
 }

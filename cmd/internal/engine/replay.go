@@ -10,6 +10,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -32,6 +33,9 @@ func (e *Engine) Replay(ctx context.Context, req Request, log *bisectlog.Log) (*
 	if log.FirstParent {
 		options = append(options, option{"first-parent", []string{"true"}})
 	}
+	if log.NoCheckout {
+		options = append(options, option{"checkout", []string{"false"}})
+	}
 	top := e.Place()
 	top.Prefix = ""
 	for _, o := range options {
@@ -43,13 +47,21 @@ func (e *Engine) Replay(ctx context.Context, req Request, log *bisectlog.Log) (*
 			req.Flags = append(req.Flags, a)
 		}
 	}
+	var revs []string
+	for _, entry := range log.Entries {
+		revs = append(revs, entry.Rev)
+	}
+	names, err := revgraph.LookUp(ctx, e.repo, revs)
+	if err != nil {
+		return nil, err
+	}
 	return e.start(ctx, req, func(s *state.Session) error {
 		for _, entry := range log.Entries {
 			term := entry.Term
 			if _, err := ledger.VerdictFor(s, term); errors.Is(err, ledger.ErrUnknownTerm) {
 				term = strings.ToLower(term)
 			}
-			if err := e.mark(ctx, s, term, []string{entry.Rev}); err != nil {
+			if err := e.mark(ctx, s, names, term, []string{entry.Rev}); err != nil {
 				return fmt.Errorf("line %d: %w", entry.Line, err)
 			}
 		}

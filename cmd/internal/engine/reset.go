@@ -33,6 +33,9 @@ func (e *Engine) Reset(ctx context.Context, named string) (string, error) {
 	case named == "":
 		return "", advice.Attach(err, advice.Try("to delete it all the same", advice.On(id, "reset")))
 	}
+	if err := e.dropBisectHead(ctx, id); err != nil {
+		return "", err
+	}
 	// The refs go first, as git cannot start in a worktree that was removed.
 	if err := e.repo.Unpin(ctx, refPrefix(id)); err != nil {
 		return "", err

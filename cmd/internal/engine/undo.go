@@ -44,6 +44,6 @@ func (d *driver) undoLast() error {
 		what = text.Count(len(given), "commit")
 	}
 	ledger.Remove(d.session, given)
-	d.observer.Noted(fmt.Sprintf("Took back %s for %s.", given[0].Verdict, what))
+	d.observer.Noted(fmt.Sprintf("Took back %s for %s.", ledger.TermFor(d.session, given[0].Verdict), what))
 	return nil
 }

@@ -72,6 +72,9 @@ func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
 	check.Session = s.ID
 	check.Root = places.Checkout(repo, s)
 	check.Subdir = s.Subdir
+	if s.Settings.NoCheckout {
+		check.FilesOf = s.New.Commit
+	}
 
 	outer := outerPaths{root: check.Root, subdir: s.Subdir}
 	check.Command = outer.inWords(check.Command)

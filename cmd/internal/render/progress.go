@@ -99,10 +99,10 @@ func (p *Progress) Probed(probe result.Probe, remaining int) {
 
 // probe writes one probe. A negative remaining is not shown.
 func (s Style) probe(p result.Probe, metric string, remaining int) string {
-	verdict := s.paint(verdictColors[p.Verdict], fmt.Sprintf("%-4s", p.Verdict))
-	used := len("  good  1234567  ")
+	verdict := s.paint(verdictColors[p.Verdict], fmt.Sprintf("%-4s", p.Term))
+	used := len("  good  1234567  ") + max(0, len(p.Term)-len("good"))
 	if metric != "" {
-		verdict, used = s.paint(verdictColors[p.Verdict], fmt.Sprintf("%10s", p.Verdict)), used+6
+		verdict, used = s.paint(verdictColors[p.Verdict], fmt.Sprintf("%10s", p.Term)), used+6
 		if p.Value != nil {
 			verdict = fmt.Sprintf("%10s", Value(metric, *p.Value))
 		}
@@ -135,12 +135,13 @@ func (s Style) probe(p result.Probe, metric string, remaining int) string {
 
 // Noted prints a note.
 func (p *Progress) Noted(note string) {
-	if !strings.Contains(note, ": git ") {
-		note = p.style.wrap(note, 0)
-	} else {
-		note = text.Line(note)
+	// A note that ends in a command has it after a colon.
+	sentence, command, hasCommand := strings.Cut(note, ": git ")
+	if !hasCommand {
+		p.say(p.style.paint(cyan, p.style.wrap(note, 0)) + "\n")
+		return
 	}
-	p.say(p.style.paint(cyan, note) + "\n")
+	p.say(p.style.paint(cyan, p.style.wrap(sentence+":", 0)) + p.style.toPaste("git "+command) + "\n")
 }
 
 func (p *Progress) say(lines string) {

@@ -87,18 +87,32 @@ func (s Style) wrap(sentence string, indent int) string {
 	return out.String()
 }
 
-// Error writes an error as git does. Hints are not wrapped, so they can be pasted.
+// Error writes an error as git does.
 func (s Style) Error(err error) string {
 	return s.paint(red, "error:") + " " + strings.Join(text.Lines(err.Error()), "\n       ") + "\n" + s.Hints(advice.Of(err))
 }
 
-// Hints writes a line for each hint.
+// Hints writes each hint, with its command.
 func (s Style) Hints(hints []advice.Advice) string {
 	var out strings.Builder
 	for _, h := range hints {
-		out.WriteString(s.paint(yellow, "hint:") + " " + text.Line(h.String()) + "\n")
+		out.WriteString(s.paint(yellow, "hint:") + " ")
+		if command := h.Paste(); command != "" {
+			out.WriteString(s.wrap(h.Text+":", len("hint: ")) + s.toPaste(command) + "\n")
+		} else {
+			out.WriteString(text.Line(h.Text) + "\n")
+		}
 	}
 	return out.String()
+}
+
+// toPaste writes a command after the words that lead to it. On a terminal it gets a line of
+// its own, however long, to be copied whole. In a pipe both stay one line, for grep and sed.
+func (s Style) toPaste(command string) string {
+	if s.Width == 0 {
+		return " " + text.Line(command)
+	}
+	return "\n      " + text.Line(command)
 }
 
 // Warning writes one warning.

@@ -18,7 +18,7 @@ import (
 // go against the others.
 func LogOf(ctx context.Context, repo *git.Repo, s *state.Session) (*bisectlog.Log, error) {
 	t := &s.Settings
-	log := &bisectlog.Log{FindFix: t.FindFix, FirstParent: t.FirstParent}
+	log := &bisectlog.Log{FindFix: t.FindFix, FirstParent: t.FirstParent, NoCheckout: t.NoCheckout}
 	log.TermOld, log.TermNew = termsForGit(t)
 	bounds := revgraph.Given(s)
 	bounds.Assumed = bounds.Assumed && !t.HasCheck()

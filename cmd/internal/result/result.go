@@ -23,7 +23,7 @@ type Result struct {
 	Status  state.Status `json:"status"`
 	Reason  string       `json:"reason,omitempty"`
 	// Message says in words why there is no culprit, and Hints what to try.
-	Message string   `json:"message,omitempty"`
+	Message string          `json:"message,omitempty"`
 	Hints   []advice.Advice `json:"hints,omitempty"`
 	// Notes tell what the search changed about itself.
 	Notes []string `json:"notes,omitempty"`
@@ -162,6 +162,8 @@ type Probe struct {
 	Seconds  float64  `json:"seconds"`
 	Value    *float64 `json:"value,omitempty"`
 	Output   string   `json:"output,omitempty"`
+	// Term is the user's word for the verdict.
+	Term string `json:"-"`
 	// Discarded probes were set aside, and prove nothing.
 	Discarded bool `json:"discarded,omitempty"`
 }
@@ -185,4 +187,3 @@ type Explanation struct {
 	RevertWhy string       `json:"revert_why,omitempty"`
 	Runs      int          `json:"runs"`
 }
-

@@ -142,6 +142,7 @@ func ProbeOf(repo *git.Repo, s *state.Session, r ledger.Run) Probe {
 		Revert:    p.Revert,
 		Subject:   p.Subject,
 		Verdict:   string(r.Verdict),
+		Term:      ledger.TermFor(s, r.Verdict),
 		Purpose:   p.Purpose,
 		Why:       r.Why,
 		ExitCode:  p.ExitCode,

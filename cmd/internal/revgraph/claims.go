@@ -86,7 +86,8 @@ func CheckVerdict(ctx context.Context, repo *git.Repo, s *state.Session, commit 
 				return err
 			}
 		}
-		message := fmt.Sprintf("cannot mark %s %s: %s is %s, %s", text.Short(commit), verdict, relation, c.verdict, c.source)
+		message := fmt.Sprintf("cannot mark %s %s: %s is %s, %s",
+			text.Short(commit), ledger.TermFor(s, verdict), relation, ledger.TermFor(s, c.verdict), c.source)
 		return &ContradictionError{message: message, Retraction: c.retraction}
 	}
 	return nil
