@@ -35,6 +35,9 @@ func (st *Store) CreateOutput(id, commit string) (*Output, error) {
 // Name is the file's name in its folder.
 func (o *Output) Name() string { return filepath.Base(o.file.Name()) }
 
+// Size is how many bytes the file has once it is closed, give or take a line.
+func (o *Output) Size() int64 { return min(o.total, headSize+tailSize) }
+
 func (o *Output) Write(p []byte) (int, error) {
 	size := len(p)
 	if o.total < headSize {

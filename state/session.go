@@ -62,6 +62,8 @@ func (s *Session) HasFirstRules() bool { return s.Rules == 0 }
 type End struct {
 	Name   string `json:"name"`
 	Commit string `json:"commit"`
+	// Since is the date as it was typed, if that chose the commit.
+	Since string `json:"since,omitempty" since:"2"`
 }
 
 // Carried lists what was taken from the checkout into [Store.FilesDir].

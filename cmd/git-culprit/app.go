@@ -51,7 +51,7 @@ type command struct {
 func commands() []command {
 	return slices.Concat([]command{
 		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(),
-		suspectsCommand(), stopCommand(), resetCommand(),
+		suspectsCommand(), stopCommand(), resetCommand(), gcCommand(),
 	}, markCommands(), []command{
 		undoCommand(), nextCommand(), pathCommand(), termsCommand(),
 		visualizeCommand("visualize"), visualizeCommand("view"),

@@ -125,7 +125,7 @@ func (p piece) unwrapped() string {
 			return line
 		case strings.HasSuffix(line, `\`):
 			line = strings.TrimSuffix(line, `\`) + " " + next
-		case p.is("start") && isOpen, isWholeHash(lastWord + firstWord) && lastWord != "":
+		case p.is("start") && isOpen, isWholeHash(lastWord+firstWord) && lastWord != "":
 			line += next
 		case p.is("start") && next[0] == '\'', !p.is("start") && line == "" && hash.MatchString(firstWord):
 			line += " " + next

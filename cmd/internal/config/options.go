@@ -14,7 +14,7 @@ import (
 type Config struct {
 	state.Settings
 	Good           []string
-	Bad            string
+	Bad, Since     string
 	Color          string
 	Quiet, Verbose bool
 }
@@ -93,6 +93,10 @@ var Options = []*Option{
 	{
 		Name: "bad", Arg: "rev", Group: Ends, Usage: "a commit where the check fails; HEAD if none is given",
 		value: str(func(c *Config) *string { return &c.Bad }, nil),
+	},
+	{
+		Name: "since", Arg: "date", Group: Ends, Usage: "take the last commit before this date as the good end: 2024-01-31, 2.weeks.ago",
+		value: str(func(c *Config) *string { return &c.Since }, nil),
 	},
 	{
 		Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // A value parses an option's text and stores it in a Config, and writes it again.
@@ -131,11 +132,20 @@ func integer(field func(*Config) *int, least, most int) value {
 }
 
 func duration(field func(*Config) *time.Duration) value {
-	return scalar(Duration, field, parseDuration, time.Duration.String)
+	return scalar(Duration, field, ParseDuration, time.Duration.String)
 }
 
-func parseDuration(s string) (time.Duration, error) {
+// longUnits are those that Go's durations lack, in hours.
+var longUnits = map[string]float64{"d": 24, "day": 24, "days": 24, "w": 7 * 24, "week": 7 * 24, "weeks": 7 * 24}
+
+// ParseDuration reads a number of seconds, or a duration such as 1h30m, 30d or 2w.
+func ParseDuration(s string) (time.Duration, error) {
 	s = strings.ToLower(strings.ReplaceAll(s, " ", ""))
+	number := strings.TrimRightFunc(s, unicode.IsLetter)
+	hours, isLong := longUnits[s[len(number):]]
+	if count, err := strconv.ParseFloat(number, 64); isLong && err == nil {
+		s = formatNumber(count*hours) + "h"
+	}
 	if _, err := strconv.ParseFloat(s, 64); err == nil {
 		s += "s"
 	}
@@ -218,7 +228,7 @@ func checkMetric(s string) error {
 var termPattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
 
 func checkTerm(s string) error {
-	const commands = `run start step status list output stop reset skip undo path log replay explain report config
+	const commands = `run start step status list output stop reset gc skip undo path log replay explain report config
 		serve-mcp worker completion help version next visualize view terms`
 	if !termPattern.MatchString(s) || slices.Contains(strings.Fields(commands), s) {
 		return errors.New("want one word that is not the name of a command")

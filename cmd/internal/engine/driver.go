@@ -104,15 +104,18 @@ func (d *driver) saveInputs(captured *inputs.Captured) error {
 	return nil
 }
 
-// pin keeps the commits that the session depends on from being collected. All that the
-// check probes are ancestors of these.
+// pin keeps the commits that the session depends on from being collected.
 func (d *driver) pin(ctx context.Context) error {
-	ends := revgraph.Given(d.session)
-	commits := append(ends.Old, ends.New)
-	for _, r := range ledger.Read(d.session).As(ledger.ByHand).Decided() {
-		commits = append(commits, r.Commit)
+	err := d.repo.Pin(ctx, refPrefix(d.session.ID), revgraph.Needed(d.session))
+	return revgraph.ExplainGone(ctx, d.repo, d.session, err)
+}
+
+// unpin deletes the refs of a finished session, which `git push --mirror` would publish.
+// The result stands even if that fails.
+func (d *driver) unpin(ctx context.Context) {
+	if err := d.repo.Unpin(ctx, refPrefix(d.session.ID)); err != nil && ctx.Err() == nil {
+		d.observer.Noted("The session's refs could not be deleted now. Delete them later with: git culprit gc")
 	}
-	return d.repo.Pin(ctx, refPrefix(d.session.ID), commits)
 }
 
 func refPrefix(id string) string { return "refs/culprit/" + id + "/" }
@@ -123,6 +126,8 @@ func (d *driver) rest(ctx context.Context) (*result.Result, error) {
 	isOpen, userIsInside := s.Standing.Status == state.Open, d.engine.owner == s.ID
 	if isOpen {
 		d.engine.rememberHead(ctx)
+	} else {
+		d.unpin(ctx)
 	}
 	if err := d.showBisectHead(ctx); err != nil {
 		return nil, err

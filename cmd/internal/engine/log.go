@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 )
 
 // Log returns the session's verdicts in the format of `git bisect log`.
@@ -14,7 +15,7 @@ func (e *Engine) Log(ctx context.Context, id string) (string, error) {
 	}
 	log, err := result.LogOf(ctx, e.repo, s)
 	if err != nil {
-		return "", err
+		return "", revgraph.ExplainGone(ctx, e.repo, s, err)
 	}
 	return log.String(), nil
 }

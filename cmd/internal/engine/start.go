@@ -26,7 +26,8 @@ type Request struct {
 func (r Request) namesEnds() bool {
 	_, good := r.Flags.Get("good")
 	_, bad := r.Flags.Get("bad")
-	return good || bad
+	_, since := r.Flags.Get("since")
+	return good || bad || since
 }
 
 func (e *Engine) settings(ctx context.Context, req Request, useDefaultCheck bool) (*config.Resolved, error) {
@@ -92,7 +93,26 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	if err := e.resolveSuspects(ctx, &s.Settings); err != nil {
 		return nil, err
 	}
+	if err := e.applySince(ctx, s, r); err != nil {
+		return nil, err
+	}
 	return s, checkTerms(&s.Settings)
+}
+
+// applySince lets a date choose the old end. One from the configuration gives way to a commit.
+func (e *Engine) applySince(ctx context.Context, s *state.Session, r *config.Resolved) error {
+	_, isFlag := r.OfCheck.Get("since")
+	switch {
+	case r.Since == "" || len(r.Good) > 0 && !isFlag:
+		return nil
+	case len(r.Good) > 0:
+		return fmt.Errorf("the good end is given twice: %s and --since %s", r.Good[0], r.Since)
+	}
+	sessions, _, err := e.sessions()
+	if err != nil {
+		return err
+	}
+	return revgraph.SetSince(ctx, e.repo, s, r.Since, sessions)
 }
 
 func checkTerms(t *state.Settings) error {

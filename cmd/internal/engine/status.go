@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
@@ -43,7 +45,12 @@ func (e *Engine) Timeline(ctx context.Context, id string) (*result.Timeline, err
 		return nil, err
 	}
 	timeline := result.NewTimeline(ctx, e.repo, s, r)
-	return timeline, search.Replay(ctx, e.repo, s, timeline)
+	err = revgraph.ExplainGone(ctx, e.repo, s, search.Replay(ctx, e.repo, s, timeline))
+	if errors.Is(err, revgraph.ErrGone) {
+		r.Notes = append(r.Notes, "The searched commits are no longer in the repository, so there are no charts.")
+		return timeline, nil
+	}
+	return timeline, err
 }
 
 // sessions returns those that open, the last used first, and why others do not.
@@ -68,6 +75,7 @@ func (e *Engine) List() (*result.List, error) {
 	for _, s := range sessions {
 		r := result.Summary(e.repo, s)
 		r.MarkRunning(e.store)
+		r.Bytes = e.store.Size(s.ID)
 		list.Sessions = append(list.Sessions, r)
 	}
 	return list, err
@@ -85,7 +93,7 @@ func (e *Engine) Output(ctx context.Context, id, rev string) (result.Probe, erro
 	if rev == "" {
 		for _, commit := range []string{result.Shown(s), ""} {
 			if run, ok := runs.BestOutput(commit); ok {
-				return result.ProbeOf(e.repo, s, run), nil
+				return withOutput(result.ProbeOf(e.repo, s, run))
 			}
 		}
 		return result.Probe{}, fmt.Errorf("the check has not run to a verdict in session %s", s.ID)
@@ -99,5 +107,13 @@ func (e *Engine) Output(ctx context.Context, id, rev string) (result.Probe, erro
 		err := fmt.Errorf("the check has not run on %s", text.Short(commit))
 		return result.Probe{}, advice.Attach(err, advice.Try("see where it has with", advice.On(s.ID, "status")))
 	}
-	return result.ProbeOf(e.repo, s, run), nil
+	return withOutput(result.ProbeOf(e.repo, s, run))
+}
+
+// withOutput returns the probe, unless its output file is gone.
+func withOutput(p result.Probe) (result.Probe, error) {
+	if _, err := os.Stat(p.Output); errors.Is(err, fs.ErrNotExist) {
+		return p, fmt.Errorf("the output on %s has been deleted, as git culprit gc does", text.Short(p.Commit))
+	}
+	return p, nil
 }

@@ -48,7 +48,9 @@ func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error)
 	return &e, err
 }
 
-func (x *Explainer) outputDir() string { return state.NewStore(x.repo.CommonDir).OutputDir(x.session.ID) }
+func (x *Explainer) outputDir() string {
+	return state.NewStore(x.repo.CommonDir).OutputDir(x.session.ID)
+}
 
 // keep writes a patch beside the probes' output.
 func (x *Explainer) keep(name string, patch []byte) error {

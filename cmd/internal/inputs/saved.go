@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
@@ -82,6 +83,11 @@ func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
 	check.Build = outer.inScript(check.Build)
 
 	check.Files = filepath.Join(filesDir(repo, s), s.Carried.Dir)
+	if _, err := os.Stat(filesDir(repo, s)); s.Carried.Dir != "" && errors.Is(err, fs.ErrNotExist) {
+		// Today's files could judge differently from those that gave the verdicts.
+		err := fmt.Errorf("the files that session %s carries into probes have been deleted, as git culprit gc does", s.ID)
+		return check, advice.Attach(err, advice.Try("to search anew, first delete the session with", advice.On(s.ID, "reset")))
+	}
 	check.Copy = s.Carried.Copy
 	check.Supply = s.Carried.Supply
 	for _, p := range s.Carried.Patches {

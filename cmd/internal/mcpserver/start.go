@@ -27,6 +27,7 @@ func (s *service) startBisect() server.ServerTool {
 			repoParam(),
 			textParam("good_ref", "A commit, tag or branch where the check passes. Leave it out to have one found.").sets("good"),
 			textParam("bad_ref", "A commit, tag or branch where the check fails. Default: HEAD.").sets("bad"),
+			textParam("since", "In place of good_ref, a date when it passed: 2024-01-31, 2 weeks ago.").sets("since"),
 		}, checkParams(), []param{
 			listParam("more_good_refs", "Further commits where the check is known to pass.").sets("good"),
 		}, optionParams()),

@@ -103,5 +103,8 @@ func (j *job) Record(ran schedule.Conditions) error {
 		j.order.Complete(&facts)
 	}
 	ledger.Add(s, facts)
+	if err := j.prober.limitOutput(j.output.Size()); err != nil {
+		j.prober.observer.Noted(fmt.Sprintf("The output stays too long: %v.", err)) // That must not cost the verdict.
+	}
 	return nil
 }

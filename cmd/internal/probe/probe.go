@@ -57,6 +57,8 @@ type Prober struct {
 	session  *state.Session
 	observer Observer
 	pool     *schedule.Pool[runner] // nil until a probe is needed
+	// outputBytes is the size of the session's output, or 0 until it is counted.
+	outputBytes int64
 }
 
 // New returns a Prober, which must be closed.

@@ -41,7 +41,7 @@ func (s Style) List(list *result.List) string {
 		if r.ID == list.Current {
 			id = "* " + r.ID
 		}
-		rows = append(rows, []string{id, string(r.Status), Gist(r), r.Range, cmp.Or(r.Check, "(by hand)")})
+		rows = append(rows, []string{id, string(r.Status), Gist(r), r.Range, text.Size(r.Bytes), cmp.Or(r.Check, "(by hand)")})
 	}
 	return s.Table(rows)
 }

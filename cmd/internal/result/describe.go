@@ -2,6 +2,7 @@ package result
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -34,11 +35,10 @@ func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, e
 	if c := d.result.Culprit; c != nil {
 		d.addChanges(ctx, c)
 	}
-	if err := d.addSubjects(ctx); err != nil {
+	// A finished session outlasts its commits, and then does without what only they tell.
+	err := revgraph.ExplainGone(ctx, repo, s, errors.Join(d.addSubjects(ctx), d.addPoints(ctx)))
+	if err != nil && !errors.Is(err, revgraph.ErrGone) {
 		return nil, fmt.Errorf("describe session %s: %w", s.ID, err)
-	}
-	if err := d.addPoints(ctx); err != nil {
-		return nil, err
 	}
 	d.addExcerpt()
 	d.diagnose(ctx)
@@ -50,6 +50,11 @@ func (d description) addSubjects(ctx context.Context) error {
 	shown := slices.Concat(st.Suspects[:min(len(st.Suspects), ShownSuspects)], []string{st.Next, st.Witness})
 	if c := r.Culprit; c != nil {
 		shown = slices.Concat(shown, c.MergedBy, c.Clash, []string{c.Onto})
+	}
+	for _, run := range d.runs {
+		if slices.Contains(shown, run.Commit) {
+			r.Subjects[run.Commit] = run.Facts.Subject
+		}
 	}
 	commits, err := d.repo.Commits(ctx, slices.DeleteFunc(shown, func(hash string) bool { return hash == "" })...)
 	for _, c := range commits {
@@ -75,10 +80,10 @@ func (d description) addChanges(ctx context.Context, c *Culprit) {
 	moves, _ := d.repo.Moves(ctx, c.Parent, c.Commit)
 	for _, m := range moves {
 		search := advice.Command{
-			Dir:     filepath.Join(places.Checkout(d.repo, d.session), m.Path),
-			Verb:    "run",
-			Args:    either(d.session, nil, []string{"--find-fix"}),
-			Blank:   "-- <check for the submodule>",
+			Dir:   filepath.Join(places.Checkout(d.repo, d.session), m.Path),
+			Verb:  "run",
+			Args:  either(d.session, nil, []string{"--find-fix"}),
+			Blank: "-- <check for the submodule>",
 		}
 		search.Args = append(search.Args, between(m.From, m.To))
 		sub := Submodule{Path: m.Path, From: m.From, To: m.To, Commits: []Commit{}, Search: search.String()}

@@ -43,6 +43,9 @@ func (d description) failed(ctx context.Context) {
 		d.message("The check never %s, as far back as %s.", either(s, "passed", "failed"), witness)
 		if revgraph.IsShallow(d.repo) {
 			d.advise(advice.TryShell("this clone is shallow; get the rest and search again", "git fetch --unshallow"))
+		} else if len(s.Old) > 0 {
+			compare := "git diff " + text.Short(s.Old[0].Commit) + " " + text.Short(st.Witness)
+			d.advise(advice.TryShell("a new history starts there; see how it differs from the old end", compare))
 		}
 		d.brokenCheck(ctx)
 		d.leftovers(ledger.DirectionOf(s).New)

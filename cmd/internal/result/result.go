@@ -52,6 +52,9 @@ type Result struct {
 
 	Explanation *Explanation `json:"explanation,omitempty"`
 
+	// Bytes is the size of the session with its output and copied files. Only a list has it.
+	Bytes int64 `json:"bytes,omitempty"`
+
 	// Subjects holds, by hash, those of the commits that are worth showing.
 	Subjects map[string]string `json:"-"`
 	// Settings are those in force.
@@ -77,6 +80,13 @@ type List struct {
 	Sessions []*Result `json:"sessions"`
 	// Unreadable says which session files do not open, and why.
 	Unreadable []string `json:"unreadable,omitempty"`
+}
+
+// Collected says which sessions gc has deleted files of, and how many bytes that freed.
+type Collected struct {
+	Version  int      `json:"version"`
+	Sessions []string `json:"sessions"`
+	Bytes    int64    `json:"bytes"`
 }
 
 // A Commit is one with its subject.

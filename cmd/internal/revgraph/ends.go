@@ -57,12 +57,14 @@ func orient(ctx context.Context, repo *git.Repo, cache *Cache, s *state.Session)
 	switch {
 	case err != nil:
 		return err
-	case len(bases) == 0:
+	case len(bases) == 0 && IsShallow(repo):
 		err := fmt.Errorf("%s and %s share no history", s.Old[0].Name, s.New.Name)
-		if IsShallow(repo) {
-			return advice.Attach(err, advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow"))
-		}
-		return err
+		return advice.Attach(err, advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow"))
+	case len(bases) == 0:
+		// As after a rewrite. The old end then rules nothing out.
+		note := fmt.Sprintf("%s and %s share no history, so all of that of %[2]s is searched.", s.Old[0].Name, s.New.Name)
+		s.Notes = append(s.Notes, note)
+		return nil
 	case !slices.Contains(bases, ends.New):
 		return nil
 	case len(s.Old) > 1:

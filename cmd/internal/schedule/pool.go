@@ -175,7 +175,9 @@ func (p *Pool[R]) opened(s *slot[R]) {
 	}
 }
 
-func (p *Pool[R]) isPassing(err error) bool { return p.options.Passing != nil && p.options.Passing(err) }
+func (p *Pool[R]) isPassing(err error) bool {
+	return p.options.Passing != nil && p.options.Passing(err)
+}
 
 // lost opens a slot again if that may help, and else gives it up.
 func (p *Pool[R]) lost(s *slot[R], err error) {
