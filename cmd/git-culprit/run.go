@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 func runCommand() command {
@@ -23,10 +26,29 @@ func runCommand() command {
 			if err != nil {
 				return err
 			}
-			req.Command = c.rest
+			req.Command = checkWords(c.rest)
 			return c.result(c.engine.Run(ctx, req, 0))
 		},
 	}
+}
+
+// assignment matches the start of a word that sets a variable for a command.
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// checkWords returns the check as it was given, or as one line for the shell if it begins
+// with something that only a shell can run, as in "TZ=UTC make test".
+func checkWords(words []string) []string {
+	builtins := []string{"eval", "exec", "command", "exit", "."}
+	if len(words) < 2 || !assignment.MatchString(words[0]) && !slices.Contains(builtins, words[0]) {
+		return words
+	}
+	var line []string
+	for len(words) > 0 && assignment.MatchString(words[0]) {
+		name, value, _ := strings.Cut(words[0], "=")
+		line = append(line, name+"="+text.Quote(value))
+		words = words[1:]
+	}
+	return []string{strings.Join(append(line, text.Quote(words...)), " ")}
 }
 
 // addEnds reads a range, or else a revision for the given end, into the flags.

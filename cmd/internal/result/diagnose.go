@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -24,7 +25,7 @@ func (d description) diagnose(ctx context.Context) {
 	case st.Status == state.Open && d.settings.HasCheck():
 		d.try("go on with", d.resume())
 	case st.Status == state.Open && st.Next == "":
-		d.try("name a commit from after the change", advice.On("", "new").WithBlank("<rev>"))
+		d.try("name a commit from after the change", advice.On("", cmp.Or(d.settings.TermNew, "new")).WithBlank("<rev>"))
 	case st.Status == state.Found:
 		d.shortProof()
 		d.restOfChange()
