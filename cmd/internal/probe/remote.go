@@ -37,6 +37,9 @@ func CheckRemote(ctx context.Context, repo *git.Repo, s *state.Session) error {
 			return advice.With(err, "a launcher is one command with its arguments; put anything more into a script")
 		}
 	}
+	if t.NoCheckout {
+		return errors.New("--no-checkout and --launcher cannot be used together")
+	}
 	if len(t.Link) > 0 {
 		return advice.With(remote.ErrLink, "send the files along with --copy instead")
 	}
