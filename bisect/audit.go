@@ -138,17 +138,26 @@ func (a *audit) review(plan Plan) Plan {
 
 // objection goes through the doubts in turn. c is nil while the search goes on.
 func (a *audit) objection(c *Conclusion) finding {
-	f := firstObjection(a.doubtOutage, a.doubtDisputes, a.doubtCures, a.doubtShaky)
-	if f.kind != noObjection || c == nil {
+	if f := a.doubtOutage(); f.kind != noObjection {
 		return f
 	}
-	return firstObjection(
-		a.doubtEnds,
-		func() finding { return a.doubtSkips(c) },
-		func() finding { return a.doubtMachines(c) },
-		a.prove,
-		a.wantPassAfter,
-	)
+	f := firstObjection(a.doubtDisputes, a.doubtCures, a.doubtShaky)
+	if f.kind == noObjection && c != nil {
+		f = firstObjection(
+			a.doubtEnds,
+			func() finding { return a.doubtSkips(c) },
+			func() finding { return a.doubtMachines(c) },
+			a.prove,
+			a.wantPassAfter,
+		)
+	}
+	// What the audit finds may rest on an outage too. An explanation is spared that for
+	// its remedies, which it is given anew with every plan.
+	isFinal := f.kind == concluded || f.kind == needsRemedy && a.purpose != Explain
+	if streak := a.streak(); isFinal && len(streak) > 0 {
+		return a.rerunWhatPassed(streak)
+	}
+	return f
 }
 
 func firstObjection(doubts ...func() finding) finding {

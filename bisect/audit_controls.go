@@ -148,7 +148,8 @@ func (a *audit) doubtSkips(c *Conclusion) finding {
 	t := skipped[len(skipped)/2]
 	for i := range surroundings {
 		controlled := surroundings[:i+1]
-		tried := slices.IndexFunc(skipped, func(t Target) bool { return a.evidence.here[t].any(a.freeOf(controlled...)) })
+		isFree := a.freeOf(controlled...)
+		tried := slices.IndexFunc(skipped, func(t Target) bool { return a.evidence.here[t].any(isFree) })
 		if tried < 0 {
 			return wanting(a.control(t, controlled...))
 		}

@@ -16,7 +16,9 @@ const (
 	// A proof grows to maxRepeats while it takes at most freeSeconds, or freeShare of the
 	// search. A bug that shows in half of the runs gets an innocent commit through n
 	// repeats once in 4^n times.
-	maxRepeats, freeSeconds, freeShare = 4, 5, 0.1
+	maxRepeats  = 4
+	freeSeconds = 5
+	freeShare   = 0.1
 )
 
 // prove holds a culprit back until it has shown the change from its parent under control.

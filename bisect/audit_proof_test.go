@@ -21,8 +21,15 @@ func TestProofGrowsWhileNearlyFree(t *testing.T) {
 		seconds float64
 		want    int
 	}{
-		{1, true, 0.01, 4}, {1, true, 0.8, 3}, {1, true, 1.2, 2}, {1, true, 2, 1}, {1, true, 600, 1},
-		{1, false, 0.01, 1}, {3, false, 600, 3}, {6, false, 0.01, 6}, {0, false, 0.01, 0},
+		{1, true, 0.01, 4},
+		{1, true, 0.8, 3},
+		{1, true, 1.2, 2},
+		{1, true, 2, 1},
+		{1, true, 600, 1},
+		{1, false, 0.01, 1},
+		{3, false, 600, 3},
+		{6, false, 0.01, 6},
+		{0, false, 0.01, 0},
 	} {
 		g, opt := line(64)
 		opt.Confirm = test.confirm

@@ -11,7 +11,8 @@ const (
 	retestOdds = 100
 	// A metric's retest stays on one side until that has retestLead values more than
 	// the other, as each switch may cost a clean run. It gives up at retestPairs of each.
-	retestLead, retestPairs = 2, 64
+	retestLead  = 2
+	retestPairs = 64
 )
 
 // A retester is a statistical strategy's way to compare the runs of two targets.

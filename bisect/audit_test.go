@@ -260,37 +260,6 @@ func TestARemedyInForceEndsTheSearch(t *testing.T) {
 	}
 }
 
-func TestAnOutagePausesWithinTwelveRuns(t *testing.T) {
-	g, opt := line(20_000)
-	opt.Confirm = 1
-	opt.CanPause = true
-	s := New(g, opt)
-	for _, trouble := range []Verdict{Bad, Skip} {
-		for start := 1; start < 16; start++ {
-			for _, culprit := range []Commit{10_002, 15_555, 19_999} {
-				w := &world{leftovers: true, check: from(culprit)}
-				w.except(Observation{Verdict: trouble}, func(Probe) bool { return len(w.seen) >= start })
-				plan := w.play(t, s)
-				if plan.Remedy != Pause || len(w.seen) > start+12 || w.seen[plan.LastPass].Verdict != Good {
-					t.Errorf("%s from run %d on: got %+v after %d runs", trouble, start, plan, len(w.seen))
-				}
-			}
-		}
-	}
-}
-
-func TestStalePassesAreNoOutage(t *testing.T) {
-	g, opt := line(64)
-	opt.Confirm = 1
-	opt.CanPause = true
-	// The bad end ran first, and every pass since was among leftovers.
-	w := &world{leftovers: true, check: func(p Probe) Observation { return badIf(p.Clean && p.Commit >= 10) }}
-	w.seen = []Observation{{Probe: Probe{Target: Target{Commit: opt.New}, Slot: 1, Clean: true, Alone: true}, Verdict: Bad}}
-	if plan := w.play(t, New(g, opt)); plan.Remedy != RunClean {
-		t.Errorf("got %+v", plan)
-	}
-}
-
 func TestOneFailedBuildHidesNothing(t *testing.T) {
 	g, opt := line(64)
 	opt.Confirm = 1

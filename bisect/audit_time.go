@@ -6,13 +6,15 @@ const (
 	// exactPatience is how many controls in a row must fail before a check that is taken
 	// to be sound counts as broken. outageMargin more runs than that must have failed in
 	// all, so that a short streak pauses nothing.
-	exactPatience, outageMargin = 4, 6
+	exactPatience = 4
+	outageMargin  = 6
 	// suspicionMargin is how many failures in a row beyond the patience make a search that
 	// is under way run a control. A sound exact search of 1,000 commits does so once in 200.
 	suspicionMargin = 4
 	// A flaky check gets the patience at which chance would explain the failures once in
 	// 1/outageChance times, but at most maxPatience.
-	outageChance, maxPatience = 1e-4, 60
+	outageChance = 1e-4
+	maxPatience  = 60
 )
 
 // streak returns the runs since the last pass. There is none before the first pass.

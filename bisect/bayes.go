@@ -7,7 +7,8 @@ import (
 
 const (
 	// The defaults stand in for options that are out of range.
-	defaultConfidence, defaultMaxRuns = 0.99, 1000
+	defaultConfidence = 0.99
+	defaultMaxRuns    = 1000
 	// maxConfidence keeps rounding from passing for certainty.
 	maxConfidence = 1 - 1e-9
 
@@ -21,7 +22,9 @@ const (
 	// With no old end, the search looks at the last firstReach steps, and at
 	// reachGrowth times as many whenever it finds no change at the confidence
 	// widenAt. That may be low, as the wider range still holds the narrower one.
-	firstReach, reachGrowth, widenAt = 16, 4, 0.8
+	firstReach  = 16
+	reachGrowth = 4
+	widenAt     = 0.8
 )
 
 // bayes is the strategy for a check of which one run proves nothing.
@@ -145,7 +148,8 @@ func (x *bayes) plan(seen runs, slots []Slot) (Plan, claim) {
 	// A check that has only ever failed may be failing because of how it is run.
 	end, failure := cl.old, Bad
 	if x.opt.FindFix {
-		end, failure = cl.new, Good
+		end = cl.new
+		failure = Good
 	}
 	if !x.opt.Metric && seen.has(failure) && !seen.has(failure.opposite()) {
 		cl.wrongEnds = []Target{end}
@@ -224,7 +228,8 @@ func (x *bayes) compareEnds(l searchState) (searchState, bool) {
 	first, last := l.cells[0], l.cells[len(l.cells)-1]
 	if len(l.cells) == 1 && len(l.skipped) > 0 {
 		hopeless := len(l.skipped) >= hopelessSkips && l.isSkipped(l.from) && l.isSkipped(l.last()) && !x.opt.Thorough
-		if l.must = l.untried(first, x.opt.Thorough); hopeless || len(l.must) == 0 {
+		l.must = l.untried(first, x.opt.Thorough)
+		if hopeless || len(l.must) == 0 {
 			return l.hide(first), true
 		}
 		return l, true
@@ -241,7 +246,8 @@ func (x *bayes) compareEnds(l searchState) (searchState, bool) {
 	if !doubted && x.endRuns == 0 {
 		return l, false
 	}
-	if l.must = l.untried(first, x.opt.Thorough); len(l.cells) > 1 {
+	l.must = l.untried(first, x.opt.Thorough)
+	if len(l.cells) > 1 {
 		l.must = append(l.must, l.untried(last, x.opt.Thorough)...)
 	}
 	if len(l.must) > 0 {
@@ -279,7 +285,8 @@ func (l searchState) hide(cells ...cell) searchState {
 	l.kind = changeHidden
 	for _, c := range cells {
 		w := l.window(c)
-		l.hidden, l.mass = append(l.hidden, w.brought(w.lo, w.hi)...), l.mass+c.mass
+		l.hidden = append(l.hidden, w.brought(w.lo, w.hi)...)
+		l.mass += c.mass
 	}
 	return l
 }

@@ -9,7 +9,8 @@ import (
 const (
 	// cellCuts is how many steps inside a cell are considered for a probe, if the
 	// cell has at least minorMass. Otherwise one is.
-	cellCuts, minorMass = 7, 0.01
+	cellCuts  = 7
+	minorMass = 0.01
 	// leastGain keeps rounding errors from ranking probes that teach nothing.
 	leastGain = 1e-12
 	// stayGain is about what any number of runs on one commit can teach, in nats.
@@ -43,7 +44,8 @@ func (s *posterior) options(thorough bool, also []int) []option {
 	flips := make([]outlook, len(s.cells))
 	for i, c := range s.cells {
 		before := sure(c.before)
-		total, flips[i] = total.plus(before, c.mass), sure(c.after).plus(before, -1)
+		total = total.plus(before, c.mass)
+		flips[i] = sure(c.after).plus(before, -1)
 	}
 
 	top := s.cells[s.likeliest()]
@@ -65,7 +67,8 @@ func (s *posterior) options(thorough bool, also []int) []option {
 			gain := s.surprise(at.forecast, at.forecast) - at.entropy + s.edge(top, step, at.forecast)
 			options = append(options, option{step, max(gain*s.appeal(at.forecast), leastGain), changed + part})
 		}
-		total, changed = total.plus(flips[i], c.mass), changed+c.mass
+		total = total.plus(flips[i], c.mass)
+		changed += c.mass
 	}
 	return options
 }
@@ -172,7 +175,8 @@ func (x *bayes) choose(l searchState, seen []Observation, slots []Slot, limit in
 		for i, o := range options {
 			value := worth[i]
 			if len(must) > 0 {
-				if value = 0; slices.Contains(must, o.step) {
+				value = 0
+				if slices.Contains(must, o.step) {
 					value = 1 / float64(1+slices.Index(must, o.step))
 				}
 			}
@@ -181,7 +185,9 @@ func (x *bayes) choose(l searchState, seen []Observation, slots []Slot, limit in
 				value *= o.paceAfter(setup)
 			}
 			if value > best {
-				step, slot, best = o.step, at, value
+				step = o.step
+				slot = at
+				best = value
 			}
 		}
 		if best == 0 {

@@ -9,7 +9,8 @@ import (
 const (
 	// skipTries is how often a skipped commit is run before it may hide the
 	// answer, and luckySkipTries the same once skips are known to come by chance.
-	skipTries, luckySkipTries = 2, 6
+	skipTries      = 2
+	luckySkipTries = 6
 	// skipsPerVerdict is how many skips each verdict of a commit makes up for.
 	skipsPerVerdict = 5
 )
@@ -100,7 +101,8 @@ func (s *posterior) collect(seen []Observation, around []sample) {
 		}
 	}
 	if s.target(s.from).Commit == None {
-		skips[s.from], byHand[s.from] = 1, true
+		skips[s.from] = 1
+		byHand[s.from] = true
 	}
 
 	tries := skipTries
@@ -110,7 +112,8 @@ func (s *posterior) collect(seen []Observation, around []sample) {
 			tries = luckySkipTries
 		}
 	}
-	s.skipped, s.retry = slices.Sorted(maps.Keys(skips)), map[int]bool{}
+	s.skipped = slices.Sorted(maps.Keys(skips))
+	s.retry = map[int]bool{}
 	for step, n := range skips {
 		s.retry[step] = n < tries && !byHand[step]
 	}
@@ -138,14 +141,17 @@ func (s *posterior) cut(samples []sample) {
 			n++
 		}
 		s.cells = append(s.cells, cell{lo: min(lo, hi-1), hi: hi, samples: samples[:n]})
-		lo, samples = hi, samples[n:]
+		lo = hi
+		samples = samples[n:]
 	}
 	s.cells = append(s.cells, cell{lo: lo, hi: max(lo, s.last())})
 }
 
 // weigh turns the runs into belief. steady is the prior of no change.
 func (s *posterior) weigh(m model, steady float64) {
-	s.steady.mass, s.reachLo, s.reachHi = steady, s.from, s.last()
+	s.steady.mass = steady
+	s.reachLo = s.from
+	s.reachHi = s.last()
 	for i := range s.cells {
 		c := &s.cells[i]
 		c.mass = (1 - steady) * (s.upTo(c.hi) - s.upTo(c.lo)) / s.upTo(s.last())
@@ -225,7 +231,8 @@ func (s *posterior) around(merge int, branch *chain) []sample {
 	var moved []sample
 	for _, c := range s.cells {
 		for _, x := range c.samples {
-			if x.step -= merge; x.step >= 0 {
+			x.step -= merge
+			if x.step >= 0 {
 				x.step += branch.last()
 			}
 			moved = append(moved, x)

@@ -31,7 +31,8 @@ func (r *reduction) run() {
 	for h := range r.file {
 		r.set = append(r.set, h)
 	}
-	for _, r.byFile = range []bool{true, false} {
+	for _, byFile := range []bool{true, false} {
+		r.byFile = byFile
 		r.isolate(r.parts())
 		r.carve()
 	}
@@ -67,7 +68,8 @@ func (r *reduction) test(s hunkSet) Verdict {
 		r.harmless = append(r.harmless, s)
 	case Skip:
 	default:
-		r.halted, r.waiting = true, s.name()
+		r.halted = true
+		r.waiting = s.name()
 		return Skip
 	}
 	return v
@@ -112,7 +114,8 @@ func (r *reduction) isolate(parts []hunkSet) {
 		}
 		// The whole patch was taken on trust, which is not worth a long search.
 		if len(r.set) == len(r.file) && r.test(r.set) != Bad && !r.halted {
-			r.halted, r.refuted = true, true
+			r.halted = true
+			r.refuted = true
 		}
 		if v != Good || hi-lo > 1 {
 			return

@@ -50,10 +50,16 @@ func (q *explainRound) decide(t Target, odds float64, limit int) Verdict {
 // on few runs, so each target is judged again with the runs of the others added.
 func (q *explainRound) byRates() func(Target) Verdict {
 	add := func(r *Rates, t Target, sign int) {
-		if side := map[Verdict]*Rate{Good: &r.Before, Bad: &r.After}[q.byRate(t, *q.opt.Found.Rates)]; side != nil && t != q.revert {
-			failed := len(q.runs[t].with(Bad))
-			side.Failures, side.Runs = side.Failures+sign*failed, side.Runs+sign*(failed+len(q.runs[t].with(Good)))
+		verdict := q.byRate(t, *q.opt.Found.Rates)
+		if t == q.revert || verdict != Good && verdict != Bad {
+			return
 		}
+		side := &r.Before
+		if verdict == Bad {
+			side = &r.After
+		}
+		side.Failures += sign * len(q.runs[t].with(Bad))
+		side.Runs += sign * len(q.runs[t].where(hasVerdict))
 	}
 	pooled := *q.opt.Found.Rates
 	for t := range q.runs {
@@ -141,7 +147,7 @@ func (q *explainRound) byValues(seen []Observation) func(Target) Verdict {
 		for _, share := range shares[t] {
 			odds += min(max((share-0.5+1e-6)/max(noise*noise, leastScatter), -limit), limit)
 		}
-		if control := q.runs[q.control(t)]; t == q.revert && len(control) >= 2 && !slices.ContainsFunc(control, measures) {
+		if control := q.runs[q.control(t)]; t == q.revert && len(control) >= 2 && !control.any(measures) {
 			return Skip
 		}
 		return q.decide(t, odds, patience)
@@ -155,7 +161,7 @@ func (q *explainRound) repeat(t Target) []Probe {
 		return slices.Repeat([]Probe{{Target: t, Purpose: Explain}}, max(1, len(q.slots)))
 	}
 	last := map[int]Observation{}
-	for _, o := range slices.SortedFunc(slices.Values(slices.Concat(slices.Collect(maps.Values(q.runs))...)), bySerial) {
+	for _, o := range slices.Concat(slices.Collect(maps.Values(q.runs))...).inOrder() {
 		last[o.Slot] = o
 	}
 	// Probes that are running come first, so that each is matched with its own.

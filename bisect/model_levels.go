@@ -14,13 +14,15 @@ const MinShift = 1.0
 const (
 	// steadyLevelPrior is the prior of no change, and furtherShiftPrior the odds of
 	// each shift beyond the first.
-	steadyLevelPrior, furtherShiftPrior = 0.5, 0.3
+	steadyLevelPrior  = 0.5
+	furtherShiftPrior = 0.3
 	// maxShifts bounds how many shifts are told apart. Smaller ones count as noise.
 	maxShifts = 12
 
 	// metricEndRuns and proofRuns are how many values the ends need, and the culprit
 	// and its parent. Three are the fewest that can outvote an outlier.
-	metricEndRuns, proofRuns = 3, 3
+	metricEndRuns = 3
+	proofRuns     = 3
 	// proofTurns is how often the runs must switch between the two.
 	proofTurns = 3
 	// proofScore is by how many standard errors the culprit must differ from its
@@ -77,7 +79,8 @@ func weighLevels(s *posterior) reading {
 		f := r.withOthers(plain[i], lo)
 		fits[i] = f
 		for j, c := range s.cells {
-			if logs[j][i] = math.Inf(-1); lo <= j && j < hi {
+			logs[j][i] = math.Inf(-1)
+			if lo <= j && j < hi {
 				logs[j][i] = f.evidence + math.Log(c.mass) + f.support(j)
 			}
 		}
@@ -88,7 +91,8 @@ func weighLevels(s *posterior) reading {
 		}
 		for j := range logs {
 			if logs[j][i] > top {
-				top, r.plain = logs[j][i], plain[i]
+				top = logs[j][i]
+				r.plain = plain[i]
 			}
 		}
 	}
@@ -98,14 +102,16 @@ func weighLevels(s *posterior) reading {
 		if j < steady {
 			c = &s.cells[j]
 		}
-		if c.mass = math.Exp(total - top); c.mass == 0 {
+		c.mass = math.Exp(total - top)
+		if c.mass == 0 {
 			continue
 		}
 		for i, f := range fits {
 			if share := math.Exp(logs[j][i] - total); j == steady {
 				c.before = c.before.plus(f.steadyForecast(), share)
 			} else {
-				c.before, c.after = c.before.plus(f.forecast(j, 0), share), c.after.plus(f.forecast(j, 1), share)
+				c.before = c.before.plus(f.forecast(j, 0), share)
+				c.after = c.after.plus(f.forecast(j, 1), share)
 			}
 		}
 	}
@@ -119,9 +125,11 @@ func (r *levelReading) normalize() bool {
 	}
 	lo, hi := math.Inf(1), math.Inf(-1)
 	for _, p := range r.points {
-		lo, hi = min(lo, p.value), max(hi, p.value)
+		lo = min(lo, p.value)
+		hi = max(hi, p.value)
 	}
-	r.origin, r.unit = lo/2+hi/2, hi/2-lo/2
+	r.origin = lo/2 + hi/2
+	r.unit = hi/2 - lo/2
 	for i, p := range r.points {
 		r.points[i].value = (p.value - r.origin) / cmp.Or(r.unit, 1)
 	}
@@ -157,10 +165,12 @@ func (r *levelReading) separate(plain []*fit) (lo, hi int) {
 	largest, size := slices.IndexFunc(r.cells, func(c cell) bool { return c.mass > 0 }), math.Inf(-1)
 	for _, j := range shifts {
 		if along := f.table[j][f.y] * math.Copysign(1, sum); r.cells[j].mass > 0 && along > size {
-			largest, size = j, along
+			largest = j
+			size = along
 		}
 	}
-	r.others, hi = slices.DeleteFunc(shifts, func(j int) bool { return j == largest }), len(r.cells)
+	r.others = slices.DeleteFunc(shifts, func(j int) bool { return j == largest })
+	hi = len(r.cells)
 	for _, j := range r.others {
 		if j < largest {
 			lo = max(lo, j+1)
@@ -178,18 +188,21 @@ func (r *levelReading) nextShift(fits []*fit) (best int, odds float64) {
 	for _, c := range r.cells {
 		total += c.mass
 	}
-	best, odds = -1, math.Inf(-1)
+	best = -1
+	odds = math.Inf(-1)
 	for j, c := range r.cells {
 		if slices.ContainsFunc(fits, func(f *fit) bool { return !f.canInclude(j) }) {
 			continue
 		}
 		for i, f := range fits {
-			with[i], without[i] = f.evidence+f.support(j), f.evidence
+			with[i] = f.evidence + f.support(j)
+			without[i] = f.evidence
 		}
 		// Cells outside a branch have no mass, but may well hold other shifts.
 		prior := cmp.Or(c.mass/total, 1/float64(len(r.cells)))
 		if o := logSum(with[:]) - logSum(without[:]) + math.Log(prior); o > odds {
-			best, odds = j, o
+			best = j
+			odds = o
 		}
 	}
 	return best, odds

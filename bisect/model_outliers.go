@@ -49,7 +49,8 @@ func trusted(cells []cell) []point {
 	for i := range len(cells) - 1 {
 		from, to := starts[i], starts[i+1]
 		older, newer := level(min(from, to-outlierJury), to), level(from, max(to, from+outlierJury))
-		lows[i], highs[i] = min(older, newer), max(older, newer)
+		lows[i] = min(older, newer)
+		highs[i] = max(older, newer)
 	}
 
 	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.serial, b.serial) })
@@ -60,7 +61,8 @@ func trusted(cells []cell) []point {
 		for _, from := range []int{i - outlierJury, i + 1} {
 			if from >= 0 && from+outlierJury <= len(values) {
 				l := level(from, from+outlierJury)
-				low, high = min(low, l), max(high, l)
+				low = min(low, l)
+				high = max(high, l)
 			}
 		}
 		if p.value >= low-margin && p.value <= high+margin {

@@ -31,7 +31,8 @@ const (
 	// The rates that are considered are sin² of evenly spaced angles, which makes
 	// all neighbours equally hard to tell apart. A change spans at least rateGap of
 	// the rateSteps, which gives MinRate and MinRateChange.
-	rateSteps, rateGap = 28, 4
+	rateSteps = 28
+	rateGap   = 4
 )
 
 type changeKind struct {
@@ -48,7 +49,9 @@ var changeKinds = [...]changeKind{
 	{true, true, 0.005, even},
 	{true, false, 0.44, func(_, a float64) float64 { return hump(a, 2, 5) }},
 	{false, true, 0.215, func(b, _ float64) float64 { return hump(b, 0.75, 4.5) }},
-	{false, false, 0.34, func(b, a float64) float64 { return hump(b, 0.2, 3) * hump(a, 2.3, 2.5) * math.Pow(a-b, 1.3) }},
+	{false, false, 0.34, func(b, a float64) float64 {
+		return hump(b, 0.2, 3) * hump(a, 2.3, 2.5) * math.Pow(a-b, 1.3)
+	}},
 }
 
 func even(_, _ float64) float64 { return 1 }
@@ -95,11 +98,13 @@ func newRateGrid() *rateGrid {
 	for i := range g.rate {
 		g.rate[i] = (1 - math.Cos(math.Pi*float64(i)/rateSteps)) / 2
 		// The floor keeps a count of zero from being multiplied by infinity.
-		g.logFail[i], g.logPass[i] = max(math.Log(g.rate[i]), -1e6), max(math.Log(1-g.rate[i]), -1e6)
+		g.logFail[i] = max(math.Log(g.rate[i]), -1e6)
+		g.logPass[i] = max(math.Log(1-g.rate[i]), -1e6)
 		g.entropy[i] = coinSurprise(g.rate[i], g.rate[i])
 		g.steady[i] = 0.8 / (rateSteps - 1)
 	}
-	g.steady[0], g.steady[rateSteps] = 0.1, 0.1
+	g.steady[0] = 0.1
+	g.steady[rateSteps] = 0.1
 
 	for _, kind := range changeKinds {
 		g.change.add(kind, &g.rate)
@@ -124,7 +129,9 @@ func (g *rateGrid) likelihood(r Rate) (chance [rateSteps + 1]float64, scale floa
 func (g *rateGrid) expect(weights *[rateSteps + 1]float64) (f forecast, total float64) {
 	var entropy float64
 	for i, w := range weights {
-		total, f.mean, entropy = total+w, f.mean+w*g.rate[i], entropy+w*g.entropy[i]
+		total += w
+		f.mean += w * g.rate[i]
+		entropy += w * g.entropy[i]
 	}
 	f.mean /= total
 	f.infoGain = coinSurprise(f.mean, f.mean) - entropy/total
@@ -147,7 +154,8 @@ func (p *ratePrior) weigh(runs Rates) (logChance float64, before, after forecast
 			sum += w
 			byAfter[a] += w
 		}
-		byBefore[b], total = sum, total+sum
+		byBefore[b] = sum
+		total += sum
 	}
 	before, _ = rates.expect(&byBefore)
 	after, _ = rates.expect(&byAfter)

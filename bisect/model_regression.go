@@ -47,8 +47,10 @@ func newFit(points []point, cells int, drift, prior float64) *fit {
 		if points[i].serial != points[i-1].serial {
 			ahead += drift
 		}
-		backward[i-1], forward[i] = variance/ahead, ahead/(ahead+1)
-		variance, logDet = forward[i], logDet+math.Log(ahead+1)
+		backward[i-1] = variance / ahead
+		forward[i] = ahead / (ahead + 1)
+		variance = forward[i]
+		logDet += math.Log(ahead + 1)
 	}
 
 	column, walk := make([]float64, n), make([]float64, n)
@@ -68,7 +70,8 @@ func newFit(points []point, cells int, drift, prior float64) *fit {
 			level += forward[i] * (v - level)
 			walk[i] = level
 		}
-		row[f.next], f.table[f.next][j] = -level, -level
+		row[f.next] = -level
+		f.table[f.next][j] = -level
 		var withValues float64
 		for i := n - 1; i >= 0; i-- {
 			level = walk[i] + backward[i]*(level-walk[i])
@@ -146,7 +149,8 @@ func (f *fit) support(j int) float64 {
 		explained := xy * xy / (xx + 1/s.variance)
 		left := max(yy-explained, leastScatter)
 		width := 1 + s.variance*xx
-		logs[i] = math.Log(s.share*(1+f.freedom*explained/left)/(width*math.Sqrt(width))) - f.freedom/2*math.Log(left/yy)
+		logs[i] = math.Log(s.share * (1 + f.freedom*explained/left) / (width * math.Sqrt(width)))
+		logs[i] -= f.freedom / 2 * math.Log(left/yy)
 	}
 	return logSum(logs[:])
 }

@@ -26,13 +26,15 @@ func flaky(r *report, trials int) error {
 	for _, row := range table {
 		limit := flakyLimits[[3]float64{row.FailsOnGood, row.FailsOnBad, row.Build}]
 		if limit > 0 {
-			runs, limits = runs+row.MeanRuns, limits+limit
+			runs += row.MeanRuns
+			limits += limit
 		}
 		lines = append(lines, fmt.Sprintf("%g\t%g\t%g\t%s", row.FailsOnGood, row.FailsOnBad, row.Build,
 			r.tally(row.Tally, row.FailsOnGood != row.FailsOnBad, limit)))
 	}
 	r.table(lines)
-	r.target(runs/limits <= 0.85, fmt.Sprintf("sum of runs against the sum of their targets: %.2fx, target at most 0.85x", runs/limits))
+	share := runs / limits
+	r.target(share <= 0.85, fmt.Sprintf("sum of runs against the sum of their targets: %.2fx, target at most 0.85x", share))
 	return nil
 }
 
@@ -71,7 +73,8 @@ func metric(r *report, trials int) error {
 	for _, row := range table {
 		setting := row
 		setting.Tally = sim.Tally{}
-		lines = append(lines, fmt.Sprintf("%.3g%%\t%.3g%%\t%.3g%%\t%.3g%%\t%s", 100*row.Shift, 100*row.Noise, 100*row.Outliers, 100*row.Drift,
+		lines = append(lines, fmt.Sprintf("%.3g%%\t%.3g%%\t%.3g%%\t%.3g%%\t%s",
+			100*row.Shift, 100*row.Noise, 100*row.Outliers, 100*row.Drift,
 			r.tally(row.Tally, row.Shift != 0, metricLimits[setting])))
 	}
 	r.table(lines)
@@ -83,10 +86,12 @@ func (r *report) tally(t sim.Tally, changed bool, limit float64) string {
 	right, blamed := 100*float64(t.Right)/float64(t.Trials), 100*float64(t.Blamed)/float64(t.Trials)
 	target, met := "98% right", right >= 98
 	if !changed {
-		target, met = "2% blamed", blamed <= 2
+		target = "2% blamed"
+		met = blamed <= 2
 	}
 	if limit > 0 {
-		target, met = fmt.Sprintf("%s, %g runs", target, limit), met && t.MeanRuns <= limit
+		target = fmt.Sprintf("%s, %g runs", target, limit)
+		met = met && t.MeanRuns <= limit
 	}
 	return fmt.Sprintf("%.1f%%\t%.1f%%\t%.1f\t%s\t%s", right, blamed, t.MeanRuns, target, r.score(met))
 }

@@ -145,7 +145,8 @@ func (r MetricRow) run(rng *rand.Rand, changed bool, serial int) bisect.Observat
 // slots, in runs of the check, if all runs take equally long. The culprit and its
 // parent are seen, but not run again to confirm.
 func MeanRounds(commits, slots, trials int) (float64, error) {
-	t, err := experiment{commits: commits, machine: Machine{Slots: slots}, run: FlakyRow{FailsOnBad: 1}.run}.repeat(trials)
+	e := experiment{commits: commits, machine: Machine{Slots: slots}, run: FlakyRow{FailsOnBad: 1}.run}
+	t, err := e.repeat(trials)
 	if err == nil && t.Right != t.Trials {
 		err = errors.New("exact search missed the culprit")
 	}
