@@ -12,11 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// maxTests bounds the command's length. With more, little time is to be saved.
-const maxTests = 20
+// maxNames bounds the bytes of all names, as systems limit the length of a command.
+const maxNames = 6000
 
 // A Command is a check. Args is run as it is, or else Script by the shell.
 type Command struct {
@@ -34,9 +35,10 @@ type Project struct {
 	Getenv func(name string) string
 }
 
-// To returns the check for only these tests, or false if it knows no way.
+// To returns the check for only these tests, or false if it knows no way or the
+// check names them already.
 func To(tests []state.Test, check Command, project Project) (Command, bool) {
-	if len(tests) == 0 || len(tests) > maxTests {
+	if len(tests) == 0 || len(strings.Join(each(tests, state.Test.ID), "")) > maxNames || namesAll(check, tests) {
 		return Command{}, false
 	}
 	r, isKnown := runners[tests[0].Runner]
@@ -65,6 +67,38 @@ func To(tests []state.Test, check Command, project Project) (Command, bool) {
 	}
 	check.Env = []string{r.variable + "=" + strings.TrimSpace(project.Getenv(r.variable)+" "+r.option(tests))}
 	return check, true
+}
+
+// namesAll reports that a check picks the tests by name, and so runs little else.
+func namesAll(check Command, tests []state.Test) bool {
+	words := check.Args
+	script := check.Script
+	if len(words) > 0 && scriptIndex(words) > 0 {
+		script = words[scriptIndex(words)]
+	}
+	for _, c := range callsIn(script) {
+		words = slices.Concat(words, c.words)
+	}
+	return !slices.ContainsFunc(tests, func(t state.Test) bool { return !isNamed(t, words) })
+}
+
+var filterOptions = []string{"-run", "-k", "-t", "-g", "-R", "--grep", "--testNamePattern", "--test-name-pattern"}
+
+func isNamed(t state.Test, words []string) bool {
+	for i := 1; i < len(words); i++ {
+		option, value, hasValue := strings.Cut(words[i], "=")
+		if !hasValue {
+			option = words[i-1]
+			value = words[i]
+		}
+		isFilter := slices.Contains(filterOptions, option) || t.Runner == "cargo" && option == "test"
+		isFullName := value == t.Suite+"."+t.Name || value == t.Suite+"::"+t.Name
+		// Without its suite, which has other tests too.
+		if isFullName || isFilter && failure.Matches(state.Test{Runner: t.Runner, Name: t.Name}, value) {
+			return true
+		}
+	}
+	return false
 }
 
 type narrower struct {
