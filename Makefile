@@ -40,6 +40,7 @@ test:
 soak:
 	CULPRIT_SOAK=1 go test -count=1 -timeout 2h -run Fault ./cmd/git-culprit
 	go test -count=1 -timeout 2h ./bisect -rapid.checks 20000 -rapid.seed $(SEED)
+	CULPRIT_SEED=$(SEED) go test -count=1 ./cmd/internal/search
 
 bench: build
 	go build -o .build/bin/culprit-bench ./cmd/culprit-bench

@@ -11,6 +11,9 @@ type Explanation struct {
 	Digest string `json:"digest"`
 	// Runs counts the probes that it follows from.
 	Runs int `json:"runs"`
+	// Question is what makes one of them bad, and Output is the run of the hunks that are left.
+	Question *Question `json:"question,omitempty" since:"2"`
+	Output   string    `json:"output,omitempty" since:"2"`
 
 	Status Narrowing `json:"status"`
 	// Hunks are left Of all, and Props of them are needed only to get a verdict.

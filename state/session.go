@@ -113,6 +113,10 @@ type Probe struct {
 	Output string `json:"output,omitempty"`
 	// Read lists the tracked files that the run read, if that was asked and is of use.
 	Read []string `json:"read,omitempty" since:"2"`
+	// Evidence is what the output showed.
+	Evidence *Evidence `json:"evidence,omitempty" since:"2"`
+	// Variant names what the search changed about the code or the command, if anything.
+	Variant string `json:"variant,omitempty" since:"2"`
 	// Cached says that the output shows a test result from a cache.
 	Cached bool `json:"cached,omitempty"`
 

@@ -16,6 +16,12 @@ type Settings struct {
 	BadIf        string        `json:"bad_if,omitempty"`
 	AbortOn      []int         `json:"abort_on,omitempty"`
 
+	AnyFailure    bool     `json:"any_failure,omitempty" since:"2"`
+	Test          string   `json:"test,omitempty" since:"2"`
+	JUnit         []string `json:"junit,omitempty" since:"2"`
+	OutputChanges bool     `json:"output_changes,omitempty" since:"2"`
+	NoRepair      bool     `json:"no_repair,omitempty" since:"2"`
+
 	FindFix     bool     `json:"find_fix,omitempty"`
 	FirstParent bool     `json:"first_parent,omitempty"`
 	Paths       []string `json:"paths,omitempty"`

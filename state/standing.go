@@ -28,6 +28,14 @@ type Standing struct {
 	// UnrunnableIsBad says that Unrunnable probes count as bad.
 	UnrunnableIsBad bool `json:"unrunnable_is_bad,omitempty"`
 
+	// Failure is what is looked for, and Question what makes a run bad for the first culprit,
+	// or for the one that is being searched. Without a Question, any failure does.
+	Failure  *Failure  `json:"failure,omitempty" since:"2"`
+	Question *Question `json:"question,omitempty" since:"2"`
+	// Findings holds the culprits that are proven so far, oldest first.
+	Findings []Finding `json:"findings,omitempty" since:"2"`
+
+	// Culprit is the first of them, once the search has ended.
 	Culprit  *Culprit `json:"culprit,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
 	// Untried says that running again would try more of the suspects.
@@ -53,6 +61,16 @@ type Culprit struct {
 	MergedBy []string `json:"merged_by,omitempty"`
 	// Clash holds, for a merge of two good sides, the commit on each to blame.
 	Clash []string `json:"clash,omitempty"`
+
+	// Tests names the failing tests that it broke.
+	Tests []string `json:"tests,omitempty" since:"2"`
+	// ChangedAt is set if it fails in another way than the bad end. It is the commit at
+	// which the failure takes that end's form.
+	ChangedAt string `json:"changed_at,omitempty" since:"2"`
+	// AddsTest says that the parent lacks the failing test.
+	AddsTest bool `json:"adds_test,omitempty" since:"2"`
+	// RepairedBy lists the later commits whose repairs of the build its proof needed.
+	RepairedBy []string `json:"repaired_by,omitempty" since:"2"`
 }
 
 // Rates counts the runs of a flaky check before and after the culprit.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -125,6 +126,28 @@ var Options = []*Option{
 	{
 		Name: "on-timeout", Arg: "verdict", Default: "skip", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip, or bad when the hang is the bug",
 		value: str(func(c *Config) *string { return &c.OnTimeout }, nil),
+	},
+	{
+		Name: "test", Arg: "test", Usage: "follow only this failing test",
+		value: str(func(c *Config) *string { return &c.Test }, nil),
+	},
+	{
+		Name: "junit", Arg: "glob", Voids: VoidsAll, Usage: "read test results from the JUnit XML files that the check writes",
+		locate:   func(_ Place, glob string) (string, error) { return glob, failure.CheckGlob(glob) },
+		value:    list(func(c *Config) *[]string { return &c.JUnit }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.JUnit = from.JUnit },
+	},
+	{
+		Name: "any-failure", Default: "false", Usage: "count every failure as bad, not only the bad end's",
+		value: toggle(func(c *Config) *bool { return &c.AnyFailure }),
+	},
+	{
+		Name: "output-changes", Default: "false", Voids: VoidsAll, Usage: "output like the bad end's is bad, whatever the exit code",
+		value: toggle(func(c *Config) *bool { return &c.OutputChanges }),
+	},
+	{
+		Name: "repair", Default: "true", Usage: "patch commits that do not build with the commit that repaired them",
+		value: toggleOff(func(c *Config) *bool { return &c.NoRepair }),
 	},
 	{
 		Name: "bad-if", Arg: "regex", Voids: VoidsAll, Usage: "a failure is bad only if its output matches; any other is a skip",

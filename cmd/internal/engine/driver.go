@@ -28,6 +28,9 @@ type driver struct {
 	search   *search.Search // nil until the history is read
 	// told counts the probes that the observer knows of.
 	told int
+	// Once it knows that the search has begun, it is told of the failure and the findings too.
+	hasBegun, toldFailure bool
+	toldFindings          int
 }
 
 func (e *Engine) newDriver(s *state.Session, lock *state.Lock) *driver {

@@ -152,6 +152,9 @@ type Observer interface {
 	probe.Observer
 	// Began is called once the history is read.
 	Began(*result.Result)
+	// Learned is called when the search knows its failure, and when it has proven a culprit
+	// and goes on for others.
+	Learned(*result.Result)
 	// Probed is called for each probe once it is saved.
 	Probed(p result.Probe, remaining int)
 }
@@ -160,6 +163,7 @@ type Observer interface {
 type Silent struct{}
 
 func (Silent) Began(*result.Result)         {}
+func (Silent) Learned(*result.Result)       {}
 func (Silent) Probed(result.Probe, int)     {}
 func (Silent) Progressed(schedule.Progress) {}
 func (Silent) Noted(string)                 {}

@@ -59,7 +59,7 @@ func (e *Engine) checkExplainable(s *state.Session, req Request, r *config.Resol
 // explain runs the probes that the culprit's explanation lacks.
 func (d *driver) explain(ctx context.Context) error {
 	s := d.session
-	x, err := explain.New(ctx, explain.Config{Repo: d.repo, Session: s, Options: d.search.Options(), Tip: d.search.Tip()})
+	x, err := explain.New(ctx, explain.Config{Repo: d.repo, Session: s, Options: d.search.Options(), Tip: d.search.Tip(), Alter: d.search.Alter})
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,8 @@ type explainTask struct {
 	explainer *explain.Explainer
 }
 
-func (t explainTask) Order(p bisect.Probe, slot int) (probe.Order, error) {
-	return t.explainer.Order(p, slot)
+func (t explainTask) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
+	return t.explainer.Order(ctx, p, slot)
 }
 
 func (t explainTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {

@@ -96,6 +96,11 @@ func (d *driver) applyFlags(req Request, r *config.Resolved) config.Voids {
 		}
 		s.Settings = c.Settings
 	}
+	if t := &s.Settings; s.HasFirstRules() && (t.Test != "" || len(t.JUnit) > 0 || t.OutputChanges) {
+		// These go by what runs print, which the first rules did not keep.
+		s.Rules = state.CurrentRules
+		voids = config.VoidsAll
+	}
 	s.Settings.Command = check.Command
 	s.Settings.Exec = check.Exec
 	return voids

@@ -93,6 +93,8 @@ func (d *driver) probeAll(ctx context.Context, limit int) error {
 		return err
 	}
 	d.observer.Began(result.Summary(d.repo, s))
+	d.hasBegun = true
+	d.announce()
 	if err := d.searchOn(ctx, limit); err != nil {
 		return err
 	}

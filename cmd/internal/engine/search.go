@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -63,8 +64,8 @@ type searchTask struct {
 	saved  bool
 }
 
-func (t *searchTask) Order(p bisect.Probe, slot int) (probe.Order, error) {
-	return t.driver.search.Order(p, slot)
+func (t *searchTask) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
+	return t.driver.search.Order(ctx, p, slot)
 }
 
 func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
@@ -88,5 +89,23 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	}
 	s.Standing = standing
 	t.saved = true
-	return plan, d.save(standing.Remaining)
+	if err := d.save(standing.Remaining); err != nil {
+		return plan, err
+	}
+	d.announce()
+	return plan, nil
+}
+
+// announce tells what the search has learned while others may still take long: what it is
+// looking for, and each culprit that it has proven.
+func (d *driver) announce() {
+	st := &d.session.Standing
+	if !d.hasBegun || st.Status != state.Open || d.toldFailure && d.toldFindings == len(st.Findings) {
+		return
+	}
+	if st.Failure != nil {
+		d.toldFailure = true
+		d.toldFindings = len(st.Findings)
+		d.observer.Learned(result.Summary(d.repo, d.session))
+	}
 }

@@ -1,67 +1,100 @@
 package explain
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// referenceRuns is how many failing runs, and how many passing ones, are read to learn
-// a failure.
+// referenceRuns is how many failing runs a part of the culprit is compared with.
 const referenceRuns = 6
 
-// learnFailure reads how the check failed on the culprit or, for a fix, before it. A
-// flaky check may fail in several ways, so its failures on all commits count.
-func (x *Explainer) learnFailure() *hunks.Failure {
-	c, runs := x.session.Standing.Culprit, ledger.Read(x.session).Counting()
+// references returns the runs that show how the check failed on the culprit or, for a fix,
+// before it. A flaky check may fail in several ways, so its failures on all commits count.
+func (x *Explainer) references() ledger.Runs {
+	c, runs := x.session.Standing.Culprit, ledger.Read(x.session).Counting().With(bisect.Bad)
 	if !ledger.IsStatistical(x.session) {
 		runs = slices.Concat(runs.Of(c.Parent, c.Onto), runs.Of(c.Commit, c.Onto))
 	}
-	latest := func(v bisect.Verdict) []hunks.Run {
-		var read []hunks.Run
-		for _, r := range slices.Backward(runs.With(v)) {
-			if len(read) < referenceRuns {
-				read = append(read, x.runOf(r.Facts))
-			}
+	return runs[max(0, len(runs)-referenceRuns):]
+}
+
+// question returns what makes a part of the culprit bad: the search's own question, about
+// the culprit's own failure. Half a patch often fails too, but for reasons of its own.
+func (x *Explainer) question() *state.Question {
+	searched, references := x.session.Standing.Question, x.references()
+	if x.session.Settings.BadIf != "" || len(references) == 0 {
+		return nil
+	}
+	// The parent lacks a test that the culprit adds.
+	q := &state.Question{AbsentPasses: true}
+	for _, r := range references {
+		q.Failures = append(q.Failures, r.Facts.Output)
+	}
+	switch {
+	case searched == nil:
+	case searched.ByOutput:
+		q.ByOutput = true
+		q.Passing = x.passingOutput()
+	case len(searched.Tests) > 0:
+		q.Tests = searched.Tests
+	case searched.Others == state.OthersFail && x.session.Standing.Culprit.ChangedAt == "":
+		q.Others = state.OthersFail // The words of the failure were found to tell nothing.
+	}
+	return q
+}
+
+// passingOutput names a run on the side of the culprit that is good.
+func (x *Explainer) passingOutput() string {
+	c, runs := x.session.Standing.Culprit, ledger.Read(x.session).Counting().With(bisect.Good)
+	if run, ok := slices.Concat(runs.Of(c.Parent, c.Onto), runs.Of(c.Commit, c.Onto)).Last(); ok {
+		return run.Facts.Output
+	}
+	return ""
+}
+
+// readProof reads the output of the proof, if the search did not: it began under the first
+// release's rules.
+func (x *Explainer) readProof() {
+	c := x.session.Standing.Culprit
+	passes := ledger.Read(x.session).Counting().With(bisect.Good)
+	passes = slices.Concat(passes.Of(c.Parent, c.Onto), passes.Of(c.Commit, c.Onto))
+	for _, r := range slices.Concat(x.references(), passes[:min(len(passes), referenceRuns)]) {
+		if r.Facts.Evidence != nil || x.start.Question == nil {
+			continue
 		}
-		return read
+		file, err := os.Open(filepath.Join(x.outputDir(), r.Facts.Output))
+		if err != nil {
+			continue // The exit code is left to go by.
+		}
+		reader := failure.NewReader()
+		_, _ = io.Copy(reader, file)
+		file.Close()
+		r.Facts.Evidence = reader.Evidence()
 	}
-	return hunks.NewFailure(latest(bisect.Bad), latest(bisect.Good))
 }
 
-// runOf gives a timeout an exit code of its own, and no output, as that may end anywhere.
-func (x *Explainer) runOf(p *state.Probe) hunks.Run {
-	if p.ExitCode == nil {
-		return hunks.Run{ExitCode: -1}
-	}
-	output, _ := os.ReadFile(filepath.Join(x.outputDir(), p.Output)) // The exit code is left to go by.
-	return hunks.Run{ExitCode: *p.ExitCode, Output: string(output)}
+// namedBy returns the hunks that have what a run's errors name.
+func (x *Explainer) namedBy(facts *state.Probe) bisect.Subset {
+	output, _ := os.ReadFile(filepath.Join(x.outputDir(), facts.Output)) // It is only a hint.
+	return bisect.SubsetOf(x.diff.Named(string(output)))
 }
 
-// compare turns a failure that is not the culprit's into a skip.
-func (x *Explainer) compare(p *state.Probe) {
-	t := &x.session.Settings
-	if ledger.QuestionOf(x.session).Answer(p).Verdict != bisect.Bad || t.BadIf != "" {
+// slim drops what the question will not ask of a run.
+func (x *Explainer) slim(facts *state.Probe) {
+	q := x.start.Question
+	if q == nil || facts.Evidence == nil {
+		facts.Evidence = nil
 		return
 	}
-	skip := func(cause state.Cause, why string) {
-		p.Verdict = string(bisect.Skip)
-		p.Cause = cause
-		p.Why = why
-	}
-	switch run := x.runOf(p); {
-	case x.failure.Unbuilt(run):
-		skip(state.BuildFailed, "does not build")
-	case t.Build != "" && !x.failure.Crashes(run) || x.failure.Matches(run):
-	case p.Revert != "":
-		// A second cause need not look like the first.
-		p.Why = "fails in another way"
-	default:
-		skip(state.OtherFailure, "fails in another way")
+	failure.Trim(facts.Evidence, q.Tests)
+	if !q.ByOutput {
+		facts.Evidence.Sketch = state.Sketch{}
 	}
 }

@@ -31,6 +31,8 @@ type Config struct {
 	// Options are those of the search, and Tip is where to try the revert.
 	Options bisect.Options
 	Tip     string
+	// Alter changes a probe as the search's own were changed, and names that variant.
+	Alter func(context.Context, *worktree.Probe, bisect.Purpose) (string, error)
 }
 
 // An Explainer is a [probe.Task].
@@ -40,8 +42,8 @@ type Explainer struct {
 	strategy bisect.Strategy
 	diff     *hunks.Diff
 	// from is what the diff starts at.
-	from    string
-	failure *hunks.Failure
+	from  string
+	alter func(context.Context, *worktree.Probe, bisect.Purpose) (string, error)
 	// hashes holds the few commits that probes name, each at its number.
 	hashes []string
 	// start is the explanation before any probe, and last the latest plan.
@@ -70,15 +72,15 @@ func New(ctx context.Context, c Config) (*Explainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Explainer{repo: c.Repo, session: c.Session, diff: diff, from: from, hashes: []string{""}}
-	x.failure = x.learnFailure()
+	x := &Explainer{repo: c.Repo, session: c.Session, diff: diff, from: from, alter: c.Alter, hashes: []string{""}}
 	x.start = state.Explanation{
-		Culprit: culprit.Commit,
-		Parent:  base,
-		Tip:     c.Tip,
-		Digest:  fmt.Sprintf("%x", sha256.Sum256(raw)),
-		Status:  state.Unfinished,
-		Of:      diff.Len(),
+		Culprit:  culprit.Commit,
+		Parent:   base,
+		Tip:      c.Tip,
+		Digest:   fmt.Sprintf("%x", sha256.Sum256(raw)),
+		Status:   state.Unfinished,
+		Of:       diff.Len(),
+		Question: x.question(),
 	}
 	x.strategy = bisect.NewExplanation(x.strategyOptions(c.Options))
 	return x, nil
@@ -116,9 +118,18 @@ func (x *Explainer) number(hash string) bisect.Commit {
 	return bisect.Commit(slices.Index(x.hashes, hash))
 }
 
+// runs returns the session's, with their answers to the explanation's question.
+func (x *Explainer) runs() ledger.Runs {
+	question := ledger.Asking(x.session, x.start.Question)
+	if x.session.Standing.UnrunnableIsBad {
+		question = ledger.CannotStart{Of: question}
+	}
+	return ledger.Ask(x.session, ledger.Explains{Of: question})
+}
+
 // Plan implements [probe.Task].
 func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
-	runs := ledger.Read(x.session)
+	runs := x.runs()
 	var seen []bisect.Observation
 	for _, r := range runs.As(ledger.Explaining) {
 		seen = append(seen, r.Observation(bisect.Target{
@@ -133,7 +144,8 @@ func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, e
 }
 
 // Order implements [probe.Task].
-func (x *Explainer) Order(p bisect.Probe, _ int) (probe.Order, error) {
+func (x *Explainer) Order(ctx context.Context, p bisect.Probe, _ int) (probe.Order, error) {
+	x.readProof()
 	chosen, err := p.Hunks.Indexes(x.diff.Len())
 	if err != nil {
 		return probe.Order{}, err
@@ -144,7 +156,9 @@ func (x *Explainer) Order(p bisect.Probe, _ int) (probe.Order, error) {
 		Revert: x.hashes[p.Revert],
 		Diff:   x.diff.Patch(chosen),
 	}
+	variant, err := x.alter(ctx, &code, p.Purpose)
 	complete := func(facts *state.Probe) {
+		facts.Variant = variant
 		facts.Hunks = string(p.Hunks)
 		switch {
 		case code.Revert != "":
@@ -152,10 +166,10 @@ func (x *Explainer) Order(p bisect.Probe, _ int) (probe.Order, error) {
 		case code.Commit == x.start.Parent:
 			facts.Subject = fmt.Sprintf("with %s of %s", text.Number(len(chosen)), text.Count(x.diff.Len(), "hunk"))
 		}
-		x.compare(facts)
-		if p.Hunks != "" && ledger.Plain.Answer(facts).Verdict == bisect.Skip {
-			facts.Named = string(bisect.SubsetOf(x.diff.Named(x.runOf(facts).Output)))
+		x.slim(facts)
+		if p.Hunks != "" && ledger.Asking(x.session, x.start.Question).Answer(facts).Verdict == bisect.Skip {
+			facts.Named = string(x.namedBy(facts))
 		}
 	}
-	return probe.Order{Code: code, Complete: complete}, nil
+	return probe.Order{Code: code, Complete: complete}, err
 }

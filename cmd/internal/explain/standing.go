@@ -15,7 +15,7 @@ import (
 // Explanation puts the last plan into the terms of a session. Once that has a conclusion,
 // it writes the hunks to a file.
 func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error) {
-	runs := ledger.Read(x.session).As(ledger.Explaining)
+	runs := x.runs().As(ledger.Explaining)
 	e := x.start
 	e.Runs = len(runs)
 	e.Hunks = x.last.Remaining
@@ -34,6 +34,10 @@ func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error)
 	}
 
 	found := c.Explanation
+	isResult := func(r ledger.Run) bool { return bisect.Subset(r.Facts.Hunks) == bisect.SubsetOf(found.Hunks) }
+	if run, ok := runs.With(bisect.Bad).Where(isResult).Last(); ok && e.Question != nil && run.Facts.Revert == "" {
+		e.Output = run.Facts.Output
+	}
 	e.Props = len(found.Props)
 	e.Paths = x.diff.Paths(found.Hunks)
 	e.Patch = fmt.Sprintf("%.12s-hunks.patch", e.Culprit)

@@ -16,8 +16,8 @@ const (
 	linesAfter  = 3
 )
 
-// excerptOfTests shows as many failing tests as fit, each with its assertion.
-func excerptOfTests(tests []state.Test) []string {
+// ExcerptOf shows as many failing tests as fit, each with its assertion.
+func ExcerptOf(tests []state.Test) []string {
 	var lines []string
 	for _, t := range tests {
 		if len(lines) > 0 && len(lines)+1+len(t.Lines) > maxExcerpt {

@@ -69,7 +69,7 @@ func Probe(ctx context.Context, w *worktree.Worktree, p worktree.Probe, out io.W
 		e.Failed[i].At = places.findPlace(t)
 	}
 	if len(e.Failed) > 0 {
-		e.Lines = excerptOfTests(e.Failed)
+		e.Lines = ExcerptOf(e.Failed)
 	}
 	return Result{Run: run, Evidence: e}, nil
 }

@@ -193,7 +193,7 @@ func (r *Reader) Evidence() *state.Evidence {
 	if e.Unbuilt {
 		e.ErrorFiles = r.signature.files.named
 	}
-	e.Lines = excerptOfTests(e.Failed)
+	e.Lines = ExcerptOf(e.Failed)
 	if len(e.Lines) == 0 {
 		e.Lines = r.signature.excerpt.lines()
 	}

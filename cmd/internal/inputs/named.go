@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -136,4 +138,11 @@ var compiledMarks = []string{
 
 func isCompiled(head []byte) bool {
 	return slices.ContainsFunc(compiledMarks, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) })
+}
+
+// Programs returns the paths in the checkout that a session's check or build may run.
+func Programs(repo *git.Repo, s *state.Session) []string {
+	c := Captured{session: s, root: places.Checkout(repo, s)}
+	_, programs := c.pathsInCommands()
+	return programs
 }

@@ -152,6 +152,16 @@ func (runs Runs) Of(commit, onto string) Runs {
 	return runs.Where(func(r Run) bool { return r.Commit == commit && r.Facts.Onto == onto })
 }
 
+// Unaltered keeps the runs of the user's own check on a commit's own code.
+func (runs Runs) Unaltered() Runs {
+	return runs.Where(func(r Run) bool { return r.Facts.Variant == "" })
+}
+
+// Named returns the run whose output has that name.
+func (runs Runs) Named(output string) (Run, bool) {
+	return runs.Where(func(r Run) bool { return output != "" && r.Facts.Output == output }).Last()
+}
+
 // Last returns the newest run.
 func (runs Runs) Last() (Run, bool) {
 	if len(runs) == 0 {

@@ -21,12 +21,26 @@ type Answer struct {
 // Plain is the question that the settings alone ask.
 var Plain Question = BadIf{Of: Passes{}}
 
-// QuestionOf returns the question that a session's standing answers.
+// QuestionOf returns the question that a session's standing answers, and for the runs of
+// an explanation that one's.
 func QuestionOf(s *state.Session) Question {
+	search := Asking(s, s.Standing.Question)
 	if s.Standing.UnrunnableIsBad {
-		return CannotStart{Of: Plain}
+		search = CannotStart{Of: search}
 	}
-	return Plain
+	if s.Explanation == nil || s.Explanation.Question == nil {
+		return search
+	}
+	return byPurpose{search: search, explain: Explains{Of: Asking(s, s.Explanation.Question)}}
+}
+
+type byPurpose struct{ search, explain Question }
+
+func (q byPurpose) Answer(p *state.Probe) Answer {
+	if bisect.Purpose(p.Purpose) == bisect.Explain {
+		return q.explain.Answer(p)
+	}
+	return q.search.Answer(p)
 }
 
 // Passes asks how the check ended: exit code 0 is good, and most others are bad.

@@ -54,18 +54,18 @@ func abridge(r *result.Result, probes, suspects int) document {
 		d.Next = new(*r.Next)
 		d.Next.Subject = clip(d.Next.Subject, maxSubjectBytes)
 	}
+	d.Culprits = nil
+	for _, c := range r.Culprits {
+		d.Culprits = append(d.Culprits, d.abridgeCulprit(c))
+	}
 	if r.Culprit != nil {
-		c := *r.Culprit
-		c.Subject, c.Author = clip(c.Subject, maxSubjectBytes), clip(c.Author, maxSubjectBytes)
-		c.Changes, c.Submodules = head(&d, "culprit.changes", c.Changes), head(&d, "culprit.submodules", c.Submodules)
-		for i := range c.Submodules {
-			m := &c.Submodules[i]
-			m.Commits = head(&d, "culprit.submodules.commits", m.Commits)
-			for j := range m.Commits {
-				m.Commits[j].Subject = clip(m.Commits[j].Subject, maxSubjectBytes)
-			}
+		d.Culprit = d.Culprits[0]
+	}
+	if r.Failure != nil {
+		d.Failure = new(*r.Failure)
+		for _, tests := range []*[]string{&d.Failure.Tests, &d.Failure.AlreadyFailing, &d.Failure.Flaky, &d.Failure.Unresolved} {
+			*tests = head(&d, "failure", *tests)
 		}
-		d.Culprit = &c
 	}
 	if r.Explanation != nil {
 		x := *r.Explanation
@@ -75,6 +75,21 @@ func abridge(r *result.Result, probes, suspects int) document {
 		d.Explanation = &x
 	}
 	return d
+}
+
+func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
+	c := *whole
+	c.Subject, c.Author = clip(c.Subject, maxSubjectBytes), clip(c.Author, maxSubjectBytes)
+	c.Changes, c.Submodules = head(d, "culprit.changes", c.Changes), head(d, "culprit.submodules", c.Submodules)
+	for i := range c.Submodules {
+		m := &c.Submodules[i]
+		m.Commits = head(d, "culprit.submodules.commits", m.Commits)
+		for j := range m.Commits {
+			m.Commits[j].Subject = clip(m.Commits[j].Subject, maxSubjectBytes)
+		}
+	}
+	c.Tests = head(d, "culprit.tests", c.Tests)
+	return &c
 }
 
 // head returns a copy of a list's first items, and notes in d if there were more.

@@ -23,7 +23,7 @@ const (
 
 // The options that can be changed later are those that the engine's hints name.
 var (
-	runOptions     = []string{"timeout", "build-timeout", "on-timeout", "find-fix", "copy", "link", "patch", "jobs", "flaky", "max-runs", "explain"}
+	runOptions     = []string{"timeout", "build-timeout", "on-timeout", "test", "any-failure", "find-fix", "copy", "link", "patch", "jobs", "flaky", "max-runs", "explain"}
 	explainOptions = []string{"bad-if", "jobs", "flaky", "max-runs"}
 )
 

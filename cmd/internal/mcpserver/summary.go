@@ -52,10 +52,15 @@ func summarize(whole *result.Result, d *document, next string) string {
 		}
 		w.add("%d of %s, oldest first: %s", len(short), text.Count(len(whole.Suspects), "suspect"), strings.Join(short, " "))
 	}
+	if d.Failure != nil {
+		w.quote("Looking for", []string{d.Failure.Summary})
+		w.quote("Set aside", render.SetAside(&d.Result))
+	}
 	if d.Explanation != nil {
 		w.explanation(d.Explanation)
-	} else if d.Excerpt != nil {
-		w.quote("End of the output on "+text.Short(d.Excerpt.Commit), d.Excerpt.Lines)
+	}
+	if d.Excerpt != nil {
+		w.quote("Output on "+text.Short(d.Excerpt.Commit), d.Excerpt.WithSignal())
 	}
 	for _, note := range d.Notes {
 		w.add("Note: %s", note)
@@ -88,7 +93,13 @@ func (w *lines) culprit(whole *result.Result, d *document) {
 	if len(c.Clash) > 0 {
 		w.add("Both of its sides pass; these commits clash: %s", strings.Join(c.Clash, " "))
 	}
-	w.add("Proof: %s. %s", render.Proof(whole), render.Effort(whole))
+	w.add("Proof: %s. %s", render.Proof(whole, c), render.Effort(whole))
+	w.quote("The tests that it broke", c.Tests)
+	w.quote("Take note", render.Caveats(whole, c))
+	for _, other := range d.Culprits[1:] {
+		w.add("Another culprit: %s. Proof: %s.", other.Commit, render.Proof(whole, other))
+		w.quote("Its subject and tests", append([]string{other.Subject}, other.Tests...))
+	}
 	if c.Confidence > 0 {
 		w.add("Confidence: %.3f", min(c.Confidence, 0.999))
 	}

@@ -26,9 +26,9 @@ func (s scheduled) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, 
 	return s.task.Plan(ctx, slots)
 }
 
-func (s scheduled) Begin(probe bisect.Probe, slot int) (schedule.Job[runner], error) {
+func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (schedule.Job[runner], error) {
 	p := s.prober
-	order, err := s.task.Order(probe, slot)
+	order, err := s.task.Order(ctx, probe, slot)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,9 @@ type job struct {
 	output  *state.Output
 
 	// Run sets these.
-	subject string
-	result  worktree.Result
+	subject  string
+	result   worktree.Result
+	evidence *state.Evidence
 }
 
 func (j *job) Commit() string { return j.order.Code.Commit }
@@ -69,8 +70,9 @@ func (j *job) Run(ctx context.Context, r runner) error {
 		defer echo.Close()
 		out = io.MultiWriter(out, echo)
 	}
-	var err error
-	j.result, err = r.Run(ctx, j.order.Code, out)
+	read, err := r.Probe(ctx, j.order.Code, out)
+	j.result = read.Run
+	j.evidence = read.Evidence
 	<-described
 	if errors.As(err, new(*worktree.SubmoduleError)) && j.order.Code.Onto == "" {
 		skip := advice.On(j.prober.session.ID, "skip", text.Short(j.Commit()))
@@ -93,6 +95,7 @@ func (j *job) Record(ran schedule.Conditions) error {
 	facts.Commit = j.order.Code.Commit
 	facts.Onto = j.order.Code.Onto
 	facts.Revert = j.order.Code.Revert
+	facts.Evidence = j.evidence
 	facts.Subject = j.subject
 	facts.Purpose = string(j.purpose)
 	facts.Output = j.output.Name()

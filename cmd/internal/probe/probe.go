@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
@@ -22,7 +23,7 @@ type Task interface {
 	// Plan says what to do next. It is called again after every recorded probe.
 	Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error)
 	// Order says what to run for a probe of the last plan, in the slot with that index.
-	Order(probe bisect.Probe, slot int) (Order, error)
+	Order(ctx context.Context, probe bisect.Probe, slot int) (Order, error)
 }
 
 // An Order is a probe in terms of git.
@@ -46,9 +47,18 @@ type Observer interface {
 // A runner is what a slot runs probes with. After an error that wraps
 // [worktree.ErrDisturbed] it is closed, and another is opened.
 type runner interface {
-	Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error)
+	Probe(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error)
 	Close() error
 }
+
+// A local is the runner for a worktree on this machine.
+type local struct{ tree *worktree.Worktree }
+
+func (l local) Probe(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error) {
+	return failure.Probe(ctx, l.tree, p, out)
+}
+
+func (l local) Close() error { return l.tree.Close() }
 
 // A Prober belongs to whoever holds the session's lock.
 type Prober struct {
@@ -132,6 +142,7 @@ func (p *Prober) opener(elsewhere bool) (schedule.Opener[runner], error) {
 	}
 	dir, err := p.usePlace(elsewhere)
 	return func(ctx context.Context, index int) (runner, error) {
-		return worktree.Claim(ctx, p.repo, dir, check, index)
+		tree, err := worktree.Claim(ctx, p.repo, dir, check, index)
+		return local{tree}, err
 	}, err
 }

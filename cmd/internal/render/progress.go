@@ -30,6 +30,9 @@ type Progress struct {
 	style   Style
 	quiet   bool
 	verbose bool
+	// hasFailure and learned say what Learned has printed.
+	hasFailure bool
+	learned    []string
 
 	mu      sync.Mutex
 	session *result.Result
@@ -86,6 +89,27 @@ func heading(r *result.Result) string {
 
 func rounds(remaining, slots int) int {
 	return int(math.Ceil(math.Log2(float64(max(1, remaining)))/math.Log2(float64(slots+1)) - 1e-9))
+}
+
+// Learned prints what is looked for, and the culprits that are new.
+func (p *Progress) Learned(r *result.Result) {
+	var lines []string
+	if r.Failure != nil {
+		lines = append(lines, p.style.paint(bold, "Looking for:")+" "+p.style.fit(r.Failure.Summary, len("Looking for: ")))
+	}
+	for _, c := range r.Culprits {
+		lines = append(lines, p.style.proven(c))
+	}
+	if p.hasFailure && r.Failure != nil {
+		lines = lines[1:]
+	}
+	p.hasFailure = true
+	for _, line := range lines {
+		if !slices.Contains(p.learned, line) {
+			p.learned = append(p.learned, line)
+			p.say(line + "\n")
+		}
+	}
 }
 
 // Probed prints a probe's line.

@@ -112,6 +112,7 @@ func (p *page) unfound() {
 		p.line("\nOutput on %s:", p.hash(r.Excerpt.Commit))
 		p.excerpt()
 	}
+	p.setAside()
 	if len(r.Hints) > 0 {
 		p.WriteString("\n" + p.Hints(r.Hints))
 	}
@@ -124,27 +125,15 @@ func (p *page) more(n int, advice string) {
 }
 
 func (p *page) excerpt() {
-	for _, line := range p.r.Excerpt.Lines {
-		p.line("%s", strings.TrimRight("  "+p.fit(line, 2), " "))
+	p.quote(p.r.Excerpt.Lines)
+	if signal := p.r.Excerpt.Signal; signal != "" {
+		p.line("  %s", p.paint(red, "Ended by "+text.Line(signal)))
 	}
 }
 
 func (p *page) found() {
 	r, c := p.r, p.r.Culprit
-	title := "Culprit:"
-	if r.FindFix {
-		title = "Fixed by"
-	}
-	p.line("%s %s", p.paint(bold, title), p.commit(c.Commit, c.Subject, len(title)+1))
-	day, _, _ := strings.Cut(c.Date, "T")
-	p.field("Author", p.fit(c.Author, labelWidth+12)+", "+day)
-	for _, merge := range c.MergedBy {
-		p.field("Merged", p.commit(merge, r.Subjects[merge], labelWidth))
-	}
-	for i, side := range c.Clash {
-		p.field([]string{"Clash", "with"}[i%2], p.commit(side, r.Subjects[side], labelWidth))
-	}
-	p.field("Proof", p.wrap(Proof(r), labelWidth))
+	p.culprit(c)
 	if c.Confidence > 0 {
 		p.field("Sure", Percent(c.Confidence))
 	}
@@ -158,6 +147,7 @@ func (p *page) found() {
 		p.line("")
 		p.excerpt()
 	}
+	p.otherCulprits()
 	p.line("\n%s", p.wrap(Effort(r), 0))
 	p.WriteString(p.Hints(r.Hints))
 	if show := "git show " + text.Short(c.Commit); r.Strategy == result.StrategyManual {
@@ -169,9 +159,8 @@ func (p *page) found() {
 	}
 }
 
-// Proof says in words what proves a result's culprit.
-func Proof(r *result.Result) string {
-	c := r.Culprit
+// Proof says in words what proves one of a result's culprits.
+func Proof(r *result.Result, c *result.Culprit) string {
 	parent := "its parent " + text.Short(c.Parent)
 	if c.Proof == nil {
 		return "your verdicts on it and on what comes before it"
@@ -192,6 +181,9 @@ func Proof(r *result.Result) string {
 	}
 	if c.Onto != "" {
 		proof += merged
+	}
+	for _, commit := range c.RepairedBy {
+		proof += ", with the build repaired as in " + text.Short(commit)
 	}
 	return proof
 }

@@ -106,6 +106,12 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	}
 	w.quote("Range", r.Range)
 	w.quote("Check", r.Check)
+	if r.Failure != nil {
+		w.quote("Failure", r.Failure.Summary)
+	}
+	for _, line := range render.SetAside(r) {
+		w.say("Set aside", line)
+	}
 	for _, note := range r.Notes {
 		w.say("Note", note)
 	}
@@ -119,7 +125,7 @@ func newWriteUp(s *result.Timeline) *writeUp {
 		w.changes(r)
 	}
 	if r.Excerpt != nil {
-		w.list("End of the output on "+text.Short(r.Excerpt.Commit), r.Excerpt.Lines, 0)
+		w.list("Output on "+text.Short(r.Excerpt.Commit), r.Excerpt.WithSignal(), 0)
 	}
 	w.reproduce(s)
 	w.list("What to try", advice.Lines(r.Hints), 0)
@@ -142,7 +148,16 @@ func (w *writeUp) found(r *result.Result) {
 		}
 		w.Facts = append(w.Facts, fact{Name: name, Commit: newCommit(other, r.Subjects[other])})
 	}
-	w.say("Proof", render.Proof(r))
+	w.say("Proof", render.Proof(r, c))
+	for _, caveat := range render.Caveats(r, c) {
+		w.say("Note", caveat)
+	}
+	w.quote("Tests", strings.Join(c.Tests, ", "))
+	for _, other := range r.Culprits[1:] {
+		w.Facts = append(w.Facts, fact{Name: "Also", Commit: newCommit(other.Commit, other.Subject)})
+		w.quote("Its tests", strings.Join(other.Tests, ", "))
+		w.say("Its proof", render.Proof(r, other))
+	}
 	if c.Confidence > 0 {
 		w.say("Sure", render.Percent(c.Confidence))
 	}

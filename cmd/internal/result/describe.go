@@ -32,7 +32,7 @@ type description struct {
 // Describe is [Summary] with the details that take git or the probes' output, and with advice.
 func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, error) {
 	d := description{repo: repo, session: s, settings: ledger.InForce(s), runs: ledger.Read(s), result: Summary(repo, s)}
-	if c := d.result.Culprit; c != nil {
+	for _, c := range d.result.Culprits {
 		d.addChanges(ctx, c)
 	}
 	// A finished session outlasts its commits, and then does without what only they tell.
@@ -48,8 +48,8 @@ func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, e
 func (d description) addSubjects(ctx context.Context) error {
 	r, st := d.result, &d.session.Standing
 	shown := slices.Concat(st.Suspects[:min(len(st.Suspects), ShownSuspects)], []string{st.Next, st.Witness})
-	if c := r.Culprit; c != nil {
-		shown = slices.Concat(shown, c.MergedBy, c.Clash, []string{c.Onto})
+	for _, c := range r.Culprits {
+		shown = slices.Concat(shown, c.MergedBy, c.Clash, []string{c.Onto, c.ChangedAt})
 	}
 	for _, run := range d.runs {
 		if slices.Contains(shown, run.Commit) {

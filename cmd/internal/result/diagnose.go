@@ -30,9 +30,10 @@ func (d description) diagnose(ctx context.Context) {
 		d.shortProof()
 		d.restOfChange()
 		d.explained()
+		d.otherFailures()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
-	case st.Status == state.Failed:
+	case st.Status == state.Failed && !d.wrongFailure(ctx):
 		d.failed(ctx)
 	}
 }

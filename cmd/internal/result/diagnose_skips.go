@@ -14,7 +14,7 @@ import (
 // skips gives the cure for each kind of skip and timeout that there was.
 func (d description) skips() {
 	seen := map[state.Cause]bool{}
-	for _, r := range d.runs.Counting() {
+	for _, r := range d.runs.Counting().Unaltered() {
 		if !seen[r.Cause] {
 			seen[r.Cause] = true
 			d.cureFor(r)
@@ -43,6 +43,9 @@ func (d description) cureFor(r ledger.Run) {
 			"look for a typo, a missing tool or folder, or a file that is not executable", *r.Facts.ExitCode)
 	case state.OtherFailure:
 		d.try("some failures do not match --bad-if; see one with", advice.On("", "output", text.Short(r.Commit)))
+	case state.Different, state.NotRun:
+		d.try("some commits fail in another way, or do not reach the test; see one with", advice.On("", "output", text.Short(r.Commit)))
+		d.try("to count those as bad too", d.resume(advice.Switch("any-failure")))
 	case state.Conflict, state.NoValue:
 		d.say("%s was skipped: %s", text.Short(r.Commit), r.Why)
 	}

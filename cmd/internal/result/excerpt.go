@@ -3,6 +3,7 @@ package result
 import (
 	"io"
 	"os"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -29,9 +30,29 @@ func (d description) addExcerpt() {
 	if !ok {
 		return
 	}
-	if lines := tail(outputFile(d.repo, d.session, run.Facts.Output)); len(lines) > 0 {
-		d.result.Excerpt = &Excerpt{Commit: run.Commit, Lines: lines}
+	excerpt := &Excerpt{Commit: run.Commit}
+	e := run.Facts.Evidence
+	if e != nil && e.Stopped && !d.settings.OutputChanges {
+		excerpt.Lines = linesOf(e, d.followedTests())
+		excerpt.Signal = e.Signal
 	}
+	if len(excerpt.Lines) == 0 {
+		excerpt.Lines = append([]string{}, tail(outputFile(d.repo, d.session, run.Facts.Output))...)
+	}
+	if len(excerpt.Lines) > 0 || excerpt.Signal != "" {
+		d.result.Excerpt = excerpt
+	}
+}
+
+// followedTests names the tests that the result is about.
+func (d description) followedTests() []string {
+	switch r := d.result; {
+	case r.Culprit != nil:
+		return r.Culprit.Tests
+	case r.Failure != nil:
+		return r.Failure.Tests
+	}
+	return nil
 }
 
 // excerpted picks the run whose output shows the failure, or why there is no answer.
@@ -39,10 +60,14 @@ func (d description) excerpted() (ledger.Run, bool) {
 	switch st := &d.session.Standing; {
 	case st.Status == state.Open || st.Culprit != nil && d.settings.Metric != "":
 		return ledger.Run{}, false
+	case d.result.Explanation != nil && d.session.Explanation.Output != "":
+		return d.runs.Named(d.session.Explanation.Output)
+	case len(st.Findings) > 0:
+		return d.runs.Named(st.Findings[0].Run)
 	case st.Culprit != nil && d.settings.FindFix:
 		return d.runs.BestOutput(st.Culprit.Parent)
 	case st.Status == state.Ambiguous:
-		return d.runs.Counting().With(bisect.Skip).Last()
+		return d.runs.Counting().Unaltered().With(bisect.Skip).Last()
 	}
 	return d.runs.BestOutput(Shown(d.session))
 }
@@ -64,4 +89,12 @@ func tail(path string) []string {
 		}
 	}
 	return lines
+}
+
+// WithSignal returns the lines, and after them one for the signal if there was any.
+func (e *Excerpt) WithSignal() []string {
+	if e.Signal == "" {
+		return e.Lines
+	}
+	return append(slices.Clone(e.Lines), "Ended by "+e.Signal)
 }

@@ -41,8 +41,12 @@ type Result struct {
 	Remaining  int      `json:"remaining"`
 	Next       *Next    `json:"next,omitempty"`
 
-	Culprit  *Culprit `json:"culprit,omitempty"`
-	Suspects []string `json:"suspects"`
+	Failure *Failure `json:"failure,omitempty"`
+	// Culprits holds those that are proven, oldest first. Culprit is the first, once the
+	// search has ended.
+	Culprits []*Culprit `json:"culprits,omitempty"`
+	Culprit  *Culprit   `json:"culprit,omitempty"`
+	Suspects []string   `json:"suspects"`
 	// Confidence is that in the suspects together, or in no change.
 	Confidence float64      `json:"confidence,omitempty"`
 	Rates      *state.Rates `json:"rates,omitempty"`
@@ -106,8 +110,10 @@ type Next struct {
 // part is embedded because its fields stand beside the others in JSON.
 type Culprit struct {
 	state.Culprit
-	Confidence float64     `json:"confidence,omitempty"`
-	Proof      *Proof      `json:"proof,omitempty"`
+	Confidence float64 `json:"confidence,omitempty"`
+	Proof      *Proof  `json:"proof,omitempty"`
+	// Lines show how it fails.
+	Lines      []string    `json:"lines,omitempty"`
 	Changes    []Change    `json:"changes,omitempty"`
 	Submodules []Submodule `json:"submodules,omitempty"`
 }
@@ -152,10 +158,12 @@ type Point struct {
 	Values []float64
 }
 
-// An Excerpt is the end of the output that tells most.
+// An Excerpt is the part of the output that tells most.
 type Excerpt struct {
 	Commit string   `json:"commit"`
 	Lines  []string `json:"lines"`
+	// Signal names the signal that ended the run, if one did.
+	Signal string `json:"signal,omitempty"`
 }
 
 // A Probe is one run of the check, or one verdict by hand.

@@ -41,6 +41,8 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Settings:    *t,
 	}
 	r.Good, r.Bad = endsOf(s)
+	r.Failure = failureOf(s, runs)
+	r.Culprits = culpritsOf(s, runs)
 	for _, run := range runs {
 		r.Probes = append(r.Probes, ProbeOf(repo, s, run))
 	}
@@ -51,10 +53,8 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		r.Confidence = st.Confidence
 		return r
 	}
-	r.Culprit = &Culprit{Culprit: *st.Culprit, Confidence: st.Confidence}
-	if t.HasCheck() {
-		r.Culprit.Proof = proofOf(st.Culprit, runs)
-	}
+	r.Culprit = r.Culprits[0]
+	r.Culprit.Confidence = st.Confidence
 	return r
 }
 

@@ -15,7 +15,7 @@ type Task[R io.Closer] interface {
 	// Plan says what to do next. It is called again after every result.
 	Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error)
 	// Begin makes the job for a probe of the last plan, in the slot with that index.
-	Begin(probe bisect.Probe, slot int) (Job[R], error)
+	Begin(ctx context.Context, probe bisect.Probe, slot int) (Job[R], error)
 }
 
 // A Job is one probe. It is run, and then either recorded or dropped.
@@ -139,7 +139,7 @@ func (p *Pool[R]) launch(ctx context.Context, task Task[R], probe bisect.Probe) 
 	if s == nil {
 		return err
 	}
-	work, err := task.Begin(probe, s.index)
+	work, err := task.Begin(ctx, probe, s.index)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,9 @@ func (l *list) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error)
 	return bisect.Plan{Start: slices.DeleteFunc(slices.Clone(l.wanted), isTaken)}, nil
 }
 
-func (l *list) Begin(p bisect.Probe, _ int) (Job[machine], error) { return nap{l, p.Commit}, nil }
+func (l *list) Begin(_ context.Context, p bisect.Probe, _ int) (Job[machine], error) {
+	return nap{l, p.Commit}, nil
+}
 
 type nap struct {
 	list   *list

@@ -1,6 +1,11 @@
 // Package search is the task of finding a session's culprit. It reads the history, hands
 // the ledger's runs to a strategy of package bisect, and puts the answer into the terms of
 // a session. It changes no session itself.
+//
+// The search is written as a script, which play goes through anew for every plan: run the
+// end that fails, take what it shows for the target, and follow each failing test. Each
+// step is an inquiry, which is a question asked of the runs. The script stops at the first
+// inquiry that needs another probe.
 package search
 
 import (
@@ -10,11 +15,9 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
-	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -43,8 +46,18 @@ type Search struct {
 	hints    suspects.Hints
 	options  bisect.Options
 	strategy bisect.Strategy
-	// last is the latest plan.
-	last bisect.Plan
+	// locator is the strategy without its proof, made when first needed.
+	locator bisect.Strategy
+	// described holds what git has said of culprits.
+	described map[bisect.Commit]state.Culprit
+	// repairDiffs holds the patches that were cut from commits that repaired the build.
+	repairDiffs map[string][][]byte
+
+	// slots are those that are being planned for, and running holds the variant in each, by ID.
+	slots   []bisect.Slot
+	running map[int]string
+	// last is how the search stood at the latest plan.
+	last course
 }
 
 // New reads the history of a session.
@@ -62,6 +75,9 @@ func New(ctx context.Context, c Config) (*Search, error) {
 		return nil, err
 	}
 	x := &Search{repo: c.Repo, session: c.Session, note: c.Note, bounds: bounds, history: history}
+	x.repairDiffs = map[string][][]byte{}
+	x.described = map[bisect.Commit]state.Culprit{}
+	x.running = map[int]string{}
 	if err := x.findEnds(ctx); err != nil {
 		return nil, err
 	}
@@ -96,6 +112,7 @@ func (x *Search) Configure() {
 	ledger.Configure(x.session, &x.options)
 	x.options.CanMove = places.CanMove(x.session)
 	x.setPrior()
+	x.locator = nil
 	x.strategy = bisect.New(&x.history.Graph, x.options)
 }
 
@@ -117,31 +134,4 @@ func (x *Search) observe(runs ledger.Runs) []bisect.Observation {
 		}
 	}
 	return seen
-}
-
-// Plan implements [probe.Task].
-func (x *Search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
-	if x.baseIsNew() {
-		return bisect.Plan{}, nil
-	}
-	runs := ledger.Ask(x.session, ledger.Plain)
-	seen := x.observe(runs.ForSearch())
-	slots = runs.Slots(slots, x.session.Outside)
-	x.last = x.strategy.Plan(seen, slots)
-	return x.last, nil
-}
-
-// Order implements [probe.Task].
-func (x *Search) Order(p bisect.Probe, _ int) (probe.Order, error) {
-	commit := x.history.Hash(p.Commit)
-	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
-	return probe.Order{
-		Code: worktree.Probe{Commit: commit, Onto: x.history.Hash(p.Onto), NoteReads: x.notesReads(commit)},
-		Complete: func(facts *state.Probe) {
-			if facts.Cached && isRepeat {
-				x.note("The output shows a cached test result, so repeated runs prove nothing. " +
-					"Turn the cache off, as with go test -count=1.")
-			}
-		},
-	}, nil
 }

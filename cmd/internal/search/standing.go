@@ -2,26 +2,28 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
-	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // Standing puts the last plan into the terms of a session.
 func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
-	plan := x.last
+	plan := x.last.current.plan
 	st := state.Standing{
 		Status:          state.Open,
 		Base:            x.history.Hash(plan.Base),
 		Candidates:      plan.Candidates,
 		Remaining:       plan.Remaining,
 		UnrunnableIsBad: plan.UnrunnableIsBad,
+		Failure:         x.last.failure,
+		Question:        x.last.current.inquiry.question,
+	}
+	if err := x.addFindings(ctx, &st); err != nil {
+		return st, err
 	}
 	if x.bounds.Moved && len(x.session.Old) > 0 {
 		st.Candidates = max(st.Candidates, x.session.Standing.Candidates)
@@ -97,39 +99,14 @@ func (x *Search) found(ctx context.Context, st *state.Standing, c *bisect.Conclu
 			return nil
 		}
 	}
-	culprit, err := x.culprit(ctx, c)
+	culprit, err := x.culprit(ctx, x.last.current)
 	if err != nil {
-		return fmt.Errorf("describe the culprit: %w", err)
+		return err
 	}
 	st.Status = state.Found
 	st.Remaining = 1
 	st.Culprit = culprit
-	st.Culprit.Repeats = c.Repeats
 	return nil
-}
-
-func (x *Search) culprit(ctx context.Context, c *bisect.Conclusion) (*state.Culprit, error) {
-	commits, err := x.repo.Commits(ctx, x.history.Hash(c.Culprit.Commit))
-	if err != nil {
-		return nil, err
-	}
-	info, history, tip := commits[0], x.history, x.bounds.Tip()
-	if tip != x.bounds.New {
-		history, err = revgraph.Read(ctx, x.repo, git.Range{Tips: []string{tip}, Hidden: info.Parents})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return &state.Culprit{
-		Commit:   info.Hash,
-		Subject:  info.Subject,
-		Author:   info.Author,
-		Date:     info.Date,
-		Parent:   x.history.Hash(c.Parent.Commit),
-		Onto:     x.history.Hash(c.Culprit.Onto),
-		Clash:    x.history.Hashes(c.Clash),
-		MergedBy: history.Hashes(history.Graph.MergedBy(history.Commit(info.Hash), history.Commit(tip))),
-	}, nil
 }
 
 func (x *Search) hasProbed(commit string) bool { return len(ledger.Read(x.session).On(commit)) > 0 }

@@ -135,7 +135,7 @@ func (x *search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, erro
 	return x.outcome.Plan, nil
 }
 
-func (x *search) Begin(probe bisect.Probe, _ int) (schedule.Job[*worktree], error) {
+func (x *search) Begin(_ context.Context, probe bisect.Probe, _ int) (schedule.Job[*worktree], error) {
 	return &job{search: x, probe: probe}, nil
 }
 

@@ -1,0 +1,255 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// A Sighting is what one run says about the failure that is looked for.
+type Sighting int
+
+// The sightings.
+const (
+	// Untestable code did not build, or was skipped for any reason that [Plain] knows.
+	Untestable Sighting = iota
+	Shows
+	Clear
+	// Absent and NoTurn are for a test that the commit lacks, and one that was not reached.
+	Absent
+	NoTurn
+	// Different is another failure, or the same one in other words.
+	Different
+)
+
+// comparedPasses is how many of the first passing runs, and of the last, tell which lines
+// of a failure's output are harmless.
+const comparedPasses = 3
+
+// exitSignals and a signal's number make the exit code of a process that it ended.
+const exitSignals = 128
+
+// A Target is the question "does this run show that failure?".
+type Target struct {
+	spec     state.Question
+	failures []*state.Probe
+	passing  *state.Probe
+	passes   []*state.Evidence
+	// showing holds the code on which some run showed the failure.
+	showing map[code]bool
+	isExact bool
+	// same remembers which signatures were found to be the failure's.
+	same map[string]bool
+}
+
+// A code is all that makes two runs tests of the same thing.
+type code struct{ commit, onto, variant, hunks, revert string }
+
+func codeOf(p *state.Probe) code { return code{p.Commit, p.Onto, p.Variant, p.Hunks, p.Revert} }
+
+// Asking returns the question that a session has stored, or [Plain] for none.
+func Asking(s *state.Session, spec *state.Question) Question {
+	if spec == nil {
+		return Plain
+	}
+	return NewTarget(s, *spec)
+}
+
+// NewTarget looks up the runs that a question names. It holds until the session changes.
+func NewTarget(s *state.Session, spec state.Question) *Target {
+	q := &Target{spec: spec, showing: map[code]bool{}, same: map[string]bool{}, isExact: !IsStatistical(s)}
+	for i := range s.Probes {
+		p := &s.Probes[i]
+		switch {
+		case p.Evidence == nil:
+		case slices.Contains(spec.Failures, p.Output):
+			q.failures = append(q.failures, p)
+		case p.Output == spec.Passing:
+			q.passing = p
+		case Plain.Answer(p).Verdict == bisect.Good && len(p.Evidence.Signature.Keys) > 0:
+			q.passes = append(q.passes, p.Evidence)
+		}
+	}
+	if n := len(q.passes); n > 2*comparedPasses {
+		q.passes = slices.Delete(q.passes, comparedPasses, n-comparedPasses)
+	}
+	for i := range s.Probes {
+		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
+			q.showing[codeOf(p)] = true
+		}
+	}
+	return q
+}
+
+// Passes returns the output of some runs that passed.
+func (q *Target) Passes() []*state.Evidence { return q.passes }
+
+// Sight says what a run shows. A run whose output was never read goes by how it ended.
+func (q *Target) Sight(p *state.Probe) Sighting {
+	plain := Plain.Answer(p)
+	switch {
+	case plain.Cause == state.Unrunnable && q.endsAlike(p):
+		return Shows
+	case plain.Verdict == bisect.Skip:
+		return Untestable
+	case p.Evidence == nil || len(q.failures) == 0:
+		return pick(plain.Verdict == bisect.Bad, Shows, Clear)
+	case q.spec.ByOutput:
+		return q.sightByOutput(p)
+	case len(q.spec.Tests) > 0:
+		return q.sightByTests(p, plain.Verdict == bisect.Bad)
+	case plain.Verdict == bisect.Good:
+		return Clear
+	case q.endsAlike(p) && q.printsAlike(p.Evidence):
+		return Shows
+	case q.isUnbuilt(p):
+		return Untestable
+	}
+	return Different
+}
+
+func pick(condition bool, yes, no Sighting) Sighting {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// isUnbuilt reports that a run did not build, in a search for something else. If the
+// failure is itself a build error, another one may be the same in other words.
+func (q *Target) isUnbuilt(p *state.Probe) bool {
+	target := q.failures[0].Evidence
+	return p.ExitCode != nil && !target.Unbuilt && failure.OtherBuildError(target, p.Evidence, q.passes)
+}
+
+// endsAlike compares exit codes and signals. A timeout has neither.
+func (q *Target) endsAlike(p *state.Probe) bool {
+	return slices.ContainsFunc(q.failures, func(f *state.Probe) bool {
+		if f.ExitCode == nil || p.ExitCode == nil {
+			return f.ExitCode == p.ExitCode
+		}
+		// Make hides a signal behind its own exit code. A shell gives it one of its own.
+		sameSignal := p.Evidence == nil || f.Evidence.Signal == p.Evidence.Signal || *p.ExitCode > exitSignals
+		return *f.ExitCode == *p.ExitCode && sameSignal
+	})
+}
+
+// printsAlike compares signatures. The output of a hang may end anywhere, so any will do.
+func (q *Target) printsAlike(e *state.Evidence) bool {
+	key := string(e.Signature.Keys)
+	same, known := q.same[key]
+	if !known {
+		same = slices.ContainsFunc(q.failures, func(f *state.Probe) bool {
+			return f.ExitCode == nil || failure.Same(f.Evidence, e, q.passes)
+		})
+		q.same[key] = same
+	}
+	return same
+}
+
+func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
+	var statuses []failure.Status
+	for _, test := range q.spec.Tests {
+		statuses = append(statuses, failure.StatusOf(p.Evidence, test))
+	}
+	has := func(status failure.Status) bool { return slices.Contains(statuses, status) }
+	switch {
+	case has(failure.Failed):
+		// A check that succeeds has forgiven the test, or retried it.
+		return pick(failed, Shows, Clear)
+	case has(failure.Passed):
+		return Clear
+	case failed && p.ExitCode != nil && p.Evidence.Unbuilt:
+		return Untestable
+	case has(failure.Absent) && !has(failure.NotReached):
+		return Absent
+	}
+	return pick(failed, NoTurn, Clear)
+}
+
+// sightByOutput takes a run for that of the end whose output is nearer.
+func (q *Target) sightByOutput(p *state.Probe) Sighting {
+	distance := func(end *state.Probe) float64 {
+		d := failure.OutputDistance(end.Evidence, p.Evidence)
+		if *cmp.Or(end.ExitCode, new(-1)) != *cmp.Or(p.ExitCode, new(-1)) {
+			d++
+		}
+		return d
+	}
+	toBad := distance(q.failures[0])
+	switch {
+	case toBad == 0:
+		return Shows
+	case q.passing != nil && distance(q.passing) == 0:
+		return Clear
+	case q.isUnbuilt(p):
+		return Untestable
+	case q.passing == nil || distance(q.passing) < toBad:
+		return Clear
+	case distance(q.passing) > toBad:
+		return Shows
+	}
+	return Different
+}
+
+// Answer implements [Question].
+func (q *Target) Answer(p *state.Probe) Answer {
+	plain := Plain.Answer(p)
+	sighting := q.Sight(p)
+	switch {
+	case sighting == Shows:
+		return Answer{Verdict: bisect.Bad, Cause: plain.Cause, Why: plain.Why}
+	case sighting == Clear && plain.Verdict == bisect.Bad && !q.spec.ByOutput:
+		return Answer{Verdict: bisect.Good, Why: "only other tests fail"}
+	case sighting == Clear:
+		return Answer{Verdict: bisect.Good}
+	case sighting == Untestable && plain.Verdict == bisect.Skip:
+		return plain
+	case sighting == Untestable:
+		return Answer{Verdict: bisect.Skip, Cause: state.BuildFailed, Why: "does not build"}
+	}
+
+	answer := Answer{Verdict: bisect.Skip, Cause: state.NotRun, Why: q.whyNot(sighting)}
+	if sighting == Different {
+		answer.Cause = state.Different
+	}
+	// Code that has shown the failure may fail in other words the next time. It never passes.
+	hasShown := q.showing[codeOf(p)]
+	switch {
+	case sighting == Different && (q.spec.Others == state.OthersFail || hasShown && q.isExact):
+		return Answer{Verdict: bisect.Bad, Why: answer.Why}
+	case hasShown:
+		return answer
+	case q.spec.Others == state.OthersPass, sighting == Absent && q.spec.AbsentPasses:
+		return Answer{Verdict: bisect.Good, Why: answer.Why}
+	}
+	return answer
+}
+
+func (q *Target) whyNot(sighting Sighting) string {
+	switch {
+	case sighting == Absent:
+		return "lacks the test"
+	case sighting == NoTurn:
+		return "fails before the test"
+	case q.spec.ByOutput:
+		return "prints something else"
+	}
+	return "fails in another way"
+}
+
+// Explains is the question for the parts of a culprit. Half a patch that fails in another
+// way says nothing. But a revert that does has a second cause, which need not look like
+// the first.
+type Explains struct{ Of Question }
+
+func (q Explains) Answer(p *state.Probe) Answer {
+	answer := q.Of.Answer(p)
+	if answer.Cause == state.Different && p.Revert != "" {
+		return Answer{Verdict: bisect.Bad, Why: answer.Why}
+	}
+	return answer
+}

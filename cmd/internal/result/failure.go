@@ -1,0 +1,176 @@
+package result
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// shownTests is how many tests one line names.
+const shownTests = 3
+
+// A Failure is what the search looks for, as the end that fails showed it.
+type Failure struct {
+	Commit string `json:"commit"`
+	// Tests names the failing tests that are followed, and At is where the first one is.
+	Tests []string `json:"tests"`
+	At    string   `json:"at,omitempty"`
+	// ExitCode is nil for a timeout.
+	ExitCode *int   `json:"exit_code,omitempty"`
+	Signal   string `json:"signal,omitempty"`
+	// Lines show the assertion, the error or the crash.
+	Lines []string `json:"lines"`
+
+	// These tests were set aside: they fail on the good end too, they come and go, or their
+	// search gave no culprit.
+	AlreadyFailing []string `json:"already_failing,omitempty"`
+	Flaky          []string `json:"flaky,omitempty"`
+	Unresolved     []string `json:"unresolved,omitempty"`
+
+	// Summary says in a few words what it is.
+	Summary string `json:"summary"`
+}
+
+func failureOf(s *state.Session, runs ledger.Runs) *Failure {
+	stored := s.Standing.Failure
+	if stored == nil {
+		return nil
+	}
+	run, ok := runs.Named(stored.Run)
+	if !ok || run.Facts.Evidence == nil {
+		return nil
+	}
+	e := run.Facts.Evidence
+	f := &Failure{
+		Commit:         run.Commit,
+		Tests:          append([]string{}, stored.Tests...),
+		ExitCode:       run.Facts.ExitCode,
+		Signal:         e.Signal,
+		Lines:          append([]string{}, linesOf(e, stored.Tests)...),
+		AlreadyFailing: stored.AlreadyFailing,
+		Flaky:          stored.Flaky,
+		Unresolved:     stored.Unresolved,
+	}
+	if tests := testsNamed(e, stored.Tests); len(tests) > 0 {
+		f.At = tests[0].At
+	}
+	f.Summary = f.summary(&s.Settings, e)
+	return f
+}
+
+func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
+	ending := "a timeout"
+	switch {
+	case f.Signal != "":
+		ending = "a crash with " + f.Signal
+	case f.ExitCode != nil:
+		ending = fmt.Sprintf("exit code %d", *f.ExitCode)
+	}
+	telling := failure.Telling(e, nil)
+	switch {
+	case t.BadIf != "":
+		return "a failure that matches " + t.BadIf
+	case t.AnyFailure:
+		return "any failure"
+	case t.OutputChanges:
+		return "a change in the output"
+	case len(f.Tests) == 1 && f.At != "":
+		return fmt.Sprintf("%s (%s)", f.Tests[0], f.At)
+	case len(f.Tests) > 0:
+		return TestList(f.Tests)
+	case len(telling) > 0 && f.ExitCode != nil:
+		return fmt.Sprintf("%s (%s)", strings.TrimSpace(telling[0]), ending)
+	}
+	return ending
+}
+
+// TestList names the first few tests, and counts the rest.
+func TestList(names []string) string {
+	list := strings.Join(names[:min(len(names), shownTests)], ", ")
+	if len(names) > shownTests {
+		list += " and " + text.Number(len(names)-shownTests) + " more"
+	}
+	return list
+}
+
+// testsNamed returns those of a run's failing tests that have one of the names.
+func testsNamed(e *state.Evidence, names []string) []state.Test {
+	return slices.DeleteFunc(slices.Clone(e.Failed), func(test state.Test) bool { return !slices.Contains(names, test.String()) })
+}
+
+// linesOf returns what shows a run's failure, without the tests that are not named.
+func linesOf(e *state.Evidence, names []string) []string {
+	if tests := testsNamed(e, names); len(tests) > 0 {
+		return failure.ExcerptOf(tests)
+	}
+	return e.Lines
+}
+
+// culpritsOf returns the culprits that are proven so far, oldest first.
+func culpritsOf(s *state.Session, runs ledger.Runs) []*Culprit {
+	st := &s.Standing
+	var culprits []*Culprit
+	for _, found := range st.Findings {
+		c := &Culprit{Culprit: found.Culprit, Proof: &Proof{Culprit: found.OnCulprit, Parent: found.OnParent}}
+		if run, ok := runs.Named(found.Run); ok && run.Facts.Evidence != nil {
+			c.Lines = linesOf(run.Facts.Evidence, c.Tests)
+		}
+		culprits = append(culprits, c)
+	}
+	if len(culprits) == 0 && st.Culprit != nil {
+		culprits = []*Culprit{{Culprit: *st.Culprit}}
+		if s.Settings.HasCheck() {
+			culprits[0].Proof = proofOf(st.Culprit, runs)
+		}
+	}
+	return culprits
+}
+
+// otherFailures says what to do about the failures that the search did not follow.
+func (d description) otherFailures() {
+	f := d.result.Failure
+	if f == nil || d.session.Standing.Status != state.Found {
+		return
+	}
+	if len(f.Unresolved) > 0 {
+		d.try("no culprit was found for some tests; to follow one", d.resume(advice.Set("test", f.Unresolved[0])))
+	}
+	if len(f.Flaky) > 0 {
+		d.try("some tests come and go; to follow one", d.resume(advice.Set("test", f.Flaky[0]), advice.Switch("flaky")))
+	}
+}
+
+// wrongFailure covers the endings that come from how the ends fail, and reports whether the
+// search had one of them.
+func (d description) wrongFailure(ctx context.Context) bool {
+	st, t := &d.session.Standing, d.settings
+	witness, hasRun := d.runs.Counting().On(st.Witness).Last()
+	switch {
+	case !hasRun || witness.Facts.Evidence == nil:
+		return false
+	case t.OutputChanges && st.Reason == string(bisect.NoChange) && st.Rates == nil:
+		d.message("The check prints the same on both ends, apart from times, paths and addresses.")
+	case t.Test != "" && st.Failure == nil && witness.Verdict == bisect.Bad && st.Reason == string(bisect.BadIsGood):
+		d.message("The check fails on %s, but no test named %s does.", d.nameWithHash(st.Witness), t.Test)
+		if failed := witness.Facts.Evidence.Failed; len(failed) > 0 {
+			d.try("to follow one that does", d.resume(advice.Set("test", failed[0].String())))
+		} else {
+			d.try("its output names no failing test; to follow the failure as it is", d.resume(advice.Set("test", "")))
+		}
+	case st.Failure != nil && witness.Facts.Cause == state.Unrunnable && st.Reason == string(bisect.NoGoodCommit):
+		d.message("The check cannot start on %s, nor on %s.", endName(d.session.New), text.Short(st.Witness))
+		d.brokenCheck(ctx)
+		d.say("if it did start once, name that commit as the good end")
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,101 @@
+package search
+
+import (
+	"context"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// untrimmedRuns is how many runs may keep their lists of passing tests while it is not
+// known which tests matter.
+const untrimmedRuns = 64
+
+// Plan implements [probe.Task].
+func (x *Search) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
+	if x.baseIsNew() {
+		return bisect.Plan{}, nil
+	}
+	x.slots = slots
+	last, err := x.play(ctx)
+	if err != nil {
+		return bisect.Plan{}, err
+	}
+	plan := &last.current.plan
+	// A strategy takes every running probe for one of its own.
+	for _, s := range slots {
+		if p := s.Running; p != nil && x.running[s.ID] != last.current.inquiry.nameFor(x.history.Hash(p.Commit), p.Purpose) {
+			plan.Cancel = append(plan.Cancel, s.ID)
+		}
+	}
+	x.last = last
+	return *plan, nil
+}
+
+// Order implements [probe.Task].
+func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
+	code := worktree.Probe{Commit: x.history.Hash(p.Commit), Onto: x.history.Hash(p.Onto)}
+	code.NoteReads = x.notesReads(code.Commit)
+	name, err := x.Alter(ctx, &code, p.Purpose)
+	if !p.Elsewhere {
+		x.running[slot+1] = name
+	}
+	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
+	complete := func(facts *state.Probe) {
+		facts.Variant = name
+		x.slim(facts)
+		if facts.Cached && isRepeat {
+			x.note("The output shows a cached test result, so repeated runs prove nothing. " +
+				"Turn the cache off, as with go test -count=1.")
+		}
+	}
+	return probe.Order{Code: code, Complete: complete}, err
+}
+
+// Alter changes a probe as the variant of the last plan asks, and returns the name for its
+// run. After a search has ended, that is the variant with which the first culprit was proven.
+func (x *Search) Alter(ctx context.Context, code *worktree.Probe, purpose bisect.Purpose) (string, error) {
+	q := x.last.current.inquiry
+	name := q.nameFor(code.Commit, purpose)
+	if name == "" {
+		return "", nil
+	}
+	return name, q.variant.alter(ctx, code)
+}
+
+// slim drops what no question will ask of a run, as every save writes all runs.
+func (x *Search) slim(facts *state.Probe) {
+	e := facts.Evidence
+	if e == nil || !x.followsFailure() {
+		facts.Evidence = nil
+		return
+	}
+	runs := ledger.Ask(x.session, ledger.Plain)
+	if !x.session.Settings.OutputChanges {
+		e.Sketch = state.Sketch{}
+		if ledger.Plain.Answer(facts).Verdict == bisect.Good {
+			e.Lines = nil
+			if len(runs) > untrimmedRuns {
+				e.Signature = state.Signature{}
+			}
+		}
+	}
+	if x.last.failure == nil && len(runs) < untrimmedRuns && facts.Commit != x.failingEnd() {
+		return
+	}
+	var failing []state.Test
+	seen := map[string]bool{}
+	for _, r := range runs.Where(func(r ledger.Run) bool { return r.Facts.Evidence != nil }) {
+		for _, test := range r.Facts.Evidence.Failed {
+			if !seen[test.ID()] {
+				seen[test.ID()] = true
+				failing = append(failing, test)
+			}
+		}
+	}
+	failure.Trim(e, failing)
+}

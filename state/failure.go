@@ -1,0 +1,60 @@
+package state
+
+// A Question says what a run must show to be bad. Runs are named by their Output.
+type Question struct {
+	// Failures are runs that show the failure. If Tests is set, the failure is that one
+	// of those fails. Otherwise it is how these runs ended and what they printed.
+	Failures []string `json:"failures"`
+	Tests    []Test   `json:"tests,omitempty"`
+	// ByOutput makes the whole output the question. It is then compared with that of
+	// Failures, and with that of the run Passing if there is one.
+	ByOutput bool   `json:"by_output,omitempty"`
+	Passing  string `json:"passing,omitempty"`
+
+	// Others says what a run is that neither shows the failure nor passes.
+	Others Others `json:"others,omitempty"`
+	// AbsentPasses says that a commit which lacks the test is good.
+	AbsentPasses bool `json:"absent_passes,omitempty"`
+}
+
+// Others is how a [Question] takes failures that are not its own. The zero value skips them.
+type Others string
+
+// The other ways to take them.
+const (
+	// OthersPass looks for where the failure first shows, whatever came before it.
+	OthersPass Others = "pass"
+	// OthersFail looks for where passing ends.
+	OthersFail Others = "fail"
+)
+
+// A Failure is what a search looks for.
+type Failure struct {
+	// Run is the Output of the run that showed it on the end that fails.
+	Run string `json:"run"`
+	// Tests names the failing tests that are followed.
+	Tests []string `json:"tests,omitempty"`
+	// These name the tests that were set aside: because they fail on the other end too,
+	// because they come and go, or because their search gave no culprit.
+	AlreadyFailing []string `json:"already_failing,omitempty"`
+	Flaky          []string `json:"flaky,omitempty"`
+	Unresolved     []string `json:"unresolved,omitempty"`
+}
+
+// A Finding is a culprit with the runs that prove it.
+type Finding struct {
+	Culprit Culprit `json:"culprit"`
+	// OnCulprit and OnParent count the runs that show its failure.
+	OnCulprit Rate `json:"on_culprit"`
+	OnParent  Rate `json:"on_parent"`
+	// Run is the Output of the last of those.
+	Run string `json:"run,omitempty"`
+}
+
+// Causes that only a [Question] gives.
+const (
+	// Different is a failure other than the one that is looked for.
+	Different Cause = "different"
+	// NotRun is a run in which the test that is looked for was absent, or had no turn.
+	NotRun Cause = "not-run"
+)
