@@ -139,8 +139,10 @@ func (r *reader) announces(p piece) bool {
 	}
 	last := r.notes[len(r.notes)-1]
 	first, rest, _ := strings.Cut(strings.TrimSpace(p.unwrapped()), " ")
-	// On a line of its own, it may name more commits than the note does.
-	namesMore := p.beginsLine() && rest != ""
+	// On a line of its own, it may name more commits than the note does. Other words are
+	// a remark.
+	second, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	namesMore := p.beginsLine() && hash.MatchString(second)
 	return p.is(last.verb) && strings.EqualFold(first, last.noted) && !namesMore
 }
 
@@ -151,10 +153,12 @@ func (r *reader) isVerdict(p piece, args []string) bool {
 	namesHash := len(args) > 0 && hash.MatchString(strings.TrimRight(args[0], ".,?!"))
 	// While a note waits for its verdict, this may be its subject, wrapped.
 	namesOne := isTerm && len(args) <= 1 && r.started && len(r.notes) == 0
-	if p.beginsLine() && (!r.prose || namesHash || namesOne) {
+	isWord := func(arg string) bool { return !hash.MatchString(arg) }
+	onlyHashes := r.started && len(args) > 0 && !slices.ContainsFunc(args, isWord)
+	if p.beginsLine() && (!r.prose || onlyHashes || namesOne) {
 		return true
 	}
-	if namesHash || isTerm && p.beginsLine() {
+	if isTerm && (namesHash || p.beginsLine()) {
 		r.log.Unread = append(r.log.Unread, p.line)
 	}
 	return false

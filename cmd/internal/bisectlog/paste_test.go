@@ -115,6 +115,8 @@ func TestOnlyVerdictsAreVerdicts(t *testing.T) {
 		{content: start + "git bisect skip \\\n  a b\n", want: "skip a skip b"},
 		{content: start + "Maybe git bisect bad 1234567 next?\n", unread: []int{2}},
 		{content: start + "It went on:\n# good: [1234567] and here the mail was cut\n", unread: []int{3}},
+		{content: "Hi,\ngit bisect blames 1234567 for it:\n" + start},
+		{content: start + "# bad: [1234567] One\ngit bisect bad 1234567 <-- (hangs)\n", want: "bad 1234567"},
 		{content: start + "Sadly,\ngit bisect skip did not help\n", unread: []int{3}},
 	} {
 		log, err := Parse([]byte(c.content))

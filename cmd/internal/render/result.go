@@ -6,6 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -74,24 +75,24 @@ func (p *page) open() {
 		if r.Next.Path != "" {
 			p.line("  in %s", text.Line(r.Next.Path))
 		}
-		old, next := "good", "bad"
-		if r.FindFix {
-			old, next = "old", "new"
+		before, after := ledger.Terms(&r.Settings)
+		verdict := "git culprit " + before + "|" + after + "|skip"
+		if r.Settings.NoCheckout {
+			p.next(verdict, "git show BISECT_HEAD")
+		} else {
+			p.next(verdict, `cd "$(git culprit path)"`)
 		}
-		if t := r.Settings; t.TermOld != "" && t.TermNew != "" {
-			old, next = t.TermOld, t.TermNew
-		}
-		p.next("git culprit "+old+"|"+next+"|skip", `cd "$(git culprit path)"`)
 	}
 	p.WriteString(p.Hints(r.Hints))
 }
 
+// next offers commands. A terminal gets each on a line of its own, to be copied whole.
 func (p *page) next(commands ...string) {
-	line := strings.Join(commands, "    ")
-	if p.Width > 0 && len("Next: ")+len(line) >= p.Width {
-		line = strings.Join(commands, "\n      ")
+	separator := "    "
+	if p.Width > 0 {
+		separator = "\n      "
 	}
-	p.line("Next: %s", line)
+	p.line("Next: %s", strings.Join(commands, separator))
 }
 
 func (p *page) unfound() {
