@@ -119,6 +119,8 @@ type Probe struct {
 	Variant string `json:"variant,omitempty" since:"2"`
 	// Cached says that the output shows a test result from a cache.
 	Cached bool `json:"cached,omitempty"`
+	// Borrowed says why the commit ran with dependencies other than its own, if it did.
+	Borrowed string `json:"borrowed,omitempty" since:"2"`
 
 	// Slot counts from 0, and After is its worktree's last good or bad before.
 	Slot  int    `json:"slot,omitempty"`

@@ -10,6 +10,13 @@ type Settings struct {
 	Check   string   `json:"check,omitempty"`
 	Build   string   `json:"build,omitempty"`
 
+	Setup    string   `json:"setup,omitempty" since:"2"`
+	SetupIf  []string `json:"setup_if,omitempty" since:"2"`
+	NoSetup  bool     `json:"no_setup,omitempty" since:"2"`
+	SamePath bool     `json:"same_path,omitempty" since:"2"`
+	// NeverSamePath says that the user turned SamePath off, so nothing may turn it on.
+	NeverSamePath bool `json:"never_same_path,omitempty" since:"2"`
+
 	Timeout      time.Duration `json:"timeout_ns,omitempty"`
 	BuildTimeout time.Duration `json:"build_timeout_ns,omitempty"`
 	OnTimeout    string        `json:"on_timeout,omitempty"`

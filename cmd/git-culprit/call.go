@@ -124,6 +124,7 @@ func (c *call) prepare(ctx context.Context) (req engine.Request, configErr, err 
 	}
 	c.progress = render.NewProgress(c.err, c.style(c.err), c.display.Quiet, c.display.Verbose)
 	c.engine.Observer = c.progress
+	c.engine.Announce = func(line string) { fmt.Fprintln(c.err, line) }
 	return req, configErr, nil
 }
 

@@ -114,6 +114,25 @@ var Options = []*Option{
 		toProbes: func(to *worktree.Check, from *state.Settings) { to.Build = from.Build },
 	},
 	{
+		Name: "setup", Arg: "string", Powerful: true, Voids: VoidsAll,
+		Usage: "a shell command that installs dependencies; run again when a lockfile differs",
+		value: str(func(c *Config) *string { return &c.Setup }, nil),
+	},
+	{
+		Name: "setup-if", Arg: "pathspec", Voids: VoidsAll, locate: Place.pathspec,
+		Usage: "run the set-up again when these files differ, in place of the lockfiles",
+		value: list(func(c *Config) *[]string { return &c.SetupIf }),
+	},
+	{
+		Name: "no-setup", Default: "false", Voids: VoidsAll, Usage: "lend, install and build nothing unasked",
+		value: toggle(func(c *Config) *bool { return &c.NoSetup }),
+	},
+	{
+		Name: "same-path", Voids: VoidsAll, Usage: "show each probe at your checkout's own path, with your ignored files (Linux)",
+		value:    tristate(func(c *Config) *bool { return &c.SamePath }, func(c *Config) *bool { return &c.NeverSamePath }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.SamePath = from.SamePath },
+	},
+	{
 		Name: "timeout", Arg: "duration", Default: "300s", Voids: VoidsTimeouts, Usage: "limit for one run of the check, such as 90, 90s or 5m; 0 for none",
 		value:    duration(func(c *Config) *time.Duration { return &c.Timeout }),
 		toProbes: func(to *worktree.Check, from *state.Settings) { to.Timeout = from.Timeout },

@@ -131,6 +131,9 @@ func (s *Sources) Resolve(given Given, useDefaultCheck bool) (*Resolved, error) 
 
 	r.Winners = r.OfCheck.over(background)
 	r.Winners.Apply(&r.Config)
+	if _, flagged := given.Flags.Get("setup"); r.NoSetup && !flagged {
+		r.Setup = ""
+	}
 	if a, _ := r.Winners.Get("confirm"); a.Source == "default" {
 		r.ConfirmGiven = false
 	}

@@ -20,17 +20,20 @@ const timeoutVariable = "CULPRIT_CHECK_TIMEOUT_SECONDS"
 type Sources struct {
 	// Warnings name what was ignored, and why.
 	Warnings []string
+	// Refused holds what the repository asked for and did not get.
+	Refused []Assignment
 
-	at     Place
-	layers []Layer          // strongest first
-	checks map[string]Layer // by name in lower case
+	at        Place
+	commonDir string
+	layers    []Layer          // strongest first
+	checks    map[string]Layer // by name in lower case
 }
 
 // Load reads the environment, git config and the TOML files. Paths in them start
 // at the top of the checkout.
 func Load(ctx context.Context, repo *git.Repo, at Place) (*Sources, error) {
 	at.Prefix = ""
-	s := &Sources{at: at, checks: map[string]Layer{}}
+	s := &Sources{at: at, commonDir: repo.CommonDir, checks: map[string]Layer{}}
 	if v := os.Getenv(timeoutVariable); v != "" {
 		if a, err := Assign(Find("timeout"), []string{v}, at, timeoutVariable); err != nil {
 			s.Warnings = append(s.Warnings, err.Error()+"; it is ignored")

@@ -92,8 +92,11 @@ func (s *Sources) addTOML(path string, inRepository bool) error {
 		if _, twice := found[check].Get(a.Option.Name); twice {
 			return fmt.Errorf("%s: key %q is set twice, in different spellings", path, key)
 		}
-		if a.FromRepository = inRepository; inRepository && a.Option.Personal {
-			s.Warnings = append(s.Warnings, a.Source+" is ignored: a repository may not set it; use a flag or your own configuration")
+		a.FromRepository = inRepository
+		if refusal := s.refusal(a); inRepository && refusal != nil {
+			warning := fmt.Sprintf("%s is ignored: %v; use a flag or your own configuration", a.Source, refusal)
+			s.Warnings = append(s.Warnings, warning)
+			s.Refused = append(s.Refused, a)
 			continue
 		}
 		found[check] = append(found[check], a)

@@ -17,6 +17,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
@@ -38,6 +39,11 @@ type Engine struct {
 	// Admit, if set, may refuse a session before it takes files from its checkout or
 	// runs anything. It sees the very settings that would be used.
 	Admit func(s *state.Session, checkout string) error
+	// Limits bound what sessions do unasked, and which files they take.
+	Limits project.Limits
+	// Announce, if set, shows a command that the repository has chosen. Unlike progress,
+	// nothing in the repository can silence it.
+	Announce func(line string)
 
 	repo  *git.Repo
 	store *state.Store
@@ -95,6 +101,9 @@ func (e *Engine) admit(ctx context.Context, s *state.Session) error {
 		if err := e.Admit(s, places.Checkout(e.repo, s)); err != nil {
 			return err
 		}
+	}
+	if err := probe.CheckSetup(ctx, s); err != nil {
+		return err
 	}
 	return probe.CheckRemote(ctx, e.repo, s)
 }

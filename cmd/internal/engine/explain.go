@@ -35,6 +35,7 @@ func (e *Engine) Explain(ctx context.Context, req Request) (*result.Result, erro
 	if err := d.resume(ctx, req, resolved); err != nil {
 		return nil, err
 	}
+	d.showCommands(resolved)
 	d.session.Settings.Explain = true
 	return d.run(ctx, 0)
 }

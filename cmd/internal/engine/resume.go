@@ -109,7 +109,7 @@ func (d *driver) applyFlags(req Request, r *config.Resolved) config.Voids {
 // renewInputs takes the carried files anew, after the options for them have changed.
 func (d *driver) renewInputs(ctx context.Context, hasProbed bool) error {
 	s := d.session
-	captured, err := inputs.Capture(ctx, d.repo, s)
+	captured, err := d.engine.capture(ctx, s)
 	if err != nil {
 		return err
 	}

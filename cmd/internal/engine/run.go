@@ -8,6 +8,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // ErrNoCheck is returned when probes are to run and nothing says what.
@@ -36,6 +37,7 @@ func (e *Engine) Run(ctx context.Context, req Request, limit int) (*result.Resul
 			return nil, err
 		}
 	}
+	d.showCommands(resolved)
 	return d.run(ctx, limit)
 }
 
@@ -89,12 +91,19 @@ func (d *driver) run(ctx context.Context, limit int) (*result.Result, error) {
 
 func (d *driver) probeAll(ctx context.Context, limit int) error {
 	s := d.session
+	d.prober.Limits = d.engine.Limits
 	if err := d.update(ctx); err != nil {
 		return err
 	}
 	d.observer.Began(result.Summary(d.repo, s))
 	d.hasBegun = true
 	d.announce()
+	if s.Standing.Status == state.Open {
+		if err := d.prober.PlanSetup(ctx); err != nil {
+			return err
+		}
+		d.search.Configure()
+	}
 	if err := d.searchOn(ctx, limit); err != nil {
 		return err
 	}

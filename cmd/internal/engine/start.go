@@ -69,6 +69,10 @@ func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Sessi
 		return nil, err
 	}
 	defer d.close()
+	d.showCommands(resolved)
+	if err := e.store.Save(s); err != nil {
+		return nil, err
+	}
 	return d.rest(ctx)
 }
 
@@ -133,7 +137,7 @@ func (e *Engine) prepare(ctx context.Context, s *state.Session) (*inputs.Capture
 	if err := e.admit(ctx, s); err != nil {
 		return nil, err
 	}
-	return inputs.Capture(ctx, e.repo, s)
+	return e.capture(ctx, s)
 }
 
 // create stores a prepared session. If that fails, nothing of it is left.

@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -52,7 +52,8 @@ func (c *Captured) findNamedFiles(ctx context.Context) error {
 // them that are run.
 func (c *Captured) pathsInCommands() (names, scripts []string) {
 	t, subdir := &c.session.Settings, c.session.Subdir
-	for _, w := range slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build)) {
+	words := slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build), scriptWords(t.Setup))
+	for _, w := range words {
 		arg, _, _ := strings.Cut(w.text, "::") // as pytest names a test
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			arg = value
@@ -93,7 +94,7 @@ func (c *Captured) findScript(ctx context.Context, name string) error {
 	s, inCheckout := c.session, hasSource(c.root, name)
 	inNew, err := c.repo.File(ctx, s.New.Commit, name)
 	switch {
-	case err != nil || inNew != nil && isCompiled(inNew.Content):
+	case err != nil || inNew != nil && project.Compiled(inNew.Content):
 		return err
 	case inNew != nil && inCheckout:
 		c.scripts[name] = nil
@@ -128,16 +129,7 @@ func hasSource(root, name string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 512))
-	return !isCompiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
-}
-
-// compiledMarks start programs and libraries: ELF, Mach-O, Java, WebAssembly, ar and PE.
-var compiledMarks = []string{
-	"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
-}
-
-func isCompiled(head []byte) bool {
-	return slices.ContainsFunc(compiledMarks, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) })
+	return !project.Compiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
 }
 
 // Programs returns the paths in the checkout that a session's check or build may run.

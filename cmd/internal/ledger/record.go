@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -36,6 +37,7 @@ func Facts(t *state.Settings, r worktree.Result) state.Probe {
 	if r.Read != nil {
 		p.Read = r.Read.Paths
 	}
+	p.Borrowed = r.Borrowed
 	if hasExitCode(r) {
 		p.ExitCode = &r.ExitCode
 	}
@@ -61,7 +63,7 @@ func causeOf(t *state.Settings, r worktree.Result, matches, measured bool) (stat
 	case r.Outcome == worktree.Unfit:
 		return state.Conflict, r.Why
 	case r.Outcome == worktree.BuildFailed:
-		return state.BuildFailed, "the build failed"
+		return state.BuildFailed, cmp.Or(r.Why, "the build failed")
 	case r.Outcome == worktree.BuildTimedOut:
 		return state.BuildTimeout, fmt.Sprintf("the build timed out after %v", t.BuildTimeout)
 	case r.Outcome == worktree.TimedOut:

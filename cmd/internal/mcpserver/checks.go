@@ -28,6 +28,7 @@ type configuredCheck struct {
 	Default        bool   `json:"default,omitempty" jsonschema:"It is used when start_bisect is given no check."`
 	Exec           string `json:"exec"`
 	Build          string `json:"build,omitempty"`
+	Setup          string `json:"setup,omitempty"`
 	Source         string `json:"source"`
 	FromRepository bool   `json:"from_repository,omitempty" jsonschema:"A file in the checkout says what it runs, and not the user's own configuration."`
 }
@@ -85,9 +86,11 @@ func configuredChecks(sources *config.Sources) (checks []configuredCheck, proble
 		case r.HasCheck():
 			exec, _ := r.Winners.Get("exec")
 			build, _ := r.Winners.Get("build")
+			setup, _ := r.Winners.Get("setup")
 			checks = append(checks, configuredCheck{
-				Name: name, Default: strings.EqualFold(name, fallback), Exec: clip(r.Exec, maxCommandBytes), Build: clip(r.Build, maxCommandBytes),
-				Source: exec.Source, FromRepository: exec.FromRepository || build.FromRepository,
+				Setup: clip(r.Setup, maxCommandBytes),
+				Name:  name, Default: strings.EqualFold(name, fallback), Exec: clip(r.Exec, maxCommandBytes), Build: clip(r.Build, maxCommandBytes),
+				Source: exec.Source, FromRepository: exec.FromRepository || build.FromRepository || setup.FromRepository,
 			})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -29,15 +28,18 @@ type question struct{ message, seal string }
 
 func (*question) Error() string { return "the user has not confirmed the session's commands" }
 
-func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string) error {
+func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string, unasked []string) error {
 	var powers strings.Builder
 	for _, p := range config.Powers(&s.Settings) {
 		if p.Option == "command" && len(p.Values) > 0 {
 			p.Values = []string{text.Quote(p.Values...)}
 		}
 		for _, value := range p.Values {
-			fmt.Fprintf(&powers, "\n%s: %s", argumentName(p.Option), visible(value))
+			fmt.Fprintf(&powers, "\n%s: %s", argumentName(p.Option), config.Visible(value))
 		}
+	}
+	for _, command := range unasked {
+		fmt.Fprintf(&powers, "\nautomatic set-up: %s", config.Visible(command))
 	}
 	if powers.Len() == 0 {
 		return nil
@@ -47,22 +49,13 @@ func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string) err
 		older = append(older, text.Short(end.Commit))
 	}
 	message := fmt.Sprintf("Let git-culprit run this, as you, on commits of %s from %s to %s?\n%s",
-		visible(cmp.Or(filepath.Join(checkout, s.Subdir), "a bare repository")), cmp.Or(strings.Join(older, ", "), "the first"), text.Short(s.New.Commit), &powers)
+		config.Visible(cmp.Or(filepath.Join(checkout, s.Subdir), "a bare repository")), cmp.Or(strings.Join(older, ", "), "the first"), text.Short(s.New.Commit), &powers)
 	seal := fmt.Sprintf("%x", sha256.Sum256([]byte(g.salt+s.New.Commit+message)))
 	if earlier, _ := g.confirmed.Load(s.ID); earlier != seal && c.accepted != seal {
 		return &question{message: message, seal: seal}
 	}
 	g.confirmed.Store(s.ID, seal)
 	return nil
-}
-
-// visible spells out line breaks and unprintable characters, with which a value
-// could hide a part of itself or pass for another line of the question.
-func visible(value string) string {
-	if strings.ContainsFunc(value, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return "(with escapes) " + strconv.Quote(value)
-	}
-	return value
 }
 
 func (q *question) ask(ctx context.Context) *mcp.CallToolResult {

@@ -9,6 +9,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -51,6 +52,14 @@ type guard struct {
 	confirmed sync.Map
 }
 
+// limits cover what a session does beyond its settings.
+func (g *guard) limits() project.Limits {
+	return project.Limits{
+		NoCommands: g.policy == Named,
+		Confine:    func(path string) error { return g.roots.confine("the target of", path) },
+	}
+}
+
 // An admission is an [engine.Engine.Admit].
 type admission func(s *state.Session, checkout string) error
 
@@ -76,7 +85,11 @@ func (g *guard) admission(ctx context.Context, c *call, e *engine.Engine) admiss
 		case Any:
 			return nil
 		case Ask:
-			return g.requireConfirmed(c, s, checkout)
+			unasked, err := e.Unasked(ctx, s)
+			if err != nil {
+				return err
+			}
+			return g.requireConfirmed(c, s, checkout, unasked)
 		default:
 			return requireConfigured(ctx, e, &s.Settings)
 		}

@@ -48,21 +48,11 @@ func absolute(name string) (string, error) {
 	return filepath.Abs(name)
 }
 
-// resolve follows the links in a path whose end need not exist yet. It fails for a
-// link that leads nowhere, as there is no telling where a write would go.
-func resolve(path string) (string, error) {
-	if _, err := os.Lstat(path); err == nil || filepath.Dir(path) == path {
-		return filepath.EvalSymlinks(path)
-	}
-	dir, err := resolve(filepath.Dir(path))
-	return filepath.Join(dir, filepath.Base(path)), err
-}
-
 func (r roots) hold(path string) bool {
 	if len(r) == 0 {
 		return true
 	}
-	path, err := resolve(path)
+	path, err := config.FollowLinks(path)
 	return err == nil && slices.ContainsFunc(r, func(root string) bool {
 		rel, err := filepath.Rel(root, path)
 		return err == nil && filepath.IsLocal(rel)
@@ -96,4 +86,12 @@ func (r roots) confineSettings(t *state.Settings, checkout string) error {
 		}
 	}
 	return err
+}
+
+// confineRefused turns away a repository whose own file reaches outside the roots. The
+// command line only warns of that, but here no person may be reading.
+func (r roots) confineRefused(sources *config.Sources, checkout string) error {
+	var asked config.Config
+	config.Layer(sources.Refused).Apply(&asked)
+	return r.confineSettings(&asked.Settings, checkout)
 }

@@ -44,6 +44,9 @@ func (s *service) startBisect() server.ServerTool {
 		if req.Sources, err = w.Sources(ctx); err != nil {
 			return nil, err
 		}
+		if err := s.guard.roots.confineRefused(req.Sources, w.Place().Root); err != nil {
+			return nil, err
+		}
 		// Start takes no check but one that it is given, so the default is given to it.
 		resolved, err := req.Sources.Resolve(req.Given, true)
 		if err != nil {

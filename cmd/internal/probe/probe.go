@@ -10,8 +10,8 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
-	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -62,6 +62,10 @@ func (l local) Close() error { return l.tree.Close() }
 
 // A Prober belongs to whoever holds the session's lock.
 type Prober struct {
+	// Limits bound what is done unasked. Set them before any other use.
+	Limits project.Limits
+
+	setup    setup
 	repo     *git.Repo
 	store    *state.Store
 	session  *state.Session
@@ -84,6 +88,9 @@ func (p *Prober) Run(ctx context.Context, task Task, limit int) error {
 		p.Close()
 	}
 	if p.pool == nil {
+		if err := p.PlanSetup(ctx); err != nil {
+			return err
+		}
 		pool, err := schedule.Open(ctx, p.poolOptions(size))
 		if err != nil {
 			return err
@@ -133,16 +140,13 @@ func (p *Prober) poolOptions(size schedule.Size) schedule.Options[runner] {
 
 // opener returns the way to open the session's slots.
 func (p *Prober) opener(elsewhere bool) (schedule.Opener[runner], error) {
-	check, err := inputs.Check(p.repo, p.session)
-	if err != nil {
-		return nil, err
-	}
+	plan := p.setup.plan
 	if len(p.session.Settings.Launchers) > 0 {
-		return p.remoteOpener(check), nil
+		return p.remoteOpener(p.setup.request), nil
 	}
 	dir, err := p.usePlace(elsewhere)
 	return func(ctx context.Context, index int) (runner, error) {
-		tree, err := worktree.Claim(ctx, p.repo, dir, check, index)
+		tree, err := plan.Claim(ctx, p.repo, dir, index)
 		return local{tree}, err
 	}, err
 }

@@ -6,20 +6,22 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/remote"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // remoteOpener deals slots to the session's launchers in turn.
-func (p *Prober) remoteOpener(check worktree.Check) schedule.Opener[runner] {
+func (p *Prober) remoteOpener(request project.Request) schedule.Opener[runner] {
 	t := ledger.InForce(p.session)
 	return func(ctx context.Context, index int) (runner, error) {
 		launcher := remote.Launcher{Command: t.Launchers[index%len(t.Launchers)], WorkerPath: t.WorkerPath}
-		slot, err := launcher.Open(ctx, p.repo, check, index)
+		launcher.Project = request.Options
+		launcher.Project.Limits = p.Limits
+		slot, err := launcher.Open(ctx, p.repo, request.Check, index)
 		return slot, advice.Attach(err,
 			advice.Say("if git-culprit is not on the other machine's PATH, say where it is with --worker-path"),
 			advice.Try("see what a launcher has to do", advice.On("", "help", "remote")))

@@ -77,7 +77,7 @@ func surveyC(ctx context.Context, s *survey) error {
 		return err
 	}
 	if !s.runs(builds) {
-		why := fmt.Sprintf("The check uses what is built in %s", folder.name)
+		why := fmt.Sprintf("The check uses what is built in %s/", folder.name)
 		s.buildWith(why, text.Quote(folder.buildCommand(s.fromSubdir(folder.name))...))
 	}
 	return nil
@@ -147,8 +147,9 @@ func (s *survey) readBuildFolder(ctx context.Context, dir string) (*buildFolder,
 
 func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 	// Through a link, the user's folder would build the user's code.
-	s.unlink(folder.name)
-	s.plan.Check.Copy = slices.DeleteFunc(slices.Clone(s.plan.Check.Copy), func(name string) bool { return name == folder.name })
+	if folder.name != "." {
+		s.takeOver(folder.name)
+	}
 	inside := filepath.IsLocal(folder.name) && realPath(s.path(folder.name)) == s.path(folder.name)
 	if inside && s.plan.Check.SamePath {
 		return nil
@@ -158,8 +159,7 @@ func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 		unavailable := worktree.SamePathError(ctx)
 		if unavailable == nil {
 			s.plan.Check.SamePath = true
-			s.note("%s is configured for your checkout's path, so probes are shown at that path (--no-same-path).",
-				filepath.Join(folder.name)+string(filepath.Separator))
+			s.note("%s/ is configured for your checkout's path, so probes are shown at that path (--no-same-path).", folder.name)
 			return nil
 		}
 		reason = fmt.Sprintf(" They cannot be shown at your checkout's path: %v.", unavailable)
@@ -174,7 +174,7 @@ func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 		if !s.mayRun() {
 			return nil
 		}
-		s.plan.Commands = append(s.plan.Commands, "meson setup")
+		s.willRun("meson setup")
 	}
 	s.nest(folder.name)
 	s.plan.parts = append(s.plan.parts, folder)
@@ -231,14 +231,23 @@ func (f buildFolder) provide(ctx context.Context, p *probe) error {
 	}.run(ctx)
 }
 
-// setUpMeson configures anew, as meson's own records are binary. It takes up the
-// options that it finds in the folder.
+// mesonOption matches one in meson's record of its command line.
+var mesonOption = regexp.MustCompile(`(?m)^(\S+) = (.*)$`)
+
+// setUpMeson configures anew with the user's options, as meson's own records are binary.
 func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) error {
-	options := filepath.Join(f.name, "meson-private", "cmd_line.txt")
-	if err := (copying{from: filepath.Join(f.root, options), to: filepath.Join(p.site.Dir, options)}).run(ctx); err != nil {
-		return err
-	}
 	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.site.Dir, f.name), source}}
+	record := text.Unix(readText(filepath.Join(f.root, f.name, "meson-private", "cmd_line.txt")))
+	for _, option := range mesonOption.FindAllStringSubmatch(record, -1) {
+		name, value := option[1], option[2]
+		if kind, isFile := strings.CutSuffix(name, "_file"); isFile && (kind == "cross" || kind == "native") {
+			for _, file := range listedString.FindAllStringSubmatch(value, -1) {
+				c.Args = append(c.Args, "--"+kind+"-file="+file[1]+file[2])
+			}
+			continue
+		}
+		c.Args = append(c.Args, "-D"+name+"="+value)
+	}
 	exit, err := p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
 	if err == nil && exit != (worktree.Exit{}) {
 		p.provision.Failed = &exit

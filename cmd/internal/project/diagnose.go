@@ -11,7 +11,6 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
-	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // A Cure is something that a probe was seen to get wrong, and the options that put it right.
@@ -26,14 +25,40 @@ type Cure struct {
 
 // A Diagnosis reads a probe's output in the light of the checkout.
 type Diagnosis struct {
-	s      *survey
-	output string
+	s        *survey
+	output   string
+	surveyed bool
 }
 
-// Diagnose returns the diagnosis of what a probe of the check printed. The check is as
-// it ran, with any same-path view and build that a plan had added.
-func Diagnose(repo *git.Repo, check worktree.Check, options Options, output string) Diagnosis {
-	return Diagnosis{s: newSurvey(repo, check, options), output: output}
+// Diagnose returns the diagnosis of what a probe of the check printed.
+func Diagnose(r Request, output string) *Diagnosis {
+	d := &Diagnosis{s: newSurvey(r), output: output}
+	d.s.preview = true
+	return d
+}
+
+// inOwnPlace reports that there is a checkout, and that probes ran at another path.
+func (d *Diagnosis) inOwnPlace(ctx context.Context) bool {
+	if !d.surveyed {
+		d.surveyed = true
+		_ = d.s.complete(ctx) // Without it, a hint may be less apt.
+	}
+	return d.s.root != "" && !d.s.plan.Check.SamePath
+}
+
+// Cures returns those for a check that gives the same verdict on every commit.
+func (d *Diagnosis) Cures(ctx context.Context) (cures []Cure) {
+	if !d.inOwnPlace(ctx) {
+		return nil
+	}
+	cure := d.ReadsCheckout(ctx)
+	if cure == nil {
+		cure = d.entersCheckout(ctx)
+	}
+	if cure != nil {
+		return []Cure{*cure}
+	}
+	return d.lacks(ctx)
 }
 
 var (
@@ -52,11 +77,11 @@ var (
 const maxWords = 500
 
 // WantsTerminal reports that the check tried to talk to a person.
-func (d Diagnosis) WantsTerminal() bool { return wantsTerminal.MatchString(d.output) }
+func (d *Diagnosis) WantsTerminal() bool { return wantsTerminal.MatchString(d.output) }
 
 // ReadsCheckout returns a cure if the output names tracked files of the checkout itself,
 // which are today's on every commit.
-func (d Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
+func (d *Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 	s := d.s
 	if s.root == "" || s.plan.Check.SamePath {
 		return nil
@@ -78,7 +103,7 @@ func (d Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 		return nil
 	}
 	tracked, _ := s.repo.Tracked(ctx, literally(names...)...) // Without them there is one hint fewer.
-	if len(tracked) == 0 {
+	if len(tracked) == 0 || !d.inOwnPlace(ctx) {
 		return nil
 	}
 	seen := fmt.Sprintf("a probe's output names %s, which is your checkout's file and not the commit's", s.path(tracked[0]))
@@ -88,13 +113,10 @@ func (d Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 	return samePathCure(ctx, seen)
 }
 
-// EntersCheckout returns a cure if a command, or a script that it runs, names a folder
+// entersCheckout returns a cure if a command, or a script that it runs, names a folder
 // of the checkout by its full path.
-func (d Diagnosis) EntersCheckout(ctx context.Context) *Cure {
+func (d *Diagnosis) entersCheckout(ctx context.Context) *Cure {
 	s := d.s
-	if s.root == "" || s.plan.Check.SamePath {
-		return nil
-	}
 	for _, c := range s.allCalls() {
 		for _, abs := range c.absolutePaths() {
 			name, inside := nameIn(s.root, abs)
@@ -116,13 +138,10 @@ func samePathCure(ctx context.Context, seen string) *Cure {
 	return &Cure{Text: seen + "; show each probe at that path", SamePath: true}
 }
 
-// Lacks returns cures for what the checkout has and probes lack, as far as the output
+// lacks returns cures for what the checkout has and probes lack, as far as the output
 // misses it or the commands name it.
-func (d Diagnosis) Lacks(ctx context.Context) (cures []Cure) {
+func (d *Diagnosis) lacks(ctx context.Context) (cures []Cure) {
 	s := d.s
-	if s.root == "" || s.plan.Check.SamePath {
-		return nil
-	}
 	listed, _ := s.repo.Ignored(ctx) // Without them there is one hint fewer.
 	var ignored []string
 	for _, entry := range listed {
@@ -170,7 +189,7 @@ func (d Diagnosis) Lacks(ctx context.Context) (cures []Cure) {
 const maxMissed = 5
 
 // missed returns those of the ignored paths that the output misses or the commands read.
-func (d Diagnosis) missed(ignored []string) (names []string) {
+func (d *Diagnosis) missed(ignored []string) (names []string) {
 	s := d.s
 	var wanted []string
 	lines := strings.Join(missingLine.FindAllString(d.output, maxWords), "\n")
@@ -215,7 +234,7 @@ func (d Diagnosis) missed(ignored []string) (names []string) {
 
 var missingModule = regexp.MustCompile(`No module named '([\w.]+)'`)
 
-func (d Diagnosis) buildCure(name string) Cure {
+func (d *Diagnosis) buildCure(name string) Cure {
 	seen := name + " is build output, and yours is of today's code"
 	build := d.s.buildFor(name)
 	if build == "" || d.s.plan.Check.Build != "" {
@@ -226,12 +245,11 @@ func (d Diagnosis) buildCure(name string) Cure {
 
 // installedCopy returns a cure if the user's environment holds a copy of the project,
 // made by an install that was not editable.
-func (d Diagnosis) installedCopy(ctx context.Context) *Cure {
+func (d *Diagnosis) installedCopy(ctx context.Context) *Cure {
 	s := d.s
 	if !s.mayUse(python) || s.runs(pythonInstaller) {
 		return nil
 	}
-	s.plan.options.NoCommands = true
 	envs, _ := s.virtualEnvs(ctx)
 	for _, e := range envs {
 		if dir, found := e.installedFrom(); found {

@@ -145,7 +145,7 @@ func (n neighbours) provide(ctx context.Context, p *probe) error {
 	for _, name := range n.all(p.site.Dir, files) {
 		from := filepath.Join(n.root, name)
 		to := filepath.Join(p.site.Dir, name)
-		forbidden := p.plan.options.Allows != nil && !p.plan.options.Allows(from)
+		forbidden := !p.plan.options.Limits.allow(from)
 		isBuildFolder := slices.ContainsFunc(p.plan.parts, func(other part) bool {
 			folder, ok := other.(buildFolder)
 			return ok && within(folder.name, name)

@@ -79,7 +79,7 @@ func surveyNode(ctx context.Context, s *survey) error {
 		lent = append(lent, path.Join(n.dir, "node_modules"))
 		s.lendIfUntracked(n.dir, ".npmrc", ".yarnrc", ".yarnrc.yml", ".nvmrc", ".node-version")
 		if n.followsLockfile && s.mayRun() {
-			s.plan.Commands = append(s.plan.Commands, "npm, pnpm or yarn install, with the packages' install scripts")
+			s.willRun("npm, pnpm or yarn install, with install scripts, for commits with another lockfile")
 		}
 	}
 	if s.root != "" && (len(projects) > 0 || s.runs(nodeInstaller)) {

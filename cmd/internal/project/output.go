@@ -70,7 +70,7 @@ func (s *survey) buildFor(name string) string {
 func (s *survey) buildWith(why, build string) {
 	if s.mayRun() && s.plan.Check.Build == "" && build != "" {
 		s.plan.Check.Build = build
-		s.plan.Commands = append(s.plan.Commands, build)
+		s.willRun(build)
 		s.note("%s, so each probe is built with: %s (--build, --no-setup).", why, build)
 	}
 }

@@ -30,12 +30,27 @@ type Options struct {
 	// Auto allows what is done unasked. Without it, there is only the care that an
 	// install among the user's commands stays in the probe.
 	Auto bool
-	// NoCommands keeps Auto to lending: it runs no install and no build of its own.
-	NoCommands bool
 	// NoSamePath keeps Auto from turning on [worktree.Check].SamePath.
 	NoSamePath bool
-	// Allows, if set, says whether a path outside the checkout may be lent.
-	Allows func(path string) bool `json:"-"`
+	Limits     Limits
+}
+
+// Limits are set by whoever lets the user's agent search.
+type Limits struct {
+	// NoCommands keeps Auto to lending: it runs no install and no build of its own.
+	NoCommands bool
+	// Confine, if set, refuses a path that may not be taken into probes.
+	Confine func(path string) error `json:"-"`
+}
+
+func (l Limits) allow(path string) bool { return l.Confine == nil || l.Confine(path) == nil }
+
+// A Request is a check, and the checkout that it was run in.
+type Request struct {
+	// Repo has the checkout as its Root, or none if probes cannot see it.
+	Repo    *git.Repo
+	Check   worktree.Check
+	Options Options
 }
 
 // A Plan is how all probes of a session are set up.
@@ -44,14 +59,14 @@ type Plan struct {
 	Check worktree.Check
 	// Notes say what is done unasked, in one line each.
 	Notes []string
-	// Commands describes what may be run unasked.
-	Commands []string
 	// Outside, if set, names a file of the checkout that a tool would find from a
 	// worktree below it. Probes should then run elsewhere.
 	Outside string
 
 	options Options
 	parts   []part
+	// commands describes what may be run unasked.
+	commands []string
 	// local holds untracked files of the checkout that a probe gets if it lacks them.
 	local []string
 	// installs says that the user's own commands install something.
@@ -85,28 +100,40 @@ type part interface {
 	adapt(site worktree.Site, c *worktree.Command)
 }
 
-// Survey works out how to set up the probes of a check. It changes nothing. The checkout
-// is that of repo, which may have none.
-func Survey(ctx context.Context, repo *git.Repo, check worktree.Check, options Options) (*Plan, error) {
-	s := newSurvey(repo, check, options)
+// Survey works out how to set up the probes of a check. It changes nothing.
+func Survey(ctx context.Context, r Request) (*Plan, error) {
+	s := newSurvey(r)
+	return s.plan, s.complete(ctx)
+}
+
+// Preview describes what the plan for a check may run unasked, and itself runs nothing
+// of the project's.
+func Preview(ctx context.Context, r Request) ([]string, error) {
+	s := newSurvey(r)
+	s.preview = true
+	err := s.complete(ctx)
+	return s.plan.commands, err
+}
+
+func (s *survey) complete(ctx context.Context) (err error) {
+	auto := s.plan.options.Auto
 	s.plan.installs = slices.ContainsFunc(ecosystems(), s.installs)
-	if !options.Auto && !s.plan.installs {
-		return s.plan, nil
+	if !auto && !s.plan.installs {
+		return nil
 	}
-	var err error
-	s.tracked, err = repo.Tracked(ctx, anywhere(knownFiles())...)
+	s.tracked, err = s.repo.Tracked(ctx, anywhere(knownFiles())...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, e := range ecosystems() {
-		if options.Auto && s.mayUse(e) || s.installs(e) {
+		if auto && s.mayUse(e) || s.installs(e) {
 			if err := e.survey(ctx, s); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
 	surveyNeighbours(s)
-	return s.plan, errors.Join(surveyOutput(ctx, s), s.keepUntracked(ctx))
+	return errors.Join(surveyOutput(ctx, s), s.keepUntracked(ctx))
 }
 
 // Claim is [worktree.Claim] for a worktree that follows the plan.

@@ -148,7 +148,7 @@ func (p *probe) borrow(why string) { p.provision.Borrowed = cmp.Or(p.provision.B
 // or "". Its output stays out of the probe's, where it could pass for the check's.
 func (p *probe) tryInstall(ctx context.Context, c worktree.Command) (why string, err error) {
 	shown := text.Quote(append([]string{path.Base(filepath.ToSlash(c.Args[0]))}, c.Args[1:]...)...)
-	if p.plan.options.NoCommands {
+	if p.plan.options.Limits.NoCommands {
 		return "installs are not allowed here", nil
 	}
 	var output tail

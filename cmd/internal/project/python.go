@@ -57,6 +57,8 @@ func pythonBuild(dir, output string) string {
 // twinName is where the twin of an environment outside the checkout lies in a worktree.
 const twinName = ".culprit-venv"
 
+const pythonInstalls = "pip install, uv sync or poetry install, for commits with other requirements"
+
 // askTimeout limits a question to Python or one of its tools.
 const askTimeout = 30 * time.Second
 
@@ -175,6 +177,13 @@ func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool
 
 // ask returns what a program prints in the user's folder, or "" if it fails.
 func (s *survey) ask(ctx context.Context, args ...string) string {
+	if s.preview {
+		// The answer may be an environment to install in.
+		if s.mayRun() && s.followsLockfiles() {
+			s.willRun(pythonInstalls)
+		}
+		return ""
+	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
@@ -242,8 +251,9 @@ func (s *survey) lendEnv(e *pythonEnv, number int) {
 	shown := e.prefix + e.interpreter
 	if name, inside := nameIn(s.root, e.prefix); inside {
 		shown = name
-		s.unlink(name)
-		s.plan.Check.Copy = slices.DeleteFunc(slices.Clone(s.plan.Check.Copy), func(copied string) bool { return copied == name })
+		if name != "." {
+			s.takeOver(name)
+		}
 		// In the same-path view, the twin could not see an environment that it covers.
 		if !s.plan.Check.SamePath && name != "." {
 			e.twin = name
@@ -267,7 +277,7 @@ func (s *survey) lendEnv(e *pythonEnv, number int) {
 	}
 	e.projects = slices.Compact(projects)
 	if s.mayRun() {
-		s.plan.Commands = append(s.plan.Commands, "pip install, uv sync or poetry install")
+		s.willRun(pythonInstalls)
 	}
 	s.note("Probes get a twin of your Python environment %s, with their own code and requirements (--no-setup).", shown)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -26,14 +25,18 @@ type survey struct {
 	calls []call
 	// scripted are the calls in the scripts and the Makefile that those run.
 	scripted []call
+	// preview says that no program of the project may be asked anything.
+	preview bool
 }
 
-func newSurvey(repo *git.Repo, check worktree.Check, options Options) *survey {
+func newSurvey(r Request) *survey {
+	check := r.Check
 	check.Link = slices.Clone(check.Link)
-	s := &survey{plan: &Plan{Check: check, options: options}, repo: repo, root: repo.Root}
+	check.Copy = slices.Clone(check.Copy)
+	s := &survey{plan: &Plan{Check: check, options: r.Options}, repo: r.Repo, root: r.Repo.Root}
 	s.subdir = cmp.Or(check.Subdir, ".")
 	s.calls = slices.Concat(
-		scriptCalls(options.Setup, s.subdir), scriptCalls(check.Build, s.subdir),
+		scriptCalls(r.Options.Setup, s.subdir), scriptCalls(check.Build, s.subdir),
 		scriptCalls(check.Script, s.subdir), wordCalls(check.Command, s.subdir),
 	)
 	if s.root != "" {
@@ -78,10 +81,14 @@ func (s *survey) installs(e ecosystem) bool { return e.installer != nil && s.run
 func (s *survey) followsLockfiles() bool { return s.plan.options.Auto && s.plan.options.Setup == "" }
 
 // mayRun reports that commands may be run which the user did not give.
-func (s *survey) mayRun() bool { return s.plan.options.Auto && !s.plan.options.NoCommands }
+func (s *survey) mayRun() bool { return s.plan.options.Auto && !s.plan.options.Limits.NoCommands }
 
-func (s *survey) mayLend(path string) bool {
-	return s.plan.options.Allows == nil || s.plan.options.Allows(path)
+func (s *survey) mayLend(path string) bool { return s.plan.options.Limits.allow(path) }
+
+func (s *survey) willRun(command string) {
+	if !slices.Contains(s.plan.commands, command) {
+		s.plan.commands = append(s.plan.commands, command)
+	}
 }
 
 // upward lists the user's folder and those above it in the checkout.
@@ -108,6 +115,12 @@ func (s *survey) unlink(name string) bool {
 	linked := slices.Contains(s.plan.Check.Link, name)
 	s.plan.Check.Link = slices.DeleteFunc(s.plan.Check.Link, func(link string) bool { return link == name })
 	return linked
+}
+
+// takeOver drops a path that the user gave to --copy or --link, as probes get their own.
+func (s *survey) takeOver(name string) {
+	s.unlink(name)
+	s.plan.Check.Copy = slices.DeleteFunc(s.plan.Check.Copy, func(copied string) bool { return within(copied, name) })
 }
 
 // lendIfUntracked has probes get a copy of the checkout's files that match the globs.

@@ -181,7 +181,7 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 		return err
 	}
 	w.repo = repo
-	plan, err := project.Survey(ctx, repo, w.setup.With, w.setup.Project)
+	plan, err := project.Survey(ctx, project.Request{Repo: repo, Check: w.setup.With, Options: w.setup.Project})
 	if err != nil {
 		return err
 	}

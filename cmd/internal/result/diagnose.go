@@ -28,6 +28,7 @@ func (d description) diagnose(ctx context.Context) {
 		d.try("name a commit from after the change", advice.On("", cmp.Or(d.settings.TermNew, "new")).WithBlank("<rev>"))
 	case st.Status == state.Found:
 		d.shortProof()
+		d.foundAmongYours(ctx)
 		d.restOfChange()
 		d.explained()
 		d.otherFailures()
@@ -35,6 +36,9 @@ func (d description) diagnose(ctx context.Context) {
 		d.ambiguous(ctx)
 	case st.Status == state.Failed && !d.wrongFailure(ctx):
 		d.failed(ctx)
+	}
+	if d.session.Standing.Status != state.Open {
+		d.borrowed()
 	}
 }
 
@@ -60,7 +64,7 @@ func (d description) ambiguous(ctx context.Context) {
 	switch {
 	case runs.OnlySkips():
 		d.message("Every probe was skipped, so the check itself may be at fault.")
-		defer d.missingFiles(ctx)
+		d.notItsCommit(ctx)
 	case ledger.IsStatistical(d.session) && len(runs) >= d.settings.MaxRuns:
 		d.message("After %s, the limit, it is down to %s.", text.Count(len(runs), "run"), suspects)
 		d.try("allow more runs", d.resume(advice.Set("max-runs", strconv.Itoa(2*len(runs)))))

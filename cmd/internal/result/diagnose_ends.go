@@ -30,6 +30,7 @@ func (d description) failed(ctx context.Context) {
 		d.wrongEnd()
 	case bisect.BadIsGood:
 		d.message("The check passes on the bad end %s.", witness)
+		d.notItsCommit(ctx)
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
 		d.say("probes test commits; what is not committed gets in only by --copy or --patch")
 		if supplied := s.Carried.Supply; len(supplied) > 0 && s.Settings.FindFix {

@@ -1,0 +1,77 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// A setup is a plan for the session's probes, and what it was made for.
+type setup struct {
+	request project.Request
+	plan    *project.Plan
+}
+
+// PlanSetup works out how the probes get their dependencies, and says what that does
+// unasked. It may move the session's worktrees out of the checkout.
+func (p *Prober) PlanSetup(ctx context.Context) error {
+	request, err := inputs.ProjectRequest(ctx, p.repo, p.session)
+	if err != nil || p.setup.plan != nil && reflect.DeepEqual(request, p.setup.request) {
+		return err
+	}
+	limited := request
+	limited.Options.Limits = p.Limits
+	plan, err := project.Survey(ctx, limited)
+	if err != nil {
+		return fmt.Errorf("look at the project: %w", err)
+	}
+	p.setup = setup{request: request, plan: plan}
+	for _, note := range plan.Notes {
+		p.note(note)
+	}
+	if plan.Outside == "" || !places.CanMove(p.session) {
+		return nil
+	}
+	if place, err := places.Outside(); err == nil && os.MkdirAll(place, 0o777) == nil {
+		p.session.Outside = true
+		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", place, plan.Outside))
+	}
+	return nil
+}
+
+func (p *Prober) note(note string) {
+	if !slices.Contains(p.session.Notes, note) {
+		p.session.Notes = append(p.session.Notes, note)
+		p.observer.Noted(note)
+	}
+}
+
+// CheckSetup refuses a session whose probes could not be set up as it asks.
+func CheckSetup(ctx context.Context, s *state.Session) error {
+	t := &s.Settings
+	switch {
+	case len(t.SetupIf) > 0 && t.Setup == "" && !t.NoSetup:
+		return errors.New("--setup-if needs --setup, to say what to run")
+	case !t.SamePath || !t.HasCheck():
+		return nil
+	case s.Root == "":
+		return errors.New("--same-path needs a checkout, and this repository is bare")
+	case len(t.Launchers) > 0:
+		return errors.New("--same-path cannot be used with --launcher, as a worker does not see your checkout")
+	}
+	if err := worktree.SamePathError(ctx); err != nil {
+		return advice.With(fmt.Errorf("--same-path cannot work here: %w", err),
+			"leave it out and have the check use relative paths; CMake and meson folders are then configured for each probe")
+	}
+	return nil
+}
