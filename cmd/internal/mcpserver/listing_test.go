@@ -125,3 +125,16 @@ func TestTwoCallsGiveTheGuiltyLines(t *testing.T) {
 	id := c.call("start_bisect", args{"repo_path": "r", "check_command": check, "explain": true}).ID
 	w.contains(c.finish(id).Words, "Change 11", "| -10\n| +11")
 }
+
+// call checks each reply against its schema, and only bisect_status lists every field.
+func TestWholeDocumentFitsItsSchema(t *testing.T) {
+	w := newWorld(t)
+	w.repo("r")
+	c := w.serve("r")
+	id := c.start(args{"check_command": check, "explain": true, "confirm": 0})
+	if hints := c.call("bisect_status", args{"session_id": id}).Hints; len(hints) == 0 {
+		t.Error("an open session has no hint")
+	}
+	c.finish(id)
+	w.found(c.call("bisect_status", args{"session_id": id}))
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 )
 
 // A client puts the whole list of tools into its model's context, and hands the schemas
@@ -34,14 +36,19 @@ type gist struct {
 		Commit  string `json:"commit"`
 		Subject string `json:"subject"`
 	} `json:"culprit,omitempty"`
+	Explanation *struct {
+		Patch string `json:"patch,omitempty"`
+	} `json:"explanation,omitempty"`
 }
 
-// outputSchema describes the outer fields of Out, and allows for more.
-func outputSchema[Out reply]() *jsonschema.Schema {
-	if reflect.TypeFor[Out]() == reflect.TypeFor[*sessionReply]() {
+// outputSchema describes the outer fields of Out, and allows for more. Of the tools that
+// reply with a session, only one lists them all.
+func outputSchema[Out reply](tool string) *jsonschema.Schema {
+	if reflect.TypeFor[Out]() == reflect.TypeFor[*sessionReply]() && tool != statusTool {
 		return outline(must(jsonschema.For[gist](nil)), 2)
 	}
-	return outline(must(jsonschema.For[Out](nil)), 1)
+	asText := map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[advice.Advice](): {Type: "string"}}
+	return outline(must(jsonschema.For[Out](&jsonschema.ForOptions{TypeSchemas: asText})), 1)
 }
 
 // outline keeps the fields of a schema down to a depth.

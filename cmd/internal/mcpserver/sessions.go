@@ -12,6 +12,8 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
+const statusTool = "bisect_status"
+
 type sessionArgs struct {
 	SessionID string `json:"session_id"`
 }
@@ -37,9 +39,9 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 
 func (s *service) bisectStatus() server.ServerTool {
 	return define(tool{
-		name: "bisect_status", title: "Show a session", effect: reads,
+		name: statusTool, title: "Show a session", effect: reads,
 		description: "Show how a session stands, at once, also while it runs. " +
-			"Like every reply about a session, it holds the whole document of git culprit status --json.",
+			"Every reply about a session has the fields that this one lists.",
 		params: []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)

@@ -53,7 +53,7 @@ func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (
 	return server.ServerTool{
 		Tool: mcp.Tool{
 			Name: t.name, Title: t.title, Description: t.description,
-			RawInputSchema: must(json.Marshal(inputSchema(t.params))), RawOutputSchema: must(json.Marshal(outputSchema[Out]())),
+			RawInputSchema: must(json.Marshal(inputSchema(t.params))), RawOutputSchema: must(json.Marshal(outputSchema[Out](t.name))),
 			Annotations: mcp.ToolAnnotation{
 				Title: t.title, ReadOnlyHint: &e.readOnly, DestructiveHint: &e.destructive, IdempotentHint: &e.idempotent, OpenWorldHint: &e.openWorld,
 			},
