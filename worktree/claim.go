@@ -107,7 +107,8 @@ func takeClaim(repo *git.Repo, place string, want claim) (claim, error) {
 		}
 	}
 	for n := 0; err == nil; n++ {
-		if want.number = strconv.Itoa(n); slices.Contains(names, want.number) {
+		want.number = strconv.Itoa(n)
+		if slices.Contains(names, want.number) {
 			continue
 		}
 		if err := os.WriteFile(want.path(place), nil, 0o666); err != nil {
@@ -143,7 +144,8 @@ func exclusively(ctx context.Context, repo *git.Repo, f func() error) error {
 		return err
 	}
 	// NFS gives an exclusive lock only on a file that is open for writing.
-	lock := flock.New(filepath.Join(dir, "worktrees.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	writable := flock.SetFlag(os.O_CREATE | os.O_RDWR)
+	lock := flock.New(filepath.Join(dir, "worktrees.lock"), writable, flock.SetPermissions(0o666))
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return err
 	}

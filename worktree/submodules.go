@@ -31,7 +31,9 @@ const submodulesDir = "culprit-modules"
 // fillSubmodules checks out what t only points to: its annexed files, its submodules,
 // and theirs. The user has t's files at userDir, if anywhere, and its objects in the git
 // folders in sources.
-func (w *Worktree) fillSubmodules(ctx context.Context, t *git.Tree, clean bool, userDir string, sources []string) error {
+func (w *Worktree) fillSubmodules(
+	ctx context.Context, t *git.Tree, clean bool, userDir string, sources []string,
+) error {
 	if len(sources) > 0 {
 		// Of a checkout's git folder and the common one, it is the latter that has an annex.
 		if err := t.FillAnnexed(ctx, sources[len(sources)-1]); err != nil {
@@ -90,7 +92,8 @@ func emptyDropped(ctx context.Context, t *git.Tree, filled []git.Submodule) erro
 	for _, entry := range entries {
 		path, _ := url.QueryUnescape(entry.Name())
 		dir := filepath.Join(t.Dir, path)
-		if !isDir(dir) || linkAbove(root, path) != "" || slices.ContainsFunc(filled, func(m git.Submodule) bool { return m.Path == path }) {
+		isFilled := slices.ContainsFunc(filled, func(m git.Submodule) bool { return m.Path == path })
+		if isFilled || !isDir(dir) || linkAbove(root, path) != "" {
 			continue
 		}
 		files, gitlink, err := t.Tracks(ctx, path)

@@ -25,6 +25,7 @@ func TestFaultPause(t *testing.T) {
 	const check = "test $(cat n) -lt 40"
 	limit := pauseTimeout.String()
 	inCheck := []string{"--timeout", limit, "-x", waitsOnce + check}
+	inBuild := []string{"--build-timeout", limit, "--build", waitsOnce, "-x", check}
 	for _, tc := range []struct {
 		name   string
 		signal syscall.Signal
@@ -36,7 +37,7 @@ func TestFaultPause(t *testing.T) {
 	}{
 		{name: "Ctrl-Z", signal: syscall.SIGTSTP, args: inCheck},
 		{name: "all are frozen", signal: syscall.SIGSTOP, keepers: true, args: inCheck},
-		{name: "in the build", signal: syscall.SIGSTOP, args: []string{"--build-timeout", limit, "--build", waitsOnce, "-x", check}},
+		{name: "in the build", signal: syscall.SIGSTOP, args: inBuild},
 		{name: "the pause fails the check", signal: syscall.SIGTSTP, args: inCheck, exitCode: 1},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -35,7 +35,8 @@ func collect(ctx context.Context, c *call) error {
 	}
 	words := "There is nothing to delete.\n"
 	if n := len(collected.Sessions); n > 0 {
-		words = fmt.Sprintf("Freed %s from %s. The results are kept.\n", text.Size(collected.Bytes), text.Count(n, "session"))
+		freed := text.Size(collected.Bytes)
+		words = fmt.Sprintf("Freed %s from %s. The results are kept.\n", freed, text.Count(n, "session"))
 	}
 	return c.report(collected, words)
 }

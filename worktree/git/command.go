@@ -74,7 +74,8 @@ func (r runner) reading(stdin io.Reader) runner {
 func (r runner) shelter() runner {
 	r.sheltered = true
 	// The user's gc holds those locks for longer than git waits by default.
-	return r.with(configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")...)
+	patient := configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")
+	return r.with(patient...)
 }
 
 // talkative commands write to a pipe once for each line, unless GIT_FLUSH is 0. No other

@@ -30,7 +30,8 @@ func (r *Repo) Log(ctx context.Context, span Range) ([]Commit, error) {
 }
 
 func describe(ctx context.Context, git runner, revs []string, order ...string) ([]Commit, error) {
-	args := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%aN <%aE>%x00%aI%x00%s", "--stdin"}
+	const format = "--format=%H%x00%P%x00%aN <%aE>%x00%aI%x00%s"
+	args := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", format, "--stdin"}
 	records, err := git.reading(lines(revs)).split(ctx, "\n", append(args, order...)...)
 	commits := make([]Commit, 0, len(records))
 	for _, record := range records {
@@ -38,7 +39,8 @@ func describe(ctx context.Context, git runner, revs []string, order ...string) (
 		if len(f) != 5 {
 			return nil, fmt.Errorf("read commit: unexpected %q from git", record)
 		}
-		commits = append(commits, Commit{Hash: f[0], Parents: strings.Fields(f[1]), Author: f[2], Date: f[3], Subject: f[4]})
+		c := Commit{Hash: f[0], Parents: strings.Fields(f[1]), Author: f[2], Date: f[3], Subject: f[4]}
+		commits = append(commits, c)
 	}
 	return commits, err
 }
@@ -54,7 +56,8 @@ type Change struct {
 // Changes lists the files that differ between two commits. For a root commit, from
 // is empty.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-submodules=none", "--no-commit-id", cmp.Or(from, "--root"), to)
+	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat",
+		"--ignore-submodules=none", "--no-commit-id", cmp.Or(from, "--root"), to)
 	var changes []Change
 	for ; len(fields) > 0; fields = fields[1:] {
 		f := strings.SplitN(fields[0], "\t", 3)
@@ -65,7 +68,9 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 		c.Added, _ = strconv.Atoi(f[0])
 		c.Deleted, _ = strconv.Atoi(f[1])
 		if c.Path == "" {
-			c.From, c.Path, fields = fields[1], fields[2], fields[2:]
+			c.From = fields[1]
+			c.Path = fields[2]
+			fields = fields[2:]
 		}
 		changes = append(changes, c)
 	}
@@ -75,18 +80,21 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 // Diff returns the patch from one commit to another, as `git apply` takes it.
 func (r *Repo) Diff(ctx context.Context, from, to string) ([]byte, error) {
 	plain := configArgs("diff.suppressBlankEmpty=false", "core.quotePath=true")
-	return r.git.with(plain...).bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index", "--ignore-submodules=none", from, to)
+	return r.git.with(plain...).bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index",
+		"--ignore-submodules=none", from, to)
 }
 
 // identity makes our commits the same wherever and whenever they are made.
 var identity = []string{
 	"GIT_AUTHOR_NAME=git-culprit", "GIT_AUTHOR_EMAIL=git-culprit@localhost", "GIT_AUTHOR_DATE=1700000000 +0000",
-	"GIT_COMMITTER_NAME=git-culprit", "GIT_COMMITTER_EMAIL=git-culprit@localhost", "GIT_COMMITTER_DATE=1700000000 +0000",
+	"GIT_COMMITTER_NAME=git-culprit", "GIT_COMMITTER_EMAIL=git-culprit@localhost",
+	"GIT_COMMITTER_DATE=1700000000 +0000",
 }
 
 // Undo makes a child of commit that has the files of before. No ref leads to it.
 func (r *Repo) Undo(ctx context.Context, commit, before string) (string, error) {
-	return r.git.withEnv(identity...).text(ctx, "commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Revert "+commit, before+"^{tree}")
+	git := r.git.withEnv(identity...)
+	return git.text(ctx, "commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Revert "+commit, before+"^{tree}")
 }
 
 // CheckPatch returns an error if git cannot read the patch.

@@ -25,6 +25,8 @@ var causes = map[error]*regexp.Regexp{
 	ErrPromisor: regexp.MustCompile(`(?m)^(?:` +
 		`fatal: could not fetch [0-9a-f]+ from promisor remote` +
 		`|fatal: promisor-remote: .*` +
+		// Older gits only pass on what their fetch says.
+		`|fatal: (?:Could not read from remote repository\.|unable to access '\w+://.*)` +
 		`)\r?$`),
 	ErrLFSFilter: regexp.MustCompile(`(?m)^(?:` +
 		`fatal: .*: (?:smudge filter lfs|clean filter 'lfs') failed` +
@@ -51,6 +53,9 @@ func (e *Error) Error() string {
 
 // Is reports whether git named target, such as [ErrPromisor], as the cause.
 func (e *Error) Is(target error) bool {
+	if e.Command == "fetch" && errors.Is(target, ErrPromisor) {
+		return false // We asked that remote ourselves.
+	}
 	for cause, pattern := range causes {
 		if errors.Is(cause, target) {
 			return pattern.MatchString(e.Stderr)

@@ -13,14 +13,16 @@ func (r *Repo) Untracked(ctx context.Context, paths []string) ([]string, error) 
 		return nil, nil
 	}
 	git := r.git.with("--literal-pathspecs")
-	others, err := git.split(ctx, "\x00", append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, paths...)...)
+	listOthers := []string{"ls-files", "-z", "--others", "--exclude-standard", "--"}
+	others, err := git.split(ctx, "\x00", append(listOthers, paths...)...)
 	if err != nil {
 		return nil, err
 	}
 	if born, err := git.ask(ctx, "rev-parse", "-q", "--verify", "HEAD"); !born {
 		return others, err
 	}
-	staged, err := git.split(ctx, "\x00", append([]string{"diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--"}, paths...)...)
+	listStaged := []string{"diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--"}
+	staged, err := git.split(ctx, "\x00", append(listStaged, paths...)...)
 	return append(others, staged...), err
 }
 

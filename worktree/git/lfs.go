@@ -60,20 +60,23 @@ func (r *Repo) changing(ctx context.Context, span Range, pattern, pathspec strin
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	return r.git.reading(lines(commits)).split(ctx, "\n", "diff-tree", "--stdin", "-r", "-s", "--root", "-G"+pattern, "--", pathspec)
+	git := r.git.reading(lines(commits))
+	return git.split(ctx, "\n", "diff-tree", "--stdin", "-r", "-s", "--root", "-G"+pattern, "--", pathspec)
 }
 
 // refuseLFS also reports whether the commit's attributes name LFS at all.
 func refuseLFS(ctx context.Context, git runner, commit string) (inUse bool, err error) {
 	grep := func(pattern, pathspec string) ([]string, error) {
-		files, err := git.split(ctx, "\x00", "grep", "-l", "-z", "-E", "--no-color", "-e", pattern, commit, "--", pathspec)
+		files, err := git.split(ctx, "\x00", "grep", "-l", "-z", "-E", "--no-color",
+			"-e", pattern, commit, "--", pathspec)
 		if exitedWith(err, 1) {
 			err = nil
 		}
 		return files, err
 	}
 	files, err := grep(lfsAttribute, attributeFiles)
-	if inUse = len(files) > 0; inUse {
+	inUse = len(files) > 0
+	if inUse {
 		files, err = grep(lfsPointer, ":(top,glob)**")
 	}
 	if len(files) > 0 {

@@ -93,7 +93,8 @@ func sameFile(a, b string) bool {
 // overlap, even in different processes. Git inherits hold, which may be nil.
 func (r *Repo) AddWorktree(ctx context.Context, dir, commit, reason string, hold *os.File) error {
 	// It gets no reflog, as the user's gc fails if one goes while it is being expired.
-	git := r.git.with(configArgs("core.sparseCheckout=false", "core.logAllRefUpdates=false", "worktree.useRelativePaths=false")...).shelter()
+	settings := configArgs("core.sparseCheckout=false", "core.logAllRefUpdates=false", "worktree.useRelativePaths=false")
+	git := r.git.with(settings...).shelter()
 	git.hold = hold
 	return git.run(ctx, "worktree", "add", "-q", "--detach", "--no-checkout", "--lock", "--reason", reason, dir, commit)
 }

@@ -89,12 +89,13 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 	for _, name := range p.Module {
 		dir = filepath.Join(dir, "modules", name)
 	}
-	if _, err := os.Stat(filepath.Join(dir, "objects")); err != nil {
-		if err := target.git.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+p.Format, dir); err != nil {
+	if !exists(filepath.Join(dir, "objects")) {
+		err := target.git.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+p.Format, dir)
+		if err != nil {
 			return nil, err
 		}
 		// No branch holds what is sent, and a check may start a gc.
-		if err := target.git.run(ctx, "config", "--file", filepath.Join(dir, "config"), "gc.pruneExpire", "never"); err != nil {
+		if err := appendTo(filepath.Join(dir, "config"), "[gc]\n\tpruneExpire = never\n"); err != nil {
 			return nil, err
 		}
 	}

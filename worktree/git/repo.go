@@ -32,7 +32,9 @@ type Repo struct {
 func Discover(ctx context.Context) (*Repo, error) {
 	repo, err := find(ctx, "", true)
 	// An alias that starts with ! runs at the top, and names the user's folder.
-	if prefix := os.Getenv("GIT_PREFIX"); err == nil && repo.Root != "" && repo.Prefix == "" && filepath.IsLocal(prefix) {
+	prefix := os.Getenv("GIT_PREFIX")
+	isAtTop := err == nil && repo.Root != "" && repo.Prefix == ""
+	if isAtTop && filepath.IsLocal(prefix) {
 		if info, err := os.Stat(filepath.Join(repo.Root, prefix)); err == nil && info.IsDir() {
 			repo.Prefix = strings.TrimSuffix(prefix, "/")
 		}

@@ -66,7 +66,8 @@ func (r Range) args() []string {
 // then those of its parents. The bytes are only valid during the call.
 func (r *Repo) Walk(ctx context.Context, span Range, visit func(hashes [][]byte)) error {
 	w := &lineWriter{emit: func(line []byte) { visit(bytes.Fields(line)) }}
-	return r.git.reading(lines(span.args())).stream(ctx, w, "rev-list", "--topo-order", "--reverse", "--parents", "--stdin")
+	git := r.git.reading(lines(span.args()))
+	return git.stream(ctx, w, "rev-list", "--topo-order", "--reverse", "--parents", "--stdin")
 }
 
 // Touching returns the commits of a range, merges aside, that change what the
@@ -87,7 +88,8 @@ func (r *Repo) ShallowCommits() ([]string, error) {
 
 // RefNames returns the short names of branches, tags and remote branches.
 func (r *Repo) RefNames(ctx context.Context) ([]string, error) {
-	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags", "refs/remotes")
+	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname:lstrip=2)",
+		"refs/heads", "refs/tags", "refs/remotes")
 }
 
 // Pin keeps commits from being collected, with a ref for each under prefix.

@@ -54,7 +54,10 @@ func (r *Repo) NewSender(ctx context.Context, carry Carrier) (*Sender, error) {
 		if name, ok := strings.CutSuffix(rest, ".update"); ok && section == "submodule" {
 			first.Skip[name] = e.Value == "none"
 		}
-		s.partial = s.partial || e.Key == "extensions.partialclone" || strings.HasSuffix(rest, ".promisor") && e.Value != "false"
+		isPromisor := strings.HasSuffix(rest, ".promisor") && e.Value != "false"
+		if isPromisor || e.Key == "extensions.partialclone" {
+			s.partial = true
+		}
 	}
 	return s, s.deliver(ctx, first, nil)
 }
@@ -106,10 +109,11 @@ func (s *Sender) Send(ctx context.Context, commits ...string) error {
 
 func (s *Sender) sendCommit(ctx context.Context, commit string) error {
 	p := s.parcel
-	var err error
-	if p.Refs, err = s.newRefs(ctx, commit); err != nil {
+	refs, err := s.newRefs(ctx, commit)
+	if err != nil {
 		return err
 	}
+	p.Refs = refs
 	wanted := append(slices.Collect(maps.Values(p.Refs)), commit)
 	history := Range{Tips: wanted, Hidden: s.tips}.args()
 	if s.partial {
@@ -176,7 +180,8 @@ func (s *Sender) SendPreimages(ctx context.Context, patch []byte) error {
 	if len(names) == 0 {
 		return nil
 	}
-	records, err := s.git.reading(lines(names)).split(ctx, "\n", "cat-file", "--batch-check=%(objecttype) %(objectname)")
+	git := s.git.reading(lines(names))
+	records, err := git.split(ctx, "\n", "cat-file", "--batch-check=%(objecttype) %(objectname)")
 	if err != nil {
 		return err
 	}
@@ -201,7 +206,8 @@ func (s *Sender) deliver(ctx context.Context, p Parcel, input []string, options 
 		git = git.reading(lines(input))
 	}
 	return s.carry(ctx, p, func(w io.Writer) error {
-		return git.stream(ctx, w, append([]string{"pack-objects", "-q", "--stdout", "--delta-base-offset"}, options...)...)
+		args := []string{"pack-objects", "-q", "--stdout", "--delta-base-offset"}
+		return git.stream(ctx, w, append(args, options...)...)
 	})
 }
 

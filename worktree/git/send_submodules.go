@@ -77,7 +77,8 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 		return err
 	}
 	if sub == nil {
-		if sub, err = newSender(ctx, tree.git, s.carry, tree.GitDir, append(slices.Clone(s.parcel.Module), m.Name)); err != nil {
+		sub, err = newSender(ctx, tree.git, s.carry, tree.GitDir, append(slices.Clone(s.parcel.Module), m.Name))
+		if err != nil {
 			return err
 		}
 		sub.sources = sources
@@ -97,7 +98,8 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 
 func (s *Sender) makeHome(name string) (home string, err error) {
 	if s.scratch == "" {
-		if s.scratch, err = os.MkdirTemp("", "git-culprit-submodules-"); err != nil {
+		s.scratch, err = os.MkdirTemp("", "git-culprit-submodules-")
+		if err != nil {
 			return "", err
 		}
 	}

@@ -37,7 +37,8 @@ func (t *Tree) Submodules(ctx context.Context) ([]Submodule, error) {
 // Tracks reports whether the index has files at a path, or else a submodule's commit.
 func (t *Tree) Tracks(ctx context.Context, path string) (files, gitlink bool, err error) {
 	entries, err := t.git.with("--literal-pathspecs").split(ctx, "\x00", "ls-files", "-z", "--stage", "--", path)
-	gitlink = len(entries) == 1 && strings.HasPrefix(entries[0], gitlinkMode) && strings.HasSuffix(entries[0], "\t"+path)
+	isOneEntry := len(entries) == 1 && strings.HasSuffix(entries[0], "\t"+path)
+	gitlink = isOneEntry && strings.HasPrefix(entries[0], gitlinkMode)
 	return len(entries) > 0 && !gitlink, gitlink, err
 }
 
@@ -96,7 +97,8 @@ func listSubmodules(ctx context.Context, git, home runner, source string, listin
 func submoduleNames(declared []ConfigEntry) map[string]string {
 	names := map[string]string{}
 	for _, e := range declared {
-		if name, ok := strings.CutSuffix(strings.TrimPrefix(e.Key, "submodule."), ".path"); ok && filepath.IsLocal(name) {
+		name, isPath := strings.CutSuffix(strings.TrimPrefix(e.Key, "submodule."), ".path")
+		if isPath && filepath.IsLocal(name) {
 			names[path.Clean(e.Value)] = name
 		}
 	}
@@ -170,7 +172,8 @@ func (t *Tree) create(ctx context.Context, s Submodule, sources []string) error 
 	if len(sources) > 0 {
 		// The user's settings name its filters, its credentials, and the remote that gives
 		// what a partial clone lacks. What follows overrides where they say that the files are.
-		fmt.Fprintf(&config, "[include]\n\tpath = %s\n", quoteValue(relativeTo(t.GitDir, filepath.Join(sources[0], "config"))))
+		userConfig := relativeTo(t.GitDir, filepath.Join(sources[0], "config"))
+		fmt.Fprintf(&config, "[include]\n\tpath = %s\n", quoteValue(userConfig))
 		fmt.Fprintf(&config, "[lfs]\n\tstorage = %s\n", quoteValue(filepath.Join(sources[0], "lfs")))
 	}
 	fmt.Fprintf(&config, "[core]\n\tbare = false\n\tworktree = %s\n", quoteValue(t.Dir))

@@ -27,7 +27,8 @@ func SetSince(ctx context.Context, repo *git.Repo, s *state.Session, date string
 	}
 	moment, err := repo.ParseDate(ctx, date)
 	if errors.Is(err, git.ErrUnknownDate) {
-		return advice.With(fmt.Errorf("--since: %w", err), `write it as 2024-01-31, "2024-01-31 14:00" or "2 weeks ago"`)
+		const forms = `write it as 2024-01-31, "2024-01-31 14:00" or "2 weeks ago"`
+		return advice.With(fmt.Errorf("--since: %w", err), forms)
 	}
 	if err != nil {
 		return err

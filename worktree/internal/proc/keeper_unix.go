@@ -169,7 +169,8 @@ func start(args []string) (int, error) {
 }
 
 func startFailure(name string, err error) report {
-	for _, passing := range []syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.ETXTBSY, syscall.EMFILE, syscall.ENFILE} {
+	passingErrors := []syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.ETXTBSY, syscall.EMFILE, syscall.ENFILE}
+	for _, passing := range passingErrors {
 		if errors.Is(err, passing) {
 			return report{Trouble: err.Error()}
 		}
@@ -195,7 +196,8 @@ func reap(command int, exited chan<- Exit, childless chan<- struct{}) {
 		if pid != command {
 			continue
 		}
-		exit := Exit{Code: status.ExitStatus(), PeakMemory: int64(usage.Maxrss)} //nolint:unconvert // 32-bit systems need it.
+		exit := Exit{Code: status.ExitStatus()}
+		exit.PeakMemory = int64(usage.Maxrss) //nolint:unconvert // It is narrower on 32-bit systems.
 		if status.Signaled() {
 			exit.Code = 128 + int(status.Signal())
 		}

@@ -27,7 +27,8 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	ours, theirs := pair[0], pair[1]
+	ours := pair[0]
+	theirs := pair[1]
 	defer ours.Close()
 
 	// An order that cannot be sent is for a keeper that has ended.

@@ -39,7 +39,8 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	size := uint32(unsafe.Sizeof(limits))
-	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), size); err != nil {
+	const class = windows.JobObjectExtendedLimitInformation
+	if _, err := windows.SetInformationJobObject(job, class, uintptr(unsafe.Pointer(&limits)), size); err != nil {
 		return Exit{}, fmt.Errorf("set up job object: %w", err)
 	}
 
@@ -74,7 +75,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 	exit.Elapsed = clock.running
 	exit.Paused = clock.paused
-	if windows.QueryInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), size, nil) == nil {
+	if windows.QueryInformationJobObject(job, class, uintptr(unsafe.Pointer(&limits)), size, nil) == nil {
 		exit.PeakMemory = int64(limits.PeakProcessMemoryUsed)
 	}
 	if err := windows.TerminateJobObject(job, 1); err != nil {
@@ -121,13 +122,16 @@ func quoteAll(args []string) string {
 
 // resumeIn puts a suspended process into the job before it can start others.
 func resumeIn(job windows.Handle, pid uint32) (windows.Handle, error) {
-	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME | windows.SYNCHRONIZE
+	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE |
+		windows.PROCESS_SUSPEND_RESUME | windows.SYNCHRONIZE
 	process, err := windows.OpenProcess(access, false, pid)
 	if err != nil {
 		return 0, err
 	}
-	if err = windows.AssignProcessToJobObject(job, process); err == nil {
-		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+	err = windows.AssignProcessToJobObject(job, process)
+	if err == nil {
+		resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+		if status, _, _ := resume.Call(uintptr(process)); status != 0 {
 			err = windows.NTStatus(status)
 		}
 	}
