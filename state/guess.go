@@ -3,8 +3,6 @@ package state
 // A Guess is what a search suspected, unasked, before it began. It is made once and
 // kept, so that the search picks the same probes when it is resumed.
 type Guess struct {
-	// Test names the failing test that the guess is for, if it is for one of several.
-	Test string `json:"test,omitempty"`
 	// From lists the kinds of clue that told commits apart. If there are none, there
 	// are no suspects.
 	From []Clue `json:"from,omitempty"`
@@ -22,6 +20,11 @@ type Suspect struct {
 	Weight float64 `json:"weight"`
 	// Reasons are in words. Suspects far down a list have none.
 	Reasons []string `json:"reasons,omitempty"`
+}
+
+// A FileList holds paths in the checkout.
+type FileList struct {
+	Paths []string `json:"paths"`
 }
 
 // A Clue is a kind of ground for suspicion.

@@ -43,8 +43,8 @@ type Session struct {
 	// Places lists the folders that may hold worktrees of the session.
 	Places []string `json:"places,omitempty"`
 
-	// Guesses steer the search, and prove nothing.
-	Guesses []Guess `json:"guesses,omitempty" since:"2"`
+	// Guess steers the search, and proves nothing. It is nil until it has been made.
+	Guess *Guess `json:"guess,omitempty" since:"2"`
 
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
@@ -112,7 +112,7 @@ type Probe struct {
 	// Output is a file's name in [Store.OutputDir].
 	Output string `json:"output,omitempty"`
 	// Read lists the tracked files that the run read, if that was asked and is of use.
-	Read []string `json:"read,omitempty" since:"2"`
+	Read *FileList `json:"read,omitempty" since:"2"`
 	// Evidence is what the output showed.
 	Evidence *Evidence `json:"evidence,omitempty" since:"2"`
 	// Variant names what the search changed about the code or the command, if anything.

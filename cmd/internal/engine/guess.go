@@ -12,19 +12,20 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// guess ranks the commits once the end that fails has been run. A guess only saves runs,
+// guess ranks the commits once the failure has been seen. A guess only saves runs,
 // so if it cannot be made, the search goes on without.
 func (d *driver) guess(ctx context.Context) {
 	s := d.session
 	if !suspects.AwaitsGuess(s) {
 		return
 	}
-	clues, ready := suspects.CluesOf(s, d.search.FailingEnds())
+	clues, ready := d.search.Clues(func() []*state.Session {
+		readable, _, _ := d.engine.sessions()
+		return readable
+	})
 	if !ready {
 		return
 	}
-	others, _, _ := d.engine.sessions()
-	clues.Earlier = suspects.EarlierThan(s, others)
 	guess, err := suspects.Guess(ctx, d.repo, d.search.Scope(), clues)
 	switch {
 	case ctx.Err() != nil:

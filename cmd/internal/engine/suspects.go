@@ -7,6 +7,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // Suspects shows the first of the commits that a session suspected before it probed them.
@@ -24,7 +25,7 @@ func (e *Engine) Suspects(ctx context.Context, id string, limit int) (*result.Ra
 		Version:    result.Version,
 		Session:    s.ID,
 		Candidates: x.Scope().Count,
-		Pending:    suspects.AwaitsGuess(s),
+		Pending:    suspects.AwaitsGuess(s) && s.Standing.Status == state.Open,
 	}
 	return ranking, ranking.Fill(ctx, e.repo, x.Ranking(), limit)
 }

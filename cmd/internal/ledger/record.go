@@ -35,7 +35,7 @@ func Aborts(t *state.Settings, r worktree.Result) bool {
 func Facts(t *state.Settings, r worktree.Result) state.Probe {
 	p := state.Probe{Seconds: r.Elapsed.Seconds(), SetupSeconds: r.Setup.Seconds(), Clean: r.Clean, Cached: r.Cached}
 	if r.Read != nil {
-		p.Read = r.Read.Paths
+		p.Read = (*state.FileList)(r.Read)
 	}
 	p.Borrowed = r.Borrowed
 	if hasExitCode(r) {

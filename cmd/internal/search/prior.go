@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -17,17 +18,38 @@ func (x *Search) Scope() suspects.Scope {
 	return suspects.Scope{Range: x.bounds.Range(), Count: len(bisect.Candidates(&x.history.Graph, x.options))}
 }
 
-// FailingEnds returns the ends on which the check should fail.
-func (x *Search) FailingEnds() []string {
-	if x.session.Settings.FindFix {
-		return x.bases
+// Clues returns what a guess can go by, given the repository's other sessions. It reports
+// false while the failure has yet to be seen.
+func (x *Search) Clues(others func() []*state.Session) (suspects.Clues, bool) {
+	run, tests, ok := x.tellingRun()
+	if !ok {
+		return suspects.Clues{}, false
 	}
-	return []string{x.bounds.New}
+	clues := suspects.CluesOf(run, tests)
+	clues.Earlier = suspects.EarlierThan(x.session, tests, others())
+	return clues, true
+}
+
+// tellingRun returns the first run that showed what is searched for, and its failing tests.
+func (x *Search) tellingRun() (ledger.Run, []state.Test, bool) {
+	shown := x.failuresOfEnd()
+	switch ran := x.runsOfEnd(); {
+	case len(shown) > 0:
+		return shown[0], x.followedTests(shown), true
+	case len(ran) > 0 && x.options.Metric:
+		return ran[0], nil, true
+	}
+	// The failure may only show in an altered probe, as with a test that is not committed.
+	if q := x.session.Standing.Question; q != nil && len(q.Failures) > 0 {
+		run, ok := ledger.Read(x.session).Named(q.Failures[0])
+		return run, q.Tests, ok
+	}
+	return ledger.Run{}, nil, false
 }
 
 // notesReads reports whether the guess is waiting for a run of this commit.
 func (x *Search) notesReads(commit string) bool {
-	return suspects.AwaitsGuess(x.session) && slices.Contains(x.FailingEnds(), commit)
+	return suspects.AwaitsGuess(x.session) && commit == x.failingEnd()
 }
 
 // findHints looks up the commits that --suspect and --path point at.
@@ -91,10 +113,10 @@ func (x *Search) inRange(hashes []string) []string {
 
 // Guess returns the stored guess that the search goes by, or an empty one.
 func (x *Search) Guess() state.Guess {
-	if x.session.Settings.NoGuess || len(x.session.Guesses) == 0 {
+	if x.session.Settings.NoGuess || x.session.Guess == nil {
 		return state.Guess{}
 	}
-	return x.session.Guesses[0]
+	return *x.session.Guess
 }
 
 // Ranking returns the search's suspects, likeliest first.

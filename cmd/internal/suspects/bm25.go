@@ -8,6 +8,9 @@ const (
 	lengthPenalty = 0.75
 )
 
+// leastMeanLength keeps a few words from counting as a long text where most commits have none.
+const leastMeanLength = 4
+
 // bm25 scores one field of every commit against the failure's words, as a search engine
 // would: a rare word counts more, a repeated one less each time, and a long field less.
 type bm25 struct {
@@ -27,6 +30,7 @@ func (c *corpus) newBM25(q query, of func(*commit) field) bm25 {
 			users[term] += float64(min(n, 1))
 		}
 	}
+	b.meanLength = max(b.meanLength, leastMeanLength)
 	for term, n := range users {
 		// A word that half of the commits use tells nothing.
 		b.worth[term] = q.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))

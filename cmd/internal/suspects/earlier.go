@@ -18,12 +18,12 @@ type Earlier struct {
 	Session string
 	// Tip is its bad end.
 	Tip string
-	// Bad is the oldest commit on which it saw the failure, if any, and Good lists
-	// those on which it did not.
+	// Culprits are those that it named.
+	Culprits []string
+	// If it named none, Bad is the oldest commit on which it saw the failure, if any,
+	// and Good lists those on which it did not.
 	Bad  string
 	Good []string
-	// Found says that it named Bad as the culprit.
-	Found bool
 }
 
 // fromEarlier returns the commits that the newest session with something to say about
@@ -33,7 +33,7 @@ func fromEarlier(
 ) (suspects []state.Suspect, from Earlier) {
 	for _, e := range sessions[:min(len(sessions), maxEarlier)] {
 		reason := "still in question in session " + e.Session
-		if e.Found {
+		if len(e.Culprits) > 0 {
 			reason = "the culprit of session " + e.Session
 		}
 		if suspects := single(scope.Count, e.leftIn(ctx, repo, scope), weaker, reason); suspects != nil {
@@ -43,22 +43,27 @@ func fromEarlier(
 	return nil, Earlier{}
 }
 
-// leftIn lists the commits of the scope that the session had not ruled out. Its commits
-// may be gone by now, so an error only means that it has nothing to say.
+// leftIn lists the commits of the scope that the session had not ruled out.
 func (e Earlier) leftIn(ctx context.Context, repo *git.Repo, scope Scope) []string {
-	tips := []string{cmp.Or(e.Bad, scope.Range.Tips[0])}
-	outside, err := repo.List(ctx, git.Range{Tips: tips, Hidden: scope.Range.Tips}, 1)
-	if err != nil || len(outside) > 0 {
-		return nil // It searched another line of history.
+	var left []string
+	for _, culprit := range e.Culprits {
+		left = append(left, scope.below(ctx, repo, culprit, nil, 1)...)
 	}
-	span := git.Range{Tips: tips, Hidden: slices.Concat(scope.Range.Hidden, e.Good)}
-	limit := maxSuspects + 1
-	if e.Found {
-		limit = 1
+	if len(e.Culprits) == 0 {
+		left = scope.below(ctx, repo, cmp.Or(e.Bad, scope.Range.Tips[0]), e.Good, maxSuspects+1)
 	}
-	left, err := repo.List(ctx, span, limit)
-	if err != nil || len(left) > maxSuspects {
+	if len(left) > maxSuspects {
 		return nil
 	}
 	return left
+}
+
+// below lists the newest of the scope's commits that tip has and hidden lack, at most
+// limit. It lists none if tip is on another line of history, or gone.
+func (s Scope) below(ctx context.Context, repo *git.Repo, tip string, hidden []string, limit int) []string {
+	if isAncestor, _ := repo.IsAncestor(ctx, tip, s.Range.Tips[0]); !isAncestor {
+		return nil
+	}
+	commits, _ := repo.List(ctx, git.Range{Tips: []string{tip}, Hidden: slices.Concat(s.Range.Hidden, hidden)}, limit)
+	return commits
 }

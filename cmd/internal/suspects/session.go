@@ -1,6 +1,7 @@
 package suspects
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,70 +14,101 @@ import (
 
 // AwaitsGuess reports that a session is to make a guess, and has none yet.
 func AwaitsGuess(s *state.Session) bool {
-	return !s.HasFirstRules() && !s.Settings.NoGuess && len(s.Guesses) == 0
+	return !s.HasFirstRules() && !s.Settings.NoGuess && s.Guess == nil
 }
 
-// Keep stores a guess. Lists of files that did not help are dropped, as they can be long.
+// Keep stores a guess, and drops the lists of files that it was made from. They can be long.
 func Keep(s *state.Session, guess state.Guess) {
-	s.Guesses = append(s.Guesses, guess)
-	if !slices.Contains(guess.From, state.FilesRead) {
-		for i := range s.Probes {
-			s.Probes[i].Read = nil
-		}
+	s.Guess = &guess
+	for i := range s.Probes {
+		s.Probes[i].Read = nil
 	}
 }
 
-// CluesOf returns what the first run on an end that should fail showed. It reports false
-// if there has been no such run.
-func CluesOf(s *state.Session, failingEnds []string) (Clues, bool) {
-	runs := ledger.Read(s).Counting().Where(func(r ledger.Run) bool { return slices.Contains(failingEnds, r.Commit) })
-	if len(runs) == 0 {
-		return Clues{}, false
+// CluesOf returns what a run shows of the given failing tests or, if there are none, of
+// its failure as a whole.
+func CluesOf(run ledger.Run, tests []state.Test) Clues {
+	facts := run.Facts
+	clues := Clues{Seconds: facts.Seconds}
+	if facts.Read != nil {
+		clues.Read = facts.Read.Paths
 	}
-	facts := runs[0].Facts
-	return Clues{Read: facts.Read, Seconds: facts.Seconds}, true
+	for _, test := range tests {
+		// A suite is a package, file or class. All of a package's name but the end is the project's.
+		lines := slices.Concat([]string{test.At, path.Base(test.Suite)}, test.Lines)
+		clues.Failures = append(clues.Failures, Failure{Test: test.Name, Lines: lines})
+	}
+	hasFailed := facts.ExitCode == nil || *facts.ExitCode != 0
+	if len(tests) == 0 && facts.Evidence != nil && hasFailed {
+		clues.Failures = []Failure{{Lines: slices.Concat(facts.Evidence.ErrorFiles, facts.Evidence.Lines)}}
+	}
+	return clues
 }
 
-// EarlierThan sums up the other sessions that asked what s asks, in the given order.
-func EarlierThan(s *state.Session, others []*state.Session) []Earlier {
+// EarlierThan sums up the other sessions that asked what s asks, in the given order. tests
+// are those that fail now: what was found out about others says nothing of them.
+func EarlierThan(s *state.Session, tests []state.Test, others []*state.Session) []Earlier {
+	failsNow := func(name string) bool {
+		return slices.ContainsFunc(tests, func(test state.Test) bool { return test.String() == name })
+	}
+	concerns := func(names []string) bool {
+		return len(tests) == 0 || len(names) == 0 || slices.ContainsFunc(names, failsNow)
+	}
 	var earlier []Earlier
 	for _, other := range others {
-		if other.ID != s.ID && asksTheSame(s, other) {
-			if e, ok := sumUp(other); ok {
-				earlier = append(earlier, e)
+		if other.ID == s.ID || !asksTheSame(s, other) {
+			continue
+		}
+		e := Earlier{Session: other.ID, Tip: other.New.Commit}
+		for _, c := range culpritsOf(&other.Standing) {
+			if concerns(c.Tests) {
+				e.Culprits = append(e.Culprits, c.Commit)
 			}
+		}
+		if f := other.Standing.Failure; len(e.Culprits) == 0 && (f == nil || concerns(f.Tests)) {
+			e.Good, e.Bad = verdictsOf(other)
+		}
+		if len(e.Culprits)+len(e.Good) > 0 || e.Bad != "" {
+			earlier = append(earlier, e)
 		}
 	}
 	return earlier
 }
 
 func asksTheSame(a, b *state.Session) bool {
-	x, y := &a.Settings, &b.Settings
+	x := &a.Settings
+	y := &b.Settings
 	sameCheck := x.Exec == y.Exec && slices.Equal(x.Command, y.Command) && a.Subdir == b.Subdir
 	return sameCheck && x.FindFix == y.FindFix && x.Metric == y.Metric && x.BadIf == y.BadIf
 }
 
-// sumUp reports false for a session that got nowhere.
-func sumUp(s *state.Session) (Earlier, bool) {
-	e := Earlier{Session: s.ID, Tip: s.New.Commit}
-	if c := s.Standing.Culprit; c != nil {
-		e.Bad = c.Commit
-		e.Found = true
-		return e, true
+func culpritsOf(st *state.Standing) []state.Culprit {
+	var culprits []state.Culprit
+	for _, f := range st.Findings {
+		culprits = append(culprits, f.Culprit)
 	}
+	if len(culprits) == 0 && st.Culprit != nil {
+		culprits = append(culprits, *st.Culprit)
+	}
+	return culprits
+}
+
+// verdictsOf returns the commits that a search saw as old, and the last that it saw as new.
+func verdictsOf(s *state.Session) (good []string, bad string) {
 	if ledger.IsStatistical(s) {
-		return e, false // One of its runs says little.
+		return nil, "" // One of its runs says little.
 	}
 	runs := ledger.Read(s).Counting().Where(func(r ledger.Run) bool { return r.Facts.Onto == "" })
 	direction := ledger.DirectionOf(s)
 	for _, r := range runs.With(direction.Old) {
-		e.Good = append(e.Good, r.Commit)
+		good = append(good, r.Commit)
 	}
-	searched := runs.With(direction.New).Where(func(r ledger.Run) bool { return r.Purpose == bisect.Search })
-	if last, ok := searched.Last(); ok {
-		e.Bad = last.Commit
+	for _, r := range runs.With(direction.New) {
+		if r.Purpose == bisect.Search {
+			bad = r.Commit
+		}
 	}
-	return e, e.Bad != "" || len(e.Good) > 0
+	return good, bad
 }
 
 var clueWords = map[state.Clue]string{

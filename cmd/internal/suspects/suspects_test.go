@@ -189,9 +189,9 @@ func TestARevertedCommitIsNoSuspect(t *testing.T) {
 
 func TestEarlierSessions(t *testing.T) {
 	p := newProject(t, nil)
-	gone := Earlier{Session: "gone", Bad: strings.Repeat("1", len(p.hashes[0])), Found: true}
-	before := Earlier{Session: "before", Bad: p.hashes[0], Found: true}
-	found := Earlier{Session: "found", Bad: p.hashes[9], Found: true}
+	gone := Earlier{Session: "gone", Culprits: []string{strings.Repeat("1", len(p.hashes[0]))}}
+	before := Earlier{Session: "before", Culprits: []string{p.hashes[0]}}
+	found := Earlier{Session: "found", Culprits: []string{p.hashes[9]}}
 	paused := Earlier{Session: "paused", Bad: p.hashes[24], Good: []string{p.hashes[20]}}
 	for name, tc := range map[string]struct {
 		earlier []Earlier
