@@ -1,0 +1,182 @@
+package search
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/narrow"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+const (
+	// Narrowing costs a run, so it is tried only for a check of slowSeconds or more, and
+	// with more than fewCommits to search.
+	slowSeconds = 2
+	fewCommits  = 4
+	// narrowShare is the most of the whole check's time that the narrow one may take.
+	narrowShare = 0.8
+)
+
+// followNarrowly is followTests with a check that runs only the failing tests. That is a
+// guess, as a test may behave differently without the others. So it must first fail on the
+// failing end, the proof runs the whole check, and whenever the two disagree or no culprit
+// comes of it, the search is made again with the whole.
+func (x *Search) followNarrowly(ctx context.Context, end ledger.Run, tests []state.Test) (course, error) {
+	v, err := x.narrowVariant(ctx, end, tests)
+	if err != nil {
+		return course{}, err
+	}
+	if v != nil {
+		c, stands, err := x.tryNarrow(ctx, inquiry{variant: v}, end, tests)
+		if stands || err != nil {
+			return c, err
+		}
+	}
+	return x.followTests(ctx, inquiry{}, end, tests)
+}
+
+// narrowVariant returns nil if the check is not to be narrowed, or cannot be.
+func (x *Search) narrowVariant(ctx context.Context, end ledger.Run, tests []state.Test) (*variant, error) {
+	t := &x.session.Settings
+	// A statistical search has no proof that could overrule the narrow runs.
+	if t.NoNarrow || x.options.Flaky || end.Facts.Seconds < slowSeconds || end.Commit != x.failingEnd() {
+		return nil, nil
+	}
+	if v, isKnown := x.narrowed[end.Facts.Output]; isKnown {
+		return v, nil
+	}
+	project := narrow.Project{Getenv: os.Getenv}
+	manifest, err := x.repo.File(ctx, end.Commit, path.Join(x.session.Subdir, "package.json"))
+	if err != nil {
+		return nil, fmt.Errorf("narrow the check: %w", err)
+	}
+	if manifest != nil {
+		project.PackageJSON = manifest.Content
+	}
+	var v *variant
+	command, ok := narrow.To(tests, narrow.Command{Args: t.Command, Script: t.Script}, project)
+	if ok && x.Scope().Count > fewCommits {
+		v = narrowedTo(command, tests)
+	}
+	x.narrowed = map[string]*variant{end.Facts.Output: v}
+	return v, nil
+}
+
+func narrowedTo(command narrow.Command, tests []state.Test) *variant {
+	digest := sha256.New()
+	for _, test := range tests {
+		fmt.Fprintln(digest, test.ID())
+	}
+	return &variant{
+		name:     fmt.Sprintf("%s %.4x", state.NarrowVariant, digest.Sum(nil)),
+		standsIn: true,
+		covers: func(_ string, purpose bisect.Purpose) bool {
+			// One of several tests is set aside if it fails on the passing end, so that takes the whole.
+			return purpose == bisect.Search || purpose == bisect.Endpoint && len(tests) == 1
+		},
+		alter: func(_ context.Context, code *worktree.Probe) error {
+			code.Command = command.Args
+			code.Script = command.Script
+			code.Env = append(code.Env, command.Env...)
+			return nil
+		},
+	}
+}
+
+// tryNarrow reports false if the search has to be made with the whole check.
+func (x *Search) tryNarrow(ctx context.Context, base inquiry, end ledger.Run, tests []state.Test) (course, bool, error) {
+	name := text.Line(tests[0].String())
+	if len(tests) > 1 {
+		name = "the " + text.Count(len(tests), "failing test")
+	}
+	groups := x.groupsOf(base, end, tests)
+	trial, wasTried := groups[0].runs.Of(end.Commit, "").Where(isAltered).Last()
+	switch {
+	case !wasTried:
+		probe := x.endProbe(end.Commit)
+		probe.Purpose = bisect.Search
+		c := only(x.wanting(probe, groups[0].inquiry))
+		c.failure = &state.Failure{Tests: namesOf(tests)}
+		return c, true, nil
+	case slices.ContainsFunc(groups, func(g group) bool { return g.passesNarrowed(end.Commit) }):
+		x.note("Running only " + name + " does not show the failure, so the search runs the whole check.")
+		return course{}, false, nil
+	case trial.Facts.Seconds > narrowShare*end.Facts.Seconds:
+		x.note("Running only " + name + " saves little time, so the search runs the whole check.")
+		return course{}, false, nil
+	}
+	x.note("The search runs only " + name + ", and the proof the whole check; --no-narrow turns that off.")
+
+	if slices.ContainsFunc(groups, group.disagrees) {
+		x.note("The whole check disagrees with the narrow one, so the search starts again with the whole.")
+		return course{}, false, nil
+	}
+	c, err := x.followTests(ctx, base, end, tests)
+	if err != nil {
+		return c, false, err
+	}
+	c, stands := x.checkNarrow(c)
+	if !stands {
+		x.note("The narrow check proves no culprit, so the search starts again with the whole.")
+	}
+	return c, stands, nil
+}
+
+func isAltered(r ledger.Run) bool { return r.Facts.Variant != "" }
+
+// passesNarrowed reports that a narrow run of a commit did not show the group's failure.
+func (g group) passesNarrowed(commit string) bool {
+	return g.runs.Of(commit, "").Where(isAltered).Any(func(r ledger.Run) bool { return r.Verdict != bisect.Bad })
+}
+
+// disagrees reports that a narrow and a whole run gave one commit opposite verdicts.
+func (g group) disagrees() bool {
+	decided := g.runs.Decided()
+	return decided.Where(isAltered).Any(func(narrowed ledger.Run) bool {
+		whole := decided.Unaltered().Of(narrowed.Commit, narrowed.Facts.Onto)
+		return len(whole.With(narrowed.Verdict)) < len(whole)
+	})
+}
+
+// checkNarrow reports whether a narrow search is still under way, or has found culprits that
+// the whole check bears out. It asks for those runs if no proof has made them.
+func (x *Search) checkNarrow(c course) (course, bool) {
+	// The narrow check does not run a test under its earlier name.
+	isRenamed := func(o outcome) bool { return o.inquiry.question != nil && len(o.inquiry.question.Tests) > 1 }
+	gaveUpOnSome := c.failure != nil && len(c.failure.Unresolved) > 0 && len(c.found) < maxCulprits
+	switch {
+	case c.current.plan.Remedy != 0 || isRenamed(c.current) || slices.ContainsFunc(c.found, isRenamed):
+		return c, false
+	case c.current.isOpen():
+		return c, true
+	case len(c.found) == 0 || gaveUpOnSome:
+		return c, false
+	}
+	for i, o := range c.found {
+		shows, other := x.sides(o.plan.Conclusion)
+		for _, side := range []bisect.Target{shows, other} {
+			want := bisect.Good
+			if side == shows {
+				want = bisect.Bad
+			}
+			whole := x.runsAt(o.inquiry, side).Unaltered()
+			if len(whole) == 0 {
+				c.current = x.wanting(bisect.Probe{Target: side, Purpose: bisect.Confirm}, o.inquiry)
+				c.found = c.found[:i]
+				return c, true
+			}
+			if len(whole.With(want)) == 0 {
+				return c, false
+			}
+		}
+	}
+	return c, true
+}
