@@ -27,6 +27,7 @@ type Settings struct {
 	Test          string   `json:"test,omitempty" since:"2"`
 	JUnit         []string `json:"junit,omitempty" since:"2"`
 	OutputChanges bool     `json:"output_changes,omitempty" since:"2"`
+	NoNarrow      bool     `json:"no_narrow,omitempty" since:"2"`
 	NoRepair      bool     `json:"no_repair,omitempty" since:"2"`
 
 	FindFix     bool     `json:"find_fix,omitempty"`

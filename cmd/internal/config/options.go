@@ -165,6 +165,10 @@ var Options = []*Option{
 		value: toggle(func(c *Config) *bool { return &c.OutputChanges }),
 	},
 	{
+		Name: "narrow", Default: "true", Usage: "search a slow check with only its failing tests",
+		value: toggleOff(func(c *Config) *bool { return &c.NoNarrow }),
+	},
+	{
 		Name: "repair", Default: "true", Usage: "patch commits that do not build with the commit that repaired them",
 		value: toggleOff(func(c *Config) *bool { return &c.NoRepair }),
 	},

@@ -126,7 +126,8 @@ var buildErrorPattern = regexp.MustCompile(strings.Join([]string{
 	`Cannot find (module|package)|Failed to (parse source|load url|resolve import)|Transform failed with`,
 }, "|"))
 
-func isBuildError(line string) bool {
+// IsBuildError reports whether a line is an error of a compiler, a linker or a loader.
+func IsBuildError(line string) bool {
 	// The pattern is slow, and each of its branches needs one of these.
 	mayBe := containsAny(line, "rror", "go:", "ndefined ", "ailed", "ERROR", "Cannot find", "definition of", "No rule")
 	return mayBe && buildErrorPattern.MatchString(line)

@@ -67,7 +67,7 @@ func (s *signature) add(line string) {
 		s.excerpt.add(line, plain, true)
 		return
 	}
-	unbuilt := isBuildError(line)
+	unbuilt := IsBuildError(line)
 	s.files.read(line, unbuilt)
 	if s.readTraceback(line, content) && !unbuilt {
 		s.excerpt.add(line, plain, true)

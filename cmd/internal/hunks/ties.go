@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w+`)
+
+// maxLine is how much of a line of output is read.
+const maxLine = 500
 
 // Ties returns groups of hunks that may only build together, such as an import and
 // its uses, the smallest group first. They are those whose changed lines share a
@@ -41,7 +45,8 @@ var inQuotes = regexp.MustCompile("(?:^|\\s)[‘'`\"]([\\w/.]+)")
 func (d *Diff) Named(output string) []int {
 	names := map[string]bool{}
 	for line := range strings.Lines(output) {
-		if line = text.Line(line[:min(len(line), maxLine)]); !unbuilt.MatchString(line) || strings.HasPrefix(line, "FAIL") {
+		line = text.Line(line[:min(len(line), maxLine)])
+		if !failure.IsBuildError(line) || strings.HasPrefix(line, "FAIL") {
 			continue
 		}
 		line, _, _ = strings.Cut(line, "; did you mean")

@@ -117,17 +117,16 @@ var (
 	pythonName   = regexp.MustCompile(`[\pL\pN_]+`)
 )
 
-// narrowPytest names the tests in the place of their folder, so that no other file is
-// imported. Failing that it filters by keywords.
+// narrowPytest names one test in the place of its folder, so that no other file is imported.
+// Several are picked by keywords, as pytest runs none if a commit lacks one that is named.
 func narrowPytest(args []string, tests []state.Test) []string {
-	ids := each(tests, func(t state.Test) string { return t.Suite + "::" + t.Name })
+	file := tests[0].Suite
+	ids := []string{file + "::" + tests[0].Name}
 	holdsTest := func(arg string) bool {
 		folder := strings.TrimSuffix(strings.TrimPrefix(arg, "./"), "/")
-		return arg == "." || slices.ContainsFunc(tests, func(t state.Test) bool {
-			return t.Suite == folder || strings.HasPrefix(t.Suite, folder+"/")
-		})
+		return arg == "." || file == folder || strings.HasPrefix(file, folder+"/")
 	}
-	if !slices.ContainsFunc(tests, func(t state.Test) bool { return !plainPath.MatchString(t.Suite) }) {
+	if len(tests) == 1 && plainPath.MatchString(file) {
 		if narrowed, replaced := replaceOperands(args, ids, pytestSwitch, holdsTest); replaced {
 			return narrowed
 		}

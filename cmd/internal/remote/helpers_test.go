@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -152,4 +153,10 @@ func (w *world) expectNoFiles() {
 	if left := w.sh("ls -A tmp"); left != "" {
 		w.Errorf("the worker left %s", left)
 	}
+}
+
+// Run is Probe for the tests that do not look at the evidence.
+func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
+	result, err := s.Probe(ctx, p, out)
+	return result.Run, err
 }

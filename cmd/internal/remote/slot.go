@@ -65,12 +65,6 @@ func (l Launcher) open(ctx context.Context, repo *git.Repo, first setup, patienc
 	return s, nil
 }
 
-// Run is Probe without the evidence.
-func (s *Slot) Run(ctx context.Context, p worktree.Probe, out io.Writer) (worktree.Result, error) {
-	result, err := s.Probe(ctx, p, out)
-	return result.Run, err
-}
-
 // Probe is [failure.Probe] on the worker. If the worker is lost, the error
 // wraps [worktree.ErrDisturbed].
 //

@@ -26,6 +26,8 @@ type inquiry struct {
 type variant struct {
 	// name is stored with its runs.
 	name string
+	// standsIn says that it only imitates the check, whose own runs count beside it.
+	standsIn bool
 	// covers says which probes it changes. The others run as they are.
 	covers func(commit string, purpose bisect.Purpose) bool
 	alter  func(ctx context.Context, code *worktree.Probe) error
@@ -70,7 +72,8 @@ func (x *Search) runsOf(q inquiry) ledger.Runs {
 }
 
 func (q inquiry) sees(r ledger.Run) bool {
-	return r.Role == ledger.ByHand || r.Facts.Variant == q.nameFor(r.Commit, r.Purpose)
+	isOriginal := q.variant != nil && q.variant.standsIn && r.Facts.Variant == ""
+	return r.Role == ledger.ByHand || isOriginal || r.Facts.Variant == q.nameFor(r.Commit, r.Purpose)
 }
 
 // runsAt returns the runs of the check that an inquiry has for a target.

@@ -62,7 +62,7 @@ func (x *Search) narrowVariant(ctx context.Context, end ledger.Run, tests []stat
 		project.PackageJSON = manifest.Content
 	}
 	var v *variant
-	command, ok := narrow.To(tests, narrow.Command{Args: t.Command, Script: t.Script}, project)
+	command, ok := narrow.To(tests, narrow.Command{Args: t.Command, Script: t.Exec}, project)
 	if ok && x.Scope().Count > fewCommits {
 		v = narrowedTo(command, tests)
 	}
@@ -76,7 +76,7 @@ func narrowedTo(command narrow.Command, tests []state.Test) *variant {
 		fmt.Fprintln(digest, test.ID())
 	}
 	return &variant{
-		name:     fmt.Sprintf("%s %.4x", state.NarrowVariant, digest.Sum(nil)),
+		name:     fmt.Sprintf("narrow %.4x", digest.Sum(nil)),
 		standsIn: true,
 		covers: func(_ string, purpose bisect.Purpose) bool {
 			// One of several tests is set aside if it fails on the passing end, so that takes the whole.

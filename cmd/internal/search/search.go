@@ -52,6 +52,8 @@ type Search struct {
 	described map[bisect.Commit]state.Culprit
 	// repairDiffs holds the patches that were cut from commits that repaired the build.
 	repairDiffs map[string][][]byte
+	// narrowed holds the narrow check, or nil, for the run of the failing end that it is from.
+	narrowed map[string]*variant
 
 	// slots are those that are being planned for, and running holds the variant in each, by ID.
 	slots   []bisect.Slot

@@ -54,7 +54,7 @@ func (x *Search) play(ctx context.Context) (course, error) {
 	case t.OutputChanges:
 		c, err = x.followOutput(ctx, end)
 	case len(tests) > 0:
-		c, err = x.followTests(ctx, end, tests)
+		c, err = x.followNarrowly(ctx, end, tests)
 	default:
 		c, err = x.followSignature(ctx, end, inquiry{question: &state.Question{Failures: []string{end.Facts.Output}}})
 	}

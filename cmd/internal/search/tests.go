@@ -54,8 +54,8 @@ func (x *Search) groupsOf(base inquiry, end ledger.Run, tests []state.Test) []gr
 
 // followTests searches for the culprit of each failing test. All share the same runs, so a
 // later search starts from what the earlier ones have left.
-func (x *Search) followTests(ctx context.Context, end ledger.Run, tests []state.Test) (course, error) {
-	groups := x.groupsOf(inquiry{}, end, tests)
+func (x *Search) followTests(ctx context.Context, base inquiry, end ledger.Run, tests []state.Test) (course, error) {
+	groups := x.groupsOf(base, end, tests)
 	c := course{failure: &state.Failure{}}
 	var fruitless []outcome
 	for _, g := range groups {
