@@ -101,7 +101,9 @@ func execute(ctx context.Context, args []string, std streams) int {
 	}
 	fmt.Fprint(c.err, c.style(c.err).Error(err))
 	if c.json {
-		_ = c.printJSON(failure{Version: result.Version, Error: err.Error(), Hints: advice.Of(err)}) // It has been said once.
+		_ = c.printJSON(
+			failure{Version: result.Version, Error: err.Error(), Hints: advice.Of(err)},
+		) // It has been said once.
 	}
 	return code
 }
@@ -135,7 +137,9 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	c.args, c.rest, c.json = line.args, line.rest, slices.Contains(line.flags, "--json=true")
+	c.args = line.args
+	c.rest = line.rest
+	c.json = slices.Contains(line.flags, "--json=true")
 
 	if name != "" && slices.Contains(line.flags, "--help") {
 		return c.print(usage(cmd))
@@ -190,7 +194,10 @@ func (c *call) cliCommand(cmd command) *cli.Command {
 		OnUsageError:    func(_ *cli.Context, err error, _ bool) error { return err },
 		Action: func(ctx *cli.Context) error {
 			if n := cmd.maxArgs; n >= 0 && len(c.args)+len(c.rest) > n {
-				return advice.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]), synopsis(cmd))
+				return advice.With(
+					fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]),
+					synopsis(cmd),
+				)
 			}
 			return cmd.action(ctx.Context, c)
 		},

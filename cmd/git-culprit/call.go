@@ -113,7 +113,8 @@ func (c *call) prepare(ctx context.Context) (req engine.Request, configErr, err 
 			req.Flags = append(req.Flags, a)
 		}
 	}
-	if req.Sources, configErr = c.engine.Sources(ctx); configErr == nil {
+	req.Sources, configErr = c.engine.Sources(ctx)
+	if configErr == nil {
 		if r, err := req.Sources.Resolve(config.Given{}, false); err == nil {
 			c.display = r.Config
 		}

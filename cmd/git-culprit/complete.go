@@ -37,7 +37,8 @@ type completer struct {
 }
 
 func (x *completer) offer(value, description string) {
-	if value = x.fixed + value; strings.HasPrefix(value, x.word) && text.Line(value) == value {
+	value = x.fixed + value
+	if strings.HasPrefix(value, x.word) && text.Line(value) == value {
 		x.out.WriteString(strings.TrimSuffix(value+"\t"+text.Line(description), "\t") + "\n")
 	}
 }

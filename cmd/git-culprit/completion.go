@@ -10,11 +10,19 @@ import (
 
 func completionCommand() command {
 	return command{
-		name: "completion", usage: "<shell>", summary: "print the completion script for a shell", maxArgs: 1, completes: "shell",
+		name:      "completion",
+		usage:     "<shell>",
+		summary:   "print the completion script for a shell",
+		maxArgs:   1,
+		completes: "shell",
 		action: func(_ context.Context, c *call) error {
 			script, ok := completions.Script(c.arg())
 			if !ok {
-				return fmt.Errorf("no completion for the shell %q; there is for %s", c.arg(), strings.Join(completions.Shells(), ", "))
+				return fmt.Errorf(
+					"no completion for the shell %q; there is for %s",
+					c.arg(),
+					strings.Join(completions.Shells(), ", "),
+				)
 			}
 			return c.print(script)
 		},

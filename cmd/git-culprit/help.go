@@ -12,7 +12,11 @@ import (
 
 func helpCommand() command {
 	return command{
-		name: "help", usage: "[<topic>]", summary: "show the manual, or its page on a topic or command", maxArgs: 1, completes: "topic",
+		name:      "help",
+		usage:     "[<topic>]",
+		summary:   "show the manual, or its page on a topic or command",
+		maxArgs:   1,
+		completes: "topic",
 		action: func(_ context.Context, c *call) error {
 			topic := c.arg()
 			if page, ok := man.Text(topic, min(cmp.Or(c.style(c.out).Width, 80), 100)); ok {

@@ -38,7 +38,11 @@ func newAgent(u user) *agent {
 	})
 	a := &agent{t: u.t, requests: json.NewEncoder(in), replies: json.NewDecoder(out)}
 	client := object{"name": "test", "version": "1"}
-	a.request("initialize", object{"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": client}, &object{})
+	a.request(
+		"initialize",
+		object{"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": client},
+		&object{},
+	)
 	return a
 }
 

@@ -14,14 +14,21 @@ import (
 )
 
 var (
-	formatFlag = flag{name: "format", arg: "format", choices: []string{"md", "html"}, usage: "md, or html; the default is md, unless the file's name ends in .html"}
-	fileFlag   = flag{name: "output", short: "o", arg: "file", usage: "write to a file instead of standard output"}
+	formatFlag = flag{
+		name:    "format",
+		arg:     "format",
+		choices: []string{"md", "html"},
+		usage:   "md, or html; the default is md, unless the file's name ends in .html",
+	}
+	fileFlag = flag{name: "output", short: "o", arg: "file", usage: "write to a file instead of standard output"}
 )
 
 func reportCommand() command {
 	return command{
-		name: "report", summary: "write a session up, as Markdown or as one HTML file", flags: sessionFlags(formatFlag, fileFlag),
-		action: inRepository(writeReport),
+		name:    "report",
+		summary: "write a session up, as Markdown or as one HTML file",
+		flags:   sessionFlags(formatFlag, fileFlag),
+		action:  inRepository(writeReport),
 	}
 }
 
@@ -32,7 +39,8 @@ func writeReport(ctx context.Context, c *call) error {
 		File    string `json:"file,omitempty"`
 		Report  string `json:"report,omitempty"`
 	}
-	file, implied := c.value(fileFlag.name), "md"
+	file := c.value(fileFlag.name)
+	implied := "md"
 	if slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(file))) {
 		implied = "html"
 	}
@@ -52,7 +60,8 @@ func writeReport(ctx context.Context, c *call) error {
 	if file == "" || file == "-" {
 		return c.report(document{Version: result.Version, Format: format, Report: page}, page)
 	}
-	if file, err = c.engine.Place().Abs(file); err == nil {
+	file, err = c.engine.Place().Abs(file)
+	if err == nil {
 		err = os.WriteFile(file, []byte(page), 0o666)
 	}
 	if err != nil {

@@ -24,7 +24,10 @@ func resetCommand() command {
 			// git bisect reset takes the commit to go back to.
 			target := c.arg()
 			if target != "" && !c.isRevision(ctx, target) {
-				return advice.With(fmt.Errorf("unknown revision %q", target), "to delete a session by its id, give --session")
+				return advice.With(
+					fmt.Errorf("unknown revision %q", target),
+					"to delete a session by its id, give --session",
+				)
 			}
 			deleted, err := reset(ctx, c)
 			if err != nil {

@@ -14,8 +14,12 @@ import (
 
 func runCommand() command {
 	return command{
-		name: "run", usage: "[<good>..[<bad>]] [--] [<command>...]", summary: "search to the end, or go on with a search",
-		flags: sessionFlags(optionFlags(config.Ends, config.Search)...), maxArgs: -1, completes: "range",
+		name:      "run",
+		usage:     "[<good>..[<bad>]] [--] [<command>...]",
+		summary:   "search to the end, or go on with a search",
+		flags:     sessionFlags(optionFlags(config.Ends, config.Search)...),
+		maxArgs:   -1,
+		completes: "range",
 		action: func(ctx context.Context, c *call) error {
 			for _, arg := range c.args {
 				if err := c.addEnds("good", arg); err != nil {
@@ -58,7 +62,8 @@ func (c *call) addEnds(end, arg string) error {
 		if strings.HasPrefix(bad, ".") || strings.Contains(bad, "..") {
 			return advice.With(fmt.Errorf("%q is no range of the form <good>..<bad>", arg), "write it with two dots")
 		}
-		if ends = map[string]string{"good": good, "bad": bad}; bad == "" && c.value("bad") == "" {
+		ends = map[string]string{"good": good, "bad": bad}
+		if bad == "" && c.value("bad") == "" {
 			ends["bad"] = "HEAD"
 		}
 	} else if arg == "" {

@@ -22,11 +22,16 @@ func serveMCPCommand() command {
 		action: func(ctx context.Context, c *call) error {
 			chosen := ""
 			for _, value := range c.values[policy.name] {
-				if chosen = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(policy.choices, chosen) {
+				chosen = strings.ToLower(strings.TrimSpace(value))
+				if !slices.Contains(policy.choices, chosen) {
 					return fmt.Errorf("--commands: bad value %q: want %s", value, strings.Join(policy.choices, " or "))
 				}
 			}
-			opts := mcpserver.Options{Version: release(), Commands: mcpserver.Policy(cmp.Or(chosen, policy.fallback)), Roots: c.values[root.name]}
+			opts := mcpserver.Options{
+				Version:  release(),
+				Commands: mcpserver.Policy(cmp.Or(chosen, policy.fallback)),
+				Roots:    c.values[root.name],
+			}
 			return mcpserver.Serve(ctx, opts, c.in, c.out, c.err)
 		},
 	}

@@ -55,11 +55,15 @@ func split(cmd command, words []string, isRevision func(string) bool) (commandLi
 			if err != nil {
 				return line, err
 			}
-			line.flags, n = append(line.flags, flags...), used
+			line.flags = append(line.flags, flags...)
+			n = used
 		case cmd.name != "run" || len(line.args) == 0 && isEnd(cmd, line, words, isRevision):
 			line.args = append(line.args, words[0])
 		case len(line.args) > 0 && slices.Index(words, "--") == 1 && !isProgram(words[0]) && isRevision(words[0]):
-			return line, advice.With(fmt.Errorf("run takes one range, and %q is a second revision", words[0]), "write <good>..<bad>, or use --good and --bad")
+			return line, advice.With(
+				fmt.Errorf("run takes one range, and %q is a second revision", words[0]),
+				"write <good>..<bad>, or use --good and --bad",
+			)
 		default:
 			line.rest = words
 			return line, nil
@@ -88,13 +92,15 @@ func isEnd(cmd command, line commandLine, words []string, isRevision func(string
 	if strings.Contains(word, "..") && (!strings.ContainsAny(word, " \t\n") || strings.Contains(word, "@{")) {
 		return true
 	}
-	after, flags := words[1:], slices.Clone(line.flags)
+	after := words[1:]
+	flags := slices.Clone(line.flags)
 	for len(after) > 0 && isFlag(after[0]) {
 		more, n, err := readFlag(cmd, after)
 		if err != nil {
 			break
 		}
-		after, flags = after[n:], append(flags, more...)
+		after = after[n:]
+		flags = append(flags, more...)
 	}
 	hasCheck := slices.ContainsFunc(flags, func(f string) bool {
 		return strings.HasPrefix(f, "--exec=") || strings.HasPrefix(f, "--check=")
@@ -170,5 +176,8 @@ func unknownFlag(cmd command, word string) error {
 	if len(names) == 0 {
 		return err
 	}
-	return advice.With(err, fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name))
+	return advice.With(
+		err,
+		fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name),
+	)
 }

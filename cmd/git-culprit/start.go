@@ -10,8 +10,12 @@ import (
 
 func startCommand() command {
 	return command{
-		name: "start", usage: "[<bad> [<good>...]] [-- <pathspec>...]", summary: "open a session, to search by hand or to run later",
-		flags: reportFlags(optionFlags(config.Ends, config.Search)...), maxArgs: -1, completes: "range",
+		name:      "start",
+		usage:     "[<bad> [<good>...]] [-- <pathspec>...]",
+		summary:   "open a session, to search by hand or to run later",
+		flags:     reportFlags(optionFlags(config.Ends, config.Search)...),
+		maxArgs:   -1,
+		completes: "range",
 		action: func(ctx context.Context, c *call) error {
 			for i, arg := range c.args {
 				// As in git bisect, the pathspecs may do without "--".

@@ -28,7 +28,11 @@ func termsCommand() command {
 			before, after := ledger.Terms(&r.Settings)
 			wantsOld := c.value(onlyOld.key) == "true"
 			wantsNew := c.value(onlyNew.key) == "true"
-			words := fmt.Sprintf("Your current terms are %s for the old state\nand %s for the new state.\n", before, after)
+			words := fmt.Sprintf(
+				"Your current terms are %s for the old state\nand %s for the new state.\n",
+				before,
+				after,
+			)
 			switch {
 			case wantsOld && wantsNew:
 				return errors.New("--term-old and --term-new cannot be used together")

@@ -11,7 +11,8 @@ import (
 var version string
 
 func release() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" &&
+		info.Main.Version != "(devel)" {
 		return info.Main.Version
 	} else if version == "" {
 		return "devel"

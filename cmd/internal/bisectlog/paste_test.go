@@ -92,7 +92,12 @@ func TestPastedLogsReadAlike(t *testing.T) {
 				for _, around := range []paste{asItIs, inProse} {
 					pasted := around(addMargin(layOut(content)))
 					got, err := Parse([]byte(pasted))
-					diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Entry{}, "Line"), cmpopts.IgnoreFields(Log{}, "Unread"))
+					diff := cmp.Diff(
+						want,
+						got,
+						cmpopts.IgnoreFields(Entry{}, "Line"),
+						cmpopts.IgnoreFields(Log{}, "Unread"),
+					)
 					if err != nil || diff != "" {
 						t.Errorf("%s, %s: %v\n%s\n%s", margin, layout, err, pasted, diff)
 					}

@@ -45,8 +45,13 @@ func describeAs(r *result.Result, next string, notes ...string) *sessionReply {
 // abridge keeps the last probes and the first suspects. It leaves r as it is,
 // because several calls may report one job's result.
 func abridge(r *result.Result, probes, suspects int) document {
-	d := document{Result: *r, ProbesOmitted: max(0, len(r.Probes)-probes), SuspectsOmitted: max(0, len(r.Suspects)-suspects)}
-	d.Probes, d.Suspects = slices.Clone(r.Probes[d.ProbesOmitted:]), r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
+	d := document{
+		Result:          *r,
+		ProbesOmitted:   max(0, len(r.Probes)-probes),
+		SuspectsOmitted: max(0, len(r.Suspects)-suspects),
+	}
+	d.Probes = slices.Clone(r.Probes[d.ProbesOmitted:])
+	d.Suspects = r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
 	for i := range d.Probes {
 		d.Probes[i].Subject = clip(d.Probes[i].Subject, maxSubjectBytes)
 	}
@@ -69,8 +74,10 @@ func abridge(r *result.Result, probes, suspects int) document {
 	}
 	if r.Explanation != nil {
 		x := *r.Explanation
-		if x.Paths = head(&d, "explanation.paths", x.Paths); len(x.Patch) > maxPatchBytes {
-			x.Patch, d.Cut = clip(x.Patch, maxPatchBytes), append(d.Cut, "explanation.patch")
+		x.Paths = head(&d, "explanation.paths", x.Paths)
+		if len(x.Patch) > maxPatchBytes {
+			x.Patch = clip(x.Patch, maxPatchBytes)
+			d.Cut = append(d.Cut, "explanation.patch")
 		}
 		d.Explanation = &x
 	}
@@ -79,8 +86,10 @@ func abridge(r *result.Result, probes, suspects int) document {
 
 func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
 	c := *whole
-	c.Subject, c.Author = clip(c.Subject, maxSubjectBytes), clip(c.Author, maxSubjectBytes)
-	c.Changes, c.Submodules = head(d, "culprit.changes", c.Changes), head(d, "culprit.submodules", c.Submodules)
+	c.Subject = clip(c.Subject, maxSubjectBytes)
+	c.Author = clip(c.Author, maxSubjectBytes)
+	c.Changes = head(d, "culprit.changes", c.Changes)
+	c.Submodules = head(d, "culprit.submodules", c.Submodules)
 	for i := range c.Submodules {
 		m := &c.Submodules[i]
 		m.Commits = head(d, "culprit.submodules.commits", m.Commits)

@@ -42,7 +42,10 @@ func (s *service) openWith(ctx context.Context, open opener, dir string) (workpl
 		return workplace{}, err
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return workplace{}, advice.With(fmt.Errorf("%s is not a folder", dir), "give a folder of the repository as repo_path")
+		return workplace{}, advice.With(
+			fmt.Errorf("%s is not a folder", dir),
+			"give a folder of the repository as repo_path",
+		)
 	}
 	repo, err := open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrImplicitBare) {
@@ -53,7 +56,16 @@ func (s *service) openWith(ctx context.Context, open opener, dir string) (workpl
 	// A .git file, core.worktree or a probe worktree's owner may each lead elsewhere.
 	e := engine.New(repo)
 	e.Limits = s.guard.limits()
-	return workplace{e, repo.CommonDir}, s.guard.roots.confine("the repository", repo.Root, repo.GitDir, repo.CommonDir, e.Place().Root)
+	return workplace{
+			e,
+			repo.CommonDir,
+		}, s.guard.roots.confine(
+			"the repository",
+			repo.Root,
+			repo.GitDir,
+			repo.CommonDir,
+			e.Place().Root,
+		)
 }
 
 // openStore opens a repository by its common git folder, from the first of some
@@ -73,7 +85,9 @@ func (s *service) openStore(ctx context.Context, commonDir string, folders ...st
 func (s *service) repositories(ctx context.Context) []string {
 	listed := slices.DeleteFunc(repoindex.List(), func(dir string) bool { return !s.guard.roots.hold(dir) })
 	if w, err := s.open(ctx, ""); err == nil {
-		return append([]string{w.commonDir}, slices.DeleteFunc(listed, func(dir string) bool { return dir == w.commonDir })...)
+		return append(
+			[]string{w.commonDir},
+			slices.DeleteFunc(listed, func(dir string) bool { return dir == w.commonDir })...)
 	}
 	return listed
 }
@@ -108,16 +122,23 @@ func (s *service) find(ctx context.Context, prefix string) (*session, error) {
 			x := &session{key: key{commonDir, id}, stored: stored}
 			// A copy of a repository has the same sessions. The one last used counts.
 			if i := slices.Index(ids, id); i < 0 {
-				found, ids = append(found, x), append(ids, id)
+				found = append(found, x)
+				ids = append(ids, id)
 			} else if stored.Updated.After(found[i].stored.Updated) {
 				found[i] = x
 			}
 		}
 	}
 	if len(found) == 0 {
-		return nil, advice.With(fmt.Errorf("%w: %q", state.ErrNotFound, prefix), "call list_bisect_sessions, with repo_path if the repository has moved")
+		return nil, advice.With(
+			fmt.Errorf("%w: %q", state.ErrNotFound, prefix),
+			"call list_bisect_sessions, with repo_path if the repository has moved",
+		)
 	} else if len(found) > 1 {
-		return nil, advice.With(fmt.Errorf("%q fits several sessions: %s", prefix, strings.Join(ids, ", ")), "give the whole id")
+		return nil, advice.With(
+			fmt.Errorf("%q fits several sessions: %s", prefix, strings.Join(ids, ", ")),
+			"give the whole id",
+		)
 	}
 	x := found[0]
 	var folders []string

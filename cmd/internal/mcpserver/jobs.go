@@ -57,7 +57,13 @@ func (j *job) Probed(p result.Probe, remaining int) {
 	if p.Purpose == "explain" || remaining < 0 {
 		j.tell("probe %d: %s", j.probes, p.Verdict)
 	} else {
-		j.tell("probe %d: %s is %s, %s left", j.probes, text.Short(p.Commit), p.Verdict, text.Count(remaining, "commit"))
+		j.tell(
+			"probe %d: %s is %s, %s left",
+			j.probes,
+			text.Short(p.Commit),
+			p.Verdict,
+			text.Count(remaining, "commit"),
+		)
 	}
 }
 
@@ -114,13 +120,15 @@ func (js *jobs) join(x *session, e errand, admit admission) (j *job, started boo
 	j.tell("reading the history")
 	var ctx context.Context
 	ctx, j.stop = context.WithCancelCause(js.life)
-	x.Observer, x.Admit = j, admit.then(sync.OnceFunc(func() { close(j.admitted) }))
+	x.Observer = j
+	x.Admit = admit.then(sync.OnceFunc(func() { close(j.admitted) }))
 	js.byKey[x.key] = j
 	js.running.Go(func() {
 		defer close(j.done)
 		defer j.stop(nil)
 		j.result, j.err = e.work(ctx)
-		if j.ended = time.Now(); j.err != nil && ctx.Err() != nil {
+		j.ended = time.Now()
+		if j.err != nil && ctx.Err() != nil {
 			j.err = context.Cause(ctx) // Whatever it interrupted, this is why.
 		}
 	})

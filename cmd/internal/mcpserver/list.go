@@ -38,14 +38,32 @@ func (s *service) listBisectSessions() server.ServerTool {
 		Offset int          `json:"offset"`
 	}
 	return define(tool{
-		name: "list_bisect_sessions", title: "List sessions", effect: reads,
+		name:        "list_bisect_sessions",
+		title:       "List sessions",
+		effect:      reads,
 		description: "List the sessions of all repositories, the last used first, to find an id. Those begun on the command line count too.",
 		params: []param{
 			textParam("repo_path", "List only the sessions of the repository that has this folder; ~ is expanded."),
-			textParam("status", "List only the sessions with this status.",
-				string(state.Open), string(state.Running), string(state.Found), string(state.Ambiguous), string(state.Failed)),
+			textParam(
+				"status",
+				"List only the sessions with this status.",
+				string(
+					state.Open,
+				),
+				string(state.Running),
+				string(state.Found),
+				string(state.Ambiguous),
+				string(state.Failed),
+			),
 			countParam("limit", "The most sessions to return.", 1, largestPage).orElse(defaultPage),
-			countParam("offset", "How many sessions to pass over: next_offset of the page before.", 0, math.MaxInt32).orElse(0),
+			countParam(
+				"offset",
+				"How many sessions to pass over: next_offset of the page before.",
+				0,
+				math.MaxInt32,
+			).orElse(
+				0,
+			),
 		},
 	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
 		all, unreadable, err := s.gather(ctx, in.RepoPath)
@@ -56,12 +74,25 @@ func (s *service) listBisectSessions() server.ServerTool {
 		page := all[min(in.Offset, len(all)):]
 		page = page[:min(in.Limit, len(page))]
 
-		out := &listReply{Version: result.Version, Sessions: []document{}, Total: len(all), Unreadable: unreadable[:min(len(unreadable), defaultPage)]}
+		out := &listReply{
+			Version:    result.Version,
+			Sessions:   []document{},
+			Total:      len(all),
+			Unreadable: unreadable[:min(len(unreadable), defaultPage)],
+		}
 		var w lines
 		w.add("%d of %s.", len(page), text.Count(len(all), "session"))
 		for _, r := range page {
 			out.Sessions = append(out.Sessions, abridge(r, 0, 0))
-			w.add("%s %s, %s: %s in %s, check: %s", r.ID, r.Status, render.Gist(r), r.Range, r.Repo, clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes))
+			w.add(
+				"%s %s, %s: %s in %s, check: %s",
+				r.ID,
+				r.Status,
+				render.Gist(r),
+				r.Range,
+				r.Repo,
+				clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes),
+			)
 		}
 		for _, problem := range out.Unreadable {
 			w.add("Unreadable: %s", problem)
@@ -105,7 +136,9 @@ func (s *service) gather(ctx context.Context, repoPath string) (all []*result.Re
 			repoindex.Add(w.commonDir) // Each id in the reply has to work alone.
 		}
 		unreadable = append(unreadable, list.Unreadable...)
-		all = append(all, slices.DeleteFunc(list.Sessions, func(r *result.Result) bool { return !s.guard.roots.hold(r.Repo) })...)
+		all = append(
+			all,
+			slices.DeleteFunc(list.Sessions, func(r *result.Result) bool { return !s.guard.roots.hold(r.Repo) })...)
 	}
 	slices.SortStableFunc(all, func(a, b *result.Result) int { return b.Updated.Compare(a.Updated) })
 	return all, unreadable, context.Cause(ctx)

@@ -38,11 +38,17 @@ func textParam(name, description string, choices ...string) param {
 }
 
 func listParam(name, description string) param {
-	return param{name: name, schema: &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: description}}
+	return param{
+		name:   name,
+		schema: &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: description},
+	}
 }
 
 func countParam(name, description string, least, most float64) param {
-	return param{name: name, schema: &jsonschema.Schema{Type: "integer", Description: description, Minimum: &least, Maximum: &most}}
+	return param{
+		name:   name,
+		schema: &jsonschema.Schema{Type: "integer", Description: description, Minimum: &least, Maximum: &most},
+	}
 }
 
 func (p param) orElse(fallback int) param {
@@ -75,7 +81,12 @@ func repoParam() param {
 
 func checkParams() []param {
 	return []param{
-		textParam("check_command", "The shell command that fails, exactly as it was run. Never make one up.").notBlank().sets("exec"),
+		textParam(
+			"check_command",
+			"The shell command that fails, exactly as it was run. Never make one up.",
+		).notBlank().sets(
+			"exec",
+		),
 		textParam("check", "A name from list_checks, in place of check_command.").notBlank().sets("check"),
 	}
 }
@@ -93,7 +104,8 @@ func argumentName(option string) string {
 func optionParams(names ...string) []param {
 	var params []param
 	for _, o := range config.Options {
-		if o.Group != config.Search || o.Personal || o.Name == "exec" || o.Name == "check" || len(names) > 0 && !slices.Contains(names, o.Name) {
+		if o.Group != config.Search || o.Personal || o.Name == "exec" || o.Name == "check" ||
+			len(names) > 0 && !slices.Contains(names, o.Name) {
 			continue
 		}
 		description := strings.ToUpper(o.Usage[:1]) + o.Usage[1:] + "."
@@ -134,7 +146,10 @@ func (a arguments) validate(params []param) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if !slices.Contains(names, name) {
-			return nil, advice.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
+			return nil, advice.With(
+				fmt.Errorf("unknown argument %q", name),
+				fmt.Sprintf("did you mean %q?", text.Nearest(name, names)),
+			)
 		}
 	}
 	valid := arguments{}
@@ -211,7 +226,10 @@ func (a arguments) flags(params []param, at config.Place) (config.Layer, error) 
 		}
 	}
 	if a["check"] != nil && a["check_command"] != nil {
-		return nil, advice.With(errors.New("the check is given twice, by check and by check_command"), "give only one of them")
+		return nil, advice.With(
+			errors.New("the check is given twice, by check and by check_command"),
+			"give only one of them",
+		)
 	}
 	return flags, nil
 }

@@ -23,7 +23,21 @@ const (
 
 // The options that can be changed later are those that the engine's hints name.
 var (
-	runOptions     = []string{"timeout", "build-timeout", "on-timeout", "test", "any-failure", "find-fix", "copy", "link", "patch", "jobs", "flaky", "max-runs", "explain"}
+	runOptions = []string{
+		"timeout",
+		"build-timeout",
+		"on-timeout",
+		"test",
+		"any-failure",
+		"find-fix",
+		"copy",
+		"link",
+		"patch",
+		"jobs",
+		"flaky",
+		"max-runs",
+		"explain",
+	}
 	explainOptions = []string{"bad-if", "jobs", "flaky", "max-runs"}
 )
 
@@ -34,7 +48,10 @@ type driveArgs struct {
 }
 
 // driving defines a tool whose work runs as a job.
-func (s *service) driving(t tool, work func(context.Context, *session, engine.Request, driveArgs) (*result.Result, error)) server.ServerTool {
+func (s *service) driving(
+	t tool,
+	work func(context.Context, *session, engine.Request, driveArgs) (*result.Result, error),
+) server.ServerTool {
 	t.effect = runsCheck
 	return define(t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
 		x, err := s.find(ctx, in.SessionID)
@@ -42,10 +59,14 @@ func (s *service) driving(t tool, work func(context.Context, *session, engine.Re
 			return nil, err
 		}
 		req := engine.Request{Session: x.key.id}
-		if req.Flags, err = c.args.flags(t.params, x.Place()); err != nil {
+		req.Flags, err = c.args.flags(t.params, x.Place())
+		if err != nil {
 			return nil, err
 		}
-		e := errand{tool: t.name, work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) }}
+		e := errand{
+			tool: t.name,
+			work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) },
+		}
 		for _, a := range req.Flags {
 			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
 		}
@@ -60,7 +81,8 @@ func (s *service) driving(t tool, work func(context.Context, *session, engine.Re
 
 func (s *service) stepBisect() server.ServerTool {
 	return s.driving(tool{
-		name: stepTool, title: "Run one probe",
+		name:  stepTool,
+		title: "Run one probe",
 		description: "Run the check on one commit only, to watch a search probe by probe. run_bisect does the whole search. " +
 			`Call again to wait if the status is "running", or for the next probe if it is "open".`,
 		params: []param{sessionParam(), waitParam()},
@@ -77,7 +99,14 @@ func (s *service) runBisect() server.ServerTool {
 			`After "ambiguous" or "failed", follow the hints: options given here change the session for good.`,
 		params: slices.Concat([]param{
 			sessionParam(),
-			countParam("max_steps", "Pause after this many probes, unless the search is statistical.", 1, mostSteps).orElse(defaultSteps),
+			countParam(
+				"max_steps",
+				"Pause after this many probes, unless the search is statistical.",
+				1,
+				mostSteps,
+			).orElse(
+				defaultSteps,
+			),
 			waitParam(),
 		}, optionParams(runOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
@@ -87,7 +116,8 @@ func (s *service) runBisect() server.ServerTool {
 		}
 		r, err := x.Run(ctx, req, in.MaxSteps)
 		// The limit is not for a search that turned statistical, nor for the explanation.
-		if err == nil && (r.Status == state.Open && statistical(&r.Settings) || r.Status == state.Found && r.Settings.Explain) {
+		if err == nil &&
+			(r.Status == state.Open && statistical(&r.Settings) || r.Status == state.Found && r.Settings.Explain) {
 			return x.Run(ctx, engine.Request{Session: req.Session}, 0)
 		}
 		return r, err
@@ -98,7 +128,8 @@ func statistical(t *state.Settings) bool { return t.Flaky || t.Metric != "" }
 
 func (s *service) explainCulprit() server.ServerTool {
 	return s.driving(tool{
-		name: "explain_culprit", title: "Narrow the culprit to lines",
+		name:  "explain_culprit",
+		title: "Narrow the culprit to lines",
 		description: "Narrow a found culprit to the hunks that cause the failure, and try reverting it. Not needed after explain: true. " +
 			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
 			`Call again while the status is "running", then show the user explanation.patch.`,

@@ -84,7 +84,9 @@ func Serve(ctx context.Context, opts Options, in io.Reader, out, diagnostics io.
 	case <-closed:
 	case <-time.After(exitPatience):
 	}
-	if cause := context.Cause(life); cause != context.Canceled { //nolint:errorlint // Only the bare value means the end of input.
+	if cause := context.Cause(
+		life,
+	); cause != context.Canceled { //nolint:errorlint // Only the bare value means the end of input.
 		return cause
 	}
 	return nil

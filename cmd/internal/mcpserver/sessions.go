@@ -27,7 +27,9 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 	case err != nil:
 		return nil, err
 	case active:
-		r.Status, r.Next, r.Hints = state.Running, nil, nil
+		r.Status = state.Running
+		r.Next = nil
+		r.Hints = nil
 		return describeAs(r, "call "+j.tool+" to wait further, or stop_bisect to pause."), nil
 	case j != nil && j.err != nil:
 		notes = append(notes, "Its last run ended early: "+clip(j.err.Error(), maxErrorBytes))
@@ -54,7 +56,9 @@ func (s *service) bisectStatus() server.ServerTool {
 
 func (s *service) stopBisect() server.ServerTool {
 	return define(tool{
-		name: "stop_bisect", title: "Pause a search", effect: effect{idempotent: true},
+		name:        "stop_bisect",
+		title:       "Pause a search",
+		effect:      effect{idempotent: true},
 		description: "Pause a running search, whichever process runs it. Every verdict is kept, and run_bisect goes on from there.",
 		params:      []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
@@ -86,7 +90,9 @@ type resetReply struct {
 
 func (s *service) resetBisect() server.ServerTool {
 	return define(tool{
-		name: "reset_bisect", title: "Delete a session", effect: effect{destructive: true, idempotent: true},
+		name:        "reset_bisect",
+		title:       "Delete a session",
+		effect:      effect{destructive: true, idempotent: true},
 		description: "Delete a session for good, when the user is done with its result. Pause a running one with stop_bisect first.",
 		params:      []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*resetReply, error) {
@@ -110,7 +116,10 @@ func (s *service) findIdle(ctx context.Context, prefix string) (*session, error)
 		return nil, err
 	}
 	if j := s.jobs.of(x); j != nil && j.active() {
-		return nil, advice.With(fmt.Errorf("session %s is running", x.key.id), "pause it with stop_bisect, and call again")
+		return nil, advice.With(
+			fmt.Errorf("session %s is running", x.key.id),
+			"pause it with stop_bisect, and call again",
+		)
 	}
 	return x, s.guard.roots.confine("the worktree folder", x.stored.Settings.WorktreeDir)
 }
@@ -126,14 +135,22 @@ func (s *service) markCommit() server.ServerTool {
 		Ref     string `json:"ref"`
 	}
 	return define(tool{
-		name: "mark_commit", title: "Give a verdict by hand", effect: effect{destructive: true},
+		name:   "mark_commit",
+		title:  "Give a verdict by hand",
+		effect: effect{destructive: true},
 		description: "Store a verdict that the user tested or knows. Never guess: a wrong verdict leads to a wrong culprit. " +
 			"With no check, the next commit to test then replaces what is in the worktree at next.path. With one, call run_bisect next.",
 		params: []param{
 			sessionParam(),
-			textParam("verdict", "good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
-				"undo: take back the last verdict, or the one given by hand on ref.", verdicts...).needed(),
-			textParam("ref", "The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit."),
+			textParam(
+				"verdict",
+				"good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
+					"undo: take back the last verdict, or the one given by hand on ref.",
+				verdicts...).needed(),
+			textParam(
+				"ref",
+				"The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit.",
+			),
 		},
 	}, func(ctx context.Context, _ *call, in markArgs) (*sessionReply, error) {
 		x, err := s.findIdle(ctx, in.SessionID)

@@ -25,7 +25,12 @@ func (s *service) startBisect() server.ServerTool {
 			"With no check given or configured, the search is by hand, with mark_commit. Next, call run_bisect with the id.",
 		params: slices.Concat([]param{
 			repoParam(),
-			textParam("good_ref", "A commit, tag or branch where the check passes. Leave it out to have one found.").sets("good"),
+			textParam(
+				"good_ref",
+				"A commit, tag or branch where the check passes. Leave it out to have one found.",
+			).sets(
+				"good",
+			),
 			textParam("bad_ref", "A commit, tag or branch where the check fails. Default: HEAD.").sets("bad"),
 			textParam("since", "In place of good_ref, a date when it passed: 2024-01-31, 2 weeks ago.").sets("since"),
 		}, checkParams(), []param{
@@ -38,10 +43,12 @@ func (s *service) startBisect() server.ServerTool {
 			return nil, err
 		}
 		var req engine.Request
-		if req.Flags, err = c.args.flags(t.params, w.Place()); err != nil {
+		req.Flags, err = c.args.flags(t.params, w.Place())
+		if err != nil {
 			return nil, err
 		}
-		if req.Sources, err = w.Sources(ctx); err != nil {
+		req.Sources, err = w.Sources(ctx)
+		if err != nil {
 			return nil, err
 		}
 		if err := s.guard.roots.confineRefused(req.Sources, w.Place().Root); err != nil {
@@ -51,9 +58,13 @@ func (s *service) startBisect() server.ServerTool {
 		resolved, err := req.Sources.Resolve(req.Given, true)
 		if err != nil {
 			// The usual hint, to define the check, is not for a model to follow.
-			return nil, advice.With(errors.New(err.Error()), "call list_checks for the names, or ask the user which check to run")
+			return nil, advice.With(
+				errors.New(err.Error()),
+				"call list_checks for the names, or ask the user which check to run",
+			)
 		}
-		req.Flags, w.Admit = resolved.OfCheck, s.guard.admission(ctx, c, w.Engine)
+		req.Flags = resolved.OfCheck
+		w.Admit = s.guard.admission(ctx, c, w.Engine)
 		r, err := w.Start(ctx, req)
 		if errors.Is(err, git.ErrUnknownRevision) {
 			return nil, advice.With(err, "give a commit, tag or branch that this repository has")

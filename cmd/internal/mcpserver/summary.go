@@ -40,7 +40,12 @@ func summarize(whole *result.Result, d *document, next string) string {
 	case d.Message != "":
 		w.add("No culprit: %s", d.Message)
 	default:
-		w.add("%s of %s left, after %s.", text.Number(d.Remaining), text.Count(d.Candidates, "commit"), text.Count(len(whole.Probes), "probe"))
+		w.add(
+			"%s of %s left, after %s.",
+			text.Number(d.Remaining),
+			text.Count(d.Candidates, "commit"),
+			text.Count(len(whole.Probes), "probe"),
+		)
 		if n := len(d.Probes); n > 0 {
 			w.add("Last probe: %s is %s.", text.Short(d.Probes[n-1].Commit), d.Probes[n-1].Verdict)
 		}
@@ -50,7 +55,12 @@ func summarize(whole *result.Result, d *document, next string) string {
 		for _, hash := range d.Suspects {
 			short = append(short, text.Short(hash))
 		}
-		w.add("%d of %s, oldest first: %s", len(short), text.Count(len(whole.Suspects), "suspect"), strings.Join(short, " "))
+		w.add(
+			"%d of %s, oldest first: %s",
+			len(short),
+			text.Count(len(whole.Suspects), "suspect"),
+			strings.Join(short, " "),
+		)
 	}
 	if d.Failure != nil {
 		w.quote("Looking for", []string{d.Failure.Summary})
@@ -81,7 +91,8 @@ func summarize(whole *result.Result, d *document, next string) string {
 }
 
 func (w *lines) culprit(whole *result.Result, d *document) {
-	c, title := d.Culprit, "Culprit"
+	c := d.Culprit
+	title := "Culprit"
 	if d.FindFix {
 		title = "Fixed by"
 	}
@@ -104,14 +115,28 @@ func (w *lines) culprit(whole *result.Result, d *document) {
 		w.add("Confidence: %.3f", min(c.Confidence, 0.999))
 	}
 	if m := d.Metric; m != nil {
-		w.add("The metric goes from %s to %s.", render.Value(d.Settings.Metric, m.Before), render.Value(d.Settings.Metric, m.After))
+		w.add(
+			"The metric goes from %s to %s.",
+			render.Value(d.Settings.Metric, m.Before),
+			render.Value(d.Settings.Metric, m.After),
+		)
 	}
 }
 
 func (w *lines) explanation(x *result.Explanation) {
-	w.add("Explanation (%s): %d of %s, after %s.", x.Status, x.Hunks, text.Count(x.Of, "hunk"), text.Count(x.Runs, "run"))
+	w.add(
+		"Explanation (%s): %d of %s, after %s.",
+		x.Status,
+		x.Hunks,
+		text.Count(x.Of, "hunk"),
+		text.Count(x.Runs, "run"),
+	)
 	if x.Revert != "" {
-		w.add("Reverting it on %s: %s", text.Short(x.RevertOn), strings.TrimSuffix(string(x.Revert)+", "+x.RevertWhy, ", "))
+		w.add(
+			"Reverting it on %s: %s",
+			text.Short(x.RevertOn),
+			strings.TrimSuffix(string(x.Revert)+", "+x.RevertWhy, ", "),
+		)
 	}
 	if x.Patch != "" {
 		w.quote("The hunks, whole in "+x.PatchFile, text.Lines(x.Patch))

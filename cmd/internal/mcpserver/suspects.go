@@ -21,7 +21,9 @@ type suspectsReply struct {
 
 func (s *service) listSuspects() server.ServerTool {
 	return define(tool{
-		name: "list_suspects", title: "List suspects", effect: reads,
+		name:        "list_suspects",
+		title:       "List suspects",
+		effect:      reads,
 		description: "List the commits that a session probes first, with reasons. They are guesses: only a search proves one.",
 		params:      []param{sessionParam()},
 	}, func(ctx context.Context, _ *call, in sessionArgs) (*suspectsReply, error) {

@@ -52,10 +52,19 @@ func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (
 	e := t.effect
 	return server.ServerTool{
 		Tool: mcp.Tool{
-			Name: t.name, Title: t.title, Description: t.description,
-			RawInputSchema: must(json.Marshal(inputSchema(t.params))), RawOutputSchema: must(json.Marshal(outputSchema[Out](t.name))),
+			Name:        t.name,
+			Title:       t.title,
+			Description: t.description,
+			RawInputSchema: must(
+				json.Marshal(inputSchema(t.params)),
+			),
+			RawOutputSchema: must(json.Marshal(outputSchema[Out](t.name))),
 			Annotations: mcp.ToolAnnotation{
-				Title: t.title, ReadOnlyHint: &e.readOnly, DestructiveHint: &e.destructive, IdempotentHint: &e.idempotent, OpenWorldHint: &e.openWorld,
+				Title:           t.title,
+				ReadOnlyHint:    &e.readOnly,
+				DestructiveHint: &e.destructive,
+				IdempotentHint:  &e.idempotent,
+				OpenWorldHint:   &e.openWorld,
 			},
 		},
 		Handler: func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -80,7 +89,8 @@ func newCall[In any](t tool, req mcp.CallToolRequest, in *In) (c *call, err erro
 	if meta := req.Params.Meta; meta != nil {
 		c.progress = meta.ProgressToken
 	}
-	if c.accepted, err = answer(req); err != nil {
+	c.accepted, err = answer(req)
+	if err != nil {
 		return nil, err
 	}
 	if req.BindArguments(&c.args) != nil {

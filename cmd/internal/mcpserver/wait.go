@@ -29,7 +29,14 @@ const (
 )
 
 func waitParam() param {
-	p := countParam("wait_seconds", `How long to wait before answering "running"; the work goes on. Many clients give up after 60.`, 0, maxWait).orElse(defaultWait)
+	p := countParam(
+		"wait_seconds",
+		`How long to wait before answering "running"; the work goes on. Many clients give up after 60.`,
+		0,
+		maxWait,
+	).orElse(
+		defaultWait,
+	)
 	p.schema.Type = "number"
 	return p
 }
@@ -49,7 +56,10 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 	for {
 		j, started := s.jobs.join(x, e, s.guard.admission(ctx, c, x.Engine))
 		if !started && j.active() && e.options != "" && e.options != j.options {
-			return nil, advice.With(fmt.Errorf("session %s is running with other options", x.key.id), "call stop_bisect first, or leave the options out to wait for it")
+			return nil, advice.With(
+				fmt.Errorf("session %s is running with other options", x.key.id),
+				"call stop_bisect first, or leave the options out to wait for it",
+			)
 		}
 		// However short the wait, a refusal or a question belongs to the call that caused it.
 		select {
@@ -64,7 +74,8 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 			return s.status(ctx, x)
 		}
 		s.jobs.forget(x.key, j)
-		watched, stopped := started || j.ended.After(c.began), errors.Is(j.err, engine.ErrStopped)
+		watched := started || j.ended.After(c.began)
+		stopped := errors.Is(j.err, engine.ErrStopped)
 		switch {
 		case stopped && watched:
 			return s.status(ctx, x, "It was stopped on request.")
@@ -95,7 +106,9 @@ func (p *progress) follow(ctx context.Context, j *job) {
 	defer tick.Stop()
 	for ctx.Err() == nil && j.active() {
 		if news := *j.news.Load(); p.token != nil && (news != p.news || time.Since(p.sent) > heartbeat) {
-			p.count, p.news, p.sent = p.count+1, news, time.Now()
+			p.count = p.count + 1
+			p.news = news
+			p.sent = time.Now()
 			// Progress that a slow client misses is no loss.
 			_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, "notifications/progress",
 				map[string]any{"progressToken": p.token, "progress": p.count, "message": news})
