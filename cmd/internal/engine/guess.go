@@ -27,16 +27,21 @@ func (d *driver) guess(ctx context.Context) {
 		return
 	}
 	guess, err := suspects.Guess(ctx, d.repo, d.search.Scope(), clues)
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return
-	case err != nil:
+	}
+	if err != nil {
 		d.observer.Noted(fmt.Sprintf("The commits could not be ranked, so all count alike: %v", err))
-	case len(guess.Suspects) > 0:
-		d.note("Probing likely commits first, going by " + suspects.Grounds(guess.From) + ". --no-guess turns that off.")
 	}
 	suspects.Keep(s, guess)
 	d.search.Configure()
+}
+
+// noteGuess says, once, that a guess is steering the search.
+func (d *driver) noteGuess() {
+	if clues := d.search.Guess().From; len(clues) > 0 && d.session.Standing.Status == state.Open {
+		d.note("Probing likely commits first, going by " + suspects.Grounds(clues) + ". --no-guess turns that off.")
+	}
 }
 
 // resolveSuspects replaces the names given with --suspect by hashes, as branches move.

@@ -93,6 +93,7 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 		return plan, err
 	}
 	d.announce()
+	d.noteGuess()
 	return plan, nil
 }
 

@@ -30,19 +30,22 @@ type Ranked struct {
 	Reasons []string `json:"reasons"`
 }
 
-// Fill describes the first suspects, at most limit. Candidates must be set.
+// Fill describes the first suspects, at most limit, of those that weigh more than the mean
+// of all commits. Candidates must be set.
 func (r *Ranking) Fill(ctx context.Context, repo *git.Repo, suspects []state.Suspect, limit int) error {
-	r.Total = len(suspects)
-	r.Suspects = []Ranked{}
 	all := float64(r.Candidates)
-	var shown []string
 	for _, s := range suspects {
 		all += s.Weight - 1
-		if len(shown) < limit {
-			shown = append(shown, s.Commit)
+	}
+	var likely []string
+	for _, s := range suspects {
+		if s.Weight*float64(r.Candidates) > all {
+			likely = append(likely, s.Commit)
 		}
 	}
-	commits, err := repo.Commits(ctx, shown...)
+	r.Total = len(likely)
+	r.Suspects = []Ranked{}
+	commits, err := repo.Commits(ctx, likely[:min(len(likely), limit)]...)
 	for i, c := range commits {
 		r.Suspects = append(r.Suspects, Ranked{
 			Commit:  c.Hash,

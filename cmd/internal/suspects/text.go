@@ -115,8 +115,22 @@ func (t *textScore) score(i int) float64 {
 		return score
 	}
 	_, company := t.company(i)
-	return score + companyFactor*company +
-		subjectFactor*t.subjects.share(i) + messageFactor*t.messages.share(i) + pathsFactor*t.paths.share(i)
+	return score + companyFactor*company + t.fieldScore(i)
+}
+
+// fieldScore adds up commit i's matches. A field in which no commit matches, as where all
+// messages are "wip", leaves its factor to the others.
+func (t *textScore) fieldScore(i int) float64 {
+	var score, factors, telling float64
+	add := func(field bm25, factor float64) {
+		score += factor * field.share(i)
+		factors += factor
+		telling += factor * min(1, field.best/leastMatch)
+	}
+	add(t.subjects, subjectFactor)
+	add(t.messages, messageFactor)
+	add(t.paths, pathsFactor)
+	return score * factors / telling
 }
 
 // namedFile returns a file of commit i that the failure names: a source file if it can.
