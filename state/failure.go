@@ -34,6 +34,8 @@ type Failure struct {
 	Run string `json:"run"`
 	// Tests names the failing tests that are followed.
 	Tests []string `json:"tests,omitempty"`
+	// BeginsAt is where it takes this form, if another failure comes just before.
+	BeginsAt string `json:"begins_at,omitempty"`
 	// These name the tests that were set aside: because they fail on the other end too,
 	// because they come and go, or because their search gave no culprit.
 	AlreadyFailing []string `json:"already_failing,omitempty"`

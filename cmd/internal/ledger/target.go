@@ -107,6 +107,8 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return Shows
 	case q.isUnbuilt(p):
 		return Untestable
+	case q.failures[0].Evidence.Unbuilt && !p.Evidence.Unbuilt && len(p.Evidence.Failed) > 0:
+		return Clear // It builds, or no test could have failed.
 	}
 	return Different
 }

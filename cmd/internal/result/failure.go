@@ -156,6 +156,11 @@ func (d description) wrongFailure(ctx context.Context) bool {
 	switch {
 	case !hasRun || witness.Facts.Evidence == nil:
 		return false
+	case st.Failure != nil && st.Failure.BeginsAt != "" && !t.FindFix && witness.Verdict == bisect.Bad:
+		d.message("The check fails on %s too, but in another way. The bad end's form of the failure begins at %s.",
+			d.nameWithHash(st.Witness), text.Short(st.Failure.BeginsAt))
+		d.advise(advice.TryShell("see that commit with", "git show "+text.Short(st.Failure.BeginsAt)))
+		d.brokenCheck(ctx)
 	case t.OutputChanges && st.Reason == string(bisect.NoChange) && st.Rates == nil:
 		d.message("The check prints the same on both ends, apart from times, paths and addresses.")
 	case t.Test != "" && st.Failure == nil && witness.Verdict == bisect.Bad && st.Reason == string(bisect.BadIsGood):

@@ -28,8 +28,8 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	if x.bounds.Moved && len(x.session.Old) > 0 {
 		st.Candidates = max(st.Candidates, x.session.Standing.Candidates)
 	}
-	if len(plan.Start) > 0 && plan.Start[0].Onto == bisect.None {
-		st.Next = x.history.Hash(plan.Start[0].Commit)
+	if next := slices.Concat(x.last.byHand, plan.Start); len(next) > 0 && next[0].Onto == bisect.None {
+		st.Next = x.history.Hash(next[0].Commit)
 	}
 	switch {
 	case x.bounds.Assumed:

@@ -21,6 +21,8 @@ type course struct {
 	// found holds the proven culprits, oldest first.
 	found   []outcome
 	failure *state.Failure
+	// byHand, if set, holds what to offer a person in place of the current probes.
+	byHand []bisect.Probe
 }
 
 func only(o outcome) course {
@@ -38,7 +40,8 @@ func (x *Search) play(ctx context.Context) (course, error) {
 		return only(x.ask(inquiry{})), nil
 	}
 	if probe, ok := x.firstProbe(); ok {
-		return only(x.wanting(probe, inquiry{})), nil
+		// A person who joins in has no use for the end.
+		return course{current: x.wanting(probe, inquiry{}), byHand: x.ask(inquiry{}).plan.Start}, nil
 	}
 	shown := x.failuresOfEnd()
 	if len(shown) == 0 {
@@ -62,6 +65,7 @@ func (x *Search) play(ctx context.Context) (course, error) {
 		c.failure = &state.Failure{}
 	}
 	c.failure.Run = end.Facts.Output
+	c.failure.BeginsAt = c.current.changedAt
 	return c, err
 }
 

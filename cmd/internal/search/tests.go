@@ -89,6 +89,11 @@ func (x *Search) followTests(ctx context.Context, base inquiry, end ledger.Run, 
 	case c.isWaiting():
 	case len(c.found) > 0:
 		c.current = c.found[0]
+	case end.Facts.Evidence.Unbuilt && len(c.failure.AlreadyFailing) == len(tests) && x.session.Settings.Test == "":
+		// The tests are an old trouble, but some other code does not build.
+		unbuilt, err := x.followSignature(ctx, end, inquiry{question: &state.Question{Failures: []string{end.Facts.Output}}})
+		unbuilt.failure = &state.Failure{AlreadyFailing: c.failure.AlreadyFailing}
+		return unbuilt, err
 	default:
 		c.current = fruitless[0]
 		if together := x.orAnyFailure(c, end); together.failure == nil {
