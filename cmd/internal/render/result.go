@@ -194,12 +194,12 @@ func Effort(r *result.Result) string {
 	var searched, confirmed, byHand int
 	var seconds float64
 	for _, probe := range r.Probes {
-		switch probe.Purpose {
-		case "explain":
+		switch {
+		case probe.Purpose == "explain":
 			continue
-		case "confirm":
+		case probe.Purpose == "confirm" && !probe.Discarded:
 			confirmed++
-		case "manual":
+		case probe.Purpose == "manual":
 			byHand++
 		default:
 			searched++

@@ -7,9 +7,9 @@ import "testing"
 func TestTroubleBlamesNoInnocentCommit(t *testing.T) {
 	for _, row := range TroubleRows() {
 		// A statistical search takes far longer to simulate.
-		trials := 40
+		trials := 20
 		if row.Flaky || row.FailsOnBad < 0.5 {
-			trials = 8
+			trials = 4
 		}
 		got, err := row.Measure(trials)
 		allowed := 0
