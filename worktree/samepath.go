@@ -108,8 +108,8 @@ func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error)
 	}
 	defer root.Close()
 	err = root.Mkdir(path.Join(".git", realGitDir), 0o777)
-	// Submodules and the store are known by full paths that lead through these.
-	for _, name := range []string{"culprit", "modules", "worktrees"} {
+	// Annexed files, submodules and the store are known by paths that lead through these.
+	for _, name := range []string{"annex", "culprit", "modules", "worktrees"} {
 		err = errors.Join(err, root.Symlink(path.Join(realGitDir, name), path.Join(".git", name)))
 	}
 	for _, name := range w.check.Link {
