@@ -101,9 +101,8 @@ func execute(ctx context.Context, args []string, std streams) int {
 	}
 	fmt.Fprint(c.err, c.style(c.err).Error(err))
 	if c.json {
-		_ = c.printJSON(
-			failure{Version: result.Version, Error: err.Error(), Hints: advice.Of(err)},
-		) // It has been said once.
+		// If this fails, the error has still been said once.
+		_ = c.printJSON(failure{Version: result.Version, Error: err.Error(), Hints: advice.Of(err)})
 	}
 	return code
 }

@@ -61,9 +61,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 				"How many sessions to pass over: next_offset of the page before.",
 				0,
 				math.MaxInt32,
-			).orElse(
-				0,
-			),
+			).orElse(0),
 		},
 	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
 		all, unreadable, err := s.gather(ctx, in.RepoPath)

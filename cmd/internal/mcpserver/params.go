@@ -84,9 +84,7 @@ func checkParams() []param {
 		textParam(
 			"check_command",
 			"The shell command that fails, exactly as it was run. Never make one up.",
-		).notBlank().sets(
-			"exec",
-		),
+		).notBlank().sets("exec"),
 		textParam("check", "A name from list_checks, in place of check_command.").notBlank().sets("check"),
 	}
 }

@@ -104,9 +104,7 @@ func (s *service) runBisect() server.ServerTool {
 				"Pause after this many probes, unless the search is statistical.",
 				1,
 				mostSteps,
-			).orElse(
-				defaultSteps,
-			),
+			).orElse(defaultSteps),
 			waitParam(),
 		}, optionParams(runOptions...)),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {

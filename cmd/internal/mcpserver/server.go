@@ -84,9 +84,8 @@ func Serve(ctx context.Context, opts Options, in io.Reader, out, diagnostics io.
 	case <-closed:
 	case <-time.After(exitPatience):
 	}
-	if cause := context.Cause(
-		life,
-	); cause != context.Canceled { //nolint:errorlint // Only the bare value means the end of input.
+	cause := context.Cause(life)
+	if cause != context.Canceled { //nolint:errorlint // Only the bare value means the end of input.
 		return cause
 	}
 	return nil

@@ -28,9 +28,7 @@ func (s *service) startBisect() server.ServerTool {
 			textParam(
 				"good_ref",
 				"A commit, tag or branch where the check passes. Leave it out to have one found.",
-			).sets(
-				"good",
-			),
+			).sets("good"),
 			textParam("bad_ref", "A commit, tag or branch where the check fails. Default: HEAD.").sets("bad"),
 			textParam("since", "In place of good_ref, a date when it passed: 2024-01-31, 2 weeks ago.").sets("since"),
 		}, checkParams(), []param{

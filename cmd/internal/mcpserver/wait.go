@@ -34,9 +34,7 @@ func waitParam() param {
 		`How long to wait before answering "running"; the work goes on. Many clients give up after 60.`,
 		0,
 		maxWait,
-	).orElse(
-		defaultWait,
-	)
+	).orElse(defaultWait)
 	p.schema.Type = "number"
 	return p
 }
@@ -106,7 +104,7 @@ func (p *progress) follow(ctx context.Context, j *job) {
 	defer tick.Stop()
 	for ctx.Err() == nil && j.active() {
 		if news := *j.news.Load(); p.token != nil && (news != p.news || time.Since(p.sent) > heartbeat) {
-			p.count = p.count + 1
+			p.count++
 			p.news = news
 			p.sent = time.Now()
 			// Progress that a slow client misses is no loss.
