@@ -88,6 +88,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.copiesFolder)
 	}
 	if w.check.SamePath {
+		w.view.copied = false
 		written, err := w.tidyOverlays(p.Clean || isNew)
 		if err != nil {
 			return err

@@ -63,10 +63,9 @@ type Command struct {
 	// OwnGit gives the command a stand-in for the repository. Installs need that, as
 	// packages set up git hooks, which all worktrees of a repository share.
 	OwnGit bool
-	// Provided holds paths that the project has put in. With [Check].SamePath, the
-	// user's own are not laid over them.
-	Provided []string
-	// Needed holds untracked folders of the user's that are shown there even if they
+	// Hidden holds ignored paths of the user's that [Check].SamePath does not show.
+	Hidden []string
+	// Needed holds untracked paths of the user's that are shown there even if they
 	// are not ignored. An install sees no others.
 	Needed []string
 

@@ -23,7 +23,7 @@ import (
 //
 //	<root>              the worktree
 //	<root>/.git         a stand-in for the repository, as the real one is covered
-//	<root>/.git/real    the real one, read-only, for its objects and submodules
+//	<root>/.git/real    the real one's objects, read-only; likewise modules and worktrees
 //	<root>/build        an ignored folder of the user's, with writes going to the store
 //	<root>/.env         an ignored file of the user's, copied into the worktree
 
@@ -42,6 +42,8 @@ type viewState struct {
 	ignored []string
 	// noOverlay says that the disk takes none, so folders are copied.
 	noOverlay bool
+	// copied says that this probe has got its copies. What its build deletes stays deleted.
+	copied bool
 	// touched is when all sources were last made to look new.
 	touched time.Time
 	// mountPoints were made in the worktree for the command that runs.
@@ -98,19 +100,23 @@ func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error)
 	}
 	top := w.check.Root
 	view := &proc.View{Dir: filepath.Join(top, c.Subdir), Scratch: filepath.Join(w.store, "mounts.json")}
-	view.Mounts = []proc.Mount{
-		{Source: w.dir, Target: top},
-		{Source: w.repo.CommonDir, Target: filepath.Join(top, ".git", realGitDir), ReadOnly: true},
-	}
+	view.Mounts = []proc.Mount{{Source: w.dir, Target: top}}
 	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	err = root.Mkdir(path.Join(".git", realGitDir), 0o777)
-	// Annexed files, submodules and the store are known by paths that lead through these.
-	for _, name := range []string{"annex", "culprit", "modules", "worktrees"} {
-		err = errors.Join(err, root.Symlink(path.Join(realGitDir, name), path.Join(".git", name)))
+	// Submodules know their git folders by full paths. The rest stays out of sight, as a
+	// check that walks the tree would find other probes' files there.
+	for source, target := range map[string]string{
+		"objects": path.Join(realGitDir, "objects"), "modules": "modules", "worktrees": "worktrees",
+	} {
+		m := proc.Mount{Source: filepath.Join(w.repo.CommonDir, source), Target: filepath.Join(top, ".git", target)}
+		m.ReadOnly = true
+		if _, missing := os.Stat(m.Source); missing == nil {
+			err = errors.Join(err, root.MkdirAll(path.Join(".git", target), 0o777))
+			view.Mounts = append(view.Mounts, m)
+		}
 	}
 	for _, name := range w.check.Link {
 		err = errors.Join(err, makeRoom(root, name), w.makeMountPoint(root, name))
@@ -162,7 +168,7 @@ func within(name, dir string) bool { return name == dir || strings.HasPrefix(nam
 // showIgnored brings in those of the user's ignored files and folders that the
 // worktree lacks, and that the command is to see.
 func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([]proc.Mount, error) {
-	except := slices.Concat(c.Provided, w.check.Link)
+	except := slices.Concat(c.Hidden, w.check.Link)
 	var mounts []proc.Mount
 	// The user's build output may be newer than the sources that were checked out, and
 	// would then pass for theirs.
@@ -185,7 +191,7 @@ func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([
 		case info.Mode().IsRegular() && info.Size() > maxCopiedFile:
 			mounts = append(mounts, proc.Mount{Source: source, Target: source, ReadOnly: true})
 			err = w.makeMountPoint(root, name)
-		default:
+		case !w.view.copied:
 			mayBeNewer = mayBeNewer || info.IsDir() || info.ModTime().After(w.view.touched)
 			err = mirror(source, root, name)
 		}
@@ -193,6 +199,7 @@ func (w *Worktree) showIgnored(ctx context.Context, root *os.Root, c Command) ([
 			return nil, err
 		}
 	}
+	w.view.copied = !c.install
 	if mayBeNewer {
 		return mounts, w.touchSources(ctx, root)
 	}

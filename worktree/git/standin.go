@@ -3,14 +3,16 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // WriteStandIn makes dir a repository of its own with the tree's HEAD and index, and
-// the refs of the real one. It reads objects from the real git folder, which it
-// expects at seenCommonDir. What is done to its config, hooks and refs stays in dir.
+// the refs and remotes of the real one. It reads objects from the real git folder, which
+// it expects at seenCommonDir. What is done to its config, hooks and refs stays in dir.
 func (t *Tree) WriteStandIn(ctx context.Context, dir, commonDir, seenCommonDir string) error {
 	head, err := t.git.text(ctx, "rev-parse", "--verify", "HEAD")
 	if err != nil {
@@ -24,6 +26,18 @@ func (t *Tree) WriteStandIn(ctx context.Context, dir, commonDir, seenCommonDir s
 	config := "[core]\n\trepositoryformatversion = 0\n"
 	if len(head) == 64 {
 		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
+	}
+	// Remotes say where the project is from, and where a partial clone gets the rest.
+	remotes, err := readConfig(ctx, t.git, "remote")
+	if err != nil {
+		return err
+	}
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	for _, e := range remotes {
+		key := strings.TrimPrefix(e.Key, "remote.")
+		if dot := strings.LastIndexByte(key, '.'); dot > 0 {
+			config += fmt.Sprintf("[remote \"%s\"]\n\t%s = \"%s\"\n", quote(key[:dot]), key[dot+1:], quote(e.Value))
+		}
 	}
 	files := map[string][]byte{
 		"HEAD":                    []byte(head + "\n"),

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -38,6 +37,8 @@ type call struct {
 	words, before []string
 	// dir is where it runs: absolute, or else from the top of the checkout.
 	dir string
+	// inMakefile says that it runs only if its target is made.
+	inMakefile bool
 }
 
 // name is the program without its folder.
@@ -211,6 +212,9 @@ func (c call) callsIn(file string) (calls []call) {
 			script := strings.TrimSuffix(makeVariable.ReplaceAllString(line[1], "$$v"), `\`)
 			calls = append(calls, scriptCalls(script, filepath.Dir(file))...)
 		}
+		for i := range calls {
+			calls[i].inMakefile = true
+		}
 		return calls
 	}
 	firstLine, _, _ := strings.Cut(content, "\n")
@@ -221,63 +225,4 @@ func (c call) callsIn(file string) (calls []call) {
 		return nil
 	}
 	return scriptCalls(content, c.dir)
-}
-
-// replaceWords returns a command in which each word, also of a script in it, has become
-// what replace returns. That is given the word and, if it is a variable's value, its name.
-func replaceWords(args []string, replace func(variable, word string) string) []string {
-	args = slices.Clone(args)
-	script := inlineScript(args)
-	for i, arg := range args {
-		name, value, isVariable := strings.Cut(arg, "=")
-		switch {
-		case script > 0 && i == script:
-			args[i] = replaceInScript(arg, replace)
-		case isVariable:
-			args[i] = name + "=" + replace(name, value)
-		default:
-			args[i] = replace("", arg)
-		}
-	}
-	return args
-}
-
-func replaceInScript(script string, replace func(variable, word string) string) string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return script
-	}
-	type edit struct {
-		start, end uint
-		word       string
-	}
-	var edits []edit
-	change := func(w *syntax.Word, from, to string) {
-		if from != "" && from != to {
-			edits = append(edits, edit{w.Pos().Offset(), w.End().Offset(), text.Quote(to)})
-		}
-	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Assign:
-			if n.Name != nil && n.Value != nil {
-				value := plainWord(script, n.Value)
-				change(n.Value, value, replace(n.Name.Value, value))
-			}
-		case *syntax.CallExpr:
-			var words []string
-			for _, arg := range n.Args {
-				words = append(words, plainWord(script, arg))
-			}
-			for i, word := range replaceWords(words, replace) {
-				change(n.Args[i], words[i], word)
-			}
-		}
-		return true
-	})
-	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(b.start, a.start) })
-	for _, e := range edits {
-		script = script[:e.start] + e.word + script[e.end:]
-	}
-	return script
 }

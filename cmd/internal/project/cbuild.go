@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -32,9 +30,8 @@ var cBuilds = ecosystem{
 var buildTools = regexp.MustCompile(`^(g?make|cmake|ctest|meson|ninja)$`)
 
 var (
-	builds     = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
-	configures = regexp.MustCompile(`^(meson setup|configure|cmake( .*)? (-[BS].*|\.\.?/?|--preset.*))( |$)`)
-	cmakeHome  = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
+	builds    = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
+	cmakeHome = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
 )
 
 func cBuild(dir, output string) string {
@@ -86,19 +83,16 @@ func surveyC(ctx context.Context, s *survey) error {
 // usedBuildFolder returns a configured folder that the commands start in or name, or nil.
 func (s *survey) usedBuildFolder(ctx context.Context) (*buildFolder, error) {
 	dirs := []string{s.path(s.subdir)}
-	// Commands that configure a folder themselves need none of the user's.
-	configure := func(c call) bool { return configures.MatchString(c.line()) && !builds.MatchString(c.line()) }
-	if !slices.ContainsFunc(s.calls, configure) {
-		for _, c := range s.allCalls() {
-			dirs = append(dirs, c.paths(s.root)...)
-			if buildTools.MatchString(c.name()) && strings.Contains(c.line(), " --preset") {
-				caches := slices.Concat(globIn(s.root, ".", "*/CMakeCache.txt"), globIn(s.root, ".", "*/*/CMakeCache.txt"))
-				for _, cache := range caches {
-					dirs = append(dirs, s.path(path.Dir(cache)))
-				}
+	for _, c := range s.allCalls() {
+		dirs = append(dirs, c.paths(s.root)...)
+		if buildTools.MatchString(c.name()) && strings.Contains(c.line(), " --preset") {
+			caches := slices.Concat(globIn(s.root, ".", "*/CMakeCache.txt"), globIn(s.root, ".", "*/*/CMakeCache.txt"))
+			for _, cache := range caches {
+				dirs = append(dirs, s.path(path.Dir(cache)))
 			}
 		}
 	}
+	deleted := s.deleted()
 	seen := map[string]bool{}
 	for _, dir := range dirs {
 		var found *buildFolder
@@ -113,7 +107,8 @@ func (s *survey) usedBuildFolder(ctx context.Context) (*buildFolder, error) {
 				found = folder
 			}
 		}
-		if found != nil {
+		// Commands that start the folder anew need nothing of the user's.
+		if found != nil && !withinAny(found.name, deleted) {
 			return found, nil
 		}
 	}
@@ -192,67 +187,3 @@ func (f buildFolder) buildCommand(dir string) []string {
 	}
 	return []string{"make", "-C", dir}
 }
-
-// copiedAge makes a copy of generated files older than any source, so that all is made anew.
-const copiedAge = 365 * 24 * time.Hour
-
-// provide configures the folder if the worktree lacks it. From then on it is build
-// output like any other, which stays until a probe starts clean.
-func (f buildFolder) provide(ctx context.Context, p *probe) error {
-	theirs := filepath.Join(f.root, f.name)
-	ours := filepath.Join(p.site.Dir, f.name)
-	inside := filepath.IsLocal(f.name)
-	if inside && !reachable(p.site.Dir, f.name) {
-		return nil
-	}
-	configured := slices.ContainsFunc([]string{"Makefile", "build.ninja", "CMakeCache.txt"}, func(name string) bool {
-		return exists(filepath.Join(ours, name))
-	})
-	if configured && (inside || !p.site.Clean) {
-		p.provision.Leftovers = p.provision.Leftovers || !inside
-		return nil
-	}
-	if err := removeAll(ours); err != nil {
-		return err
-	}
-	sourceName, _ := nameIn(f.root, f.source)
-	source := filepath.Join(p.site.Dir, sourceName)
-	if f.meson {
-		return f.setUpMeson(ctx, p, source)
-	}
-	repoint := strings.NewReplacer(theirs, ours, f.source, source, f.root, p.site.Dir)
-	return copying{
-		from: theirs, to: ours, age: copiedAge,
-		skip: func(name string, entry fs.DirEntry) bool {
-			return strings.HasPrefix(entry.Name(), ".ninja_") || entry.Type().IsRegular() && isCompiled(filepath.Join(theirs, name))
-		},
-		relink: func(_, target string) string { return repoint.Replace(target) },
-		edit:   func(string) func(string) string { return repoint.Replace },
-	}.run(ctx)
-}
-
-// mesonOption matches one in meson's record of its command line.
-var mesonOption = regexp.MustCompile(`(?m)^(\S+) = (.*)$`)
-
-// setUpMeson configures anew with the user's options, as meson's own records are binary.
-func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) error {
-	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.site.Dir, f.name), source}}
-	record := text.Unix(readText(filepath.Join(f.root, f.name, "meson-private", "cmd_line.txt")))
-	for _, option := range mesonOption.FindAllStringSubmatch(record, -1) {
-		name, value := option[1], option[2]
-		if kind, isFile := strings.CutSuffix(name, "_file"); isFile && (kind == "cross" || kind == "native") {
-			for _, file := range listedString.FindAllStringSubmatch(value, -1) {
-				c.Args = append(c.Args, "--"+kind+"-file="+file[1]+file[2])
-			}
-			continue
-		}
-		c.Args = append(c.Args, "-D"+name+"="+value)
-	}
-	exit, err := p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
-	if err == nil && exit != (worktree.Exit{}) {
-		p.provision.Failed = &exit
-	}
-	return err
-}
-
-func (buildFolder) adapt(worktree.Site, *worktree.Command) {}

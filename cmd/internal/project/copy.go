@@ -53,7 +53,7 @@ func (c copying) run(ctx context.Context) error {
 		case skipped:
 		case entry.IsDir():
 			return os.MkdirAll(to, 0o777)
-		case entry.Type()&fs.ModeSymlink != 0:
+		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // A junction on Windows is irregular.
 			return c.copyLink(name, source, to)
 		case entry.Type().IsRegular():
 			group.Go(func() error { return c.copyFile(name, source, to) })

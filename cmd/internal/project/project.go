@@ -69,6 +69,9 @@ type Plan struct {
 	commands []string
 	// local holds untracked files of the checkout that a probe gets if it lacks them.
 	local []string
+	// named and deleted hold untracked paths that the commands read by their full
+	// names, and that they delete. Only the same-path view needs them.
+	named, deleted []string
 	// installs says that the user's own commands install something.
 	installs bool
 }
@@ -119,7 +122,7 @@ func (s *survey) complete(ctx context.Context) (err error) {
 	auto := s.plan.options.Auto
 	s.plan.installs = slices.ContainsFunc(ecosystems(), s.installs)
 	if !auto && !s.plan.installs {
-		return nil
+		return surveyView(ctx, s)
 	}
 	s.tracked, err = s.repo.Tracked(ctx, anywhere(knownFiles())...)
 	if err != nil {
@@ -133,7 +136,7 @@ func (s *survey) complete(ctx context.Context) (err error) {
 		}
 	}
 	surveyNeighbours(s)
-	return errors.Join(surveyOutput(ctx, s), s.keepUntracked(ctx))
+	return errors.Join(surveyOutput(ctx, s), surveyView(ctx, s), s.keepUntracked(ctx))
 }
 
 // Claim is [worktree.Claim] for a worktree that follows the plan.

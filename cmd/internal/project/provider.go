@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -97,7 +96,8 @@ var searchPath = regexp.MustCompile(`^(PYTHONPATH|NODE_PATH|PERL5LIB|RUBYLIB)$`)
 
 func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Command {
 	c.OwnGit = c.OwnGit || v.plan.installs
-	c.Provided = v.provided
+	c.Hidden = slices.Concat(v.provided, v.plan.deleted)
+	c.Needed = slices.Clone(v.plan.named)
 	if v.plan.options.Auto {
 		replaceAll(&c, func(variable, value string) string {
 			if !searchPath.MatchString(variable) {
@@ -110,35 +110,6 @@ func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Comman
 		part.adapt(site, &c)
 	}
 	return c
-}
-
-// replaceAll is [replaceWords] for a command and its environment.
-func replaceAll(c *worktree.Command, replace func(variable, word string) string) {
-	c.Args = replaceWords(c.Args, replace)
-	c.Env = slices.Clone(c.Env)
-	for i, entry := range c.Env {
-		if name, value, ok := strings.Cut(entry, "="); ok {
-			c.Env[i] = name + "=" + replace(name, value)
-		}
-	}
-}
-
-// mapList changes each folder in a list such as PATH.
-func mapList(list string, change func(dir string) string) string {
-	dirs := filepath.SplitList(list)
-	for i, dir := range dirs {
-		dirs[i] = change(dir)
-	}
-	return strings.Join(dirs, string(os.PathListSeparator))
-}
-
-// inProbe returns the probe's counterpart of a path in the checkout, and any other as it is.
-func inProbe(root string, site worktree.Site, abs string) string {
-	name, inside := nameIn(root, abs)
-	if _, already := nameIn(site.Seen, abs); !inside || already {
-		return abs
-	}
-	return filepath.Join(site.Seen, name)
 }
 
 // borrow records that the probe runs with dependencies that are not its commit's.

@@ -2,17 +2,14 @@ package project
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -21,10 +18,7 @@ import (
 // reads packages from theirs, and has their editable installs pointed at the probe. An
 // install goes into the twin, as pip leaves alone what is outside its own environment.
 var python = ecosystem{
-	manifests: []string{
-		"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*.txt",
-		"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock",
-	},
+	manifests: pythonManifests,
 	programs:  pythonTools,
 	installer: pythonInstaller,
 	build:     pythonBuild,
@@ -59,9 +53,6 @@ const twinName = ".culprit-venv"
 
 const pythonInstalls = "pip install, uv sync or poetry install, for commits with other requirements"
 
-// askTimeout limits a question to Python or one of its tools.
-const askTimeout = 30 * time.Second
-
 // A pythonEnv is one of the user's environments.
 type pythonEnv struct {
 	root string
@@ -85,6 +76,25 @@ type pythonEnv struct {
 
 func isVenv(dir string) bool { return exists(filepath.Join(dir, "pyvenv.cfg")) }
 
+// readVenv returns the virtual environment in the folder prefix, or nil.
+func readVenv(root, prefix string) *pythonEnv {
+	if !filepath.IsAbs(prefix) || !isVenv(prefix) {
+		return nil
+	}
+	sites := slices.Concat(globIn(prefix, ".", "lib/*/site-packages"), globIn(prefix, ".", "Lib/site-packages"))
+	if len(sites) == 0 {
+		return nil
+	}
+	return &pythonEnv{
+		root: root, prefix: prefix, site: sites[0],
+		binDirs: []string{filepath.Join(prefix, binName())}, siteDirs: []string{filepath.Join(prefix, sites[0])},
+	}
+}
+
+func (e *pythonEnv) isSameAs(other *pythonEnv) bool {
+	return realPath(e.prefix) == realPath(other.prefix)
+}
+
 // binName is the folder of a virtual environment's programs.
 func binName() string {
 	if runtime.GOOS == "windows" {
@@ -97,13 +107,19 @@ func surveyPython(ctx context.Context, s *survey) error {
 	if s.root == "" {
 		return nil
 	}
+	envs, inUse := s.virtualEnvs(ctx)
+	hasRequirements := slices.ContainsFunc(s.tracked, func(name string) bool {
+		return isPythonManifest(name) && len(packagesIn(s.path(name))) > 0
+	})
 	isProject := slices.ContainsFunc(s.tracked, func(name string) bool {
 		return slices.Contains([]string{"pyproject.toml", "setup.py", "setup.cfg"}, path.Base(name))
 	})
-	envs, inUse := s.virtualEnvs(ctx)
-	if !inUse && (isProject || s.runs(pythonInstaller)) {
+	mayInstall := s.runs(pythonInstaller) || hasRequirements && s.names(pythonTools)
+	if !inUse && (isProject || mayInstall) {
 		// An installation needs a twin only to be pointed at the probe, or to be kept safe.
-		if e := s.installation(ctx); e != nil && (len(e.editables()) > 0 || s.runs(pythonInstaller)) {
+		e := s.installation(ctx)
+		isKnown := e != nil && slices.ContainsFunc(envs, e.isSameAs)
+		if e != nil && !isKnown && (len(e.editables()) > 0 || mayInstall) {
 			envs = append(envs, e)
 		}
 	}
@@ -114,132 +130,6 @@ func surveyPython(ctx context.Context, s *survey) error {
 		s.lendEnv(e, i)
 	}
 	return nil
-}
-
-// virtualEnvs returns those that the commands name or that are active, which are surely
-// in use. With neither, it is the one in the usual place, where uv and many scripts look.
-func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool) {
-	add := func(prefix string) *pythonEnv {
-		if !filepath.IsAbs(prefix) || !isVenv(prefix) {
-			return nil
-		}
-		for _, e := range envs {
-			if realPath(e.prefix) == realPath(prefix) {
-				return e
-			}
-		}
-		sites := slices.Concat(globIn(prefix, ".", "lib/*/site-packages"), globIn(prefix, ".", "Lib/site-packages"))
-		if len(sites) == 0 {
-			return nil
-		}
-		e := &pythonEnv{root: s.root, prefix: prefix, site: sites[0]}
-		e.binDirs = []string{filepath.Join(prefix, binName())}
-		e.siteDirs = []string{filepath.Join(prefix, e.site)}
-		envs = append(envs, e)
-		return e
-	}
-	for i, c := range s.allCalls() {
-		for _, named := range c.paths(s.root) {
-			for _, prefix := range []string{named, filepath.Dir(filepath.Dir(named))} {
-				if e := add(prefix); e != nil && i >= len(s.calls) {
-					_, inside := nameIn(s.root, prefix)
-					e.pinned = e.pinned || !inside || strings.Contains(c.line()+c.words[0], prefix)
-				}
-			}
-		}
-	}
-	for _, link := range s.plan.Check.Link {
-		add(s.path(link))
-	}
-	add(os.Getenv("VIRTUAL_ENV"))
-	if program, err := exec.LookPath("python3"); err == nil {
-		add(filepath.Dir(filepath.Dir(program)))
-	}
-	for _, c := range s.calls {
-		if finder := envFinders[c.name()]; finder != nil && len(envs) == 0 && s.mayRun() {
-			if e := add(s.ask(ctx, finder...)); e != nil {
-				e.activate = true
-			}
-		}
-	}
-	inUse = len(envs) > 0
-	mayLookThere := slices.ContainsFunc(s.calls, func(c call) bool {
-		return !plainTool.MatchString(c.name()) && !fromOwnEnv.MatchString(c.name())
-	})
-	if !inUse && mayLookThere {
-		for _, dir := range s.upward() {
-			add(s.path(path.Join(dir, ".venv")))
-			add(s.path(path.Join(dir, "venv")))
-		}
-	}
-	return envs, inUse
-}
-
-// ask returns what a program prints in the user's folder, or "" if it fails.
-func (s *survey) ask(ctx context.Context, args ...string) string {
-	if s.preview {
-		// The answer may be an environment to install in.
-		if s.mayRun() && s.followsLockfiles() {
-			s.willRun(pythonInstalls)
-		}
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir = s.path(s.subdir)
-	cmd.Env = append(s.repo.Environ(), "PYTHONDONTWRITEBYTECODE=1")
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSpace(string(out))
-}
-
-// describeInstallation prints where a Python keeps things. It imports nothing from the
-// folder that it runs in.
-const describeInstallation = `
-import sys
-sys.path[:] = [entry for entry in sys.path if entry]
-import json, os, site, sysconfig
-user_sites = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-print(json.dumps({
-    "Interpreter": sys.executable,
-    "BinDirs": [os.path.join(site.getuserbase(), "bin"), sysconfig.get_path("scripts"), os.path.dirname(sys.executable)],
-    "SiteDirs": user_sites + site.getsitepackages(),
-    "Site": "Lib/site-packages" if os.name == "nt" else "lib/python%d.%d/site-packages" % sys.version_info[:2],
-}))
-`
-
-// installation returns the Python that the commands run outside any virtual environment.
-func (s *survey) installation(ctx context.Context) *pythonEnv {
-	program := "python3"
-	for _, c := range slices.Backward(s.allCalls()) {
-		if !pythonTools.MatchString(c.name()) {
-			continue
-		}
-		found, err := exec.LookPath(c.words[0])
-		if _, inside := nameIn(s.root, found); err != nil || inside || !filepath.IsAbs(found) {
-			continue
-		}
-		if pythonProgram.MatchString(c.name()) {
-			program = found
-		} else if named := shebangPython(found); named != "" && !isVenv(filepath.Dir(filepath.Dir(named))) {
-			program = named
-		}
-	}
-	var answer struct {
-		Interpreter, Site string
-		BinDirs, SiteDirs []string
-	}
-	if json.Unmarshal([]byte(s.ask(ctx, program, "-c", describeInstallation)), &answer) != nil {
-		return nil
-	}
-	return &pythonEnv{
-		root: s.root, interpreter: answer.Interpreter, activate: true,
-		binDirs: answer.BinDirs, siteDirs: answer.SiteDirs, site: answer.Site,
-	}
 }
 
 // lendEnv adds the twin of an environment to the plan.

@@ -28,6 +28,17 @@ var (
 
 var pythonLockfiles = []string{"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"}
 
+var pythonManifests = append(
+	[]string{"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*.txt"}, pythonLockfiles...)
+
+func isPythonManifest(name string) bool {
+	return slices.ContainsFunc(pythonManifests, func(glob string) bool {
+		byName, _ := path.Match(glob, path.Base(name)) // The globs are valid.
+		byPath, _ := path.Match(glob, name)
+		return byName || byPath
+	})
+}
+
 // A requirement is a file that says what a Python project needs.
 type requirement struct {
 	name string
@@ -40,7 +51,7 @@ type requirement struct {
 func readRequirements(ctx context.Context, t tree, projects []string) (all []requirement, err error) {
 	var pathspecs []string
 	for _, dir := range projects {
-		for _, name := range python.manifests {
+		for _, name := range pythonManifests {
 			pathspecs = append(pathspecs, ":(glob)"+path.Join(dir, name))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -224,6 +225,9 @@ func (e *pythonEnv) wrapInstallation(dir, seen string) error {
 	names := []string{"python", "python3", filepath.Base(e.interpreter), filepath.Base(realPath(e.interpreter))}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
+		if runtime.GOOS == "windows" {
+			break // Links take a privilege there, and PYTHONPATH does the pointing.
+		}
 		err = errors.Join(err, os.Symlink(e.interpreter, filepath.Join(bin, name)))
 	}
 	for _, from := range e.binDirs {

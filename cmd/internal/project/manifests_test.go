@@ -1,0 +1,91 @@
+//go:build unix
+
+package project
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// treeOf writes files, all of which count as tracked.
+func treeOf(t *testing.T, files map[string]string) tree {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(content), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return tree{dir: dir, tracked: func(context.Context, ...string) ([]string, error) {
+		return slices.Sorted(maps.Keys(files)), nil
+	}}
+}
+
+const (
+	packageJSON = `{"name": "app", "version": "1.0.0", "scripts": {"test": "a"}, "dependencies": {"dep": "^2"}}`
+	packageLock = "{\"version\": \"1.0.0\",\n\"packages\": {\"\": {\"version\": \"1.0.0\"}, " +
+		`"node_modules/dep": {"version": "2.1.0"}}}`
+)
+
+func wantedBy(t *testing.T, manifest, lock string) wanted {
+	t.Helper()
+	w, err := readWanted(t.Context(), treeOf(t, map[string]string{"package.json": manifest, "package-lock.json": lock}), ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+func TestOnlyOtherPackagesCallForAnInstall(t *testing.T) {
+	base := wantedBy(t, packageJSON, packageLock).key
+	for _, change := range []struct {
+		from, to string
+		installs bool
+	}{
+		{"1.0.0", "1.1.0", false},
+		{`"a"`, `"b"`, false},
+		{"\n", "\r\n", false},
+		{`{"name"`, "\ufeff" + `{"name"`, false},
+		{"^2", "^3", true},
+		{"2.1.0", "2.2.0", true},
+	} {
+		edit := strings.NewReplacer(change.from, change.to).Replace
+		if got := wantedBy(t, edit(packageJSON), edit(packageLock)).key != base; got != change.installs {
+			t.Errorf("%q to %q: installs is %v", change.from, change.to, got)
+		}
+	}
+}
+
+func TestAnOutdatedNodeModulesIsNotLent(t *testing.T) {
+	w := wantedBy(t, packageJSON, packageLock)
+	for record, want := range map[string]bool{
+		`{"packages": {"node_modules/dep": {"version": "2.1.0"}}}`: true,
+		`{"packages": {"node_modules/dep": {"version": "2.0.0"}}}`: false,
+		`{"packages": {}}`: false,
+	} {
+		if got := w.isInstalled(treeOf(t, map[string]string{"node_modules/.package-lock.json": record}).dir); got != want {
+			t.Errorf("%s: got %v", record, got)
+		}
+	}
+}
+
+func TestPythonRequirements(t *testing.T) {
+	for name, content := range map[string]string{
+		"requirements.txt": "\ufeff# pins\r\na==1  # why\r\n\r\nb[x]>=2\r\n",
+		"setup.py":         "setup(version='3', install_requires=[\n 'a==1', # 'old'\n \"b[x]>=2\"], tests_require=['c'])",
+		"setup.cfg":        "[options]\ninstall_requires =\n    a==1\n    b[x]>=2\nzip_safe = no\n",
+		"pyproject.toml":   "[tool.x]\ndependencies = ['c']\n[project]\ndependencies = [\n  'a==1',\n  \"b[x]>=2\",\n]\n[tool.y]\n",
+	} {
+		file := filepath.Join(treeOf(t, map[string]string{name: content}).dir, name)
+		if got := packagesIn(file); !slices.Equal(got, []string{"a==1", "b[x]>=2"}) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
