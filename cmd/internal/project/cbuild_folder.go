@@ -75,4 +75,12 @@ func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) er
 	return err
 }
 
-func (buildFolder) adapt(worktree.Site, *worktree.Command) {}
+// adapt points at the probe's folder where a command has the full path of the user's.
+func (f buildFolder) adapt(site worktree.Site, c *worktree.Command) {
+	c.Args = replaceWords(c.Args, func(_, word string) string {
+		if name, inside := nameIn(filepath.Join(f.root, f.name), word); inside {
+			return filepath.Join(site.Dir, f.name, name)
+		}
+		return word
+	})
+}

@@ -256,7 +256,7 @@ func (d *Diagnosis) installedCopy(ctx context.Context) *Cure {
 			interpreter := filepath.Join(e.binDirs[0], "python")
 			return &Cure{
 				Text:  e.prefix + " holds a copy of today's code, which every probe imports; install each probe's own",
-				Build: text.Quote(interpreter, "-m", "pip", "install", "./"+s.fromSubdir(dir)), Auto: true,
+				Build: text.Quote(interpreter, "-m", "pip", "install", strings.TrimSuffix("./"+s.fromSubdir(dir), "/.")), Auto: true,
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func surveyNeighbours(s *survey) {
 	var lent []string
 	for _, name := range n.all(s.root, s.tracked) {
 		switch abs := s.path(name); {
-		case !s.mayLend(abs):
+		case !s.mayLend(abs) || s.plan.configures(name):
 		case isVenv(abs) || isSmall(abs):
 			lent = append(lent, name)
 			s.nest(name)
@@ -62,6 +62,14 @@ func surveyNeighbours(s *survey) {
 		s.plan.parts = slices.Insert(s.plan.parts, 0, part(n))
 		s.note("Probes get a copy of %s beside them, as it is today (--no-setup).", strings.Join(lent, ", "))
 	}
+}
+
+// configures reports that a neighbour is, or holds, a build folder that probes get anew.
+func (plan *Plan) configures(neighbour string) bool {
+	return slices.ContainsFunc(plan.parts, func(other part) bool {
+		folder, ok := other.(buildFolder)
+		return ok && within(folder.name, neighbour)
+	})
 }
 
 // nest makes room for something that name leads to from the top of a worktree.
@@ -146,11 +154,7 @@ func (n neighbours) provide(ctx context.Context, p *probe) error {
 		from := filepath.Join(n.root, name)
 		to := filepath.Join(p.site.Dir, name)
 		forbidden := !p.plan.options.Limits.allow(from)
-		isBuildFolder := slices.ContainsFunc(p.plan.parts, func(other part) bool {
-			folder, ok := other.(buildFolder)
-			return ok && within(folder.name, name)
-		})
-		if forbidden || isBuildFolder || strings.Count(name, "../") > room || occupied(to) {
+		if forbidden || p.plan.configures(name) || strings.Count(name, "../") > room || occupied(to) {
 			continue
 		}
 		if err := copyNeighbour(ctx, from, to, p.site.Store); err != nil {

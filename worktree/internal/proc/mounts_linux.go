@@ -3,6 +3,7 @@ package proc
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"strconv"
 	"syscall"
@@ -36,6 +37,13 @@ func askForView(view *View, attr *syscall.SysProcAttr, env []string) ([]string, 
 		return nil, err
 	}
 	return append(env, mountsVariable+"="+view.Scratch), os.WriteFile(view.Scratch, encoded, 0o600)
+}
+
+// CanCopyUp reports whether a command in a view could change a file through an overlay.
+// A user namespace knows only our own user and group, and cannot give a copy any other.
+func CanCopyUp(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || int(stat.Uid) == os.Geteuid() && int(stat.Gid) == os.Getegid() || mayMount()
 }
 
 func mayMount() bool {
