@@ -38,6 +38,8 @@ type Test struct {
 	Name  string `json:"name"`
 	// Run counts the earlier times that the check started the same runner.
 	Run int `json:"run,omitempty"`
+	// Before names a test that ran after this one, and ended the suite with a crash.
+	Before string `json:"before,omitempty"`
 	// At is "file:line", from the top of the checkout if the file was found there.
 	At string `json:"at,omitempty"`
 	// Lines shows its assertion.
@@ -82,6 +84,8 @@ type Suite struct {
 	Tests map[string]TestStatus `json:"tests,omitempty"`
 	// Others, if set, holds for the rest of the suite.
 	Others TestStatus `json:"others,omitempty"`
+	// EndedBy names the test whose crash ended it, if that is known.
+	EndedBy string `json:"ended_by,omitempty"`
 }
 
 // A Signature tells one failure from another when no test is named.

@@ -30,7 +30,8 @@ type goPackage struct {
 	reports  outline // whose lines follow, without
 	finished bool    // the last test has run
 	panicked bool
-	timedOut bool // the list of running tests follows
+	crashed  string // the test that panicked, if it is known
+	timedOut bool   // the list of running tests follows
 }
 
 func newGoParser(all *results) *goParser {
@@ -93,20 +94,22 @@ func (p *goParser) readIn(pkg *goPackage, line string) bool {
 	case line == "PASS" || line == "FAIL":
 		pkg.finished = line == "PASS" || len(pkg.failed) > 0
 	case hasAnyPrefix(line, "panic: ", "fatal error: "):
-		pkg.panicked = true
 		pkg.finished = false
 		pkg.timedOut = strings.HasPrefix(line, "panic: test timed out")
-		if !pkg.timedOut && len(pkg.reports.titles) > 0 {
+		// Only a panic that package testing has caught belongs to the last report.
+		if !pkg.panicked && strings.Contains(line, "[recovered") && len(pkg.reports.titles) > 0 {
 			pkg.lastFailure().add(line)
+			pkg.crashed = pkg.reports.titles[len(pkg.reports.titles)-1]
 		}
+		pkg.panicked = true
 	case pkg.timedOut && strings.HasPrefix(line, "\t\t"):
 		name, _, _ := strings.Cut(content, " ")
 		p.note(pkg, name, Failed)
 		pkg.log(name).add("test timed out")
 	case pkg.panicked:
 		pkg.timedOut = pkg.timedOut && line != ""
-		if strings.HasPrefix(line, "\t") && !pkg.timedOut && len(pkg.reports.titles) > 0 {
-			pkg.lastFailure().locate(line)
+		if strings.HasPrefix(line, "\t") && pkg.crashed != "" {
+			pkg.log(pkg.crashed).locate(line)
 		}
 	case strings.HasPrefix(line, "    "):
 		pkg.readLog(line)
@@ -244,7 +247,14 @@ func (p *goParser) store(pkg *goPackage, suite string, passed bool) {
 			}
 		}
 	}
+	// With -v the list is exact. Without, the order of two failures is all that is known.
+	if !pkg.verbose {
+		p.record.suite(suite).EndedBy = safeName(pkg.crashed)
+	}
 	for _, name := range pkg.failed {
+		if d := pkg.log(name); d != nil && name != pkg.crashed {
+			d.before = safeName(pkg.crashed)
+		}
 		if !isParent[name] {
 			p.record.failWith(suite, name, pkg.logs[name])
 		}

@@ -127,8 +127,9 @@ func isForeign(file string) bool {
 // A details collects what a runner says about one failing test: the first lines and
 // the last few. A nil one ignores everything.
 type details struct {
-	at    string
-	lines []string
+	at     string
+	lines  []string
+	before string // as in [state.Test]
 }
 
 const (

@@ -24,6 +24,10 @@ func TestStatusInOddOutput(t *testing.T) {
 	)
 	goTest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA"}
 	goSubtest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA/x"}
+	goPanic := func(test string) string {
+		return "--- FAIL: " + test + " (0s)\npanic: boom [recovered]\nFAIL\tapp\t1s\n"
+	}
+	beforePanic := read("--- FAIL: TestA (0s)\n" + goPanic("TestZ")).Failed[0]
 	moved := read(fmt.Sprintf(jestFailed, "new.test.js")).Failed[0]
 	for _, c := range []struct {
 		name, output string
@@ -54,6 +58,9 @@ func TestStatusInOddOutput(t *testing.T) {
 			"a name with a port in it", "--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:40001 (0s)\n" + goEnd,
 			read("--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:51234 (0s)\n" + goEnd).Failed[0], Failed,
 		},
+		{"before a test that always panics", goPanic("TestZ"), beforePanic, Passed},
+		{"another test panics", goPanic("TestB"), beforePanic, NotReached},
+		{"some goroutine panics", "--- FAIL: TestZ (0s)\npanic: boom\nFAIL\tapp\t1s\n", beforePanic, NotReached},
 		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: tapRunner, Name: "c"}, NotReached},
 	} {
 		if got := StatusOf(read(c.output), c.test); got != c.want {

@@ -50,6 +50,7 @@ func (all *results) store(e *state.Evidence) {
 	e.Runs = nil
 	for _, f := range all.failed {
 		f.test.At = shown(f.details.at)
+		f.test.Before = f.details.before
 		f.test.Lines = dedent(f.details.lines)
 		e.Failed = append(e.Failed, f.test)
 	}

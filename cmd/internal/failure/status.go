@@ -137,10 +137,14 @@ func statusBySuite(run state.TestRun, t state.Test) Status {
 			return NotReached
 		}
 	}
-	if suite := run.Suites[t.Suite]; suite != nil {
-		return suite.Others
+	suite := run.Suites[t.Suite]
+	switch {
+	case suite == nil:
+		return ""
+	case t.Before != "" && t.Before == suite.EndedBy:
+		return Passed // It has had its turn, as it did when it failed.
 	}
-	return ""
+	return suite.Others
 }
 
 func statusByRun(run state.TestRun, t state.Test) Status {
