@@ -36,6 +36,17 @@ func TestAgainstGit(t *testing.T) {
 			"git bisect run (-- lib) 1/1", "git bisect run (-- lib) 0/1", "--path lib --confirm 0 1/1", " 0 wrong answers")
 	})
 
+	t.Run("a known culprit takes five runs", func(t *testing.T) {
+		bench(t, []string{"-culprit", program, "-rows", "known,ranking", "-trials", "1"}, 0,
+			"met runs with the same search again: 5.0", "met runs with a right --suspect: 5.0", "time to read and rank")
+	})
+
+	t.Run("regressions come from fixes that blame a commit and add a test", func(t *testing.T) {
+		dir := projectWithRegressions(t)
+		bench(t, []string{"-culprit", program, "-rows", "regressions", "-regressions", dir, "-trials", "1"}, 0,
+			"1 of 2 regressions", "git bisect run 1/1", "--no-guess --confirm 1 1/1", " 0 wrong answers")
+	})
+
 	t.Run("a given repository is only read", func(t *testing.T) {
 		l := &lab{ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
 		r, err := l.generate("it's mine", topicBranches(200, rand.New(rand.NewPCG(1, 1))))
@@ -55,6 +66,29 @@ func TestAgainstGit(t *testing.T) {
 			t.Error("the repository changed")
 		}
 	})
+}
+
+func projectWithRegressions(t *testing.T) string {
+	t.Helper()
+	l := &lab{ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
+	r, err := l.generate("project", history{last: 16})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const script = `
+		fix() {
+			echo "$2" >>a_test.go
+			git add .
+			git -c user.name=T -c user.email=t@example.com commit -qm Fix -m "$1"
+		}
+		fix "Regression from $(git rev-parse --short HEAD~9)." 'func TestOne(t *testing.T) {}'
+		fix "Fixes: $(git rev-parse HEAD~5) (c12)" 'func TestTwo(t *testing.T) {}'
+		fix "Broken by $(git rev-parse HEAD~7), and no test." '// later'
+		fix "Like $(git rev-parse HEAD~7), which is not to blame." 'func TestThree(t *testing.T) {}'`
+	if output, err := l.command(r.dir, "sh", "-ec", script).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return r.dir
 }
 
 func contents(t *testing.T, dir string) string {
@@ -94,6 +128,7 @@ func TestSimulatedRows(t *testing.T) {
 func TestBadArguments(t *testing.T) {
 	bench(t, []string{"-rows", "instant,nothing"}, 2, `no row is named "nothing"`)
 	bench(t, []string{"-range", "a..b"}, 2, "-repo and -range go together")
+	bench(t, []string{"-rows", "regressions"}, 2, "name its folder with -regressions")
 	bench(t, []string{"-trials", "-1"}, 2, "-trials cannot be negative")
 	bench(t, []string{"instant"}, 2, `unexpected argument "instant"`)
 	bench(t, []string{"-rows", "instant", "-culprit", filepath.Join(t.TempDir(), "missing")}, 2, "find git-culprit")

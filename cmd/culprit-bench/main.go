@@ -34,7 +34,7 @@ var rows = []row{
 	{name: "regressions", title: "real regressions, in 1,000 commits each", trials: 30, run: realRegressions},
 	{name: "folders", title: "1,024 commits in 32 folders, a silent check that reads one", trials: 30, run: folders},
 	{name: "known", title: "1,024 commits, searched again or with a right --suspect", trials: 10, run: known},
-	{name: "ranking", title: "1,000 commits with long messages, instant check", trials: 5, run: ranking},
+	{name: "ranking", title: "1,000 commits with long messages", trials: 5, run: ranking},
 	{name: "merges", title: "40,873 commits, merge-heavy, instant check", trials: 10, run: mergeHeavy},
 	{name: "parallel", title: "1,024 commits, a check that waits 1 s", trials: 3, run: parallel},
 	{name: "instant", title: "1,024 commits, instant check", trials: 20, run: instant},

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // This file holds the rows about what git-culprit learns from the bad end's run, or
@@ -58,12 +63,12 @@ func suite(l *lab) error {
 		b.command = []string{"python3", "-m", "unittest"}
 		return b, os.WriteFile(l.path("bug"), fmt.Appendln(nil, l.rng.IntN(tests), n), 0o644)
 	}
-	git := gitBisect()
+	theirs := gitBisect()
 	ours := culprit().search()
-	if err := l.race(r, plant, git, ours); err != nil {
+	if err := l.race(r, plant, theirs, ours); err != nil {
 		return err
 	}
-	l.holdOne(ours, timeAgainst(git), 0.4)
+	l.holdOne(ours, timeAgainst(theirs), 0.4)
 	return nil
 }
 
@@ -113,7 +118,6 @@ func known(l *lab) error {
 	return nil
 }
 
-// ranking times a whole search, which is more than the ranking in it.
 func ranking(l *lab) error {
 	const last = 1000
 	// Common words come more often than rare ones, as in any language.
@@ -138,15 +142,24 @@ func ranking(l *lab) error {
 	if err != nil {
 		return err
 	}
-	plant := func() (bug, error) {
-		n := 1 + l.rng.IntN(last)
-		return l.plantInLine(r, last, n, fmt.Sprintf("test $n -lt %d || echo 'error: %s'", n, subjects[n]))
-	}
-	ours := culprit().search()
-	if err := l.race(r, plant, gitBisect(), ours, culprit("--no-guess").search()); err != nil {
+	opened, err := git.Open(l.ctx, r.dir)
+	if err != nil {
 		return err
 	}
-	l.holdOne(ours, meanSeconds.with("ranking"), 1)
+	scope := suspects.Scope{Range: git.Range{Tips: []string{r.bad}, Hidden: []string{r.good}}, Count: last}
+	start := time.Now()
+	for range l.trials {
+		failure := suspects.Failure{Lines: []string{subjects[1+l.rng.IntN(last)]}}
+		guess, err := suspects.Guess(l.ctx, opened, scope, suspects.Clues{Failures: []suspects.Failure{failure}})
+		if err != nil {
+			return err
+		}
+		if len(guess.Suspects) == 0 {
+			return errors.New("a commit's own subject did not make it a suspect")
+		}
+	}
+	seconds := time.Since(start).Seconds() / float64(l.trials)
+	l.target(seconds < 1, fmt.Sprintf("time to read and rank them: %.2f s, target under 1 s", seconds))
 	return nil
 }
 
@@ -169,14 +182,14 @@ func realRegressions(l *lab) error {
 	l.trials = min(l.trials, len(all))
 	l.rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	fmt.Fprintf(l.out, "  %d of %d regressions, with their own test as the output:\n", l.trials, len(all))
-	git := gitBisect()
+	theirs := gitBisect()
 	ours := culprit().confirming("1")
 	quick := culprit("--confirm", "0").search()
-	if err := l.race(r, l.replant(r, all, 0), git, ours.held, ours.usual, quick); err != nil {
+	if err := l.race(r, l.replant(r, all, 0), theirs, ours.held, ours.usual, quick); err != nil {
 		return err
 	}
-	l.hold(ours, runsMoreThan(git, "git"), 0)
-	l.holdOne(quick, runsAgainst(git).with("--confirm 0"), 0.8)
+	l.hold(ours, runsMoreThan(theirs, "git"), 0)
+	l.holdOne(quick, runsAgainst(theirs).with("--confirm 0"), 0.8)
 
 	fmt.Fprintln(l.out, "  The same, with another one's test:")
 	blind := culprit("--no-guess", "--confirm", "1").search()
