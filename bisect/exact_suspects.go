@@ -24,15 +24,19 @@ func (r *round) walkMainline(w window) finding {
 	if !r.prior.steered || r.opt.Trusted {
 		return r.walk(w)
 	}
-	w.reweighed = r.reweigh(w)
+	reweighed, left := r.reweigh(w)
+	w.reweighed = reweighed
 	f := r.walk(w)
 	if inside, ok := r.shortcut(w); ok {
 		if inside.waiting() {
 			// The mainline keeps the probes that run, and gets the slots that are left.
 			spare := max(len(w.running), len(r.slots)-len(inside.want))
-			inside = wanting(withoutRepeats(inside.want, f.want[:min(spare, len(f.want))])...).among(f.remaining)
+			inside = wanting(withoutRepeats(inside.want, f.want[:min(spare, len(f.want))])...)
 		}
 		f = inside
+	}
+	if f.waiting() && left > 0 && (f.remaining == 0 || left < f.remaining) {
+		f = f.among(left)
 	}
 	if f.is(Found) {
 		return r.crossCheck(w, f)
@@ -97,7 +101,8 @@ func (r *round) mayLeaveOutTip(branch *chain) bool {
 
 // reweigh returns the mainline with the weights that are left after the probes on
 // branches. The culprit is no ancestor of a good one, and an ancestor of every bad one.
-func (r *round) reweigh(w window) *chain {
+// It also counts the commits that fit this, if there were such probes.
+func (r *round) reweigh(w window) (*chain, int) {
 	var good, bad []Commit
 	for _, t := range r.targets {
 		_, onMainline := w.index(t)
@@ -110,7 +115,7 @@ func (r *round) reweigh(w window) *chain {
 		}
 	}
 	if len(good)+len(bad) == 0 {
-		return w.chain
+		return w.chain, 0
 	}
 
 	cleared := r.graph.ancestors(good...)
@@ -136,7 +141,7 @@ func (r *round) reweigh(w window) *chain {
 			}
 		}
 	}
-	return &ch
+	return &ch, len(left)
 }
 
 // leapBack is the search for a good end if one step holds much of the suspicion. It

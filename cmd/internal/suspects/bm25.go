@@ -22,16 +22,11 @@ type bm25 struct {
 func (c *corpus) newBM25(q query, of func(*commit) field) bm25 {
 	b := bm25{worth: make([]float64, len(c.terms)), scores: make([]float64, len(c.commits))}
 	total := float64(len(c.commits))
-	users := make([]float64, len(c.terms))
 	for i := range c.commits {
-		f := of(&c.commits[i])
-		b.meanLength += float64(f.length) / total
-		for term, n := range f.uses {
-			users[term] += float64(min(n, 1))
-		}
+		b.meanLength += float64(of(&c.commits[i]).length) / total
 	}
 	b.meanLength = max(b.meanLength, leastMeanLength)
-	for term, n := range users {
+	for term, n := range c.users() {
 		// A word that half of the commits use tells nothing.
 		b.worth[term] = q.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
 	}
@@ -44,6 +39,22 @@ func (c *corpus) newBM25(q query, of func(*commit) field) bm25 {
 	}
 	return b
 }
+
+// users counts, for each term, the commits that have it in their message or their paths.
+// A project's own name may be rare in messages, but the paths show that it is no clue.
+func (c *corpus) users() []float64 {
+	users := make([]float64, len(c.terms))
+	for _, commit := range c.commits {
+		for term := range users {
+			if commit.message.has(term) || commit.paths.has(term) {
+				users[term]++
+			}
+		}
+	}
+	return users
+}
+
+func (f field) has(term int) bool { return f.uses != nil && f.uses[term] > 0 }
 
 // term is what one of the failure's words adds to the score of a field.
 func (b bm25) term(f field, term int) float64 {

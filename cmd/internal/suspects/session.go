@@ -114,20 +114,20 @@ func verdictsOf(s *state.Session) (good []string, bad string) {
 var clueWords = map[state.Clue]string{
 	state.EarlierSession: "an earlier session",
 	state.FailureWords:   "the failure's words",
-	state.FilesNamed:     "the files that the failure names",
+	state.FilesNamed:     "the failure's words",
 	state.FilesRead:      "the files that the check read",
 }
 
 // Grounds puts clues into words, as in "an earlier session and the failure's words".
 func Grounds(clues []state.Clue) string {
-	var grounds strings.Builder
-	for i, clue := range clues {
-		if i > 0 && i == len(clues)-1 {
-			grounds.WriteString(" and ")
-		} else if i > 0 {
-			grounds.WriteString(", ")
-		}
-		grounds.WriteString(clueWords[clue])
+	var grounds []string
+	for _, clue := range clues {
+		grounds = append(grounds, clueWords[clue])
 	}
-	return grounds.String()
+	grounds = slices.Compact(grounds)
+	last := len(grounds) - 1
+	if last < 1 {
+		return strings.Join(grounds, "")
+	}
+	return strings.Join(grounds[:last], ", ") + " and " + grounds[last]
 }
