@@ -28,6 +28,9 @@ type Explanation struct {
 	// UndoCommit reverts the culprit too, and is used in place of Undo if it is set.
 	UndoCommit string `json:"undo_commit,omitempty"`
 
+	// Submodule is set if the hunks move one, and one of its commits is to blame.
+	Submodule *SubmoduleCulprit `json:"submodule,omitempty" since:"2"`
+
 	// Revert is empty until it is known, and RevertWhy adds to it in words.
 	Revert    Revert `json:"revert,omitempty"`
 	RevertWhy string `json:"revert_why,omitempty"`

@@ -34,6 +34,10 @@ type Session struct {
 	// They beat those of a named check that it gets later.
 	Flags   []string `json:"flags,omitempty"`
 	Carried Carried  `json:"carried,omitzero"`
+	// Snapshot names the patch in [Store.OutputDir] that holds the user's uncommitted changes
+	// as they were at the start. LeftOut lists the untracked paths that were too large for it.
+	Snapshot string   `json:"snapshot,omitempty" since:"2"`
+	LeftOut  []string `json:"left_out,omitempty" since:"2"`
 	// Thorough says that every suspect is to be tried.
 	Thorough bool `json:"thorough,omitempty"`
 	// Outside says that the check does not work under the git folder.
@@ -95,8 +99,10 @@ type Probe struct {
 	Hunks   string `json:"hunks,omitempty"`
 	Revert  string `json:"revert,omitempty"`
 	Subject string `json:"subject,omitempty"`
-	Verdict string `json:"verdict"`
-	Purpose string `json:"purpose"`
+	// Inside is set if Commit had a submodule pointed at other code, to explain it.
+	Inside  *Inside `json:"inside,omitempty" since:"2"`
+	Verdict string  `json:"verdict"`
+	Purpose string  `json:"purpose"`
 	// Cause names the kind of a skip or a timeout, and Why puts it in words.
 	Cause Cause  `json:"cause,omitempty"`
 	Why   string `json:"why,omitempty"`

@@ -51,6 +51,10 @@ type Settings struct {
 	// NoCheckout gives every probe the new end's files, and its commit as BISECT_HEAD.
 	NoCheckout bool `json:"no_checkout,omitempty" since:"2"`
 
+	NoUncommitted bool `json:"no_uncommitted,omitempty" since:"2"`
+	NoCarryTests  bool `json:"no_carry_tests,omitempty" since:"2"`
+	NoRebase      bool `json:"no_rebase,omitempty" since:"2"`
+
 	Flaky bool `json:"flaky,omitempty"`
 	// NeverFlaky says that the user turned Flaky off, so the search must not
 	// turn it on.

@@ -32,6 +32,10 @@ type Standing struct {
 	// or for the one that is being searched. Without a Question, any failure does.
 	Failure  *Failure  `json:"failure,omitempty" since:"2"`
 	Question *Question `json:"question,omitempty" since:"2"`
+	// Variant is set if the result rests only on runs of that variant.
+	Variant string `json:"variant,omitempty" since:"2"`
+	// Uncommitted is set if the search Failed because those changes are to blame.
+	Uncommitted *Uncommitted `json:"uncommitted,omitempty" since:"2"`
 	// Findings holds the culprits that are proven so far, oldest first.
 	Findings []Finding `json:"findings,omitempty" since:"2"`
 
@@ -69,6 +73,13 @@ type Culprit struct {
 	ChangedAt string `json:"changed_at,omitempty" since:"2"`
 	// AddsTest says that the parent lacks the failing test.
 	AddsTest bool `json:"adds_test,omitempty" since:"2"`
+	// TestAddedBy is set if it was proven with a test from a later commit, or from [NotCommitted].
+	TestAddedBy string `json:"test_added_by,omitempty" since:"2"`
+	// TestFailsSince is set if it brings a test that passes on no older commit that was tried.
+	// It is the oldest one on which that test failed.
+	TestFailsSince string `json:"test_fails_since,omitempty" since:"2"`
+	// WithBranch is the branch, as it was before a rebase, whose work it was proven with.
+	WithBranch string `json:"with_branch,omitempty" since:"2"`
 	// RepairedBy lists the later commits whose repairs of the build its proof needed.
 	RepairedBy []string `json:"repaired_by,omitempty" since:"2"`
 }

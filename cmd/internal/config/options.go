@@ -215,6 +215,18 @@ var Options = []*Option{
 		value: list(func(c *Config) *[]string { return &c.Patch }),
 	},
 	{
+		Name: "uncommitted", Default: "true", Usage: "try your uncommitted changes if HEAD passes",
+		value: toggleOff(func(c *Config) *bool { return &c.NoUncommitted }),
+	},
+	{
+		Name: "carry-tests", Default: "true", Usage: "carry a new failing test back to older commits",
+		value: toggleOff(func(c *Config) *bool { return &c.NoCarryTests }),
+	},
+	{
+		Name: "rebase", Default: "true", Usage: "after a rebase, test upstream with the branch on top",
+		value: toggleOff(func(c *Config) *bool { return &c.NoRebase }),
+	},
+	{
 		Name: "fresh", Default: "false", Usage: "delete ignored files, such as build output, before each probe",
 		value: toggle(func(c *Config) *bool { return &c.Fresh }),
 	},

@@ -45,7 +45,7 @@ func (e *Engine) checkExplainable(s *state.Session, req Request, r *config.Resol
 	case s.Standing.Status == state.Open && s.Settings.HasCheck():
 		both := advice.Try("find it and explain it with", advice.Resume(s.ID, advice.Switch("explain")))
 		return advice.Attach(fmt.Errorf("session %s has no culprit yet", s.ID), both)
-	case s.Standing.Culprit == nil:
+	case s.Standing.Culprit == nil && s.Standing.Uncommitted == nil:
 		why := advice.Try("see why with", advice.On(s.ID, "status"))
 		return advice.Attach(fmt.Errorf("session %s has no culprit to explain", s.ID), why)
 	case !s.Settings.HasCheck() && !r.HasCheck():
@@ -57,35 +57,64 @@ func (e *Engine) checkExplainable(s *state.Session, req Request, r *config.Resol
 	return nil
 }
 
-// explain runs the probes that the culprit's explanation lacks.
+// explain runs the probes that the explanation lacks: that of the culprit, or of the user's
+// uncommitted changes if those are to blame.
 func (d *driver) explain(ctx context.Context) error {
-	s := d.session
-	x, err := explain.New(ctx, explain.Config{Repo: d.repo, Session: s, Options: d.search.Options(), Tip: d.search.Tip(), Alter: d.search.Alter})
+	x, err := d.newExplainer(ctx)
 	if err != nil {
 		return err
 	}
 	if !x.Continues() {
-		ledger.Discard(s, func(r ledger.Run) bool { return r.Role == ledger.Explaining })
+		ledger.Discard(d.session, func(r ledger.Run) bool { return r.Role == ledger.Explaining })
 	}
-	task := explainTask{driver: d, explainer: x}
+	return d.narrow(ctx, explainTask{driver: d, explainer: x, stored: &d.session.Explanation})
+}
+
+func (d *driver) newExplainer(ctx context.Context) (*explain.Explainer, error) {
+	c := explain.Config{
+		Repo: d.repo, Session: d.session, Options: d.search.Options(), Tip: d.search.Tip(), Alter: d.search.Alter,
+	}
+	if d.session.Standing.Uncommitted == nil {
+		return explain.New(ctx, c)
+	}
+	from, to, err := d.search.Edit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return explain.NewForEdit(ctx, c, from, to)
+}
+
+// narrow runs an explanation to its end, and then goes on inside any submodule that it blames.
+func (d *driver) narrow(ctx context.Context, task explainTask) error {
 	plan, err := task.Plan(ctx, nil)
 	if err == nil && plan.Conclusion == nil {
-		d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", text.Short(s.Explanation.Culprit), text.Count(s.Explanation.Of, "hunk")))
+		what := text.Short((*task.stored).Culprit)
+		if d.session.Standing.Uncommitted != nil {
+			what = "your changes"
+		}
+		d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", what, text.Count((*task.stored).Of, "hunk")))
 		if err := d.prober.Run(ctx, task, 0); err != nil {
 			return err
 		}
 		plan, err = task.Plan(ctx, nil)
 	}
-	if err != nil || plan.Remedy == 0 {
+	switch {
+	case err != nil:
 		return err
+	case plan.Remedy != 0:
+		return d.remedy(ctx, plan)
+	case d.session.Standing.Uncommitted != nil:
+		return nil
 	}
-	return d.remedy(ctx, plan)
+	return d.explainInside(ctx, task.explainer, *task.stored)
 }
 
 // An explainTask is an explanation that is saved with every plan.
 type explainTask struct {
 	driver    *driver
 	explainer *explain.Explainer
+	// stored is its place in the session.
+	stored **state.Explanation
 }
 
 func (t explainTask) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
@@ -101,6 +130,6 @@ func (t explainTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	if err != nil {
 		return plan, err
 	}
-	t.driver.session.Explanation = explanation
+	*t.stored = explanation
 	return plan, t.driver.save(plan.Remaining)
 }

@@ -107,7 +107,8 @@ func (d *driver) probeAll(ctx context.Context, limit int) error {
 	if err := d.searchOn(ctx, limit); err != nil {
 		return err
 	}
-	if s.Settings.Explain && s.Standing.Culprit != nil && limit == 0 {
+	wantsHunks := s.Settings.Explain && s.Standing.Culprit != nil || s.Standing.Uncommitted != nil
+	if wantsHunks && limit == 0 {
 		return d.explain(ctx)
 	}
 	return nil

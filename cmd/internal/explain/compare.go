@@ -63,6 +63,9 @@ func (x *Explainer) passingOutput() string {
 // release's rules.
 func (x *Explainer) readProof() {
 	c := x.session.Standing.Culprit
+	if c == nil {
+		return
+	}
 	passes := ledger.Read(x.session).Counting().With(bisect.Good)
 	passes = slices.Concat(passes.Of(c.Parent, c.Onto), passes.Of(c.Commit, c.Onto))
 	for _, r := range slices.Concat(x.references(), passes[:min(len(passes), referenceRuns)]) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/submodule"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -37,8 +38,13 @@ type Config struct {
 
 // An Explainer is a [probe.Task].
 type Explainer struct {
-	repo     *git.Repo
-	session  *state.Session
+	repo    *git.Repo
+	session *state.Session
+	options bisect.Options
+	// level has the commits that are explained. Probes of any level start from outermost.
+	level     *submodule.Level
+	outermost worktree.Probe
+
 	strategy bisect.Strategy
 	diff     *hunks.Diff
 	// from is what the diff starts at.
@@ -51,53 +57,73 @@ type Explainer struct {
 	last  bisect.Plan
 }
 
+func newExplainer(c Config) *Explainer {
+	return &Explainer{repo: c.Repo, session: c.Session, options: c.Options, alter: c.Alter, level: submodule.Top(c.Repo)}
+}
+
 // New takes the culprit apart.
 func New(ctx context.Context, c Config) (*Explainer, error) {
+	x := newExplainer(c)
+	x.start.Question = x.question()
 	culprit := c.Session.Standing.Culprit
-	info, err := c.Repo.Commits(ctx, culprit.Commit)
-	if err != nil {
+	if err := x.takeApart(ctx, culprit, c.Tip); err != nil {
 		return nil, err
 	}
-	// A root commit was proven merged onto another, and adds all of its files there.
-	base, from := culprit.Parent, emptyTrees[len(culprit.Commit)]
-	if parents := info[0].Parents; len(parents) > 0 {
-		base = parents[0]
-		from = parents[0]
+	x.outermost.Commit = x.start.Parent
+	if culprit.Onto != x.start.Parent {
+		x.outermost.Onto = culprit.Onto
 	}
-	raw, err := c.Repo.Diff(ctx, from, culprit.Commit)
-	if err != nil {
-		return nil, err
-	}
-	diff, err := hunks.Parse(raw)
-	if err != nil {
-		return nil, err
-	}
-	x := &Explainer{repo: c.Repo, session: c.Session, diff: diff, from: from, alter: c.Alter, hashes: []string{""}}
-	x.start = state.Explanation{
-		Culprit:  culprit.Commit,
-		Parent:   base,
-		Tip:      c.Tip,
-		Digest:   fmt.Sprintf("%x", sha256.Sum256(raw)),
-		Status:   state.Unfinished,
-		Of:       diff.Len(),
-		Question: x.question(),
-	}
-	x.strategy = bisect.NewExplanation(x.strategyOptions(c.Options))
 	return x, nil
 }
 
-func (x *Explainer) strategyOptions(search bisect.Options) bisect.ExplainOptions {
+// takeApart makes a commit of the explainer's level the one that it explains.
+func (x *Explainer) takeApart(ctx context.Context, culprit *state.Culprit, tip string) error {
+	info, err := x.level.Repo.Commits(ctx, culprit.Commit)
+	if err != nil {
+		return err
+	}
+	// A root commit was proven merged onto another, and adds all of its files there.
+	x.start = state.Explanation{Culprit: culprit.Commit, Parent: culprit.Parent, Tip: tip, Question: x.start.Question}
+	x.from = emptyTrees[len(culprit.Commit)]
+	if parents := info[0].Parents; len(parents) > 0 {
+		x.start.Parent = parents[0]
+		x.from = parents[0]
+	}
+	if err := x.readDiff(ctx); err != nil {
+		return err
+	}
+	x.strategy = bisect.NewExplanation(x.strategyOptions(culprit))
+	return nil
+}
+
+func (x *Explainer) readDiff(ctx context.Context) error {
+	raw, err := x.level.Repo.Diff(ctx, x.from, x.start.Culprit)
+	if err != nil {
+		return err
+	}
+	x.diff, err = hunks.Parse(raw)
+	if err != nil {
+		return err
+	}
+	x.hashes = []string{""}
+	x.start.Digest = fmt.Sprintf("%x", sha256.Sum256(raw))
+	x.start.Status = state.Unfinished
+	x.start.Of = x.diff.Len()
+	return nil
+}
+
+func (x *Explainer) strategyOptions(culprit *state.Culprit) bisect.ExplainOptions {
 	st := &x.session.Standing
 	opt := bisect.ExplainOptions{
-		Options: search,
+		Options: x.options,
 		Found:   bisect.Conclusion{Culprit: bisect.Target{Commit: x.number(x.start.Culprit)}, Shift: (*bisect.Shift)(st.Shift)},
 		Base:    bisect.Target{Commit: x.number(x.start.Parent)},
 		Files:   x.diff.Files(),
 		Ties:    x.diff.Ties(),
 	}
 	opt.New = x.number(x.start.Tip)
-	if st.Culprit.Onto != x.start.Parent {
-		opt.Base.Onto = x.number(st.Culprit.Onto)
+	if culprit.Onto != x.start.Parent {
+		opt.Base.Onto = x.number(culprit.Onto)
 	}
 	if r := st.Rates; r != nil {
 		opt.Found.Rates = &bisect.Rates{Before: bisect.Rate(r.Before), After: bisect.Rate(r.After)}
@@ -118,8 +144,16 @@ func (x *Explainer) number(hash string) bisect.Commit {
 	return bisect.Commit(slices.Index(x.hashes, hash))
 }
 
-// runs returns the session's, with their answers to the explanation's question.
+// runs returns the explanation's own.
 func (x *Explainer) runs() ledger.Runs {
+	return x.allRuns().As(ledger.Explaining).Where(func(r ledger.Run) bool {
+		tested, isHere := x.tested(r)
+		return isHere && tested.Explains == x.start.Culprit
+	})
+}
+
+// allRuns returns the session's, with their answers to the explanation's question.
+func (x *Explainer) allRuns() ledger.Runs {
 	question := ledger.Asking(x.session, x.start.Question)
 	if x.session.Standing.UnrunnableIsBad {
 		question = ledger.CannotStart{Of: question}
@@ -129,17 +163,17 @@ func (x *Explainer) runs() ledger.Runs {
 
 // Plan implements [probe.Task].
 func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
-	runs := x.runs()
 	var seen []bisect.Observation
-	for _, r := range runs.As(ledger.Explaining) {
+	for _, r := range x.runs() {
+		tested, _ := x.tested(r)
 		seen = append(seen, r.Observation(bisect.Target{
-			Commit: x.number(r.Commit),
-			Onto:   x.number(r.Facts.Onto),
-			Revert: x.number(r.Facts.Revert),
+			Commit: x.number(tested.Commit),
+			Onto:   x.number(tested.Onto),
+			Revert: x.number(tested.Revert),
 			Hunks:  bisect.Subset(r.Facts.Hunks),
 		}))
 	}
-	x.last = x.strategy.Plan(seen, runs.Slots(slots, x.session.Outside))
+	x.last = x.strategy.Plan(seen, x.allRuns().Slots(slots, x.session.Outside))
 	return x.last, nil
 }
 
@@ -156,9 +190,10 @@ func (x *Explainer) Order(ctx context.Context, p bisect.Probe, _ int) (probe.Ord
 		Revert: x.hashes[p.Revert],
 		Diff:   x.diff.Patch(chosen),
 	}
-	variant, err := x.alter(ctx, &code, p.Purpose)
-	complete := func(facts *state.Probe) {
-		facts.Variant = variant
+	order, err := x.order(ctx, code, state.Inside{Explains: x.start.Culprit})
+	record := order.Complete
+	order.Complete = func(facts *state.Probe) {
+		record(facts)
 		facts.Hunks = string(p.Hunks)
 		switch {
 		case code.Revert != "":
@@ -166,10 +201,9 @@ func (x *Explainer) Order(ctx context.Context, p bisect.Probe, _ int) (probe.Ord
 		case code.Commit == x.start.Parent:
 			facts.Subject = fmt.Sprintf("with %s of %s", text.Number(len(chosen)), text.Count(x.diff.Len(), "hunk"))
 		}
-		x.slim(facts)
 		if p.Hunks != "" && ledger.Asking(x.session, x.start.Question).Answer(facts).Verdict == bisect.Skip {
 			facts.Named = string(x.namedBy(facts))
 		}
 	}
-	return probe.Order{Code: code, Complete: complete}, err
+	return order, err
 }

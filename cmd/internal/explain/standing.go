@@ -15,7 +15,7 @@ import (
 // Explanation puts the last plan into the terms of a session. Once that has a conclusion,
 // it writes the hunks to a file.
 func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error) {
-	runs := x.runs().As(ledger.Explaining)
+	runs := x.runs()
 	e := x.start
 	e.Runs = len(runs)
 	e.Hunks = x.last.Remaining
@@ -46,7 +46,7 @@ func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error)
 	}
 	e.Revert, e.RevertWhy = revertOutcome(runs, found.Revert)
 	var err error
-	if e.Revert == state.StillBad && e.Of > 0 {
+	if e.Revert == state.StillBad && e.Of > 0 && x.level.Path == "" {
 		e.UndoCommit, err = x.repo.Undo(ctx, e.Culprit, x.from)
 	}
 	return &e, err
@@ -66,7 +66,9 @@ func (x *Explainer) keep(name string, patch []byte) error {
 
 // revertOutcome puts the verdict on the revert into the terms of a session.
 func revertOutcome(runs ledger.Runs, v bisect.Verdict) (outcome state.Revert, why string) {
-	last, _ := runs.Where(func(r ledger.Run) bool { return r.Facts.Revert != "" }).Last()
+	last, _ := runs.Where(func(r ledger.Run) bool {
+		return r.Facts.Revert != "" || r.Facts.Inside != nil && r.Facts.Inside.Revert != ""
+	}).Last()
 	switch {
 	case v == "":
 		return "", ""

@@ -81,6 +81,7 @@ func abridge(r *result.Result, probes, suspects int) document {
 		}
 		d.Explanation = &x
 	}
+	d.abridgeWork()
 	return d
 }
 

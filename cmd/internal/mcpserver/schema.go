@@ -7,6 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
 
 // A client puts the whole list of tools into its model's context, and hands the schemas
@@ -47,8 +48,11 @@ func outputSchema[Out reply](tool string) *jsonschema.Schema {
 	if reflect.TypeFor[Out]() == reflect.TypeFor[*sessionReply]() && tool != statusTool {
 		return outline(must(jsonschema.For[gist](nil)), 2)
 	}
-	asText := map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[advice.Advice](): {Type: "string"}}
-	return outline(must(jsonschema.For[Out](&jsonschema.ForOptions{TypeSchemas: asText})), 1)
+	given := map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[advice.Advice]():           {Type: "string"},
+		reflect.TypeFor[result.SubmoduleCulprit](): {Type: "object"}, // It may hold another.
+	}
+	return outline(must(jsonschema.For[Out](&jsonschema.ForOptions{TypeSchemas: given})), 1)
 }
 
 // outline keeps the fields of a schema down to a depth.

@@ -69,6 +69,7 @@ func summarize(whole *result.Result, d *document, next string) string {
 	if d.Explanation != nil {
 		w.explanation(d.Explanation)
 	}
+	w.work(&d.Result)
 	if d.Excerpt != nil {
 		w.quote("Output on "+text.Short(d.Excerpt.Commit), d.Excerpt.WithSignal())
 	}
@@ -158,6 +159,8 @@ func nextStep(r *result.Result) string {
 		return "call run_bisect to search to the end, with explain: true to get the guilty lines too."
 	case r.Status == state.Open:
 		return "call run_bisect to search to the end, or step_bisect for one probe."
+	case r.Uncommitted != nil:
+		return "tell the user that their uncommitted changes are to blame, and which."
 	case r.Status != state.Found:
 		return "tell the user, and name no culprit. probe_output shows what the check printed."
 	case r.Explanation == nil && !byHand:

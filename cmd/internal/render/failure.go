@@ -43,10 +43,10 @@ func Caveats(r *result.Result, c *result.Culprit) []string {
 	default:
 		caveats = append(caveats, "passing ends here, with another failure; today's form of it begins later, at "+changed)
 	}
-	if c.AddsTest {
+	if c.AddsTest && c.TestFailsSince == "" {
 		caveats = append(caveats, "the parent lacks the test, which has failed from the start")
 	}
-	return caveats
+	return append(caveats, workCaveats(c)...)
 }
 
 // otherCulprits writes those after the first, and the tests that have none.

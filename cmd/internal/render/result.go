@@ -97,7 +97,12 @@ func (p *page) next(commands ...string) {
 
 func (p *page) unfound() {
 	r := p.r
-	p.line("%s %s", p.paint(bold, "No culprit:"), p.wrap(r.Message, len("No culprit: ")))
+	title := "No culprit:"
+	if r.Uncommitted != nil {
+		title = "Not a commit:"
+	}
+	p.line("%s %s", p.paint(bold, title), p.wrap(r.Message, len(title)+1))
+	p.uncommitted()
 	if r.Confidence > 0 {
 		p.field("Sure", Percent(r.Confidence))
 	}
@@ -143,7 +148,9 @@ func (p *page) found() {
 	if !p.patch() {
 		p.changes()
 	}
-	p.submodules()
+	if !p.insideSubmodules() {
+		p.submodules()
+	}
 	if r.Excerpt != nil {
 		p.line("")
 		p.excerpt()

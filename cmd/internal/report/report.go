@@ -124,6 +124,7 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	if r.Culprit != nil {
 		w.changes(r)
 	}
+	w.work(r)
 	if r.Excerpt != nil {
 		w.list("Output on "+text.Short(r.Excerpt.Commit), r.Excerpt.WithSignal(), 0)
 	}

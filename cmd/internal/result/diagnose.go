@@ -31,9 +31,12 @@ func (d description) diagnose(ctx context.Context) {
 		d.foundAmongYours(ctx)
 		d.restOfChange()
 		d.explained()
+		d.lookFurtherBack(st.Culprit.TestFailsSince)
 		d.otherFailures()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
+	case st.Uncommitted != nil:
+		d.blameUncommitted()
 	case st.Status == state.Failed && !d.wrongFailure(ctx):
 		d.failed(ctx)
 	}
@@ -106,6 +109,7 @@ func (d description) explained() {
 	}
 	patch, _ := os.ReadFile(x.PatchFile) // If it was deleted, explaining again writes it anew.
 	x.Patch = string(patch)
+	x.addInnerPatches()
 	explain := func(options ...advice.Option) advice.Command {
 		return advice.Command{Verb: "explain", Session: s.ID, Options: options}
 	}

@@ -32,7 +32,7 @@ func (d description) failed(ctx context.Context) {
 		d.message("The check passes on the bad end %s.", witness)
 		d.notItsCommit(ctx)
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
-		d.say("probes test commits; what is not committed gets in only by --copy or --patch")
+		d.notInProbes()
 		if supplied := s.Carried.Supply; len(supplied) > 0 && s.Settings.FindFix {
 			d.say("%s is supplied where a commit lacks it; to look for the commit that added it, "+
 				"begin the check with: git cat-file -e HEAD:%[1]s &&", supplied[0])

@@ -55,6 +55,7 @@ type Result struct {
 	Probes     []Probe      `json:"probes"`
 
 	Explanation *Explanation `json:"explanation,omitempty"`
+	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
 
 	// Bytes is the size of the session with its output and copied files. Only a list has it.
 	Bytes int64 `json:"bytes,omitempty"`
@@ -204,4 +205,6 @@ type Explanation struct {
 	RevertOn  string       `json:"revert_on"`
 	RevertWhy string       `json:"revert_why,omitempty"`
 	Runs      int          `json:"runs"`
+	// Submodule is set if the hunks move one, and one of its commits is to blame.
+	Submodule *SubmoduleCulprit `json:"submodule,omitempty"`
 }

@@ -37,6 +37,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Metric:      metricOf(st),
 		Probes:      []Probe{},
 		Explanation: explanationOf(repo, s, runs),
+		Uncommitted: uncommittedOf(repo, s, runs),
 		Subjects:    map[string]string{},
 		Settings:    *t,
 	}
@@ -114,9 +115,13 @@ func metricOf(st *state.Standing) *Metric {
 // explanationOf returns nil unless the stored explanation still holds.
 func explanationOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Explanation {
 	x, c := s.Explanation, s.Standing.Culprit
-	if x == nil || c == nil || x.Culprit != c.Commit || x.Runs != len(runs.As(ledger.Explaining)) {
+	if c == nil || !holds(x, runs) || x.Culprit != c.Commit {
 		return nil
 	}
+	return describeExplanation(repo, s, x)
+}
+
+func describeExplanation(repo *git.Repo, s *state.Session, x *state.Explanation) *Explanation {
 	return &Explanation{
 		Status:     x.Status,
 		Hunks:      x.Hunks,
@@ -129,6 +134,7 @@ func explanationOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Explanat
 		RevertOn:   x.Tip,
 		RevertWhy:  x.RevertWhy,
 		Runs:       x.Runs,
+		Submodule:  submoduleCulpritOf(repo, s, x.Submodule),
 	}
 }
 

@@ -65,6 +65,9 @@ func (x *Search) culprit(ctx context.Context, o outcome) (*state.Culprit, error)
 	culprit.ChangedAt = o.changedAt
 	culprit.AddsTest = o.addsTest
 	culprit.RepairedBy = o.repairedBy
+	culprit.TestAddedBy = o.testAddedBy
+	culprit.TestFailsSince = o.testFailsSince
+	culprit.WithBranch = o.withBranch
 	return &culprit, nil
 }
 

@@ -28,6 +28,8 @@ type variant struct {
 	name string
 	// standsIn says that it only imitates the check, whose own runs count beside it.
 	standsIn bool
+	// subject, if set, is shown for them in place of the commit's.
+	subject string
 	// covers says which probes it changes. The others run as they are.
 	covers func(commit string, purpose bisect.Purpose) bool
 	alter  func(ctx context.Context, code *worktree.Probe) error
@@ -59,6 +61,8 @@ type outcome struct {
 	changedAt  string
 	addsTest   bool
 	repairedBy []string
+
+	testAddedBy, testFailsSince, withBranch string
 }
 
 // isOpen reports that probes or a remedy must come before anything else is known.

@@ -161,6 +161,9 @@ func (x *Search) checkNarrow(c course) (course, bool) {
 		return c, false
 	}
 	for i, o := range c.found {
+		if !o.inquiry.variant.standsIn {
+			continue // It was found with the whole check, and the user's work carried along.
+		}
 		shows, other := x.sides(o.plan.Conclusion)
 		for _, side := range []bisect.Target{shows, other} {
 			want := bisect.Good

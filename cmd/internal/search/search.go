@@ -55,6 +55,8 @@ type Search struct {
 	// narrowed holds the narrow check, or nil, for the run of the failing end that it is from.
 	narrowed map[string]*variant
 
+	work *workCache
+
 	// slots are those that are being planned for, and running holds the variant in each, by ID.
 	slots   []bisect.Slot
 	running map[int]string
@@ -79,6 +81,7 @@ func New(ctx context.Context, c Config) (*Search, error) {
 	x := &Search{repo: c.Repo, session: c.Session, note: c.Note, bounds: bounds, history: history}
 	x.repairDiffs = map[string][][]byte{}
 	x.described = map[bisect.Commit]state.Culprit{}
+	x.work = newWorkCache()
 	x.running = map[int]string{}
 	if err := x.findEnds(ctx); err != nil {
 		return nil, err
@@ -115,6 +118,7 @@ func (x *Search) Configure() {
 	x.options.CanMove = places.CanMove(x.session)
 	x.setPrior()
 	x.locator = nil
+	clear(x.work.parts)
 	x.strategy = bisect.New(&x.history.Graph, x.options)
 }
 

@@ -25,6 +25,9 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	if err := x.addFindings(ctx, &st); err != nil {
 		return st, err
 	}
+	if err := x.addWork(ctx, &st); err != nil {
+		return st, err
+	}
 	if x.bounds.Moved && len(x.session.Old) > 0 {
 		st.Candidates = max(st.Candidates, x.session.Standing.Candidates)
 	}

@@ -23,6 +23,9 @@ type course struct {
 	failure *state.Failure
 	// byHand, if set, holds what to offer a person in place of the current probes.
 	byHand []bisect.Probe
+	// uncommitted is set if those changes are to blame. keptTests is the part of them that is not.
+	uncommitted *state.Uncommitted
+	keptTests   []byte
 }
 
 func only(o outcome) course {
@@ -44,6 +47,9 @@ func (x *Search) play(ctx context.Context) (course, error) {
 		return course{current: x.wanting(probe, inquiry{}), byHand: x.ask(inquiry{}).plan.Start}, nil
 	}
 	shown := x.failuresOfEnd()
+	if c, applies, err := x.followUncommitted(ctx, shown); applies || err != nil {
+		return c, err
+	}
 	if len(shown) == 0 {
 		return x.withoutFailure(ctx)
 	}
@@ -187,10 +193,10 @@ func (x *Search) followSignature(ctx context.Context, end ledger.Run, q inquiry)
 			return only(o), nil
 		}
 	}
+	o, err := x.withWork(ctx, q, func() (outcome, error) { return x.followHere(ctx, q) })
 	if q.question == nil {
-		return only(x.ask(q)), nil
+		return only(o), err
 	}
-	o, err := x.follow(ctx, q)
 	return x.orAnyFailure(only(o), end), err
 }
 

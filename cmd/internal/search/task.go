@@ -45,8 +45,12 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 		x.running[slot+1] = name
 	}
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
+	variant := x.last.current.inquiry.variant
 	complete := func(facts *state.Probe) {
 		facts.Variant = name
+		if name != "" && variant.subject != "" {
+			facts.Subject = variant.subject
+		}
 		x.slim(facts)
 		if facts.Cached && isRepeat {
 			x.note("The output shows a cached test result, so repeated runs prove nothing. " +

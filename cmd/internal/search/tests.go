@@ -73,7 +73,7 @@ func (x *Search) followTests(ctx context.Context, base inquiry, end ledger.Run, 
 			c.leaveAlone(g, x.provenAlready(g, c.found))
 			continue
 		}
-		o, err := x.followGroup(ctx, g, len(groups) > 1)
+		o, err := x.withWork(ctx, g.inquiry, func() (outcome, error) { return x.followGroup(ctx, g, len(groups) > 1) })
 		if err != nil {
 			return c, err
 		}

@@ -32,7 +32,7 @@ func Replay(ctx context.Context, repo *git.Repo, s *state.Session, timeline *res
 	}
 	runs = runs.Where(func(r ledger.Run) bool {
 		_, inRange := x.history.Target(r.Commit, r.Facts.Onto)
-		return inRange
+		return inRange && (s.Standing.Variant == "" || r.Facts.Variant == s.Standing.Variant)
 	})
 	seen := x.observe(runs)
 	for i := range seen {

@@ -52,15 +52,15 @@ func Find(ctx context.Context, repo *git.Repo, good state.End, bad string) (*Reb
 	// A release branch with some backports looks alike, but most of its commits are its own.
 	fromReflog := strings.Contains(good.Name, "@{") || good.Name == "ORIG_HEAD"
 	mostAreCopied := 2*(oldest-newest+1) > len(own)
-	root := own[len(own)-1]
-	if !fromReflog && !mostAreCopied || len(root.Parents) == 0 || len(line[oldest].Parents) == 0 {
+	if !fromReflog && !mostAreCopied || len(line[oldest].Parents) == 0 {
 		return nil, nil
 	}
-	r := &Rebase{Base: root.Parents[0], Before: good.Commit, Upstream: line[oldest].Parents[0], After: line[newest].Hash}
-	if advanced, err := repo.IsAncestor(ctx, r.Base, r.Upstream); !advanced || r.Base == r.Upstream {
+	upstream := line[oldest].Parents[0]
+	bases, err := repo.MergeBases(ctx, good.Commit, upstream)
+	if len(bases) != 1 || bases[0] == upstream {
 		return nil, err
 	}
-	return r, nil
+	return &Rebase{Base: bases[0], Before: good.Commit, Upstream: upstream, After: line[newest].Hash}, nil
 }
 
 // Work returns the ways to put the branch's work on top of a commit of upstream, the

@@ -5,6 +5,7 @@
 package submodule
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"slices"
@@ -28,6 +29,9 @@ type Level struct {
 
 // Top returns the level of the project itself.
 func Top(repo *git.Repo) *Level { return &Level{Repo: repo} }
+
+// MayMove is a quick way to rule out that a patch moves a submodule.
+func MayMove(patch []byte) bool { return bytes.Contains(patch, []byte("\n+Subproject commit ")) }
 
 // Enter returns the first submodule that a patch for a commit moves forward, and whose
 // commits are at hand. It returns nil if there is none.

@@ -1,0 +1,134 @@
+package result
+
+import (
+	"os"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// Uncommitted is the part of the user's uncommitted changes that makes the bad end fail.
+// It is all of them until Status is minimal or partial.
+type Uncommitted struct {
+	Status state.Narrowing `json:"status"`
+	Hunks  int             `json:"hunks,omitempty"`
+	Of     int             `json:"of,omitempty"`
+	Paths  []string        `json:"paths"`
+	// JSON cannot hold bytes that are not UTF-8, so PatchFile has the patch too.
+	Patch     string `json:"patch,omitempty"`
+	PatchFile string `json:"patch_file"`
+	// FailsSince is the oldest commit on which a new test among them was seen to fail, if
+	// it passed on none.
+	FailsSince string `json:"test_fails_since,omitempty"`
+}
+
+// A SubmoduleCulprit is the commit to blame inside a submodule that the culprit moves. The
+// culprit is embedded because its fields stand beside the others in JSON.
+type SubmoduleCulprit struct {
+	Culprit
+	Path        string       `json:"path"`
+	Explanation *Explanation `json:"explanation,omitempty"`
+}
+
+// holds reports that no explaining run was added or set aside since an explanation was saved.
+func holds(x *state.Explanation, runs ledger.Runs) bool {
+	own := runs.As(ledger.Explaining).Where(func(r ledger.Run) bool { return r.Facts.Inside == nil })
+	return x != nil && x.Runs == len(own)
+}
+
+func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommitted {
+	stored := s.Standing.Uncommitted
+	if stored == nil {
+		return nil
+	}
+	u := &Uncommitted{
+		Status: state.Unfinished, Paths: stored.Paths, PatchFile: outputFile(repo, s, s.Snapshot), FailsSince: stored.FailsSince,
+	}
+	x := s.Explanation
+	if !holds(x, runs) {
+		return u
+	}
+	u.Status = x.Status
+	u.Of = x.Of
+	u.Hunks = x.Of
+	if x.Patch != "" {
+		u.Hunks = x.Hunks
+		u.Paths = x.Paths
+		u.PatchFile = outputFile(repo, s, x.Patch)
+	}
+	return u
+}
+
+func submoduleCulpritOf(repo *git.Repo, s *state.Session, stored *state.SubmoduleCulprit) *SubmoduleCulprit {
+	if stored == nil {
+		return nil
+	}
+	found := stored.Finding
+	m := &SubmoduleCulprit{Path: stored.Path}
+	m.Culprit = Culprit{Culprit: found.Culprit, Proof: &Proof{Culprit: found.OnCulprit, Parent: found.OnParent}}
+	if stored.Explanation != nil {
+		m.Explanation = describeExplanation(repo, s, stored.Explanation)
+	}
+	return m
+}
+
+// addInnerPatches reads the hunks that were found inside submodules.
+func (x *Explanation) addInnerPatches() {
+	for m := x.Submodule; m != nil && m.Explanation != nil; m = m.Explanation.Submodule {
+		patch, _ := os.ReadFile(m.Explanation.PatchFile) // If it was deleted, explaining again writes it anew.
+		m.Explanation.Patch = string(patch)
+	}
+}
+
+// blameUncommitted covers the ending in which the user's changes are to blame.
+func (d description) blameUncommitted() {
+	u := d.result.Uncommitted
+	patch, _ := os.ReadFile(u.PatchFile) // If it was deleted, the paths are left to go by.
+	u.Patch = string(patch)
+	head := d.nameWithHash(d.session.New.Commit)
+	switch {
+	case u.FailsSince != "":
+		d.message("Your uncommitted test has failed from the start. It passes on no commit that was tried, "+
+			"and fails as far back as %s.", d.nameWithHash(u.FailsSince))
+		d.lookFurtherBack(u.FailsSince)
+	case u.Status == state.Unproven:
+		d.message("The check passed on %s and failed with your uncommitted changes, but not every time.", head)
+		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
+	default:
+		d.message("Your uncommitted changes to %s make the check fail. It passes on %s without them.",
+			TestList(u.Paths), head)
+	}
+	if u.Status == state.Unfinished {
+		d.try("narrow them to hunks with", advice.On(d.session.ID, "explain"))
+	}
+}
+
+// lookFurtherBack is for a carried test that fails on the good end too.
+func (d description) lookFurtherBack(failsSince string) {
+	s := d.session
+	if failsSince == "" || len(s.Old) == 0 || failsSince != s.Old[0].Commit {
+		return
+	}
+	var ends []string
+	if s.Standing.Uncommitted == nil {
+		ends = []string{"--bad", text.Short(s.Standing.Culprit.Commit)}
+	}
+	d.try("the bug may be older than the good end; to look further back", d.rerunHere(ends...))
+}
+
+// notInProbes says what the probes of a bad end that passes did not have.
+func (d description) notInProbes() {
+	s := d.session
+	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && r.Facts.Variant != "" }
+	if s.Snapshot != "" && d.runs.Any(isTried) {
+		d.say("your uncommitted changes did not make it fail either; ignored files get in only by --copy or --link")
+	} else {
+		d.say("probes test commits; what is not committed gets in only by --copy or --patch")
+	}
+	if len(s.LeftOut) > 0 {
+		d.say("these untracked paths are too large to try unasked, and get in by --copy: %s", TestList(s.LeftOut))
+	}
+}

@@ -1,0 +1,208 @@
+package search
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// A testSource is the commit that has today's test. Its name is for [state.Culprit].TestAddedBy.
+type testSource struct{ commit, name string }
+
+// carried is what a change did to the failing tests, as a variant for older commits.
+type carried struct {
+	variant *variant
+	paths   []string
+	// patch gives them to the commit before the change.
+	patch []byte
+}
+
+// carry returns nil if the change from one commit to another leaves the failing tests alone.
+func (x *Search) carry(ctx context.Context, from, to string, failing []state.Test) (*carried, error) {
+	names := namesOf(failing)
+	key := strings.Join(append([]string{from, to}, names...), "\x00")
+	if known, isKnown := x.work.tests[key]; isKnown {
+		return known, nil
+	}
+	tests, err := newtest.Between(ctx, x.repo, from, to, names)
+	if err != nil {
+		return nil, fmt.Errorf("look for a new test: %w", err)
+	}
+	patch, err := tests.Patch(ctx, from, "")
+	if err != nil {
+		return nil, fmt.Errorf("carry the new test back: %w", err)
+	}
+	var c *carried
+	if len(patch) > 0 {
+		name := fmt.Sprintf("tests %.6x", sha256.Sum256(append([]byte(from), patch...)))
+		c = &carried{variant: withTests(name, tests), paths: tests.Paths(), patch: patch}
+	}
+	x.work.tests[key] = c
+	return c, nil
+}
+
+func withTests(name string, tests *newtest.Tests) *variant {
+	alter := func(ctx context.Context, code *worktree.Probe) error {
+		patch, err := tests.Patch(ctx, code.Commit, code.Onto)
+		switch {
+		case err != nil:
+			return fmt.Errorf("carry the new test to %s: %w", text.Short(code.Commit), err)
+		case len(patch) == 0:
+		case len(code.Diff) == 0:
+			code.Diff = patch
+		default:
+			code.Patches = append(code.Patches, worktree.Patch{Name: "with the new test", Diff: patch})
+		}
+		return nil
+	}
+	return &variant{name: name, covers: everyProbe, alter: alter}
+}
+
+// mayCarry reports that a failure can be a test's. Code that does not build is broken by
+// the change that made it so.
+func (x *Search) mayCarry(q inquiry) bool {
+	if x.session.Settings.NoCarryTests {
+		return false
+	}
+	if q.question == nil || len(q.question.Tests) > 0 {
+		return true
+	}
+	shown, ok := ledger.Ask(x.session, ledger.Plain).Named(q.question.Failures[0])
+	return ok && !shown.Facts.Evidence.Unbuilt
+}
+
+// behindTest goes on past a culprit that only brought the failing test.
+//
+// If the culprit changes that test, its parent is tried with the change. Should the parent
+// still pass, the culprit's own code is to blame. Should it fail, the bug is older.
+func (x *Search) behindTest(ctx context.Context, q inquiry, found outcome, source testSource) (outcome, error) {
+	if !x.mayCarry(q) {
+		return found, nil
+	}
+	var failing []state.Test
+	if q.question != nil {
+		failing = q.question.Tests
+	}
+	c := found.plan.Conclusion
+	culprit := x.history.Hash(c.Culprit.Commit)
+	parent := x.history.Hash(c.Parent.Commit)
+	if line := x.history.Graph.FirstParents(c.Culprit.Commit); len(line) > 1 && c.Culprit.Onto != bisect.None {
+		parent = x.history.Hash(line[1])
+	}
+	if own, err := x.carry(ctx, parent, culprit, failing); own == nil {
+		return found, err
+	}
+	tests, err := x.carry(ctx, parent, source.commit, failing)
+	if tests == nil {
+		return found, err
+	}
+	if source.commit == culprit {
+		x.note(fmt.Sprintf("%s changes %s. Trying that test on older commits; --no-carry-tests turns this off.",
+			text.Short(culprit), result.TestList(tests.paths)))
+	}
+	q.variant = tests.variant
+
+	// A test from a branch may reveal a bug of the line that it was merged into, or of the branch.
+	for _, top := range slices.Compact([]string{x.history.Hash(c.Culprit.Onto), parent}) {
+		if top == "" {
+			continue
+		}
+		older, err := x.carryBack(ctx, q, top, source)
+		switch {
+		case err != nil:
+			return found, err
+		case older.outcome != nil:
+			return *older.outcome, nil
+		case older.failsSince != "" && source.commit == culprit:
+			found.testFailsSince = older.failsSince
+			return found, nil
+		case older.failsSince != "":
+			return found, nil
+		}
+	}
+	return found, nil
+}
+
+// A reach is what came of carrying a test back.
+type reach struct {
+	// outcome is set if probes are needed, or if the test passes on an older commit.
+	outcome *outcome
+	// Otherwise, top is its verdict on the newest commit. If that is bad, failsSince is the
+	// oldest commit on which it was seen to fail.
+	top        bisect.Verdict
+	failsSince string
+}
+
+// carryBack searches the commits from top down, with the inquiry's test carried to them.
+func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source testSource) (reach, error) {
+	shown, waiting := x.try(q, top, bisect.Endpoint)
+	if waiting != nil || shown.Verdict != bisect.Bad {
+		return reach{outcome: waiting, top: shown.Verdict}, nil
+	}
+	line := x.history.Graph.FirstParents(x.history.Commit(top))
+	at := func(depth int) string { return x.history.Hash(line[depth]) }
+	seen := map[int]newtest.Outcome{0: newtest.FailsAlike}
+	passes := -1
+	for passes < 0 {
+		depth, more := newtest.NextDepth(seen, len(line)-1, x.oldEnd() != "")
+		if !more {
+			return reach{top: bisect.Bad, failsSince: at(deepestFailure(seen, len(line)))}, nil
+		}
+		run, waiting := x.try(q, at(depth), bisect.Search)
+		if waiting != nil {
+			waiting.plan.Remaining = len(line)
+			return reach{outcome: waiting}, nil
+		}
+		seen[depth] = outcomeOf(run, shown)
+		if seen[depth] == newtest.Passes {
+			passes = depth
+		}
+	}
+
+	o, err := x.part(at(passes), top).followHere(ctx, q)
+	o.testAddedBy = source.name
+	if err == nil && o.is(bisect.Found) {
+		// Of a test that older commits have too, only the new lines were carried. The commit
+		// that was found may merely have added others.
+		o, err = x.behindTest(ctx, inquiry{question: q.question}, o, source)
+	}
+	return reach{outcome: &o}, err
+}
+
+func outcomeOf(run, shown ledger.Run) newtest.Outcome {
+	switch {
+	case run.Verdict == bisect.Good:
+		return newtest.Passes
+	case run.Cause == state.Different:
+		return newtest.FailsOtherwise
+	case run.Verdict == bisect.Skip:
+		return newtest.CannotRun
+	case run.Facts.Evidence == nil || shown.Facts.Evidence == nil:
+		return newtest.FailsAlike
+	case failure.Same(shown.Facts.Evidence, run.Facts.Evidence, nil):
+		return newtest.FailsAlike
+	}
+	return newtest.FailsOtherwise
+}
+
+// deepestFailure returns the depth at which the failures like today's end.
+func deepestFailure(seen map[int]newtest.Outcome, depths int) int {
+	deepest := 0
+	for depth := range depths {
+		if outcome, tried := seen[depth]; tried && outcome == newtest.FailsAlike {
+			deepest = depth
+		}
+	}
+	return deepest
+}
