@@ -19,7 +19,7 @@ import (
 // lingering leaves a process behind that only SIGKILL ends, if asked to. It notes in
 // $BOX/shared if the one from the last probe in its worktree is still alive.
 const lingering = `
-if test -s pid.tmp && grep -qz "^BOX=$BOX\$" /proc/$(cat pid.tmp)/environ && grep -q 777 /proc/$(cat pid.tmp)/cmdline; then touch "$BOX/shared"; fi
+if test -s pid.tmp && grep -qsz "^BOX=$BOX\$" /proc/$(cat pid.tmp)/environ && grep -qs 777 /proc/$(cat pid.tmp)/cmdline; then touch "$BOX/shared"; fi
 (if test $(($(cat n) % 16)) = 3; then trap '' TERM; fi; exec sleep 777) &
 echo $! >pid.tmp
 sleep 0.01

@@ -20,9 +20,13 @@ import (
 func TestStoredSessionsOpen(t *testing.T) {
 	// Each kind's status as it is stored, and what running it on gives.
 	want := map[string]string{
-		"open": "open c41", "found": "found c41", "explained": "found c41", "fix": "found c41", "stale": "found c41",
-		"carried": "open c41", "by-hand": "open c41", "flaky": "found c41", "metric": "found c41",
-		"ambiguous": "ambiguous ambiguous", "failed": "failed good-is-bad",
+		"v1-open": "open c41", "v1-found": "found c41", "v1-explained": "found c41", "v1-fix": "found c41",
+		"v1-stale": "found c41", "v1-carried": "open c41", "v1-by-hand": "open c41", "v1-flaky": "found c41",
+		"v1-metric": "found c41", "v1-ambiguous": "ambiguous ambiguous", "v1-failed": "failed good-is-bad",
+
+		"v2-several": "found c41", "v2-suspect": "open c41", "v2-setup": "open c41", "v2-output": "found c41",
+		"v2-adjusted": "found c41", "v2-explained": "found c41", "v2-carried": "open c41",
+		"v2-uncommitted": "failed bad-is-good",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
@@ -30,7 +34,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 			home := t.TempDir()
 			repo, env := filepath.Join(home, "repo"), append(isolatedEnv(home), "GIT_DEFAULT_HASH=sha1")
 			must(t, importHistory(repo, env, lineOf(64)))
-			must(t, os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", "v1-"+kind))))
+			must(t, os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", kind))))
 
 			store := state.NewStore(filepath.Join(repo, ".git"))
 			ids, err := store.IDs("")
@@ -68,7 +72,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 			} else if end.Reason != "" {
 				got[1] = end.Reason
 			}
-			if strings.Join(got, " ") != want || (kind == "explained") != (status.Explanation != nil) {
+			if strings.Join(got, " ") != want || strings.HasSuffix(kind, "-explained") != (status.Explanation != nil) {
 				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
 			}
 		})

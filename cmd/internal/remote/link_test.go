@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -142,15 +143,16 @@ func TestBannerIsPassedOver(t *testing.T) {
 }
 
 func TestLauncherTroubleIsNamed(t *testing.T) {
+	hello := greeting + strconv.Itoa(protocol)
 	for name, c := range map[string]struct{ script, want string }{
 		"refusal":      {`printf "no \033[2Jnodes\n" >&2; exit 1`, "started no worker: no nodes (exit status 1)"},
 		"old program":  {`echo unknown command worker`, "unknown command worker (exit status 0)"},
 		"protocol":     {`echo ` + greeting + `999; cat`, `protocol "999"`},
-		"terminal":     {`printf "` + greeting + `1\r\n"; cat`, "without a terminal"},
-		"labels":       {`echo 0: ` + greeting + `1; cat`, "or labels"},
-		"two workers":  {`printf "\n` + greeting + `1\n"; exec "$@"`, "more than one worker"},
+		"terminal":     {`printf "` + hello + `\r\n"; cat`, "without a terminal"},
+		"labels":       {`echo 0: ` + hello + `; cat`, "or labels"},
+		"two workers":  {`printf "\n` + hello + `\n"; exec "$@"`, "more than one worker"},
 		"endless talk": {`yes`, "not from a worker"},
-		"later talk":   {`echo ` + greeting + `1; echo You have mail; cat >/dev/null`, `"You have mail"`},
+		"later talk":   {`echo ` + hello + `; echo You have mail; cat >/dev/null`, `"You have mail"`},
 		"no temp":      {`TMPDIR=$WORLD/missing exec "$@"`, "make a temporary folder"},
 		"no git":       {`PATH=$WORLD exec "$@"`, `"git": executable file not found`},
 	} {
