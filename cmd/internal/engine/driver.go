@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -31,6 +32,8 @@ type driver struct {
 	// Once it knows that the search has begun, it is told of the failure and the findings too.
 	hasBegun, toldFailure bool
 	toldFindings          int
+	// lastSlots are those that the search last planned for.
+	lastSlots []bisect.Slot
 }
 
 func (e *Engine) newDriver(s *state.Session, lock *state.Lock) *driver {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
@@ -30,7 +31,7 @@ func (d *driver) update(ctx context.Context) error {
 	}
 	for {
 		task := searchTask{driver: d}
-		plan, err := task.Plan(ctx, []bisect.Slot{{ID: 1}})
+		plan, err := task.Plan(ctx, d.idleSlots())
 		if err != nil || plan.Remedy == 0 {
 			return err
 		}
@@ -38,6 +39,25 @@ func (d *driver) update(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// idleSlots returns the slots for a plan that starts no probe. The audit trusts the best
+// machine among them, so they must be those of the last real plan, or the two would disagree.
+func (d *driver) idleSlots() []bisect.Slot {
+	settings := ledger.InForce(d.session)
+	if len(settings.Launchers) == 0 || settings.Jobs == 1 {
+		return []bisect.Slot{{ID: 1}}
+	}
+	var idle []bisect.Slot
+	for _, slot := range d.lastSlots {
+		idle = append(idle, bisect.Slot{ID: slot.ID})
+	}
+	if len(idle) == 0 {
+		for i := range settings.Jobs {
+			idle = append(idle, bisect.Slot{ID: i + 1})
+		}
+	}
+	return idle
 }
 
 // searchOn probes until the search ends, or for at most limit probes if that is above 0.
@@ -70,6 +90,7 @@ func (t *searchTask) Order(ctx context.Context, p bisect.Probe, slot int) (probe
 
 func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
 	d, s := t.driver, t.driver.session
+	d.lastSlots = slots
 	d.guess(ctx)
 	// A verdict is saved even if the search is being stopped.
 	ctx = context.WithoutCancel(ctx)

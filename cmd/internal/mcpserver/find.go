@@ -56,16 +56,8 @@ func (s *service) openWith(ctx context.Context, open opener, dir string) (workpl
 	// A .git file, core.worktree or a probe worktree's owner may each lead elsewhere.
 	e := engine.New(repo)
 	e.Limits = s.guard.limits()
-	return workplace{
-			e,
-			repo.CommonDir,
-		}, s.guard.roots.confine(
-			"the repository",
-			repo.Root,
-			repo.GitDir,
-			repo.CommonDir,
-			e.Place().Root,
-		)
+	place := workplace{e, repo.CommonDir}
+	return place, s.guard.roots.confine("the repository", repo.Root, repo.GitDir, repo.CommonDir, e.Place().Root)
 }
 
 // openStore opens a repository by its common git folder, from the first of some

@@ -246,7 +246,8 @@ func TestOneProbeAtATimeTakesAnyLauncher(t *testing.T) {
 			// The first launcher works now, but the measurements so far are the second's.
 			p.start("--session", strings.TrimSpace(p.sh("basename repo/.git/culprit/sessions/*.json .json")),
 				"--launcher", "env SITE=first", "--launcher", "env SITE=second", "--max-runs", "4").exits(1)
-			if places := strings.Fields(p.sh("cat places")); !slices.Equal(places, slices.Repeat([]string{"second"}, 4)) {
+			// There are four runs, and one more to try the bad end's skip anew.
+			if places := strings.Fields(p.sh("cat places")); !slices.Equal(places, slices.Repeat([]string{"second"}, 5)) {
 				t.Errorf("the runs were on %q", places)
 			}
 			p.expectNoFiles()

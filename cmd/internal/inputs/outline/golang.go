@@ -27,7 +27,7 @@ func readGo(text string) (*goSource, error) {
 		return nil, ErrUnreadable
 	}
 	src := &goSource{text: text, syntax: syntax, outer: map[*ast.Ident]bool{}}
-	//nolint:staticcheck // Scopes are all that is needed, and types would take the whole package.
+	// Scopes are all that is needed, and types would take the whole package.
 	unresolved, scope := syntax.Unresolved, syntax.Scope
 	for _, name := range unresolved {
 		src.outer[name] = true
