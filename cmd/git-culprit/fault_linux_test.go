@@ -12,7 +12,7 @@ import (
 
 // pausing is a check with the culprit c41. Its first run on c48 waits until $BOX/go
 // is there, and then reads its files.
-const pausing = `if test $(cat n) = 48 && mkdir "$BOX/waits"; then until test -e "$BOX/go"; do sleep 0.02; done; fi; test $(cat n) -lt 41`
+const pausing = `if test $(cat n) = 48 && mkdir "$BOX/waits" 2>/dev/null; then until test -e "$BOX/go"; do sleep 0.02; done; fi; test $(cat n) -lt 41`
 
 // pausingOnGood waits on c32 instead, where missing files would turn good into bad.
 var pausingOnGood = strings.Replace(pausing, "= 48", "= 32", 1)
@@ -60,8 +60,8 @@ func TestFaultRepositoryMoves(t *testing.T) {
 	if _, err := os.Stat(old); err == nil {
 		t.Error("something was made where the repository used to be")
 	}
-	if r := b.wantCulprit(b.search("--confirm=1", "c0..c64", "-x", pausing), 41); len(r.Probes) != 8 || r.Repo != b.repo {
-		t.Errorf("want 8 probes in %s, got %d in %s", b.repo, len(r.Probes), r.Repo)
+	if r := b.wantCulprit(b.search("--confirm=1", "c0..c64", "-x", pausing), 41); len(r.Probes) != 9 || r.Repo != b.repo {
+		t.Errorf("want 9 probes in %s, got %d in %s", b.repo, len(r.Probes), r.Repo)
 	}
 	untouched()
 }
@@ -98,8 +98,8 @@ func TestFaultFullDisk(t *testing.T) {
 			code=0; git-culprit run --confirm 1 c0..c64 -x "$CHECK" >&2 || code=$?; test $code = 2
 			code=0; git-culprit run >&2 || code=$?; test $code = 2
 			rm "$BOX/disk/ballast"; git-culprit run --json`)
-		if r := b.wantCulprit(p, 41); len(r.Probes) != 8 || !strings.Contains(p.stderr.String(), "o space left") {
-			t.Errorf("want 8 probes and a word on the disk, got %d and:\n%s", len(r.Probes), &p.stderr)
+		if r := b.wantCulprit(p, 41); len(r.Probes) != 9 || !strings.Contains(p.stderr.String(), "o space left") {
+			t.Errorf("want 9 probes and a word on the disk, got %d and:\n%s", len(r.Probes), &p.stderr)
 		}
 	}
 }
