@@ -54,6 +54,21 @@ func (g given) clone(l *lab) (r repo, err error) {
 	if _, err := l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir); err != nil {
 		return r, err
 	}
-	_, err = l.git(r.dir, "checkout", "-qf", "--detach", r.bad)
-	return r, err
+	if _, err := l.git(r.dir, "checkout", "-qf", "--detach", r.bad); err != nil {
+		return r, err
+	}
+	return r, leaveOutSubmodules(l, r.dir)
+}
+
+// leaveOutSubmodules keeps probes from fetching what git bisect does not check out either.
+func leaveOutSubmodules(l *lab, dir string) error {
+	// Git fails if there are none.
+	keys, _ := l.git(dir, "config", "--file", ".gitmodules", "--name-only", "--get-regexp", `\.path$`)
+	for key := range strings.Lines(keys) {
+		submodule := strings.TrimSuffix(strings.TrimSpace(key), ".path")
+		if _, err := l.git(dir, "config", submodule+".update", "none"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
