@@ -166,7 +166,8 @@ func (r *round) walk(w window) finding {
 	switch {
 	case len(want) > 0:
 		return wanting(want...).among(len(w.brought(w.lo, w.hi)))
-	case low != Good && w.chain != r.mainline && w.onto == None:
+	case low != Good && w.chain != r.mainline && w.onto == None && !r.opt.Trusted:
+		// The branch is then probed merged. By hand it cannot be, so it stays under suspicion.
 		return finding{kind: baseFails}
 	case low != Good || high != Bad || w.hi-w.lo > 1:
 		return r.giveUp(w)

@@ -267,3 +267,16 @@ func TestTrustDoesNotCoverASkippedForkPoint(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 }
+
+func TestByHandABranchThatForksFromASkipStaysSuspect(t *testing.T) {
+	g := &Graph{}
+	good := g.Add()
+	fork := g.Add(good)
+	culprit := g.Add(fork)
+	octopus := g.Add(good, fork, culprit)
+	w := (&world{check: from(culprit)}).skipping(fork, fork)
+	c := w.play(t, New(g, Options{Old: []Commit{good}, New: octopus, Trusted: true})).Conclusion
+	if c.Ending != Ambiguous || !slices.Contains(c.Suspects, culprit) {
+		t.Errorf("got %+v", c)
+	}
+}

@@ -85,6 +85,7 @@ func TestSkipsNeverHideOrMisnameTheCulprit(t *testing.T) {
 		culprit := rapid.SampledFrom(p.candidates).Draw(t, "culprit")
 		skipped := rapid.SliceOf(rapid.Int32Range(1, int32(p.opt.New))).Draw(t, "skipped")
 		p.opt.Thorough = rapid.Bool().Draw(t, "thorough")
+		p.opt.Trusted = rapid.Bool().Draw(t, "trusted")
 		p.check = func(probe Probe) Observation {
 			if slices.Contains(skipped, int32(probe.Commit)) {
 				return Observation{Verdict: Skip}
@@ -95,7 +96,8 @@ func TestSkipsNeverHideOrMisnameTheCulprit(t *testing.T) {
 		c := plan.Conclusion
 		if c == nil || c.Ending != Ambiguous {
 			wantCulprit(t, plan, culprit)
-			if e := gather(p.seen); e.verdict(c.Culprit) != Bad || e.verdict(c.Parent) != Good {
+			e := gather(p.seen)
+			if !p.opt.Trusted && (e.verdict(c.Culprit) != Bad || e.verdict(c.Parent) != Good) {
 				t.Fatalf("no proof for %+v", c)
 			}
 		} else if !slices.Contains(c.Suspects, culprit) || !slices.IsSorted(c.Suspects) {
