@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,7 +15,8 @@ import (
 
 // TestStoredSessionsOpen keeps the promise that every release opens the sessions of
 // those before it. Each folder in testdata/sessions is a .git/culprit as a release
-// left it, in the history of lineOf(64) with SHA-1. They must never be edited.
+// left it, in the history of lineOf(64) with SHA-1. A script of the same name adds to
+// that history. They must never be edited.
 func TestStoredSessionsOpen(t *testing.T) {
 	// Each kind's status as it is stored, and what running it on gives.
 	want := map[string]string{
@@ -26,14 +26,14 @@ func TestStoredSessionsOpen(t *testing.T) {
 
 		"v2-several": "found c41", "v2-suspect": "open c41", "v2-setup": "open c41", "v2-output": "found c41",
 		"v2-adjusted": "found c41", "v2-explained": "found c41", "v2-carried": "open c41",
-		"v2-uncommitted": "failed bad-is-good",
+		"v2-uncommitted": "failed bad-is-good", "v2-rebased": "open c41", "v2-repaired": "found c41",
+		"v2-narrowed": "found c41", "v2-added": "found c41", "v2-submodule": "found move lib", "v2-options": "open c41",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			home := t.TempDir()
-			repo, env := filepath.Join(home, "repo"), append(isolatedEnv(home), "GIT_DEFAULT_HASH=sha1")
-			must(t, importHistory(repo, env, lineOf(64)))
+			u := storedHistory(t, kind)
+			repo := u.repo
 			must(t, os.CopyFS(filepath.Join(repo, ".git", "culprit"), os.DirFS(filepath.Join("testdata", "sessions", kind))))
 
 			store := state.NewStore(filepath.Join(repo, ".git"))
@@ -53,9 +53,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 			}
 
 			call := func(args ...string) (r result.Result) {
-				cmd := exec.Command("git-culprit", append(args, "--json", "--session", s.ID)...)
-				cmd.Dir, cmd.Env = repo, env
-				out, _ := cmd.Output()
+				out, _ := u.command("git-culprit", append(args, "--json", "--session", s.ID)...).Output()
 				if must(t, json.Unmarshal(out, &r)); len(r.Probes) < len(s.Probes) {
 					t.Fatalf("%s has %d of %d probes: %s", args[0], len(r.Probes), len(s.Probes), out)
 				}
@@ -72,9 +70,21 @@ func TestStoredSessionsOpen(t *testing.T) {
 			} else if end.Reason != "" {
 				got[1] = end.Reason
 			}
-			if strings.Join(got, " ") != want || strings.HasSuffix(kind, "-explained") != (status.Explanation != nil) {
+			wasExplained := strings.HasSuffix(kind, "-explained") || kind == "v2-submodule"
+			if strings.Join(got, " ") != want || wasExplained != (status.Explanation != nil) {
 				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
 			}
 		})
 	}
+}
+
+// storedHistory makes the repository that a stored session was made in, hash for hash.
+func storedHistory(t *testing.T, kind string) user {
+	t.Helper()
+	u := newUser(t, lineOf(64))
+	u.env = append(u.env, "GIT_AUTHOR_DATE=1700000000 +0000", "GIT_COMMITTER_DATE=1700000000 +0000")
+	if script, err := os.ReadFile(filepath.Join("testdata", "sessions", kind+".sh")); err == nil {
+		u.shell(string(script))
+	}
+	return u
 }

@@ -1,0 +1,4 @@
+mkdir tests
+echo 'test $(cat n) -lt 41' >tests/limit.sh
+git add tests
+git commit -qm 'add a test'
