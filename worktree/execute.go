@@ -89,7 +89,7 @@ func (w *Worktree) environ(commit, subdir string) []string {
 // writeStandIn replaces the worktree's .git file with a repository of its own.
 func (w *Worktree) writeStandIn(ctx context.Context) error {
 	dir := filepath.Join(w.dir, ".git")
-	if err := removeAll(dir); err != nil {
+	if err := RemoveAll(dir); err != nil {
 		return err
 	}
 	common := w.repo.CommonDir

@@ -75,7 +75,7 @@ func (w *Worktree) discard(ctx context.Context) error {
 	w.leftovers = false
 	// The slot's folder may hold a worktree at another depth.
 	top := filepath.Clean(strings.TrimSuffix(w.dir, filepath.FromSlash(w.check.Nest)))
-	if err := removeAll(top); err != nil {
+	if err := RemoveAll(top); err != nil {
 		return err
 	}
 	// The record may be another session's, if its folder was deleted by hand.
@@ -134,7 +134,7 @@ func dropRecords(ctx context.Context, repo *git.Repo, selects func(session strin
 		records, err := repo.LockedWorktrees()
 		for _, r := range records {
 			if session, ours := strings.CutPrefix(r.Reason, lockReason); ours && selects(session, r) {
-				err = errors.Join(err, removeAll(trash), os.Rename(r.GitDir, trash), removeAll(trash))
+				err = errors.Join(err, RemoveAll(trash), os.Rename(r.GitDir, trash), RemoveAll(trash))
 			}
 		}
 		return err
@@ -146,7 +146,7 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// removeTree is removeAll for a whole worktree. Deleting mostly waits for the disk,
+// removeTree is RemoveAll for a whole worktree. Deleting mostly waits for the disk,
 // so its folders go side by side.
 func removeTree(dir string) error {
 	var group errgroup.Group
@@ -166,11 +166,12 @@ func removeTree(dir string) error {
 		remove(dir, 1)
 	}
 	_ = group.Wait() // What is left is tried again, with more force.
-	return removeAll(dir)
+	return RemoveAll(dir)
 }
 
-// removeAll also deletes folders that a check made read-only.
-func removeAll(path string) error {
+// RemoveAll is [os.RemoveAll] for what checks and installs leave: it also deletes folders
+// that they made read-only.
+func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}

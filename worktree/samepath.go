@@ -69,7 +69,7 @@ func tryMount(ctx context.Context, parent string, overlay bool) error {
 	if err != nil {
 		return err
 	}
-	defer removeAll(dir) //nolint:errcheck // It holds a few empty folders.
+	defer RemoveAll(dir) //nolint:errcheck // It holds a few empty folders.
 	folder := func(name string) string {
 		err = errors.Join(err, os.Mkdir(filepath.Join(dir, name), 0o777))
 		return filepath.Join(dir, name)

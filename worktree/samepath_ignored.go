@@ -162,7 +162,7 @@ func (w *Worktree) touchSources(ctx context.Context, root *os.Root) error {
 func (w *Worktree) tidyOverlays(clean bool) (leftovers bool, err error) {
 	dir := filepath.Join(w.store, overlaysDir)
 	if clean {
-		return false, removeAll(dir)
+		return false, RemoveAll(dir)
 	}
 	folders, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(folders, func(folder fs.DirEntry) bool {

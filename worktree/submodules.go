@@ -98,7 +98,7 @@ func emptyDropped(ctx context.Context, t *git.Tree, filled []git.Submodule) erro
 		}
 		files, gitlink, err := t.Tracks(ctx, path)
 		if err == nil && !files {
-			err = removeAll(dir)
+			err = RemoveAll(dir)
 		}
 		if err == nil && gitlink {
 			err = os.Mkdir(dir, 0o777)

@@ -3,7 +3,6 @@ package inputs
 import (
 	"path"
 	"regexp"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -72,50 +71,30 @@ func commandWords(command []string) []word {
 
 // scriptWords returns the words of a shell script's commands, and the files that
 // they read by redirection. A script that does not parse has none.
-func scriptWords(script string) []word {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return nil
-	}
-	var words []word
-	dir := ""
-	inDir := func(w *syntax.Word) word {
-		plain := plainWord(w)
-		plain.dir = dir
-		return plain
-	}
-	var visit func(syntax.Node) bool
-	visit = func(node syntax.Node) bool {
+func scriptWords(script string) (words []word) {
+	_ = text.WalkScript(script, "", func(node syntax.Node, dir string) string {
 		switch n := node.(type) {
-		case *syntax.Subshell:
-			outer := dir
-			for _, statement := range n.Stmts {
-				syntax.Walk(statement, visit)
-			}
-			dir = outer
-			return false
 		case *syntax.CallExpr:
 			var call []word
 			for _, arg := range n.Args {
-				call = append(call, inDir(arg))
-			}
-			if len(call) == 2 && call[0].text == "cd" && !path.IsAbs(call[1].text) {
-				dir = path.Join(dir, call[1].text)
+				call = append(call, plainWord(arg, dir))
 			}
 			words = append(words, markRuns(call)...)
+			if len(call) == 2 && call[0].text == "cd" && !path.IsAbs(call[1].text) {
+				return path.Join(dir, call[1].text)
+			}
 		case *syntax.Redirect:
 			if n.Op == syntax.RdrIn {
-				words = append(words, inDir(n.Word))
+				words = append(words, plainWord(n.Word, dir))
 			}
 		}
-		return true
-	}
-	syntax.Walk(file, visit)
+		return dir
+	})
 	return words
 }
 
 // plainWord gives a word with anything to expand an empty text.
-func plainWord(w *syntax.Word) word {
+func plainWord(w *syntax.Word, dir string) word {
 	plain, _ := text.Unquote(w)
-	return word{text: plain, start: w.Pos().Offset(), end: w.End().Offset()}
+	return word{text: plain, dir: dir, start: w.Pos().Offset(), end: w.End().Offset()}
 }

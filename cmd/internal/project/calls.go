@@ -112,30 +112,21 @@ func inlineScript(words []string) int {
 // scriptCalls returns the calls of a shell script. One that does not parse counts as a
 // call of an unknown program.
 func scriptCalls(script, dir string) (calls []call) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	err := text.WalkScript(script, dir, func(node syntax.Node, dir string) string {
+		expr, ok := node.(*syntax.CallExpr)
+		if !ok {
+			return dir
+		}
+		words := plainWords(script, expr)
+		calls = append(calls, wordCalls(words, dir)...)
+		if len(words) == 2 && words[0] == "cd" {
+			return call{dir: dir}.resolve("", words[1])
+		}
+		return dir
+	})
 	if err != nil {
 		return []call{{words: []string{""}, dir: dir}}
 	}
-	var visit func(syntax.Node) bool
-	visit = func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Subshell:
-			outer := dir
-			for _, statement := range n.Stmts {
-				syntax.Walk(statement, visit)
-			}
-			dir = outer
-			return false
-		case *syntax.CallExpr:
-			words := plainWords(script, n)
-			calls = append(calls, wordCalls(words, dir)...)
-			if len(words) == 2 && words[0] == "cd" {
-				dir = call{dir: dir}.resolve("", words[1])
-			}
-		}
-		return true
-	}
-	syntax.Walk(file, visit)
 	return calls
 }
 

@@ -32,7 +32,7 @@ func (f buildFolder) provide(ctx context.Context, p *probe) error {
 		p.provision.Leftovers = p.provision.Leftovers || !inside
 		return nil
 	}
-	if err := removeAll(ours); err != nil {
+	if err := worktree.RemoveAll(ours); err != nil {
 		return err
 	}
 	sourceName, _ := nameIn(f.root, f.source)

@@ -141,17 +141,3 @@ func Compiled(start []byte) bool {
 		"\x7fELF", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm", "!<arch>", "MZ\x90", "MZx",
 	}, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
 }
-
-// removeAll also deletes folders that were made read-only, as Go's module cache is.
-func removeAll(abs string) error {
-	if os.RemoveAll(abs) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(abs, func(dir string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(dir, 0o700) // What matters is whether it can be deleted now.
-		}
-		return nil
-	})
-	return os.RemoveAll(abs)
-}

@@ -51,7 +51,7 @@ func loadLayers(site worktree.Site) (layers, error) {
 		record, err := os.ReadFile(filepath.Join(l.dir, "layer.json"))
 		if err == nil && json.Unmarshal(record, l) == nil {
 			all[entry.Name()] = l
-		} else if err := removeAll(l.dir); err != nil {
+		} else if err := worktree.RemoveAll(l.dir); err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +102,7 @@ func removeEmptyAbove(top, name string) {
 func (all layers) drop(id string) error {
 	dir := all[id].dir
 	delete(all, id)
-	return errors.Join(os.RemoveAll(filepath.Join(dir, "layer.json")), removeAll(dir))
+	return errors.Join(os.RemoveAll(filepath.Join(dir, "layer.json")), worktree.RemoveAll(dir))
 }
 
 // bringIn moves a layer into the worktree, and reports whether there is one that fits.
@@ -132,7 +132,7 @@ func (p *probe) bringIn(ctx context.Context, id string) (bool, error) {
 			return true, nil
 		}
 		if p.site.Clean {
-			return false, removeAll(filepath.Join(p.site.Dir, name))
+			return false, worktree.RemoveAll(filepath.Join(p.site.Dir, name))
 		}
 		p.provision.Leftovers = true
 		return false, nil
@@ -154,7 +154,7 @@ func (p *probe) vacate(ctx context.Context, name string) (bool, error) {
 	if err != nil || len(tracked) > 0 {
 		return false, err
 	}
-	return true, removeAll(at)
+	return true, worktree.RemoveAll(at)
 }
 
 // adopt makes a layer of what is now in the worktree at those paths.

@@ -175,7 +175,7 @@ func copyNeighbour(ctx context.Context, from, to, store string) error {
 	// It is made aside, so that half a copy never passes for a whole one.
 	aside := filepath.Join(store, "neighbour")
 	c := copying{from: from, to: aside, skip: func(name string, entry fs.DirEntry) bool { return isBulk(from, name, entry) }}
-	if err := errors.Join(removeAll(aside), c.run(ctx)); err != nil {
+	if err := errors.Join(worktree.RemoveAll(aside), c.run(ctx)); err != nil {
 		return err
 	}
 	return os.Rename(aside, to)

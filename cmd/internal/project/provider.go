@@ -47,7 +47,7 @@ func (v *provider) Withdraw(site worktree.Site) (err error) {
 	}
 	for _, name := range v.copied {
 		if reachable(site.Dir, name) {
-			err = errors.Join(err, removeAll(filepath.Join(site.Dir, name)))
+			err = errors.Join(err, worktree.RemoveAll(filepath.Join(site.Dir, name)))
 			removeEmptyAbove(site.Dir, name)
 		}
 	}

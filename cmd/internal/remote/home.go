@@ -3,13 +3,13 @@ package remote
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gofrs/flock"
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
 // A home is the temporary folder that holds all of a worker's files. The worker
@@ -72,25 +72,11 @@ func (h *home) remove() error {
 	var err error
 	for _, entry := range entries {
 		if name := entry.Name(); name != lockFile && name != lockedFile {
-			err = errors.Join(err, removeAll(h.path(name)))
+			err = errors.Join(err, worktree.RemoveAll(h.path(name)))
 		}
 	}
 	if err = errors.Join(err, h.lock.Close()); err != nil {
 		return err
 	}
 	return os.RemoveAll(h.dir)
-}
-
-// removeAll also deletes folders that a check made read-only.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
