@@ -26,6 +26,13 @@ func hasExitCode(r worktree.Result) bool {
 	return r.Outcome == worktree.Exited || r.Outcome == worktree.BuildFailed
 }
 
+// CannotStart reports that a run's check was not found, or could not be executed.
+func (r Run) CannotStart() bool {
+	p := r.Facts
+	lacksMetric := p.Cause == state.NoValue && p.ExitCode != nil
+	return p.Cause == state.Unrunnable || lacksMetric && (*p.ExitCode == exitNotFound || *p.ExitCode == exitCannotRun)
+}
+
 // Aborts reports that a result is to pause the session instead of being recorded.
 func Aborts(t *state.Settings, r worktree.Result) bool {
 	return hasExitCode(r) && slices.Contains(t.AbortOn, r.ExitCode)

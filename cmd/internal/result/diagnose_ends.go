@@ -89,7 +89,7 @@ func (d description) wrongEnd() {
 		d.try("that goes against its verdict by hand; take that back with", advice.On(s.ID, "undo", text.Short(witness)))
 		return
 	}
-	if runs.Any(func(r ledger.Run) bool { return r.Facts.Cause == state.Unrunnable }) {
+	if runs.Any(ledger.Run.CannotStart) {
 		return
 	}
 	story := either(s, "failed first and passes now", "passed first and fails now")

@@ -154,6 +154,10 @@ func (d description) wrongFailure(ctx context.Context) bool {
 	st, t := &d.session.Standing, d.settings
 	witness, hasRun := d.runs.Counting().On(st.Witness).Last()
 	switch {
+	case hasRun && (st.Failure != nil || t.Metric != "") && witness.CannotStart() && st.Reason == string(bisect.NoGoodCommit):
+		d.message("The check cannot start on %s, nor on %s.", endName(d.session.New), text.Short(st.Witness))
+		d.brokenCheck(ctx)
+		d.say("if it did start once, name that commit as the good end")
 	case !hasRun || witness.Facts.Evidence == nil:
 		return false
 	case st.Failure != nil && st.Failure.BeginsAt != "" && !t.FindFix && witness.Verdict == bisect.Bad:
@@ -170,10 +174,6 @@ func (d description) wrongFailure(ctx context.Context) bool {
 		} else {
 			d.try("its output names no failing test; to follow the failure as it is", d.resume(advice.Set("test", "")))
 		}
-	case st.Failure != nil && witness.Facts.Cause == state.Unrunnable && st.Reason == string(bisect.NoGoodCommit):
-		d.message("The check cannot start on %s, nor on %s.", endName(d.session.New), text.Short(st.Witness))
-		d.brokenCheck(ctx)
-		d.say("if it did start once, name that commit as the good end")
 	default:
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
-	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 )
 
 // startDistances are how far back a check that cannot start is tried once more, if the
@@ -29,10 +29,23 @@ func (x *Search) doubtStart(ctx context.Context, q inquiry) (o outcome, isHopele
 	switch {
 	case !hasRun:
 		return x.wanting(x.endProbe(other), q), true
-	case run.Facts.Cause == state.Unrunnable:
+	case run.CannotStart():
 		return x.ending(q, ending, other), true
 	}
 	return outcome{}, false
+}
+
+// doubtMetricStart does the same for a metric search, as long as its check has never started.
+func (x *Search) doubtMetricStart(ctx context.Context) (o outcome, isHopeless bool) {
+	runs := x.runsOf(inquiry{}).Counting()
+	neverStarted := len(runs) > 0 && len(runs.Where(ledger.Run.CannotStart)) == len(runs)
+	switch {
+	case !x.options.Metric || x.session.HasFirstRules() || !neverStarted:
+		return outcome{}, false
+	case len(runs.Of(x.bounds.New, "")) == 0:
+		return x.wanting(x.endProbe(x.bounds.New), inquiry{}), true
+	}
+	return x.doubtStart(ctx, inquiry{})
 }
 
 // likelyToStart returns the commit before the last change to a program that the check runs,

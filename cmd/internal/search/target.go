@@ -39,6 +39,9 @@ func only(o outcome) course {
 // step that needs another. It keeps no state of its own, so any stop can be resumed.
 func (x *Search) play(ctx context.Context) (course, error) {
 	t := &x.session.Settings
+	if o, isHopeless := x.doubtMetricStart(ctx); isHopeless {
+		return only(o), nil
+	}
 	if !x.followsFailure() {
 		return only(x.ask(inquiry{})), nil
 	}
