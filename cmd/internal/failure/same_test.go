@@ -98,6 +98,8 @@ func TestSameWithoutNames(t *testing.T) {
 		{name: "one of two", target: "FAIL: max\nFAIL: sum\n", other: "FAIL: sum\n"},
 		{name: "numbered cases", target: "FAIL: case 3\n", other: "FAIL: case 7\n"},
 		{name: "numbered after a colon", target: "error: got:3\n", other: "error: got:4\n"},
+		{name: "the project's version", target: "error: no lib for `app v1.0.20 (/x)`\n", other: "error: no lib for `app v1.2.0 (/x)`\n", same: true},
+		{name: "a version as a value", target: "error: got v1.0.20\n", other: "error: got v1.2.0\n"},
 		{name: "counts", target: "FAIL: sum\n1 of 40 tests failed\n", other: "FAIL: sum\n2 of 38 tests failed\n", same: true},
 		{
 			name: "times, ports, folders and addresses", same: true,

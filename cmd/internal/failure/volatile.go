@@ -33,7 +33,7 @@ func span(line string, start int, isKind func(byte) bool) int {
 	return start
 }
 
-// appendSteady appends a line without its times, addresses and temporary files.
+// appendSteady appends a line without its times, addresses, versions and temporary files.
 func appendSteady(out []byte, line string) []byte {
 	line = strings.Replace(line, "\t(cached)", "\t0s", 1)
 	for i := 0; i < len(line); {
@@ -43,6 +43,8 @@ func appendSteady(out []byte, line string) []byte {
 		case isDigit(c):
 			skip = max(addressEnd(line, i), timeEnd(line, i))
 			end = span(line, i, isWord)
+		case c == 'v' && versionEnd(line, i) > 0:
+			skip = versionEnd(line, i)
 		case isWord(c):
 			end = span(line, i, isWord)
 		case c == '/' && startsPath(line, i) && hasAnyPrefix(line[i:], tempFolders...):
@@ -66,6 +68,17 @@ func addressEnd(line string, i int) int {
 		return 0
 	}
 	if end := span(line, i+2, isHex); end-i >= len("0x123456") {
+		return end
+	}
+	return 0
+}
+
+// versionEnd returns where a version such as v1.2.3 that starts at i ends, or 0. Build tools
+// print the project's own, which changes with every release. One that is quoted or compared
+// is a value, so only the form "name v1.2.3 (" counts.
+func versionEnd(line string, i int) int {
+	end := span(line, i+1, func(c byte) bool { return isDigit(c) || c == '.' })
+	if strings.Count(line[i:end], ".") == 2 && strings.HasPrefix(line[end:], " (") {
 		return end
 	}
 	return 0

@@ -30,8 +30,11 @@ var cBuilds = ecosystem{
 var buildTools = regexp.MustCompile(`^(g?make|cmake|ctest|meson|ninja)$`)
 
 var (
-	builds    = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
-	cmakeHome = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
+	builds = regexp.MustCompile(`^(g?make|ninja|cmake .*--build|meson (compile|test|install))( |$)`)
+	// CMake's test target only runs what is there, and those that projects add are often alike.
+	testTarget = regexp.MustCompile(` (tests?|check|RUN_TESTS|--target=(tests?|check))( |$)`)
+	allTarget  = regexp.MustCompile(` (all|ALL_BUILD)( |$)`)
+	cmakeHome  = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*?)\r?$`)
 )
 
 func cBuild(dir, output string) string {
@@ -73,7 +76,7 @@ func surveyC(ctx context.Context, s *survey) error {
 	if err := s.useBuildFolder(ctx, *folder); err != nil {
 		return err
 	}
-	if !s.runs(builds) {
+	if !slices.ContainsFunc(s.allCalls(), folder.isBuiltBy) {
 		why := fmt.Sprintf("The check uses what is built in %s/", folder.name)
 		s.buildWith(why, text.Quote(folder.buildCommand(s.fromSubdir(folder.name))...))
 	}
@@ -177,12 +180,23 @@ func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 	return nil
 }
 
+func (f buildFolder) isCMake() bool {
+	return strings.Contains(readText(filepath.Join(f.root, f.name, "CMakeCache.txt")), "CMAKE_GENERATOR:")
+}
+
+// isBuiltBy reports that a call brings the folder's programs up to date.
+func (f buildFolder) isBuiltBy(c call) bool {
+	line := c.line()
+	onlyTests := f.isCMake() && testTarget.MatchString(line) && !allTarget.MatchString(line)
+	return builds.MatchString(line) && !onlyTests && !slices.Contains(c.words, "--no-rebuild")
+}
+
 func (f buildFolder) buildCommand(dir string) []string {
 	jobs := "-j" + strconv.Itoa(runtime.NumCPU())
 	switch {
 	case f.meson:
 		return []string{"meson", "compile", "-C", dir}
-	case strings.Contains(readText(filepath.Join(f.root, f.name, "CMakeCache.txt")), "CMAKE_GENERATOR:"):
+	case f.isCMake():
 		return []string{"cmake", "--build", dir, jobs}
 	}
 	return []string{"make", "-C", dir}

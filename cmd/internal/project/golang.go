@@ -5,9 +5,13 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/modfile"
 
@@ -41,6 +45,69 @@ type goWorkspace struct {
 }
 
 func surveyGo(ctx context.Context, s *survey) error {
+	for _, dir := range s.upward() {
+		if slices.Contains(s.tracked, path.Join(dir, "go.mod")) {
+			s.plan.parts = append(s.plan.parts, goModule{root: s.root, dir: dir})
+			break
+		}
+	}
+	return surveyGoWork(ctx, s)
+}
+
+// A goModule is the user's module, in the folder dir of the checkout. On a commit from
+// before there was one, Go would find the checkout's go.mod above the worktree, and tests
+// would import today's code. Such a commit gets a copy instead.
+type goModule struct{ root, dir string }
+
+func (m goModule) provide(_ context.Context, p *probe) error {
+	hasOwn := slices.ContainsFunc(foldersAbove(path.Join(m.dir, "go.mod")), func(dir string) bool {
+		return occupied(filepath.Join(p.site.Dir, dir, "go.mod"))
+	})
+	if hasOwn || !isFolder(filepath.Join(p.site.Dir, m.dir)) || !reachable(p.site.Dir, path.Join(m.dir, "go.mod")) {
+		return nil
+	}
+	p.borrow("it has no go.mod")
+	for _, file := range []string{"go.mod", "go.sum"} {
+		name := path.Join(m.dir, file)
+		content := readText(filepath.Join(m.root, name))
+		if content == "" || occupied(filepath.Join(p.site.Dir, name)) {
+			continue
+		}
+		p.copied = append(p.copied, name)
+		if err := os.WriteFile(filepath.Join(p.site.Dir, name), []byte(content), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (goModule) adapt(worktree.Site, *worktree.Command) {}
+
+// UncachedGoTests returns the entry for the environment that makes go test run its tests
+// again. env holds what is added to the environment so far.
+func UncachedGoTests(env []string) string {
+	flags := "GOFLAGS=" + usersGoFlags()
+	for _, entry := range env {
+		if strings.HasPrefix(entry, "GOFLAGS=") {
+			flags = entry
+		}
+	}
+	return flags + " -count=1"
+}
+
+// usersGoFlags asks Go, as the variable would hide what `go env -w` has stored.
+var usersGoFlags = sync.OnceValue(func() string {
+	ask := exec.Command("go", "env", "GOFLAGS")
+	ask.Dir = os.TempDir()
+	ask.Env = append(os.Environ(), "GOTOOLCHAIN=local")
+	flags, err := ask.Output()
+	if err != nil {
+		return os.Getenv("GOFLAGS")
+	}
+	return strings.TrimSpace(string(flags))
+})
+
+func surveyGoWork(ctx context.Context, s *survey) error {
 	file := os.Getenv("GOWORK")
 	if s.root == "" || file == "off" || s.plan.Check.SamePath {
 		return nil

@@ -37,8 +37,9 @@ type probe struct {
 	layers layers
 	failed map[string]string
 
-	provided  []string
-	provision worktree.Provision
+	// provided and copied are for the provider's fields of those names.
+	provided, copied []string
+	provision        worktree.Provision
 }
 
 func (v *provider) Withdraw(site worktree.Site) (err error) {
@@ -58,6 +59,7 @@ func (v *provider) Withdraw(site worktree.Site) (err error) {
 
 func (v *provider) Provide(ctx context.Context, site worktree.Site) (worktree.Provision, error) {
 	p := &probe{site: site, plan: v.plan, layers: v.layers, failed: v.failed}
+	defer func() { v.copied = append(v.copied, p.copied...) }()
 	setup, err := p.startSetup(ctx)
 	if err != nil {
 		return worktree.Provision{}, err

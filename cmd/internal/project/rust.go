@@ -34,6 +34,9 @@ func rustBuild(dir, output string) string {
 // sharedTarget matches the setting that gives all projects one folder for build output.
 var sharedTarget = regexp.MustCompile(`(?m)^\s*(build\.)?target-dir\s*=\s*["']([/\\]|\w:)`)
 
+// localSource matches the setting that takes crates from a folder, as `cargo vendor` prints it.
+var localSource = regexp.MustCompile(`(?m)^\s*(?:directory|local-registry)\s*=\s*["']([^"']+)["']`)
+
 func surveyRust(_ context.Context, s *survey) error {
 	if !slices.ContainsFunc(s.tracked, func(name string) bool { return path.Base(name) == "Cargo.toml" }) {
 		return nil
@@ -42,8 +45,14 @@ func surveyRust(_ context.Context, s *survey) error {
 	home, _ := os.UserHomeDir() // Without one, there is no config in it.
 	config := readText(filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "config.toml"))
 	for _, dir := range s.upward() {
-		s.lendIfUntracked(dir, "Cargo.lock", ".cargo/config.toml", "rust-toolchain", "rust-toolchain.toml")
-		config += "\n" + readText(s.path(path.Join(dir, ".cargo/config.toml")))
+		s.lendIfUntracked(dir, "Cargo.lock", ".cargo/config.toml", ".cargo/config", "rust-toolchain", "rust-toolchain.toml")
+		own := readText(s.path(path.Join(dir, ".cargo/config.toml"))) + "\n" + readText(s.path(path.Join(dir, ".cargo/config")))
+		for _, source := range localSource.FindAllStringSubmatch(own, -1) {
+			if filepath.IsLocal(source[1]) {
+				s.lendIfUntracked(dir, path.Clean(source[1]))
+			}
+		}
+		config += "\n" + own
 	}
 	fromEnv := cmp.Or(os.Getenv("CARGO_TARGET_DIR"), os.Getenv("CARGO_BUILD_TARGET_DIR"))
 	if filepath.IsAbs(fromEnv) || sharedTarget.MatchString(config) {
