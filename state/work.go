@@ -14,7 +14,12 @@ type Uncommitted struct {
 	// FailsSince is set if a new test fails without the other changes too, and was seen
 	// to pass on no commit. It is the oldest one on which it failed.
 	FailsSince string `json:"fails_since,omitempty"`
+	// NoBaseline says that the check was not seen to pass without them either.
+	NoBaseline bool `json:"no_baseline,omitempty"`
 }
+
+// AreToBlame reports that there are such changes, and that they break what passes without them.
+func (u *Uncommitted) AreToBlame() bool { return u != nil && u.FailsSince == "" && !u.NoBaseline }
 
 // Inside is what a probe tested in a submodule. Its commits are the submodule's.
 type Inside struct {

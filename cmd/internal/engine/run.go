@@ -107,7 +107,7 @@ func (d *driver) probeAll(ctx context.Context, limit int) error {
 	if err := d.searchOn(ctx, limit); err != nil {
 		return err
 	}
-	wantsHunks := s.Settings.Explain && s.Standing.Culprit != nil || s.Standing.Uncommitted != nil
+	wantsHunks := s.Settings.Explain && s.Standing.Culprit != nil || s.Standing.Uncommitted.AreToBlame()
 	if wantsHunks && limit == 0 {
 		return d.explain(ctx)
 	}

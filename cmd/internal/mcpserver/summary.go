@@ -159,7 +159,7 @@ func nextStep(r *result.Result) string {
 		return "call run_bisect to search to the end, with explain: true to get the guilty lines too."
 	case r.Status == state.Open:
 		return "call run_bisect to search to the end, or step_bisect for one probe."
-	case r.Uncommitted != nil:
+	case r.Uncommitted.AreToBlame():
 		return "tell the user that their uncommitted changes are to blame, and which."
 	case r.Status != state.Found:
 		return "tell the user, and name no culprit. probe_output shows what the check printed."

@@ -35,7 +35,7 @@ func (d *document) clipPatch(field, patch string) string {
 
 // work puts the same into words.
 func (w *lines) work(r *result.Result) {
-	if u := r.Uncommitted; u != nil {
+	if u := r.Uncommitted; u.AreToBlame() {
 		w.quote("The uncommitted hunks, whole in "+u.PatchFile, text.Lines(u.Patch))
 	}
 	paths, results := render.InSubmodules(r)

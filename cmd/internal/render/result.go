@@ -98,7 +98,7 @@ func (p *page) next(commands ...string) {
 func (p *page) unfound() {
 	r := p.r
 	title := "No culprit:"
-	if r.Uncommitted != nil {
+	if r.Uncommitted.AreToBlame() {
 		title = "Not a commit:"
 	}
 	p.line("%s %s", p.paint(bold, title), p.wrap(r.Message, len(title)+1))

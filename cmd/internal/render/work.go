@@ -44,7 +44,7 @@ func UncommittedHunks(u *result.Uncommitted) string {
 // uncommitted writes the user's changes that are to blame.
 func (p *page) uncommitted() {
 	u := p.r.Uncommitted
-	if u == nil {
+	if !u.AreToBlame() {
 		return
 	}
 	p.field("Hunks", UncommittedHunks(u))

@@ -227,7 +227,9 @@ func (w *writeUp) reproduce(s *result.Timeline) {
 		}
 		w.commands("To reproduce it", "git switch --detach "+failing, enter, s.Result.Settings.Build, s.Result.Check)
 	}
-	w.commands("To repeat the search", enter, s.Rerun)
+	if s.Rerun != s.Retry {
+		w.commands("To repeat the search", enter, s.Rerun)
+	}
 }
 
 // commands are to be pasted, so their lines and tabs are kept.

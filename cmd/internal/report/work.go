@@ -9,7 +9,7 @@ import (
 // work adds the user's uncommitted changes if they are to blame, and the culprits inside
 // submodules.
 func (w *writeUp) work(r *result.Result) {
-	if u := r.Uncommitted; u != nil {
+	if u := r.Uncommitted; u.AreToBlame() {
 		w.say("Hunks", render.UncommittedHunks(u))
 		w.patch(&result.Explanation{Patch: u.Patch, Parent: r.Bad})
 	}

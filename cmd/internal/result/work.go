@@ -3,6 +3,7 @@ package result
 import (
 	"os"
 
+	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -23,7 +24,12 @@ type Uncommitted struct {
 	// FailsSince is the oldest commit on which a new test among them was seen to fail, if
 	// it passed on none.
 	FailsSince string `json:"test_fails_since,omitempty"`
+	// NoBaseline says that the bad end does not pass without them either.
+	NoBaseline bool `json:"no_baseline,omitempty"`
 }
+
+// AreToBlame reports that there are such changes, and that they break what passes without them.
+func (u *Uncommitted) AreToBlame() bool { return u != nil && u.FailsSince == "" && !u.NoBaseline }
 
 // A SubmoduleCulprit is the commit to blame inside a submodule that the culprit moves. The
 // culprit is embedded because its fields stand beside the others in JSON.
@@ -45,7 +51,8 @@ func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommit
 		return nil
 	}
 	u := &Uncommitted{
-		Status: state.Unfinished, Paths: stored.Paths, PatchFile: outputFile(repo, s, s.Snapshot), FailsSince: stored.FailsSince,
+		Status: state.Unfinished, Paths: stored.Paths, PatchFile: outputFile(repo, s, s.Snapshot),
+		FailsSince: stored.FailsSince, NoBaseline: stored.NoBaseline,
 	}
 	x := s.Explanation
 	if !holds(x, runs) {
@@ -94,6 +101,10 @@ func (d description) blameUncommitted() {
 		d.message("Your uncommitted test has failed from the start. It passes on no commit that was tried, "+
 			"and fails as far back as %s.", d.nameWithHash(u.FailsSince))
 		d.lookFurtherBack(u.FailsSince)
+	case u.NoBaseline:
+		d.message("The check fails with your uncommitted changes, but that may not be their fault: "+
+			"on %s without them, it does not build or fails in another way.", head)
+		d.try("see how it goes there with", advice.On(d.session.ID, "output", text.Short(d.session.New.Commit)))
 	case u.Status == state.Unproven:
 		d.message("The check passed on %s and failed with your uncommitted changes, but not every time.", head)
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
@@ -101,15 +112,24 @@ func (d description) blameUncommitted() {
 		d.message("Your uncommitted changes to %s make the check fail. It passes on %s without them.",
 			TestList(u.Paths), head)
 	}
-	if u.Status == state.Unfinished {
+	if u.Status == state.Unfinished && u.AreToBlame() {
 		d.try("narrow them to hunks with", advice.On(d.session.ID, "explain"))
 	}
 }
 
-// lookFurtherBack is for a carried test that fails on the good end too.
+// lookFurtherBack is for a carried test that passes nowhere: it fails on the good end too,
+// or cannot be judged below some commit.
 func (d description) lookFurtherBack(failsSince string) {
 	s := d.session
-	if failsSince == "" || len(s.Old) == 0 || failsSince != s.Old[0].Commit {
+	if failsSince == "" {
+		return
+	}
+	if len(s.Old) == 0 || failsSince != s.Old[0].Commit {
+		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.Variant != "" && r.Verdict == bisect.Skip })
+		if couldNotRun {
+			show := "git show " + text.Short(failsSince)
+			d.advise(advice.TryShell("older commits cannot run the test, so the bug may have come with that one", show))
+		}
 		return
 	}
 	var ends []string

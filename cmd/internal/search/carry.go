@@ -157,7 +157,11 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 	for passes < 0 {
 		depth, more := newtest.NextDepth(seen, len(line)-1, x.oldEnd() != "")
 		if !more {
-			return reach{top: bisect.Bad, failsSince: at(deepestFailure(seen, len(line)))}, nil
+			deepest := deepestFailure(seen, len(line))
+			if deepest == len(line)-1 {
+				return reach{top: bisect.Bad, failsSince: at(deepest)}, nil
+			}
+			return x.carryIntoBranch(ctx, q, at(deepest), source)
 		}
 		run, waiting := x.try(q, at(depth), bisect.Search)
 		if waiting != nil {
@@ -178,6 +182,23 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 		o, err = x.behindTest(ctx, inquiry{question: q.question}, o, source)
 	}
 	return reach{outcome: &o}, err
+}
+
+// carryIntoBranch goes on from the oldest commit of a line on which the test fails as today.
+// If that is a merge, what the test needs came with the branch, where it may have passed.
+func (x *Search) carryIntoBranch(ctx context.Context, q inquiry, oldest string, source testSource) (reach, error) {
+	described, err := x.repo.Commits(ctx, oldest)
+	if err != nil {
+		return reach{}, err
+	}
+	parents := described[0].Parents
+	for _, tip := range x.history.Commits(parents[min(1, len(parents)):]) {
+		inside, err := x.carryBack(ctx, q, x.history.Hash(tip), source)
+		if err != nil || inside.outcome != nil || inside.failsSince != "" {
+			return inside, err
+		}
+	}
+	return reach{top: bisect.Bad, failsSince: oldest}, nil
 }
 
 func outcomeOf(run, shown ledger.Run) newtest.Outcome {

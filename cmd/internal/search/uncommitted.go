@@ -150,6 +150,8 @@ func (x *Search) blameEdit(c course, q inquiry, tests *carried, older reach) cou
 	head := x.bounds.New
 	c.failure.Unresolved = nil
 	c.uncommitted = &state.Uncommitted{FailsSince: older.failsSince}
+	headPassed := older.top == bisect.Good || len(x.runsOfEnd().With(bisect.Good)) > 0
+	c.uncommitted.NoBaseline = !headPassed && older.failsSince == ""
 	q.variant = nil
 	c.current = x.ending(q, bisect.BadIsGood, head)
 	if older.top == bisect.Good {
