@@ -32,6 +32,8 @@ type driver struct {
 	// Once it knows that the search has begun, it is told of the failure and the findings too.
 	hasBegun, toldFailure bool
 	toldFindings          int
+	// heldNotes wait for the line of the probe that led to them.
+	heldNotes []string
 	// lastSlots are those that the search last planned for.
 	lastSlots []bisect.Slot
 }
@@ -91,10 +93,23 @@ func (d *driver) tell(remaining int) {
 
 // note tells the user something, once, and keeps it for the result.
 func (d *driver) note(note string) {
+	d.holdNote(note)
+	d.tellNotes()
+}
+
+// holdNote is note, but leaves the telling to tellNotes.
+func (d *driver) holdNote(note string) {
 	if !slices.Contains(d.session.Notes, note) {
 		d.session.Notes = append(d.session.Notes, note)
+		d.heldNotes = append(d.heldNotes, note)
+	}
+}
+
+func (d *driver) tellNotes() {
+	for _, note := range d.heldNotes {
 		d.observer.Noted(note)
 	}
+	d.heldNotes = nil
 }
 
 // saveInputs gives the session its own copy of what it carries into probes.

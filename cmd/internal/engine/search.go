@@ -17,7 +17,7 @@ import (
 func (d *driver) readHistory(ctx context.Context, whole bool) (err error) {
 	d.told = len(d.session.Probes)
 	d.search, err = search.New(ctx, search.Config{
-		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Note: d.note,
+		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Note: d.holdNote,
 	})
 	return err
 }
@@ -85,11 +85,13 @@ type searchTask struct {
 }
 
 func (t *searchTask) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
+	defer t.driver.tellNotes()
 	return t.driver.search.Order(ctx, p, slot)
 }
 
 func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
 	d, s := t.driver, t.driver.session
+	defer d.tellNotes()
 	d.lastSlots = slots
 	d.guess(ctx)
 	// A verdict is saved even if the search is being stopped.
