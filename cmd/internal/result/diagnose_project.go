@@ -125,7 +125,9 @@ func (d description) borrowed() {
 	if slices.Contains(decisive, shown.Commit) {
 		d.try(seen+"; a change of dependencies may be the real cause, so install them your way",
 			d.resume(advice.Switch("setup")).WithBlank("<command>"))
-	} else {
+	} else if st.Culprit != nil && st.Culprit.TestFailsSince == "" {
 		d.say("%s; the result does not rest on that commit", seen)
+	} else {
+		d.say("%s", seen)
 	}
 }

@@ -127,8 +127,8 @@ func (d description) lookFurtherBack(failsSince string) {
 	if len(s.Old) == 0 || failsSince != s.Old[0].Commit {
 		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.Variant != "" && r.Verdict == bisect.Skip })
 		if couldNotRun {
-			show := "git show " + text.Short(failsSince)
-			d.advise(advice.TryShell("older commits cannot run the test, so the bug may have come with that one", show))
+			d.try("older commits cannot run the test or fail it in another way, so the bug may be that old, or older; "+
+				"see how with", advice.On(s.ID, "output", text.Short(failsSince)+"~1"))
 		}
 		return
 	}

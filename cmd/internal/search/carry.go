@@ -48,8 +48,26 @@ func (x *Search) carry(ctx context.Context, from, to string, failing []state.Tes
 		name := fmt.Sprintf("tests %.6x", sha256.Sum256(append([]byte(from), patch...)))
 		c = &carried{variant: withTests(name, tests), paths: tests.Paths(), patch: patch}
 	}
+	if work := x.work.uncommitted; c != nil && work != nil && from == x.bounds.New && to == work.Commit {
+		if err := x.noteIfAllOfWork(ctx, c); err != nil {
+			return nil, err
+		}
+	}
 	x.work.tests[key] = c
 	return c, nil
+}
+
+// noteIfAllOfWork spares the bad end a second run if the tests are all that is uncommitted.
+func (x *Search) noteIfAllOfWork(ctx context.Context, c *carried) error {
+	patched, err := x.repo.Patched(ctx, x.bounds.New, c.patch)
+	if err != nil {
+		return err
+	}
+	rest, err := x.repo.Changes(ctx, patched, x.work.uncommitted.Commit)
+	if err == nil && len(rest) == 0 {
+		c.variant.sameAs = wholeWork
+	}
+	return err
 }
 
 func withTests(name string, tests *newtest.Tests) *variant {
@@ -153,6 +171,7 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 	line := x.history.Graph.FirstParents(x.history.Commit(top))
 	at := func(depth int) string { return x.history.Hash(line[depth]) }
 	seen := map[int]newtest.Outcome{0: newtest.FailsAlike}
+	kinds := failureKinds{shown}
 	passes := -1
 	for passes < 0 {
 		depth, more := newtest.NextDepth(seen, len(line)-1, x.oldEnd() != "")
@@ -168,7 +187,7 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 			waiting.plan.Remaining = len(line)
 			return reach{outcome: waiting}, nil
 		}
-		seen[depth] = outcomeOf(run, shown)
+		seen[depth] = kinds.outcomeOf(run)
 		if seen[depth] == newtest.Passes {
 			passes = depth
 		}
@@ -179,7 +198,7 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 	if err == nil && o.is(bisect.Found) {
 		// Of a test that older commits have too, only the new lines were carried. The commit
 		// that was found may merely have added others.
-		o, err = x.behindTest(ctx, inquiry{question: q.question}, o, source)
+		o, err = x.behindTest(ctx, inquiry{question: q.question, narrow: q.narrow}, o, source)
 	}
 	return reach{outcome: &o}, err
 }
@@ -201,20 +220,30 @@ func (x *Search) carryIntoBranch(ctx context.Context, q inquiry, oldest string, 
 	return reach{top: bisect.Bad, failsSince: oldest}, nil
 }
 
-func outcomeOf(run, shown ledger.Run) newtest.Outcome {
+// failureKinds holds one run for each way in which a test has failed, today's first.
+type failureKinds []ledger.Run
+
+func (kinds *failureKinds) outcomeOf(run ledger.Run) newtest.Outcome {
+	today := (*kinds)[0]
 	switch {
 	case run.Verdict == bisect.Good:
 		return newtest.Passes
-	case run.Cause == state.Different:
-		return newtest.FailsOtherwise
-	case run.Verdict == bisect.Skip:
+	case run.Verdict == bisect.Skip && run.Cause != state.Different:
 		return newtest.CannotRun
-	case run.Facts.Evidence == nil || shown.Facts.Evidence == nil:
+	case run.Facts.Evidence == nil || today.Facts.Evidence == nil:
 		return newtest.FailsAlike
-	case failure.Same(shown.Facts.Evidence, run.Facts.Evidence, nil):
+	case run.Cause != state.Different && failure.Same(today.Facts.Evidence, run.Facts.Evidence, nil):
 		return newtest.FailsAlike
 	}
-	return newtest.FailsOtherwise
+	others := (*kinds)[1:]
+	kind := slices.IndexFunc(others, func(other ledger.Run) bool {
+		return failure.Same(other.Facts.Evidence, run.Facts.Evidence, nil)
+	})
+	if kind < 0 {
+		kind = len(others)
+		*kinds = append(*kinds, run)
+	}
+	return newtest.FailsOtherwise + newtest.Outcome(kind)
 }
 
 // deepestFailure returns the depth at which the failures like today's end.

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -16,6 +17,9 @@ type inquiry struct {
 	question *state.Question
 	// variant is nil if probes test commits as they are.
 	variant *variant
+	// narrow, if set, comes on top of that. It only imitates the check, whose own runs count
+	// beside it.
+	narrow *variant
 	// locating inquiries only find a place. They prove nothing, and so take no runs for that.
 	locating bool
 	// strategy, if set, stands in for the session's own.
@@ -26,8 +30,8 @@ type inquiry struct {
 type variant struct {
 	// name is stored with its runs.
 	name string
-	// standsIn says that it only imitates the check, whose own runs count beside it.
-	standsIn bool
+	// sameAs, if set, names a variant whose runs tested the same code, and so count too.
+	sameAs string
 	// subject, if set, is shown for them in place of the commit's.
 	subject string
 	// covers says which probes it changes. The others run as they are.
@@ -35,12 +39,26 @@ type variant struct {
 	alter  func(ctx context.Context, code *worktree.Probe) error
 }
 
-// nameFor returns the name of the variant that a probe has in this inquiry, or "".
+// variantsFor returns those that a probe has in this inquiry.
+func (q inquiry) variantsFor(commit string, purpose bisect.Purpose) []*variant {
+	return slices.DeleteFunc([]*variant{q.variant, q.narrow}, func(v *variant) bool {
+		return v == nil || !v.covers(commit, purpose)
+	})
+}
+
+// nameFor returns their names as one, which is "" for a commit as it is.
 func (q inquiry) nameFor(commit string, purpose bisect.Purpose) string {
-	if q.variant == nil || !q.variant.covers(commit, purpose) {
-		return ""
+	var names []string
+	for _, v := range q.variantsFor(commit, purpose) {
+		names = append(names, v.name)
 	}
-	return q.variant.name
+	return strings.Join(names, ", ")
+}
+
+// whole returns the inquiry with the user's own check.
+func (q inquiry) whole() inquiry {
+	q.narrow = nil
+	return q
 }
 
 // with returns the inquiry with a changed copy of its question.
@@ -76,8 +94,10 @@ func (x *Search) runsOf(q inquiry) ledger.Runs {
 }
 
 func (q inquiry) sees(r ledger.Run) bool {
-	isOriginal := q.variant != nil && q.variant.standsIn && r.Facts.Variant == ""
-	return r.Role == ledger.ByHand || isOriginal || r.Facts.Variant == q.nameFor(r.Commit, r.Purpose)
+	name := r.Facts.Variant
+	isTwin := q.variant != nil && q.variant.sameAs != "" && name == q.variant.sameAs
+	isOwn := name == q.nameFor(r.Commit, r.Purpose) || name == q.whole().nameFor(r.Commit, r.Purpose)
+	return r.Role == ledger.ByHand || isOwn || isTwin
 }
 
 // runsAt returns the runs of the check that an inquiry has for a target.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -25,22 +26,31 @@ const (
 	narrowShare = 0.8
 )
 
-// followNarrowly is followTests with a check that runs only the failing tests. That is a
-// guess, as a test may behave differently without the others. So it must first fail on the
-// failing end, the proof runs the whole check, and whenever the two disagree or no culprit
-// comes of it, the search is made again with the whole.
-func (x *Search) followNarrowly(ctx context.Context, end ledger.Run, tests []state.Test) (course, error) {
+// narrowPrefix starts the name of a narrow variant.
+const narrowPrefix = "narrow "
+
+// A step searches for some failing tests, with the variants of an inquiry.
+type step func(base inquiry) (course, error)
+
+// narrowly takes a step with a check that runs only the failing tests. That is a guess, as
+// a test may behave differently without the others. So it must first fail on the failing
+// end, the proof runs the whole check, and whenever the two disagree or no culprit comes of
+// it, the step is taken again with the whole.
+func (x *Search) narrowly(
+	ctx context.Context, base inquiry, end ledger.Run, tests []state.Test, search step,
+) (course, error) {
 	v, err := x.narrowVariant(ctx, end, tests)
 	if err != nil {
 		return course{}, err
 	}
 	if v != nil {
-		c, stands, err := x.tryNarrow(ctx, inquiry{variant: v}, end, tests)
+		base.narrow = v
+		c, stands, err := x.tryNarrow(base, end, tests, search)
 		if stands || err != nil {
 			return c, err
 		}
 	}
-	return x.followTests(ctx, inquiry{}, end, tests)
+	return search(base.whole())
 }
 
 // narrowVariant returns nil if the check is not to be narrowed, or cannot be.
@@ -76,8 +86,7 @@ func narrowedTo(command narrow.Command, tests []state.Test) *variant {
 		fmt.Fprintln(digest, test.ID())
 	}
 	return &variant{
-		name:     fmt.Sprintf("narrow %.4x", digest.Sum(nil)),
-		standsIn: true,
+		name: fmt.Sprintf("%s%.4x", narrowPrefix, digest.Sum(nil)),
 		covers: func(_ string, purpose bisect.Purpose) bool {
 			// One of several tests is set aside if it fails on the passing end, so that takes the whole.
 			return purpose == bisect.Search || purpose == bisect.Endpoint && len(tests) == 1
@@ -92,13 +101,13 @@ func narrowedTo(command narrow.Command, tests []state.Test) *variant {
 }
 
 // tryNarrow reports false if the search has to be made with the whole check.
-func (x *Search) tryNarrow(ctx context.Context, base inquiry, end ledger.Run, tests []state.Test) (course, bool, error) {
+func (x *Search) tryNarrow(base inquiry, end ledger.Run, tests []state.Test, search step) (course, bool, error) {
 	name := text.Line(tests[0].String())
 	if len(tests) > 1 {
 		name = "the " + text.Count(len(tests), "failing test")
 	}
 	groups := x.groupsOf(base, end, tests)
-	trial, wasTried := groups[0].runs.Of(end.Commit, "").Where(isAltered).Last()
+	trial, wasTried := groups[0].runs.Of(end.Commit, "").Where(isNarrow).Last()
 	switch {
 	case !wasTried:
 		probe := x.endProbe(end.Commit)
@@ -119,7 +128,7 @@ func (x *Search) tryNarrow(ctx context.Context, base inquiry, end ledger.Run, te
 		x.note("The whole check disagrees with the narrow one, so the search starts again with the whole.")
 		return course{}, false, nil
 	}
-	c, err := x.followTests(ctx, base, end, tests)
+	c, err := search(base)
 	if err != nil {
 		return c, false, err
 	}
@@ -130,18 +139,20 @@ func (x *Search) tryNarrow(ctx context.Context, base inquiry, end ledger.Run, te
 	return c, stands, nil
 }
 
-func isAltered(r ledger.Run) bool { return r.Facts.Variant != "" }
+func isNarrow(r ledger.Run) bool { return strings.Contains(r.Facts.Variant, narrowPrefix) }
+
+func isWhole(r ledger.Run) bool { return !isNarrow(r) }
 
 // passesNarrowed reports that a narrow run of a commit did not show the group's failure.
 func (g group) passesNarrowed(commit string) bool {
-	return g.runs.Of(commit, "").Where(isAltered).Any(func(r ledger.Run) bool { return r.Verdict != bisect.Bad })
+	return g.runs.Of(commit, "").Where(isNarrow).Any(func(r ledger.Run) bool { return r.Verdict != bisect.Bad })
 }
 
 // disagrees reports that a narrow and a whole run gave one commit opposite verdicts.
 func (g group) disagrees() bool {
 	decided := g.runs.Decided()
-	return decided.Where(isAltered).Any(func(narrowed ledger.Run) bool {
-		whole := decided.Unaltered().Of(narrowed.Commit, narrowed.Facts.Onto)
+	return decided.Where(isNarrow).Any(func(narrowed ledger.Run) bool {
+		whole := decided.Where(isWhole).Of(narrowed.Commit, narrowed.Facts.Onto)
 		return len(whole.With(narrowed.Verdict)) < len(whole)
 	})
 }
@@ -155,14 +166,14 @@ func (x *Search) checkNarrow(c course) (course, bool) {
 	switch {
 	case c.current.plan.Remedy != 0 || isRenamed(c.current) || slices.ContainsFunc(c.found, isRenamed):
 		return c, false
-	case c.current.isOpen():
+	case c.current.isOpen(), c.uncommitted != nil && c.uncommitted.FailsSince != "":
 		return c, true
 	case len(c.found) == 0 || gaveUpOnSome:
 		return c, false
 	}
 	for i, o := range c.found {
-		if !o.inquiry.variant.standsIn {
-			continue // It was found with the whole check, and the user's work carried along.
+		if o.inquiry.narrow == nil {
+			continue // It was found with the whole check, and the user's branch on top.
 		}
 		shows, other := x.sides(o.plan.Conclusion)
 		for _, side := range []bisect.Target{shows, other} {
@@ -170,7 +181,7 @@ func (x *Search) checkNarrow(c course) (course, bool) {
 			if side == shows {
 				want = bisect.Bad
 			}
-			whole := x.runsAt(o.inquiry, side).Unaltered()
+			whole := x.runsAt(o.inquiry, side).Where(isWhole)
 			if len(whole) == 0 {
 				c.current = x.wanting(bisect.Probe{Target: side, Purpose: bisect.Confirm}, o.inquiry)
 				c.found = c.found[:i]

@@ -43,7 +43,7 @@ func (x *Search) followRebase(ctx context.Context, q inquiry) (o outcome, applie
 	for _, way := range x.work.rebase.ways {
 		x.note("The bad end is the good one, rebased. Trying upstream's commits with the branch's work on top; " +
 			"--no-rebase turns this off.")
-		onTop := q
+		onTop := q.whole()
 		onTop.variant = &variant{name: "branch " + way.Commit, covers: everyProbe}
 		onTop.variant.alter = func(_ context.Context, code *worktree.Probe) error {
 			code.Patches = append(code.Patches, way)

@@ -39,7 +39,7 @@ type repair struct {
 // commit that is patched. So a patched commit is only blamed if its parent passes with the
 // same patch. If no repair gives an answer, the outcome stays as it was.
 func (x *Search) repair(ctx context.Context, hidden outcome) (outcome, error) {
-	if x.session.Settings.NoRepair || hidden.inquiry.variant != nil {
+	if x.session.Settings.NoRepair || hidden.inquiry.variant != nil || hidden.inquiry.narrow != nil {
 		return hidden, nil
 	}
 	return x.repairWith(ctx, hidden, nil)

@@ -66,7 +66,9 @@ func (x *Search) play(ctx context.Context) (course, error) {
 	case t.OutputChanges:
 		c, err = x.followOutput(ctx, end)
 	case len(tests) > 0:
-		c, err = x.followNarrowly(ctx, end, tests)
+		c, err = x.narrowly(ctx, inquiry{}, end, tests, func(base inquiry) (course, error) {
+			return x.followTests(ctx, base, end, tests)
+		})
 	default:
 		c, err = x.followSignature(ctx, end, inquiry{question: &state.Question{Failures: []string{end.Facts.Output}}})
 	}

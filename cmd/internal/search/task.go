@@ -57,7 +57,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 	variant := x.last.current.inquiry.variant
 	complete := func(facts *state.Probe) {
 		facts.Variant = name
-		if name != "" && variant.subject != "" {
+		if name != "" && variant != nil && variant.subject != "" {
 			facts.Subject = variant.subject
 		}
 		x.slim(facts)
@@ -94,11 +94,12 @@ func (x *Search) mayMeetGoCache(code worktree.Probe, variant string) bool {
 // run. After a search has ended, that is the variant with which the first culprit was proven.
 func (x *Search) Alter(ctx context.Context, code *worktree.Probe, purpose bisect.Purpose) (string, error) {
 	q := x.last.current.inquiry
-	name := q.nameFor(code.Commit, purpose)
-	if name == "" {
-		return "", nil
+	for _, v := range q.variantsFor(code.Commit, purpose) {
+		if err := v.alter(ctx, code); err != nil {
+			return "", err
+		}
 	}
-	return name, q.variant.alter(ctx, code)
+	return q.nameFor(code.Commit, purpose), nil
 }
 
 // slim drops what no question will ask of a run, as every save writes all runs.

@@ -12,6 +12,9 @@ import (
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
+// wholeWork names the variant that has all of the uncommitted changes.
+const wholeWork = "uncommitted"
+
 // followUncommitted tries the checkout as it stood, if the bad end alone does not show what
 // the user saw. shown holds that end's failures. It reports false if the user's changes
 // have nothing to do with the search.
@@ -26,7 +29,7 @@ func (x *Search) followUncommitted(ctx context.Context, shown ledger.Runs) (c co
 	} else {
 		x.note("HEAD may only lack the test. Trying your uncommitted changes too; --no-uncommitted turns this off.")
 	}
-	asItStands := inquiry{variant: beforeAll("uncommitted", head, work.Patch)}
+	asItStands := inquiry{variant: beforeAll(wholeWork, head, work.Patch)}
 	asItStands.variant.subject = "your uncommitted changes"
 	end, waiting := x.try(asItStands, head, bisect.Endpoint)
 	if waiting != nil {
@@ -45,9 +48,12 @@ func (x *Search) followUncommitted(ctx context.Context, shown ledger.Runs) (c co
 		return c, false, err
 	}
 	c, err = x.blameWork(ctx, end, failing, tests)
+	if err != nil {
+		return c, false, err
+	}
 	c.failure.Run = end.Facts.Output
 	// One failure of a flaky check proves nothing against the changes.
-	return c, c.uncommitted == nil || !x.options.Flaky, err
+	return c, c.uncommitted == nil || !x.options.Flaky, nil
 }
 
 // isWorthTrying reports that the bad end has passed, or may have failed only because the
@@ -89,13 +95,36 @@ func beforeAll(name, commit string, patch []byte) *variant {
 // blameWork finds out whether the uncommitted changes cause a failure, or only reveal it.
 // tests is what they do to the failing tests, or nil.
 func (x *Search) blameWork(ctx context.Context, end ledger.Run, failing []state.Test, tests *carried) (course, error) {
+	search := func(base inquiry) (course, error) { return x.carryWork(ctx, base, end, failing, tests) }
+	if tests == nil {
+		return search(inquiry{})
+	}
+	base := inquiry{variant: tests.variant}
+	first := x.groupsOfWork(base, end, failing)[0].inquiry
+	// Narrowing pays once the tests alone are seen to fail, as older commits follow then.
+	alone, _ := x.try(first, x.bounds.New, bisect.Endpoint)
+	if alone.Verdict != bisect.Bad || first.question == nil || len(failing) == 0 || !x.mayCarry(first) {
+		return search(base)
+	}
+	x.noteCarrying(tests)
+	return x.narrowly(ctx, base, end, failing, search)
+}
+
+func (x *Search) noteCarrying(tests *carried) {
+	x.note("Trying your changes to " + result.TestList(tests.paths) +
+		" without the rest, and on older commits; --no-carry-tests turns this off.")
+}
+
+// carryWork follows each failing test back, and blames the changes if that finds no commit.
+func (x *Search) carryWork(
+	ctx context.Context, base inquiry, end ledger.Run, failing []state.Test, tests *carried,
+) (course, error) {
 	c := course{failure: &state.Failure{Tests: namesOf(failing)}}
-	groups := x.groupsOfWork(end, failing, tests)
+	groups := x.groupsOfWork(base, end, failing)
 	first := groups[0].inquiry
 	var firstReach reach
 	if tests != nil && x.mayCarry(first) {
-		x.note("Trying your changes to " + result.TestList(tests.paths) +
-			" without the rest, and on older commits; --no-carry-tests turns this off.")
+		x.noteCarrying(tests)
 		source := testSource{commit: x.work.uncommitted.Commit, name: state.NotCommitted}
 		for i, g := range groups[:min(len(groups), maxCulprits)] {
 			older, err := x.carryBack(ctx, g.inquiry, x.bounds.New, source)
@@ -130,11 +159,7 @@ func (x *Search) blameWork(ctx context.Context, end ledger.Run, failing []state.
 }
 
 // groupsOfWork returns the questions to ask about a failure of the checkout as it stood.
-func (x *Search) groupsOfWork(end ledger.Run, failing []state.Test, tests *carried) []group {
-	var q inquiry
-	if tests != nil {
-		q.variant = tests.variant
-	}
+func (x *Search) groupsOfWork(q inquiry, end ledger.Run, failing []state.Test) []group {
 	switch t := &x.session.Settings; {
 	case t.BadIf != "" || t.AnyFailure:
 	case len(failing) > 0:
@@ -152,7 +177,7 @@ func (x *Search) blameEdit(c course, q inquiry, tests *carried, older reach) cou
 	c.uncommitted = &state.Uncommitted{FailsSince: older.failsSince}
 	headPassed := older.top == bisect.Good || len(x.runsOfEnd().With(bisect.Good)) > 0
 	c.uncommitted.NoBaseline = !headPassed && older.failsSince == ""
-	q.variant = nil
+	q = inquiry{question: q.question}
 	c.current = x.ending(q, bisect.BadIsGood, head)
 	if older.top == bisect.Good {
 		// The test is fine, so it stays while the other changes are narrowed.

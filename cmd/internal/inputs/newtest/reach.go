@@ -10,16 +10,21 @@ type Outcome int
 
 // The outcomes.
 const (
-	// FailsAlike is the failure of today, and FailsOtherwise any other of the same test.
+	// FailsAlike is the failure of today.
 	FailsAlike Outcome = iota
-	FailsOtherwise
 	// CannotRun covers a test that does not build or load, or has no place in the commit.
 	CannotRun
 	Passes
+	// FailsOtherwise is another failure, and each number after it yet another.
+	FailsOtherwise
 )
 
-// stride is how much further back each step goes than the one before.
-const stride = 4
+const (
+	// stride is how much further back each step goes than the one before.
+	stride = 4
+	// After so many commits, other failures are no longer told apart, as each may be new.
+	patience = 24
+)
 
 // NextDepth looks for a commit on which a carried test passes. Commits are numbered by
 // their depth below one where it fails, down to last. If lastIsGood, the user says that
@@ -31,7 +36,12 @@ const stride = 4
 // commits between them are bisected before the search goes further back.
 func NextDepth(seen map[int]Outcome, last int, lastIsGood bool) (int, bool) {
 	outcomes := map[int]Outcome{0: FailsAlike}
-	maps.Copy(outcomes, seen)
+	for depth, outcome := range seen {
+		if len(seen) >= patience {
+			outcome = min(outcome, FailsOtherwise)
+		}
+		outcomes[depth] = outcome
+	}
 	tried := func(depth int) bool {
 		_, found := outcomes[depth]
 		return found

@@ -1,6 +1,8 @@
 package newtest_test
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
@@ -38,5 +40,41 @@ func TestNextDepthFindsEveryWindow(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// walk returns what NextDepth has seen when it stops.
+func walk(last int, outcomeAt func(depth int) newtest.Outcome) map[int]newtest.Outcome {
+	seen := map[int]newtest.Outcome{}
+	for {
+		depth, more := newtest.NextDepth(seen, last, false)
+		if !more {
+			return seen
+		}
+		seen[depth] = outcomeAt(depth)
+	}
+}
+
+func TestNextDepthLooksBetweenTwoOtherFailures(t *testing.T) {
+	seen := walk(1000, func(depth int) newtest.Outcome {
+		switch {
+		case depth < 40:
+			return newtest.FailsAlike
+		case depth < 124:
+			return newtest.FailsOtherwise
+		case depth < 130:
+			return newtest.Passes
+		}
+		return newtest.FailsOtherwise + 1
+	})
+	if !slices.Contains(slices.Collect(maps.Values(seen)), newtest.Passes) {
+		t.Errorf("no pass among %v", seen)
+	}
+}
+
+func TestNextDepthEndsIfEveryFailureIsNew(t *testing.T) {
+	seen := walk(1000, func(depth int) newtest.Outcome { return newtest.FailsOtherwise + newtest.Outcome(depth) })
+	if len(seen) > 30 {
+		t.Errorf("it tried %d commits", len(seen))
 	}
 }
