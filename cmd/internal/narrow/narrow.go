@@ -118,6 +118,10 @@ func (n narrower) call(args []string) []string {
 		if added == nil {
 			return nil
 		}
+		if at := slices.Index(args, name); program(args[0]) == "pnpm" && name == "test" && !slices.Contains(args, "run") {
+			// "pnpm test" takes the options for its own, where "pnpm run test" passes them on.
+			args = slices.Insert(slices.Clone(args), max(at, 1), "run")
+		}
 		return slices.Concat(args, separator, added)
 	}
 	for i := range args {

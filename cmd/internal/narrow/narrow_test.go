@@ -42,6 +42,7 @@ func TestTo(t *testing.T) {
 		{test: jestTest, args: "npx jest", want: "npx jest " + jestFilter},
 		{test: jestTest, args: "yarn unit", want: "yarn unit " + jestFilter},
 		{test: jestTest, args: "npm test", want: "npm test -- -- " + jestFilter},
+		{test: jestTest, args: "pnpm test", want: "pnpm run test -- " + jestFilter},
 		{test: goTest, args: "go test -run=^TestA$ ./..."},
 		{test: goTest, script: "go test -run 'TestA/b.c' ./auth"},
 		{test: state.Test{Runner: "unittest", Suite: "tests.A", Name: "test_b"}, args: "python -m unittest tests.A.test_b"},
