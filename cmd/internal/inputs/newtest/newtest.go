@@ -43,7 +43,11 @@ type Tests struct {
 // tests, as their runner prints them, then other tests are left out.
 func Between(ctx context.Context, repo *git.Repo, from, to string, failing []string) (*Tests, error) {
 	t := &Tests{library: &library{repo: repo, texts: map[textKey]*text{}}, base: from, seeds: map[string][]*outline.Decl{}}
-	var err error
+	// Listing the trees of a large project takes long, so that waits for a sign of tests.
+	changes, err := repo.Changes(ctx, from, to)
+	if !slices.ContainsFunc(changes, func(c git.Change) bool { return mayHoldTests(c.Path) }) {
+		return t, err
+	}
 	if t.before, err = t.library.tree(ctx, from); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/outline"
 )
 
 var (
@@ -13,7 +15,7 @@ var (
 		`[_-](test|unittest)\.(go|py|sh|rb|c|cc|cpp|rs|exs|dart|lua|[cm]?[jt]sx?)$|_tests\.(py|rs)$|_spec\.(rb|lua)$|` +
 		`\.(test|spec|cy)\.[cm]?[jt]sx?$|\.(bats|snap)$)`)
 	// plainTestName matches the only test file of a small project.
-	plainTestName = regexp.MustCompile(`^(?i)tests?\.(py|sh|[cm]?[jt]s)$`)
+	plainTestName = regexp.MustCompile(`^(?i)tests?\.(py|sh|rb|lua|c|cc|cpp|[cm]?[jt]s)$`)
 
 	// testFolders hold nothing but tests, wherever they are.
 	testFolders = []string{
@@ -25,6 +27,15 @@ var (
 
 	manifests = strings.Fields("package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml Gemfile mix.exs")
 )
+
+// mayHoldTests is true of all that [tree.isTest] is, and of code with tests inside. It needs no tree.
+func mayHoldTests(name string) bool {
+	inTestFolder := slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
+		return slices.Contains(testFolders, folder) || slices.Contains(doubtfulFolders, folder)
+	})
+	isNamedSo := testName.MatchString(path.Base(name)) || plainTestName.MatchString(path.Base(name))
+	return inTestFolder || isNamedSo || outline.LanguageOf(name) == outline.Rust
+}
 
 // isTest reports whether a file is a test, or is only there for tests. In doubt it is
 // not, since carrying product code would test today's code on every commit.
