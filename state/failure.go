@@ -13,6 +13,8 @@ type Question struct {
 
 	// Others says what a run is that neither shows the failure nor passes.
 	Others Others `json:"others,omitempty"`
+	// SameKind says that a test which fails quite differently from Tests is another failure.
+	SameKind bool `json:"same_kind,omitempty"`
 	// AbsentPasses says that a commit which lacks the test is good.
 	AbsentPasses bool `json:"absent_passes,omitempty"`
 }

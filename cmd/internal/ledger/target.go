@@ -159,6 +159,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	}
 	has := func(status failure.Status) bool { return slices.Contains(statuses, status) }
 	switch {
+	case has(failure.Failed) && failed && q.spec.SameKind && !failure.FailsAlike(p.Evidence, q.spec.Tests[0]):
+		return Different
 	case has(failure.Failed):
 		// A check that succeeds has forgiven the test, or retried it.
 		return pick(failed, Shows, Clear)

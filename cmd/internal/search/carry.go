@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,6 +88,14 @@ func withTests(name string, tests *newtest.Tests) *variant {
 	return &variant{name: name, covers: everyProbe, alter: alter}
 }
 
+// both returns the variant that has a test and, where that applies, a repair of the build.
+func both(tests, repair *variant) *variant {
+	alter := func(ctx context.Context, code *worktree.Probe) error {
+		return errors.Join(tests.alter(ctx, code), repair.alter(ctx, code))
+	}
+	return &variant{name: tests.name + ", " + repair.name, covers: everyProbe, alter: alter}
+}
+
 // mayCarry reports that a failure can be a test's. Code that does not build is broken by
 // the change that made it so.
 func (x *Search) mayCarry(q inquiry) bool {
@@ -130,6 +139,9 @@ func (x *Search) behindTest(ctx context.Context, q inquiry, found outcome, sourc
 			text.Short(culprit), result.TestList(tests.paths)))
 	}
 	q.variant = tests.variant
+	if len(found.repairedBy) > 0 {
+		q.variant = both(tests.variant, found.inquiry.variant)
+	}
 
 	// A test from a branch may reveal a bug of the line that it was merged into, or of the branch.
 	for _, top := range slices.Compact([]string{x.history.Hash(c.Culprit.Onto), parent}) {
@@ -141,6 +153,7 @@ func (x *Search) behindTest(ctx context.Context, q inquiry, found outcome, sourc
 		case err != nil:
 			return found, err
 		case older.outcome != nil:
+			older.outcome.repairedBy = slices.Concat(older.outcome.repairedBy, found.repairedBy)
 			return *older.outcome, nil
 		case older.failsSince != "" && source.commit == culprit:
 			found.testFailsSince = older.failsSince

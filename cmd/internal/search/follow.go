@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,9 +25,16 @@ import (
 //
 // Whatever was located, the proof is made with a question to which only a pass is good.
 func (x *Search) follow(ctx context.Context, q inquiry) (outcome, error) {
+	waiting, changedAt := x.doubtKind(q)
+	if waiting != nil {
+		return *waiting, nil
+	}
 	o := x.followAsIs(q)
 	if o.is(bisect.Ambiguous) {
 		return x.repair(ctx, o)
+	}
+	if o.is(bisect.Found) {
+		o.changedAt = cmp.Or(o.changedAt, changedAt)
 	}
 	return o, nil
 }

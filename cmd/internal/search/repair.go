@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -86,6 +87,14 @@ func (x *Search) tryRepairs(hidden outcome, repairs []repair) (o outcome, works 
 	if !o.is(bisect.Found) {
 		return o, true
 	}
+	changedAt := hidden.changedAt
+	if q.question != nil {
+		waiting, later := x.doubtKind(q)
+		if waiting != nil {
+			return *waiting, true
+		}
+		changedAt = cmp.Or(changedAt, later)
+	}
 	culprit, parent := x.history.Hash(o.plan.Conclusion.Culprit.Commit), x.history.Hash(o.plan.Conclusion.Parent.Commit)
 	repairs = slices.Clone(repairs)
 	for i, r := range repairs {
@@ -107,7 +116,7 @@ func (x *Search) tryRepairs(hidden outcome, repairs []repair) (o outcome, works 
 	for _, r := range repairs {
 		o.repairedBy = append(o.repairedBy, r.commit)
 	}
-	o.changedAt = hidden.changedAt
+	o.changedAt = changedAt
 	return o, o.isOpen() || o.plan.Conclusion.Culprit == located
 }
 

@@ -132,5 +132,8 @@ func (x *Search) slim(facts *state.Probe) {
 			}
 		}
 	}
+	if facts.Commit == x.failingEnd() {
+		failing = append(failing, e.Failed...) // Other runs are compared with how these fail.
+	}
 	failure.Trim(e, failing)
 }
