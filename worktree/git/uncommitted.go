@@ -27,9 +27,12 @@ type Uncommitted struct {
 }
 
 // Uncommitted reads the checkout as it stands: staged, unstaged and untracked, but
-// for ignored files and for what is at or under the paths in except. It works on a
-// copy of the index, and writes nothing but objects that no ref leads to.
-func (r *Repo) Uncommitted(ctx context.Context, head string, except []string) (Uncommitted, error) {
+// for ignored files, for what is at or under the paths in except, and for the untracked
+// files that isOutput picks by their full path. It works on a copy of the index, and
+// writes nothing but objects that no ref leads to.
+func (r *Repo) Uncommitted(
+	ctx context.Context, head string, except []string, isOutput func(path string) bool,
+) (Uncommitted, error) {
 	if r.Root == "" {
 		return Uncommitted{}, nil
 	}
@@ -38,6 +41,7 @@ func (r *Repo) Uncommitted(ctx context.Context, head string, except []string) (U
 		return Uncommitted{}, err
 	}
 	untracked, leftOut, err := r.smallUntracked(ctx, except)
+	untracked = slices.DeleteFunc(untracked, func(path string) bool { return isOutput(filepath.Join(r.Root, path)) })
 	work := Uncommitted{LeftOut: leftOut}
 	if err != nil || len(changed)+len(untracked) == 0 {
 		return work, err

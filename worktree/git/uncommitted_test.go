@@ -25,7 +25,7 @@ func TestUncommittedIsTheCheckoutAsItStands(t *testing.T) {
 
 			repo := open(t, dir)
 			head := shell(t, dir, "git rev-parse HEAD")
-			work, err := repo.Uncommitted(t.Context(), head, []string{"copied", "linked"})
+			work, err := repo.Uncommitted(t.Context(), head, []string{"copied", "linked"}, noOutput)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -55,8 +55,10 @@ func TestUncommittedIsTheCheckoutAsItStands(t *testing.T) {
 func TestTouchedFilesAreNoChange(t *testing.T) {
 	dir := sandbox(t)
 	shell(t, dir, "git init -q; echo a >a; git add a; git commit -qm first; touch -t 200101010000 a")
-	work, err := open(t, dir).Uncommitted(t.Context(), shell(t, dir, "git rev-parse HEAD"), nil)
+	work, err := open(t, dir).Uncommitted(t.Context(), shell(t, dir, "git rev-parse HEAD"), nil, noOutput)
 	if err != nil || len(work.Patch) > 0 {
 		t.Errorf("got %q, %v; want no patch", work.Patch, err)
 	}
 }
+
+func noOutput(string) bool { return false }

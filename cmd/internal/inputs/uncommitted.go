@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -27,7 +28,7 @@ func SaveUncommitted(ctx context.Context, repo *git.Repo, s *state.Session) erro
 	if head, _ := repo.Resolve(ctx, "HEAD"); head != s.New.Commit {
 		return nil
 	}
-	work, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(t.Copy, t.Link))
+	work, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(t.Copy, t.Link), project.IsBuildOutput)
 	if err != nil {
 		return fmt.Errorf("read the uncommitted changes: %w", err)
 	}

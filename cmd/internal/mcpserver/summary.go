@@ -71,7 +71,7 @@ func summarize(whole *result.Result, d *document, next string) string {
 	}
 	w.work(&d.Result)
 	if d.Excerpt != nil {
-		w.quote("Output on "+text.Short(d.Excerpt.Commit), d.Excerpt.WithSignal())
+		w.quote("Output on "+d.Excerpt.Where(text.Short(d.Excerpt.Commit)), d.Excerpt.WithSignal())
 	}
 	for _, note := range d.Notes {
 		w.add("Note: %s", note)

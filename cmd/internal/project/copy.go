@@ -134,6 +134,17 @@ func head(abs string) []byte {
 
 func isCompiled(abs string) bool { return Compiled(head(abs)) }
 
+// IsBuildOutput reports that a file is a compiled program or object. Other compiled files may
+// be the fixtures of a test.
+func IsBuildOutput(abs string) bool {
+	info, err := os.Lstat(abs)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	mayRun := info.Mode()&0o100 != 0 || slices.Contains([]string{".o", ".a", ".exe"}, filepath.Ext(abs))
+	return mayRun && isCompiled(abs)
+}
+
 // Compiled reports that a file which starts so is a compiler's output. In a probe, one
 // of the user's would stand for today's code.
 func Compiled(start []byte) bool {

@@ -115,7 +115,7 @@ func (p *page) unfound() {
 		p.more(len(r.Suspects)-result.ShownSuspects, "; --json lists them all")
 	}
 	if r.Excerpt != nil {
-		p.line("\nOutput on %s:", p.hash(r.Excerpt.Commit))
+		p.line("\nOutput on %s:", r.Excerpt.Where(p.hash(r.Excerpt.Commit)))
 		p.excerpt()
 	}
 	p.setAside()

@@ -126,7 +126,7 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	}
 	w.work(r)
 	if r.Excerpt != nil {
-		w.list("Output on "+text.Short(r.Excerpt.Commit), r.Excerpt.WithSignal(), 0)
+		w.list("Output on "+r.Excerpt.Where(text.Short(r.Excerpt.Commit)), r.Excerpt.WithSignal(), 0)
 	}
 	w.reproduce(s)
 	w.list("What to try", advice.Lines(r.Hints), 0)

@@ -31,6 +31,7 @@ func (d description) addExcerpt() {
 		return
 	}
 	excerpt := &Excerpt{Commit: run.Commit}
+	excerpt.WithChanges = d.session.Standing.Uncommitted != nil && (run.Facts.Variant != "" || run.Facts.Hunks != "")
 	e := run.Facts.Evidence
 	if e != nil && e.Stopped && !d.settings.OutputChanges {
 		excerpt.Lines = linesOf(e, d.followedTests())
@@ -42,6 +43,14 @@ func (d description) addExcerpt() {
 	if len(excerpt.Lines) > 0 || excerpt.Signal != "" {
 		d.result.Excerpt = excerpt
 	}
+}
+
+// Where names the code that printed the excerpt, given how to show its commit.
+func (e *Excerpt) Where(commit string) string {
+	if e.WithChanges {
+		return commit + " with your changes"
+	}
+	return commit
 }
 
 // followedTests names the tests that the result is about.

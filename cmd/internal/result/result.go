@@ -165,6 +165,8 @@ type Excerpt struct {
 	Lines  []string `json:"lines"`
 	// Signal names the signal that ended the run, if one did.
 	Signal string `json:"signal,omitempty"`
+	// WithChanges says that the run had the user's uncommitted changes.
+	WithChanges bool `json:"-"`
 }
 
 // A Probe is one run of the check, or one verdict by hand.
