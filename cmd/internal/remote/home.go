@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
