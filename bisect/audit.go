@@ -146,6 +146,7 @@ func (a *audit) objection(c *Conclusion) finding {
 		f = firstObjection(
 			a.doubtEnds,
 			func() finding { return a.doubtSkips(c) },
+			func() finding { return a.doubtUntriedMachines(c) },
 			func() finding { return a.doubtMachines(c) },
 			a.prove,
 			a.wantPassAfter,

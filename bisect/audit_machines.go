@@ -9,6 +9,30 @@ import (
 // machineScore is by how many standard errors a machine must differ from the sound one.
 const machineScore = 4
 
+// doubtUntriedMachines runs what should pass on every machine, before a search ends in which
+// nothing has passed. Until then the sound slot is only a guess. An explanation is spared
+// that, as its search has seen the check pass.
+func (a *audit) doubtUntriedMachines(c *Conclusion) finding {
+	if !a.opt.ManyMachines || a.opt.Trusted || a.purpose == Explain || a.hasCulprit() || a.ran.has(Good) {
+		return accepted()
+	}
+	t := a.passingEnd()
+	if t.Commit == None {
+		t.Commit = c.Witness
+	}
+	tried := a.ran.of(t).slots()
+	var want []Probe
+	for _, s := range a.slots {
+		if tried[s.ID] == 0 {
+			want = append(want, Probe{Target: t, Purpose: a.purpose, Slot: s.ID})
+		}
+	}
+	if t.Commit == None || len(want) == 0 {
+		return accepted()
+	}
+	return wanting(want...)
+}
+
 // doubtMachines compares the machines before a statistical search ends without a culprit.
 // It pools their runs, so one that is broken or slow drowns the change.
 func (a *audit) doubtMachines(c *Conclusion) finding {

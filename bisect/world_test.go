@@ -50,6 +50,8 @@ type world struct {
 	jobs  int
 	// order picks the running probe that ends next; nil ends the oldest.
 	order *rand.Rand
+	// slowSlot, if set, is the ID of a slot whose probe ends after all others.
+	slowSlot int
 	// leftovers says that a used worktree is not clean.
 	leftovers bool
 
@@ -93,6 +95,9 @@ func (w *world) play(t tester, s Strategy) Plan {
 		at := 0
 		if w.order != nil {
 			at = w.order.IntN(len(queue))
+		}
+		if slots[queue[at]].ID == w.slowSlot {
+			at = (at + 1) % len(queue)
 		}
 		w.finish(&slots[queue[at]], !crowded[queue[at]])
 		queue = slices.Delete(queue, at, at+1)
