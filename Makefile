@@ -4,12 +4,14 @@ BINARY = .build/bin/git-culprit
 VERSION = $(shell sh .scripts/version)
 TESTFLAGS =
 BENCHFLAGS =
+# What "make dist" builds for.
+TARGETS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 # The property tests of a soak differ from run to run, unless SEED names one that failed.
 SEED = $(shell date +%s)
 
 # The linters stay out of go.mod, and are built on first use.
 GOFUMPT = .build/tools/v0.12.0/gofumpt
-GOLANGCI_LINT = .build/tools/v2.15.0/golangci-lint
+GOLANGCI_LINT = .build/tools/v2.12.2/golangci-lint
 
 # Not every shell expands the tilde in PREFIX=~/.local.
 prefix = $(PREFIX:~/%=$(HOME)/%)
@@ -74,7 +76,7 @@ uninstall:
 	@set -e; for file in $(files); do rm -f "$${file#*:}"; done
 
 dist:
-	sh .scripts/dist '$(VERSION)'
+	sh .scripts/dist '$(VERSION)' $(TARGETS)
 
 clean:
 	rm -rf .build
