@@ -67,6 +67,7 @@ type Settings struct {
 	Launchers   []string `json:"launchers,omitempty"`
 	WorkerPath  string   `json:"worker_path,omitempty"`
 	WorktreeDir string   `json:"worktree_dir,omitempty"`
+	NoDetach    bool     `json:"no_detach,omitempty" since:"2"`
 }
 
 // HasCheck reports whether there is a command to run.

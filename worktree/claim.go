@@ -88,7 +88,10 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 		}
 		if file != nil {
 			dir := filepath.Join(place, c.number, check.Nest)
-			return &Worktree{repo: repo, check: check, slot: slot, dir: dir, store: c.store(place), claim: file}, nil
+			return &Worktree{
+				repo: repo, check: check, slot: slot, dir: dir, store: c.store(place),
+				claim: file, runner: proc.Runner{Hold: file},
+			}, nil
 		}
 		// A process from a killed run will not end. It keeps that worktree.
 		lost := c

@@ -30,9 +30,7 @@ func (w *Worktree) execute(
 	if w.project != nil {
 		c = w.project.Adapt(w.site(commit), c)
 	}
-	run := proc.Command{
-		Args: c.Args, Dir: filepath.Join(w.dir, c.Subdir), Env: c.Env, Output: out, Timeout: timeout, Hold: w.claim,
-	}
+	run := proc.Command{Args: c.Args, Dir: filepath.Join(w.dir, c.Subdir), Env: c.Env, Output: out, Timeout: timeout}
 	if w.check.SamePath && runtime.GOOS != "linux" {
 		return exit, proc.ErrNoNamespaces
 	}
@@ -56,7 +54,7 @@ func (w *Worktree) execute(
 	if run.View != nil {
 		run.Dir = w.dir
 	}
-	return proc.Run(ctx, run)
+	return w.runner.Run(ctx, run)
 }
 
 // hasFolder reports whether commands find a folder at that path.

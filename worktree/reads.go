@@ -2,7 +2,8 @@ package worktree
 
 import (
 	"context"
-	"path/filepath"
+
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
 // maxReads is how many files a check may read for their list to be worth passing on.
@@ -23,15 +24,12 @@ type Reads struct {
 func (w *Worktree) reads(ctx context.Context) *Reads {
 	tracked, _ := w.tree.Tracked(ctx)
 	var read []string
-	for _, path := range tracked {
-		if wasRead(filepath.Join(w.dir, path)) {
-			read = append(read, path)
-		}
-		if len(read) > maxReads {
-			return nil
+	for i, times := range proc.TimesOf(w.dir, tracked) {
+		if times.Read > times.Written {
+			read = append(read, tracked[i])
 		}
 	}
-	if len(read) == 0 || len(read) == len(tracked) {
+	if len(read) == 0 || len(read) == len(tracked) || len(read) > maxReads {
 		return nil
 	}
 	return &Reads{Paths: read}

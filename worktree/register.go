@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/git-culprit/git-culprit/worktree/git"
-	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
 // lockReason, followed by a session's id, is why a probe worktree is locked. It
@@ -90,41 +86,6 @@ func writeGitFile(t *git.Tree) error {
 	return t.WriteGitFile()
 }
 
-// Remove deletes the probe worktrees of the sessions that gone selects: their
-// files in the given places, git's records of them, and any process still in them.
-// No one may be driving those sessions.
-func Remove(ctx context.Context, repo *git.Repo, places []string, gone func(session string) bool) error {
-	var errs []error
-	for _, place := range places {
-		claims, _, err := readPlace(place)
-		errs = append(errs, err)
-		for _, c := range claims {
-			if gone(c.session) && !c.ofTwin(repo, place) {
-				errs = append(errs, removeClaimed(ctx, repo, place, c))
-			}
-		}
-	}
-	errs = append(errs, dropRecords(ctx, repo, func(session string, _ git.Linked) bool { return gone(session) }))
-	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("remove worktrees: %w", err)
-	}
-	return nil
-}
-
-func removeClaimed(ctx context.Context, repo *git.Repo, place string, c claim) error {
-	file, err := seize(ctx, c.path(place))
-	if err == nil && file != nil {
-		err = proc.Release(file)
-	}
-	if err == nil {
-		err = errors.Join(removeTree(filepath.Join(place, c.number)), removeTree(c.store(place)))
-	}
-	if err != nil {
-		return err
-	}
-	return exclusively(ctx, repo, func() error { return os.Remove(c.path(place)) })
-}
-
 // dropRecords does what `git worktree remove` does to a record. That command
 // itself refuses a worktree that lost its .git file or whose repository moved.
 func dropRecords(ctx context.Context, repo *git.Repo, selects func(session string, r git.Linked) bool) error {
@@ -144,49 +105,4 @@ func dropRecords(ctx context.Context, repo *git.Repo, selects func(session strin
 func isDir(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
-}
-
-// removeTree is RemoveAll for a whole worktree. Deleting mostly waits for the disk,
-// so its folders go side by side.
-func removeTree(dir string) error {
-	var group errgroup.Group
-	group.SetLimit(16)
-	var remove func(dir string, depth int)
-	remove = func(dir string, depth int) {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if path := filepath.Join(dir, entry.Name()); entry.IsDir() && depth > 0 {
-				remove(path, depth-1)
-			} else {
-				group.Go(func() error { return os.RemoveAll(path) })
-			}
-		}
-	}
-	if isDir(dir) {
-		remove(dir, 1)
-	}
-	_ = group.Wait() // What is left is tried again, with more force.
-	return RemoveAll(dir)
-}
-
-// RemoveAll is [os.RemoveAll] for what checks and installs leave: it also deletes folders
-// that they made read-only.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	unlockFolders(path)
-	return os.RemoveAll(path)
-}
-
-// unlockFolders makes every folder writable that it can. It follows no links.
-func unlockFolders(path string) {
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o700 != 0o700 {
-				_ = os.Chmod(path, info.Mode().Perm()|0o700)
-			}
-		}
-		return nil
-	})
 }

@@ -34,6 +34,9 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 		s.restart()
 		checkStarts()
 	})
+	if !w.check.SamePath {
+		w.runner.Warm() // for the next probe, while the caller stores this one
+	}
 	s.finish()
 	r.Signal = proc.SignalOf(r.ExitCode)
 	r.Matched, r.Captured, r.Cached = s.matched, s.captured, s.cached

@@ -83,7 +83,8 @@ func tryMount(ctx context.Context, parent string, overlay bool) error {
 		return err
 	}
 	view := &proc.View{Mounts: []proc.Mount{mount}, Dir: dir, Scratch: filepath.Join(dir, "plan")}
-	_, err = proc.Run(ctx, proc.Command{Args: proc.Shell(":"), Dir: dir, Env: os.Environ(), Output: io.Discard, View: view})
+	nothing := proc.Command{Args: proc.Shell(":"), Dir: dir, Env: os.Environ(), Output: io.Discard, View: view}
+	_, err = new(proc.Runner).Run(ctx, nothing)
 	return err
 }
 

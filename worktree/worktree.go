@@ -2,7 +2,8 @@
 // one probe to the next.
 //
 // Each command runs under a keeper process, which is the calling program started
-// again. Importing this package makes that work; main is never reached there.
+// again, as is the one that [RemoveSoon] leaves behind. Importing this package makes
+// that work; main is never reached there.
 package worktree
 
 import (
@@ -153,6 +154,8 @@ type Worktree struct {
 	claim *os.File
 	tree  *git.Tree // nil until git knows the folder
 
+	runner proc.Runner
+
 	offering   bool      // a person works in it
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
@@ -173,4 +176,7 @@ func (w *Worktree) Dir() string { return w.dir }
 func (w *Worktree) Check() Check { return w.check }
 
 // Close lets go of the worktree, which stays warm for its session.
-func (w *Worktree) Close() error { return proc.Release(w.claim) }
+func (w *Worktree) Close() error {
+	w.runner.Close()
+	return proc.Release(w.claim)
+}

@@ -19,6 +19,15 @@ var conversions = []string{"text", "crlf", "eol", "ident", "filter", "working-tr
 // that its files were written under. Without it there were none.
 const stampFile = "culprit-attributes"
 
+// haveSameAttributes reports that two commits are known to have the same attribute files.
+func (t *Tree) haveSameAttributes(ctx context.Context, a, b string) bool {
+	if a == b {
+		return true
+	}
+	differing, err := t.git.bytes(ctx, "diff-tree", "-r", "--name-only", a, b, "--", attributeFiles)
+	return err == nil && len(differing) == 0
+}
+
 // reconvert writes again the files whose conversions have changed. Git only writes
 // those whose blob has, so what a probe sees would depend on the probes before it.
 // With written set, all files are known to be new.

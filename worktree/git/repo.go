@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // ErrNoRepository is returned for a folder that is in no repository.
@@ -80,12 +83,14 @@ func OpenGitDir(ctx context.Context, gitDir string) (*Repo, error) {
 
 // newRepo returns a Repo that has its environments and no paths yet.
 func newRepo(ctx context.Context, probe runner) (*Repo, error) {
+	var env []string
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		env, err = detachedEnviron(ctx, probe)
+		return err
+	})
 	version, err := readVersion(ctx, probe)
-	if err != nil {
-		return nil, err
-	}
-	env, err := detachedEnviron(ctx, probe)
-	if err != nil {
+	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
 	return &Repo{userEnv: env, git: runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}, nil

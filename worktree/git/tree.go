@@ -5,10 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // ErrConflict is returned when a merge, a revert or a patch does not fit.
@@ -22,8 +19,8 @@ type Tree struct {
 	git runner
 	// home is the user's checkout, or for a submodule the tree itself.
 	home runner
-	// index is the index file as the last checkout left it.
-	index os.FileInfo
+	// last is nil unless the last checkout went through.
+	last *checkout
 }
 
 // Tree returns the worktree with these folders. Git inherits hold, which may be
@@ -57,7 +54,7 @@ func (t *Tree) Settle() error {
 
 // Head returns the commit that is checked out, or "" if none is.
 func (t *Tree) Head(ctx context.Context) string {
-	if _, err := os.Stat(filepath.Join(t.GitDir, "index")); err != nil {
+	if _, err := os.Stat(t.indexFile()); err != nil {
 		return ""
 	}
 	head, err := t.git.text(ctx, "rev-parse", "-q", "--verify", "HEAD")
@@ -65,81 +62,6 @@ func (t *Tree) Head(ctx context.Context) string {
 		return ""
 	}
 	return head
-}
-
-// Checkout makes the tracked files those of commit, whatever they were, and forgets
-// any merge under way. It does without `git checkout`, which takes the lock on the
-// repository's packed refs and can leave it behind when it is cancelled.
-func (t *Tree) Checkout(ctx context.Context, commit string) error {
-	last := t.index
-	index, _ := os.Stat(filepath.Join(t.GitDir, "index"))
-	t.index = nil
-	asLeft := index != nil && last != nil && os.SameFile(index, last) && index.ModTime().Equal(last.ModTime())
-	if index != nil && !asLeft {
-		// A check has been at the index, or a checkout was cut short.
-		if err := t.unmark(ctx); err != nil {
-			return err
-		}
-		if err := t.reconvert(ctx, false); err != nil {
-			return err
-		}
-	}
-	git := t.git.with(configArgs("checkout.workers=0")...) // one for each core
-	git.strict = true
-	if err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
-		return err
-	}
-	var both errgroup.Group
-	both.Go(func() error { return t.reconvert(ctx, index == nil) })
-	both.Go(func() error { return t.moveHead(ctx, commit) })
-	if err := both.Wait(); err != nil {
-		return err
-	}
-	t.index, _ = os.Stat(filepath.Join(t.GitDir, "index"))
-	return nil
-}
-
-// What git keeps of an operation under way. The refs are files too, unless the
-// repository uses reftable.
-var (
-	operationRefs  = []string{"AUTO_MERGE", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"}
-	operationFiles = []string{"MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "rebase-apply", "rebase-merge", "sequencer"}
-)
-
-// moveHead detaches HEAD at commit, and forgets any operation under way.
-func (t *Tree) moveHead(ctx context.Context, commit string) error {
-	for _, name := range slices.Concat(operationRefs, operationFiles) {
-		if err := os.RemoveAll(filepath.Join(t.GitDir, name)); err != nil {
-			return err
-		}
-	}
-	updates := []string{"update HEAD " + commit}
-	if exists(filepath.Join(t.GitDir, "reftable")) {
-		for _, name := range operationRefs {
-			updates = append(updates, "delete "+name)
-		}
-	}
-	return t.git.shelter().reading(lines(updates)).run(ctx, "update-ref", "--no-deref", "--stdin")
-}
-
-// unmark clears the skip-worktree and assume-unchanged marks that a check may have
-// set, as a checkout leaves such files as they are.
-func (t *Tree) unmark(ctx context.Context) error {
-	entries, err := t.git.split(ctx, "\x00", "ls-files", "-z", "-v")
-	var marked strings.Builder
-	for _, entry := range entries {
-		// S is for skip-worktree, and lower case for assume-unchanged.
-		if tag, path, _ := strings.Cut(entry, " "); tag == "S" || tag == "s" || tag == "h" {
-			marked.WriteString(path + "\x00")
-		}
-	}
-	// Git heeds only one of these in a call.
-	for _, option := range []string{"--no-skip-worktree", "--no-assume-unchanged"} {
-		if err == nil && marked.Len() > 0 {
-			err = t.git.reading(strings.NewReader(marked.String())).run(ctx, "update-index", option, "-z", "--stdin")
-		}
-	}
-	return err
 }
 
 // Contains reports whether commit is known, and is an ancestor of HEAD.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // An untracked file or folder past these limits is taken for data or for installed
@@ -36,11 +38,16 @@ func (r *Repo) Uncommitted(
 	if r.Root == "" {
 		return Uncommitted{}, nil
 	}
-	changed, err := r.git.split(ctx, "\x00", "diff-index", "-z", "--name-only", "--ignore-submodules=dirty", head, "--")
-	if err != nil {
+	var changed []string
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		changed, err = r.git.split(ctx, "\x00", "diff-index", "-z", "--name-only", "--ignore-submodules=dirty", head, "--")
+		return err
+	})
+	untracked, leftOut, err := r.smallUntracked(ctx, except)
+	if err := beside.Wait(); err != nil {
 		return Uncommitted{}, err
 	}
-	untracked, leftOut, err := r.smallUntracked(ctx, except)
 	untracked = slices.DeleteFunc(untracked, func(path string) bool { return isOutput(filepath.Join(r.Root, path)) })
 	work := Uncommitted{LeftOut: leftOut}
 	if err != nil || len(changed)+len(untracked) == 0 {

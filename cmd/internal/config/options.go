@@ -284,6 +284,10 @@ var Options = []*Option{
 		value: str(func(c *Config) *string { return &c.WorktreeDir }, nil),
 	},
 	{
+		Name: "detach", Default: "true", Local: true, Usage: "delete a large worktree in the background",
+		value: toggleOff(func(c *Config) *bool { return &c.NoDetach }),
+	},
+	{
 		Name: "quiet", Short: "q", Default: "false", Group: Display, Usage: "print no progress",
 		value: toggle(func(c *Config) *bool { return &c.Quiet }),
 	},

@@ -160,7 +160,7 @@ func (d *driver) rest(ctx context.Context) (*result.Result, error) {
 	case !isOpen && userIsInside:
 		d.observer.Noted("This worktree stays, as you are in it. Remove it with: git culprit reset")
 	case !isOpen:
-		if err := d.prober.Tidy(ctx); err != nil {
+		if err := d.prober.TidySoon(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
@@ -37,7 +39,11 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 	if err != nil {
 		return nil, err
 	}
-	return &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}, nil
+	j := &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}
+	if i := slices.IndexFunc(p.session.Probes, func(r state.Probe) bool { return r.Commit == j.Commit() }); i >= 0 {
+		j.subject = p.session.Probes[i].Subject
+	}
+	return j, nil
 }
 
 // A job is one probe, from its order to its line in the ledger.
@@ -48,7 +54,7 @@ type job struct {
 	slot    int
 	output  *state.Output
 
-	// Run sets these.
+	// Run sets these, and the subject unless an earlier run has it.
 	subject  string
 	result   worktree.Result
 	evidence *state.Evidence
@@ -58,13 +64,10 @@ func (j *job) Commit() string { return j.order.Code.Commit }
 
 // Run is called beside the loop, so it must not change the session.
 func (j *job) Run(ctx context.Context, r runner) error {
-	described := make(chan struct{})
-	go func() {
-		defer close(described)
-		if info, err := j.prober.repo.Commits(ctx, j.Commit()); err == nil {
-			j.subject = info[0].Subject
-		}
-	}()
+	var describing sync.WaitGroup
+	if j.subject == "" {
+		describing.Go(func() { j.describe(ctx) })
+	}
 	out := io.Writer(j.output)
 	if echo := j.prober.observer.Output(j.slot); echo != nil {
 		defer echo.Close()
@@ -73,12 +76,18 @@ func (j *job) Run(ctx context.Context, r runner) error {
 	read, err := r.Probe(ctx, j.order.Code, out)
 	j.result = read.Run
 	j.evidence = read.Evidence
-	<-described
+	describing.Wait()
 	if errors.As(err, new(*worktree.SubmoduleError)) && j.order.Code.Onto == "" {
 		skip := advice.On(j.prober.session.ID, "skip", text.Short(j.Commit()))
 		err = advice.Attach(err, advice.Try("if it is gone for good", skip))
 	}
 	return errors.Join(err, j.output.Close())
+}
+
+func (j *job) describe(ctx context.Context) {
+	if info, err := j.prober.repo.Commits(ctx, j.Commit()); err == nil {
+		j.subject = info[0].Subject
+	}
 }
 
 func (j *job) Drop() {

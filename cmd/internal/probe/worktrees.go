@@ -33,12 +33,30 @@ func RemoveWorktrees(ctx context.Context, repo *git.Repo, id string, dirs []stri
 // Tidy deletes the session's worktrees. It never fails a search that has its answer for
 // one that will not go; it only says so.
 func (p *Prober) Tidy(ctx context.Context) error {
+	return p.tidy(ctx, func(dirs []string) error { return RemoveWorktrees(ctx, p.repo, p.session.ID, dirs) })
+}
+
+// TidySoon is Tidy, but does not make an answer wait while a large worktree is deleted.
+func (p *Prober) TidySoon(ctx context.Context) error {
+	if p.session.Settings.NoDetach {
+		return p.Tidy(ctx)
+	}
+	return p.tidy(ctx, func(dirs []string) error {
+		goesOn, err := worktree.RemoveSoon(ctx, p.repo, dirs, func(session string) bool { return session == p.session.ID })
+		if goesOn {
+			p.observer.Noted("The probes' files are being deleted in the background; --no-detach waits for that.")
+		}
+		return err
+	})
+}
+
+func (p *Prober) tidy(ctx context.Context, remove func(dirs []string) error) error {
 	s := p.session
 	p.Close()
 	if len(s.Places) == 0 {
 		return nil
 	}
-	err := RemoveWorktrees(ctx, p.repo, s.ID, places.Dirs(p.repo, s))
+	err := remove(places.Dirs(p.repo, s))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -145,12 +145,12 @@ func isSmall(abs string) bool {
 
 // provide looks at the probe's own files, as an old commit may name other neighbours.
 func (n neighbours) provide(ctx context.Context, p *probe) error {
-	files, err := p.site.Tracked(ctx, anywhere(knownFiles())...)
+	files, err := p.site.Tracked(ctx)
 	if err != nil {
 		return err
 	}
 	room := strings.Count(p.plan.Check.Nest, "/") + 1
-	for _, name := range n.all(p.site.Dir, files) {
+	for _, name := range n.all(p.site.Dir, knownAmong(files)) {
 		from := filepath.Join(n.root, name)
 		to := filepath.Join(p.site.Dir, name)
 		forbidden := !p.plan.options.Limits.allow(from)

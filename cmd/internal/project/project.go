@@ -14,8 +14,10 @@ package project
 import (
 	"context"
 	"errors"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -118,16 +120,17 @@ func Preview(ctx context.Context, r Request) ([]string, error) {
 	return s.plan.commands, err
 }
 
-func (s *survey) complete(ctx context.Context) (err error) {
+func (s *survey) complete(ctx context.Context) error {
 	auto := s.plan.options.Auto
 	s.plan.installs = slices.ContainsFunc(ecosystems(), s.installs)
 	if !auto && !s.plan.installs {
 		return surveyView(ctx, s)
 	}
-	s.tracked, err = s.repo.Tracked(ctx, anywhere(knownFiles())...)
+	tracked, err := s.repo.Tracked(ctx)
 	if err != nil {
 		return err
 	}
+	s.tracked = knownAmong(tracked)
 	for _, e := range ecosystems() {
 		if auto && s.mayUse(e) || s.installs(e) {
 			if err := e.survey(ctx, s); err != nil {
@@ -155,12 +158,36 @@ func manifests() (names []string) {
 	return names
 }
 
-func knownFiles() []string {
-	names := manifests()
+// knownAmong picks the manifests and build files. Git takes far longer to match that
+// many pathspecs in a large tree.
+func knownAmong(files []string) []string {
+	patterns := manifests()
 	for _, e := range ecosystems() {
-		names = append(names, e.buildFiles...)
+		patterns = append(patterns, e.buildFiles...)
 	}
-	return names
+	// Looking for a pattern's longest plain part is many times quicker than matching it.
+	plain := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		plain[i] = slices.MaxFunc(strings.Split(pattern, "*"), func(a, b string) int { return len(a) - len(b) })
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		for i, pattern := range patterns {
+			if strings.Contains(file, plain[i]) && endsLike(file, pattern) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// endsLike reports whether a glob matches a file's path from some folder on.
+func endsLike(file, glob string) bool {
+	start := len(file)
+	for range strings.Count(glob, "/") + 1 {
+		start = strings.LastIndexByte(file[:max(start, 0)], '/')
+	}
+	matches, _ := path.Match(glob, file[start+1:]) // The globs are valid.
+	return matches
 }
 
 // anywhere returns pathspecs for files with those names in any folder.

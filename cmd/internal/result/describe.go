@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -73,11 +74,14 @@ func (d description) addChanges(ctx context.Context, c *Culprit) {
 	if parent == c.Onto {
 		parent = "" // A root is proven against the commit that it was merged onto.
 	}
+	var moves []git.Move
+	var beside sync.WaitGroup
+	beside.Go(func() { moves, _ = d.repo.Moves(ctx, c.Parent, c.Commit) })
 	changes, _ := d.repo.Changes(ctx, parent, c.Commit)
+	beside.Wait()
 	for _, change := range changes {
 		c.Changes = append(c.Changes, Change(change))
 	}
-	moves, _ := d.repo.Moves(ctx, c.Parent, c.Commit)
 	for _, m := range moves {
 		search := advice.Command{
 			Dir:   filepath.Join(places.Checkout(d.repo, d.session), m.Path),

@@ -58,3 +58,11 @@ func FreeSpace(dir string) (uint64, error) {
 	}
 	return uint64(fs.Bavail) * uint64(fs.Bsize), nil //nolint:unconvert // It is signed on some systems.
 }
+
+func timesOf(path string) FileTimes {
+	var stat unix.Stat_t
+	if unix.Lstat(path, &stat) != nil {
+		return FileTimes{}
+	}
+	return FileTimes{Read: stat.Atim.Nano(), Written: stat.Mtim.Nano(), Changed: stat.Ctim.Nano()}
+}

@@ -23,3 +23,6 @@ func FreeSpace(dir string) (uint64, error) {
 	err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
 	return free, err
 }
+
+// timesOf cannot tell on Windows, which updates access times up to an hour late.
+func timesOf(string) FileTimes { return FileTimes{} }

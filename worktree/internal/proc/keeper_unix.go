@@ -3,12 +3,10 @@
 package proc
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"os/signal"
 	"runtime"
 	"slices"
@@ -34,10 +32,10 @@ const (
 	signalGrace = 200 * time.Millisecond
 )
 
-// An order tells the keeper how to go on. It starts the command after the first one,
+// An order tells the keeper how to go on. It starts the command that the first one names,
 // and ends it when the line closes.
 type order struct {
-	Timeout time.Duration
+	Start launch `json:",omitzero"`
 	// Stalled says that the command's output is not being taken.
 	Stalled bool
 	End     bool
@@ -50,40 +48,44 @@ type report struct {
 }
 
 func init() {
-	if len(os.Args) < 2 || os.Args[0] != keeperName {
+	if len(os.Args) != 1 || os.Args[0] != keeperName {
 		return
 	}
 	syscall.CloseOnExec(lineFD)
 	line := os.NewFile(lineFD, "keeper")
-	_ = json.NewEncoder(line).Encode(keep(os.Args[1:], line)) // Nobody may be left to tell.
+	_ = json.NewEncoder(line).Encode(keep(line)) // Nobody may be left to tell.
 	syscall.Exit(0)
 }
 
-func keep(args []string, line *os.File) report {
+func keep(line *os.File) report {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	orders := make(chan order)
 	go readOrders(line, orders)
 	adoptOrphans()
+
+	first := <-orders
+	if first.End || len(signals) > 0 {
+		return report{Interrupted: true}
+	}
+	command := first.Start.command()
+	if err := os.Chdir(cmp.Or(command.Dir, ".")); err != nil {
+		return report{Trouble: err.Error()}
+	}
 	if err := enterView(); err != nil {
 		return report{Trouble: err.Error()}
 	}
-
-	first := <-orders
-	if first.End {
-		return report{Interrupted: true}
-	}
 	began := time.Now()
-	pid, err := start(args)
+	pid, err := start(command)
 	if err != nil {
-		return startFailure(args[0], err)
+		return startFailure(command.Args[0], err)
 	}
 	exited := make(chan Exit, 1)
 	childless := make(chan struct{})
 	go reap(pid, exited, childless)
 
 	w := watch{
-		timeout: first.Timeout, clock: stopwatch{last: began}, brake: brake{group: pid},
+		timeout: command.Timeout, clock: stopwatch{last: began}, brake: brake{group: pid},
 		exited: exited, orders: orders, signals: signals,
 	}
 	r := w.wait()
@@ -152,35 +154,6 @@ func (w *watch) wait() report {
 			w.brake.release()
 		}
 	}
-}
-
-func start(args []string) (int, error) {
-	path, err := exec.LookPath(args[0])
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return 0, err
-	}
-	attr := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: childAttributes()}
-	pid, err := syscall.ForkExec(path, args, attr)
-	if errors.Is(err, syscall.ENOEXEC) {
-		// A script without a #! line, which shells and git run too.
-		return syscall.ForkExec(shell(), slices.Concat([]string{shell(), path}, args[1:]), attr)
-	}
-	return pid, err
-}
-
-func startFailure(name string, err error) report {
-	passingErrors := []syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.ETXTBSY, syscall.EMFILE, syscall.ENFILE}
-	for _, passing := range passingErrors {
-		if errors.Is(err, passing) {
-			return report{Trouble: err.Error()}
-		}
-	}
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		fmt.Fprintf(os.Stderr, "%s: not found\n", name)
-		return report{Exit: Exit{Code: NotFound}}
-	}
-	fmt.Fprintf(os.Stderr, "cannot run %s: %v\n", name, err)
-	return report{Exit: Exit{Code: CannotRun}}
 }
 
 // reap collects the command and every orphan.

@@ -5,7 +5,6 @@ package proc
 import (
 	"errors"
 	"io"
-	"os"
 	"time"
 )
 
@@ -28,8 +27,6 @@ type Command struct {
 	Output io.Writer
 	// Timeout is 0 for none. Pauses do not count.
 	Timeout time.Duration
-	// Hold, if set, stays open in the command and all that it starts.
-	Hold *os.File
 	// View, if set, holds mounts that only the command sees.
 	View *View
 }

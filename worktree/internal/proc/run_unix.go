@@ -16,52 +16,113 @@ import (
 
 func shell() string { return "/bin/sh" }
 
+// outputGrace is how long output is read after its keeper has ended. Only a process that
+// the keeper could not end still has it open.
+const outputGrace = 5 * time.Second
+
+// A Runner runs commands, one at a time. It must be closed.
+type Runner struct {
+	// Hold, if set, stays open in each command and all that it starts.
+	Hold *os.File
+
+	spare *keeper
+}
+
+// Warm starts the next command's keeper, which then gets ready while the caller does
+// other work. If that fails, Run tries again and says why.
+func (r *Runner) Warm() {
+	if r.spare == nil {
+		r.spare, _ = startKeeper(r.Hold, nil)
+	}
+}
+
 // Run runs the command under a keeper, and returns once every process that it
 // started has ended.
-func Run(ctx context.Context, c Command) (Exit, error) {
+func (r *Runner) Run(ctx context.Context, c Command) (Exit, error) {
+	if k := r.spare; k != nil && c.View == nil {
+		r.spare = nil
+		return k.run(ctx, c)
+	}
+	k, err := startKeeper(r.Hold, c.View)
+	if err != nil {
+		return Exit{}, fmt.Errorf("start command: %w", err)
+	}
+	return k.run(ctx, c)
+}
+
+// Close ends the keeper that Warm started, if no command has used it.
+func (r *Runner) Close() {
+	if k := r.spare; k != nil {
+		r.spare = nil
+		k.close()
+		// It has run nothing, so there is nothing to end or to hear of.
+		_ = k.process.Process.Kill()
+		_ = k.process.Wait()
+	}
+}
+
+// A keeper is the caller's side of a process that waits for its one command.
+type keeper struct {
+	process *exec.Cmd
+	line    *os.File
+	output  *os.File
+}
+
+func startKeeper(hold *os.File, view *View) (*keeper, error) {
 	self, err := executable()
 	if err != nil {
-		return Exit{}, fmt.Errorf("find own program: %w", err)
+		return nil, fmt.Errorf("find own program: %w", err)
 	}
-	pair, err := socketPair()
+	line, err := socketPair()
 	if err != nil {
-		return Exit{}, err
+		return nil, err
 	}
-	ours := pair[0]
-	theirs := pair[1]
-	defer ours.Close()
-
-	// An order that cannot be sent is for a keeper that has ended.
-	send := func(o order) { _ = json.NewEncoder(ours).Encode(o) }
-	send(order{Timeout: c.Timeout})
-	output := &stallWriter{out: c.Output, report: func(stalled bool) { send(order{Stalled: stalled}) }}
-	if c.Output == nil {
-		output.out = io.Discard
+	defer line[1].Close()
+	output, input, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, line[0].Close())
 	}
+	defer input.Close()
 
 	cmd := &exec.Cmd{
-		Path: self, Args: append([]string{keeperName}, c.Args...), Dir: c.Dir, Env: c.Env,
-		Stdout: output, Stderr: output, ExtraFiles: []*os.File{theirs, c.Hold},
+		Path: self, Args: []string{keeperName}, Env: os.Environ(),
+		Stdout: input, Stderr: input, ExtraFiles: []*os.File{line[1], hold},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-		// Only a process that the keeper could not end still has the output open.
-		WaitDelay: 5 * time.Second,
 	}
-	if c.View != nil {
-		cmd.Env, err = askForView(c.View, cmd.SysProcAttr, cmd.Env)
+	if view != nil {
+		cmd.Env, err = askForView(view, cmd.SysProcAttr, cmd.Env)
 	}
 	if err == nil {
 		err = cmd.Start()
 	}
-	theirs.Close()
+	k := &keeper{process: cmd, line: line[0], output: output}
 	if err != nil {
-		return Exit{}, fmt.Errorf("start command: %w", err)
+		k.close()
+		return nil, err
 	}
+	return k, nil
+}
 
-	defer context.AfterFunc(ctx, func() { send(order{End: true}) })()
+func (k *keeper) close() {
+	k.line.Close()
+	k.output.Close()
+}
+
+// send drops an order that cannot be sent, as that is for a keeper that has ended.
+func (k *keeper) send(o order) { _ = json.NewEncoder(k.line).Encode(o) }
+
+func (k *keeper) run(ctx context.Context, c Command) (Exit, error) {
+	defer k.close()
+	k.send(order{Start: launchOf(c)})
+	defer context.AfterFunc(ctx, func() { k.send(order{End: true}) })()
+	copied := make(chan error, 1)
+	go func() { copied <- k.copyOutput(c.Output) }()
 
 	var r report
-	unread := json.NewDecoder(ours).Decode(&r)
-	err = cmd.Wait()
+	unread := json.NewDecoder(k.line).Decode(&r)
+	_ = k.process.Wait() // The report tells all, or else its lack does.
+	_ = k.output.SetReadDeadline(time.Now().Add(outputGrace))
+	err := <-copied
 	switch {
 	case ctx.Err() != nil:
 		return Exit{}, context.Cause(ctx)
@@ -69,10 +130,22 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, ErrInterrupted
 	case r.Trouble != "":
 		return Exit{}, fmt.Errorf("start command: %s", r.Trouble)
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+	case err != nil && !errors.Is(err, os.ErrDeadlineExceeded):
 		return Exit{}, fmt.Errorf("keep the output: %w", err)
 	}
 	return trust(r.Exit)
+}
+
+// copyOutput closes the pipe when it is done, so that no command waits on one that
+// nobody reads.
+func (k *keeper) copyOutput(out io.Writer) error {
+	defer k.output.Close()
+	if out == nil {
+		out = io.Discard
+	}
+	stalls := func(stalled bool) { k.send(order{Stalled: stalled}) }
+	_, err := io.Copy(&stallWriter{out: out, report: stalls}, k.output)
+	return err
 }
 
 func socketPair() ([2]*os.File, error) {
@@ -98,4 +171,19 @@ func Tame(cmd *exec.Cmd, hold *os.File, sheltered bool) {
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: sheltered}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+}
+
+// Detach starts this program again under another name, and leaves it to itself.
+func Detach(name string, args ...string) error {
+	self, err := executable()
+	if err != nil {
+		return err
+	}
+	cmd := &exec.Cmd{Path: self, Args: append([]string{name}, args...), Dir: "/"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go cmd.Wait() //nolint:errcheck // This only keeps a server from collecting zombies.
+	return nil
 }

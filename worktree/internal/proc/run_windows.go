@@ -28,9 +28,21 @@ func shell() string {
 	return "sh"
 }
 
+// A Runner runs commands, one at a time.
+type Runner struct {
+	// Hold is not needed here, as no command outlives its job object.
+	Hold *os.File
+}
+
+// Warm has nothing to get ready on Windows.
+func (*Runner) Warm() {}
+
+// Close has nothing to let go of on Windows.
+func (*Runner) Close() {}
+
 // Run runs the command in a job object, which ends every process in it when the
 // command ends or when we do.
-func Run(ctx context.Context, c Command) (Exit, error) {
+func (*Runner) Run(ctx context.Context, c Command) (Exit, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return Exit{}, fmt.Errorf("make job object: %w", err)
@@ -147,3 +159,6 @@ func Tame(cmd *exec.Cmd, _ *os.File, sheltered bool) {
 		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 	}
 }
+
+// Detach is not done on Windows, where a running program keeps its file from being replaced.
+func Detach(string, ...string) error { return errors.ErrUnsupported }

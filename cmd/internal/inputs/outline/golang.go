@@ -5,13 +5,12 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-var goTestName = regexp.MustCompile(`^(Test|Benchmark|Fuzz|Example)($|[^a-z])`)
+var goTestName = expression(`^(Test|Benchmark|Fuzz|Example)($|[^a-z])`)
 
 // A goSource is a parsed Go file.
 type goSource struct {
@@ -120,7 +119,7 @@ func (src *goSource) function(node *ast.FuncDecl) *Decl {
 	d.Title = name
 	d.Signature = fieldTypes(node.Type.Params) + "->" + fieldTypes(node.Type.Results)
 	if node.Recv != nil && len(node.Recv.List) > 0 {
-		d.Owner = word.FindString(types.ExprString(node.Recv.List[0].Type))
+		d.Owner = word().FindString(types.ExprString(node.Recv.List[0].Type))
 		d.Keys = []string{d.Owner + "." + name}
 		d.Defines = []string{"." + name}
 	}
@@ -129,7 +128,7 @@ func (src *goSource) function(node *ast.FuncDecl) *Decl {
 		d.Kind = Setup
 		d.Defines = nil
 		d.Offers = assigned(mask(Go, d.Text))
-	case goTestName.MatchString(name):
+	case goTestName().MatchString(name):
 		d.Kind = Test
 	}
 	return d
@@ -210,7 +209,7 @@ func (src *goSource) imports() []*Decl {
 	return decls
 }
 
-var majorVersion = regexp.MustCompile(`[/.]v[0-9]+$`)
+var majorVersion = expression(`[/.]v[0-9]+$`)
 
 // packageName guesses which of a file's qualifiers an import path stands for.
 func packageName(path string, qualifiers []string) string {
@@ -219,8 +218,8 @@ func packageName(path string, qualifiers []string) string {
 		return last(path)
 	}
 	// As in gopkg.in/yaml.v3, go-runewidth and go.uuid.
-	base := last(majorVersion.ReplaceAllString(path, ""))
-	guesses := append(word.FindAllString(base, -1), strings.ReplaceAll(base, "-", ""))
+	base := last(majorVersion().ReplaceAllString(path, ""))
+	guesses := append(word().FindAllString(base, -1), strings.ReplaceAll(base, "-", ""))
 	for _, name := range slices.Backward(guesses) {
 		if slices.Contains(qualifiers, name) {
 			return name

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -9,11 +8,11 @@ import (
 const filler = '\x01'
 
 var (
-	rustRawString = regexp.MustCompile(`^r(#*)"`)
-	rustCharacter = regexp.MustCompile(`^'(\\[^\n][^'\n]*|[^'\\\n])'`)
+	rustRawString = expression(`^r(#*)"`)
+	rustCharacter = expression(`^'(\\[^\n][^'\n]*|[^'\\\n])'`)
 	// A slash after one of these starts a regular expression, and is no division.
-	beforePattern = regexp.MustCompile(`(^|[(,=:\[!&|?{;]|=>|\breturn)\s*$`)
-	scriptPattern = regexp.MustCompile(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
+	beforePattern = expression(`(^|[(,=:\[!&|?{;]|=>|\breturn)\s*$`)
+	scriptPattern = expression(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
 )
 
 // mask returns a text as long as source, with spaces for comments and with [filler]
@@ -83,15 +82,15 @@ func literalLength(language Language, before []byte, rest string) int {
 	case language == Rust && first == 'r':
 		return rawStringLength(rest)
 	case language == Rust && first == '\'':
-		return len(rustCharacter.FindString(rest)) // Otherwise it is a lifetime.
+		return len(rustCharacter().FindString(rest)) // Otherwise it is a lifetime.
 	case first == '"' || first == '\'':
 		return quotedLength(rest, rest[:1], language == Rust)
 	case language == Go && first == '`':
 		return strings.IndexByte(rest[1:], '`') + 2
 	case language == JavaScript && first == '`':
 		return templateLength(rest)
-	case language == JavaScript && first == '/' && beforePattern.Match(before[max(0, len(before)-200):]):
-		return len(scriptPattern.FindString(rest))
+	case language == JavaScript && first == '/' && beforePattern().Match(before[max(0, len(before)-200):]):
+		return len(scriptPattern().FindString(rest))
 	}
 	return 0
 }
@@ -115,7 +114,7 @@ func rawStringLength(rest string) int {
 	if !strings.HasPrefix(rest, `r"`) && !strings.HasPrefix(rest, "r#") {
 		return 0
 	}
-	opening := rustRawString.FindStringSubmatch(rest)
+	opening := rustRawString().FindStringSubmatch(rest)
 	if opening == nil {
 		return 0
 	}

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,17 +8,17 @@ import (
 const namePattern = `[\p{L}_$][\p{L}\p{N}_$]*`
 
 var (
-	word        = regexp.MustCompile(namePattern)
-	placeholder = regexp.MustCompile(`\{[^{}\n]*\}`)
-	literal     = regexp.MustCompile("\x01+")
-	assignment  = regexp.MustCompile(`(` + namePattern + `)\s*(:[^:=\n]*)?=[^=>]`)
+	word        = expression(namePattern)
+	placeholder = expression(`\{[^{}\n]*\}`)
+	literal     = expression("\x01+")
+	assignment  = expression(`(` + namePattern + `)\s*(:[^:=\n]*)?=[^=>]`)
 )
 
 // uses lists the names in some code, and in the placeholders of its strings.
 func uses(text, code string) []string {
 	names := append(namesIn(code), Anything)
-	for _, at := range literal.FindAllStringIndex(code, -1) {
-		for _, inner := range placeholder.FindAllString(text[at[0]:at[1]], -1) {
+	for _, at := range literal().FindAllStringIndex(code, -1) {
+		for _, inner := range placeholder().FindAllString(text[at[0]:at[1]], -1) {
 			names = append(names, namesIn(inner)...)
 		}
 	}
@@ -29,7 +28,7 @@ func uses(text, code string) []string {
 
 func namesIn(code string) []string {
 	var names []string
-	for _, at := range word.FindAllStringIndex(code, -1) {
+	for _, at := range word().FindAllStringIndex(code, -1) {
 		before := strings.TrimRight(code[:at[0]], " \t\n")
 		after := code[at[1]:]
 		selected := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "..") || strings.HasSuffix(before, "::")
@@ -47,7 +46,7 @@ func namesIn(code string) []string {
 // assigned lists the variables and members that some code sets.
 func assigned(code string) []string {
 	var names []string
-	for _, match := range assignment.FindAllStringSubmatchIndex(code, -1) {
+	for _, match := range assignment().FindAllStringSubmatchIndex(code, -1) {
 		name := code[match[2]:match[3]]
 		if strings.HasSuffix(code[:match[2]], ".") {
 			name = "." + name
@@ -59,13 +58,13 @@ func assigned(code string) []string {
 
 // Words lists the words of a piece of source that are in no string and no comment.
 func Words(language Language, text string) []string {
-	return word.FindAllString(mask(language, text), -1)
+	return word().FindAllString(mask(language, text), -1)
 }
 
 // Strings lists what a piece of source has between quotes.
 func Strings(language Language, text string) []string {
 	var found []string
-	for _, at := range literal.FindAllStringIndex(mask(language, text), -1) {
+	for _, at := range literal().FindAllStringIndex(mask(language, text), -1) {
 		found = append(found, text[at[0]:at[1]])
 	}
 	return found

@@ -7,29 +7,29 @@ import (
 )
 
 var (
-	pythonDefinition = regexp.MustCompile(`(?m)^[ \t]*(?:async\s+)?(def|class)\s+(` + namePattern + `)`)
-	pythonFrom       = regexp.MustCompile(`(?s)^from\s+(\S+)\s+import\b(.*)`)
-	pythonTargets    = regexp.MustCompile(`^\(?(` + namePattern + `(?:\s*,\s*` + namePattern + `)*)` +
+	pythonDefinition = expression(`(?m)^[ \t]*(?:async\s+)?(def|class)\s+(` + namePattern + `)`)
+	pythonFrom       = expression(`(?s)^from\s+(\S+)\s+import\b(.*)`)
+	pythonTargets    = expression(`^\(?(` + namePattern + `(?:\s*,\s*` + namePattern + `)*)` +
 		`\)?\s*(:[^=\n]+)?=[^=]`)
-	pythonHook = regexp.MustCompile(`^(?i:(async)?(set_?up|tear_?down)(_?(class|module|method|function|testdata))?|` +
+	pythonHook = expression(`^(?i:(async)?(set_?up|tear_?down)(_?(class|module|method|function|testdata))?|` +
 		`pytest_\w+|load_tests|__\w+__)$`)
-	pythonAutouse    = regexp.MustCompile(`autouse\s*=\s*True`)
-	pythonFixtureAs  = regexp.MustCompile(`fixture\([^)]*\bname\s*=\s*["'](\w+)`)
-	pythonFixtureUse = regexp.MustCompile(`(usefixtures|getfixturevalue|lazy_fixture)\([^)]*\)`)
-	pythonDocstring  = regexp.MustCompile(`^[rRuU]?"\x01*"\s*$`)
-	pythonImportWord = regexp.MustCompile(`(?m)^\s*(from|import)\s`)
-	pythonLocalFrom  = regexp.MustCompile(`(?m)^\s*(?:from|import)\s+([\w.]+)`)
+	pythonAutouse    = expression(`autouse\s*=\s*True`)
+	pythonFixtureAs  = expression(`fixture\([^)]*\bname\s*=\s*["'](\w+)`)
+	pythonFixtureUse = expression(`(usefixtures|getfixturevalue|lazy_fixture)\([^)]*\)`)
+	pythonDocstring  = expression(`^[rRuU]?"\x01*"\s*$`)
+	pythonImportWord = expression(`(?m)^\s*(from|import)\s`)
+	pythonLocalFrom  = expression(`(?m)^\s*(?:from|import)\s+([\w.]+)`)
 )
 
 func pythonDecls(s statement, group *Decl) []*Decl {
 	code := s.code()
-	definition := pythonDefinition.FindStringSubmatchIndex(code)
+	definition := pythonDefinition().FindStringSubmatchIndex(code)
 	switch {
-	case pythonImportWord.MatchString(firstLine(code)):
+	case pythonImportWord().MatchString(firstLine(code)):
 		return pythonImports(s)
 	case definition != nil && (definition[0] == 0 || code[0] == '@'):
 		return []*Decl{pythonDefined(s, code[definition[2]:definition[3]], code[definition[4]:definition[5]], definition[5])}
-	case pythonDocstring.MatchString(code):
+	case pythonDocstring().MatchString(code):
 		d := s.decl(Helper, "docstring")
 		d.First = len(group.Children) == 0
 		return []*Decl{d}
@@ -48,19 +48,19 @@ func pythonDefined(s statement, keyword, name string, afterName int) *Decl {
 	d := s.decl(Helper, name)
 	d.Title = name
 	d.Defines = withMembers(name)
-	d.Modules = submatches(pythonLocalFrom, code)
-	for _, call := range pythonFixtureUse.FindAllString(s.text(), -1) {
-		d.Uses = append(d.Uses, word.FindAllString(call, -1)...)
+	d.Modules = submatches(pythonLocalFrom(), code)
+	for _, call := range pythonFixtureUse().FindAllString(s.text(), -1) {
+		d.Uses = append(d.Uses, word().FindAllString(call, -1)...)
 	}
 	if keyword == "class" {
 		return pythonClass(s, d, afterName)
 	}
 	decorators := s.text()[:afterName]
-	d.Defines = append(d.Defines, submatches(pythonFixtureAs, decorators)...)
+	d.Defines = append(d.Defines, submatches(pythonFixtureAs(), decorators)...)
 	d.Signature = parameters(code[afterName:])
 	d.Offers = slices.DeleteFunc(assigned(code), func(name string) bool { return name[0] != '.' })
 	switch {
-	case pythonHook.MatchString(name) || pythonAutouse.MatchString(decorators):
+	case pythonHook().MatchString(name) || pythonAutouse().MatchString(decorators):
 		d.Kind = Setup
 	case strings.HasPrefix(name, "test") && !strings.Contains(decorators, "fixture"):
 		d.Kind = Test
@@ -72,7 +72,7 @@ func pythonDefined(s statement, keyword, name string, afterName int) *Decl {
 func pythonClass(s statement, d *Decl, afterName int) *Decl {
 	code := s.code()
 	var methods []string
-	for _, match := range pythonDefinition.FindAllStringSubmatch(code[afterName:], -1) {
+	for _, match := range pythonDefinition().FindAllStringSubmatch(code[afterName:], -1) {
 		methods = append(methods, match[2])
 	}
 	hasTests := slices.ContainsFunc(methods, func(name string) bool { return strings.HasPrefix(name, "test") })
@@ -95,8 +95,8 @@ func pythonClass(s statement, d *Decl, afterName int) *Decl {
 
 func pythonStatement(s statement) *Decl {
 	code := s.code()
-	if targets := pythonTargets.FindStringSubmatch(code); targets != nil {
-		names := word.FindAllString(targets[1], -1)
+	if targets := pythonTargets().FindStringSubmatch(code); targets != nil {
+		names := word().FindAllString(targets[1], -1)
 		d := s.decl(Helper, names[0])
 		d.Defines = withMembers(names...)
 		// Test runners look for some variables themselves.
@@ -105,14 +105,14 @@ func pythonStatement(s statement) *Decl {
 		}
 		return d
 	}
-	if pythonImportWord.MatchString(code) && !strings.Contains(firstLine(code), "__name__") {
+	if pythonImportWord().MatchString(code) && !strings.Contains(firstLine(code), "__name__") {
 		// Imports under a condition, or with a fallback.
 		d := s.decl(Import, squeeze(code))
-		d.Modules = submatches(pythonLocalFrom, code)
+		d.Modules = submatches(pythonLocalFrom(), code)
 		d.Defines = assigned(code)
 		for line := range strings.Lines(code) {
 			if _, names, found := strings.Cut(line, "import "); found {
-				d.Defines = append(d.Defines, word.FindAllString(names, -1)...)
+				d.Defines = append(d.Defines, word().FindAllString(names, -1)...)
 			}
 		}
 		return d
@@ -128,7 +128,7 @@ func pythonImports(s statement) []*Decl {
 	module := ""
 	opening := "import "
 	list := strings.TrimPrefix(s.code(), "import")
-	if from := pythonFrom.FindStringSubmatch(s.code()); from != nil {
+	if from := pythonFrom().FindStringSubmatch(s.code()); from != nil {
 		module = from[1]
 		opening = "from " + module + " import "
 		list = from[2]

@@ -1,37 +1,36 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	rustVisibility = regexp.MustCompile(`^pub(\s*\([^)]*\))?\s+`)
-	rustItem       = regexp.MustCompile(`^(?:(?:const|async|unsafe|extern(?:\s*"\x01*")?)\s+)*` +
+	rustVisibility = expression(`^pub(\s*\([^)]*\))?\s+`)
+	rustItem       = expression(`^(?:(?:const|async|unsafe|extern(?:\s*"\x01*")?)\s+)*` +
 		`(fn|struct|enum|union|trait|type|const|static(?:\s+mut)?|mod|crate|macro_rules\s*!)\s*\b(` + namePattern + `)`)
-	rustImpl = regexp.MustCompile(`^(?:unsafe\s+)?impl\b(?:\s*<[^{]*?>\s)?` +
+	rustImpl = expression(`^(?:unsafe\s+)?impl\b(?:\s*<[^{]*?>\s)?` +
 		`(?:[^{]*\sfor\s)?[\s&]*(` + namePattern + `)`)
-	rustMacroCall = regexp.MustCompile(`^[\w:]+\s*!`)
-	rustStatic    = regexp.MustCompile(`\bstatic\s+(?:ref\s+)?(` + namePattern + `)\s*:`)
-	rustMember    = regexp.MustCompile(`(?m)(?:\bfn\s+|^\s*(?:pub\s+)?)(` + namePattern + `)\s*[(:<,{]`)
-	rustOnlyTests = regexp.MustCompile(`#\[cfg\((test|all\((test,[^\]]*|[^()\]]*,test(,[^\]]*)?)\))\)\]`)
-	rustIsTest    = regexp.MustCompile(`#\[(\w+::)*(test|rstest|test_case|quickcheck|\w+_test)[\](]`)
+	rustMacroCall = expression(`^[\w:]+\s*!`)
+	rustStatic    = expression(`\bstatic\s+(?:ref\s+)?(` + namePattern + `)\s*:`)
+	rustMember    = expression(`(?m)(?:\bfn\s+|^\s*(?:pub\s+)?)(` + namePattern + `)\s*[(:<,{]`)
+	rustOnlyTests = expression(`#\[cfg\((test|all\((test,[^\]]*|[^()\]]*,test(,[^\]]*)?)\))\)\]`)
+	rustIsTest    = expression(`#\[(\w+::)*(test|rstest|test_case|quickcheck|\w+_test)[\](]`)
 )
 
 func rustDecls(s statement, group *Decl) []*Decl {
 	code := s.code()
 	item := afterAttributes(code)
 	attributes := squeeze(code[:item])
-	forTests := rustOnlyTests.MatchString(attributes) || rustIsTest.MatchString(attributes)
+	forTests := rustOnlyTests().MatchString(attributes) || rustIsTest().MatchString(attributes)
 	isProduct := group.Product && !forTests
-	item += len(rustVisibility.FindString(code[item:]))
+	item += len(rustVisibility().FindString(code[item:]))
 
 	var decls []*Decl
 	if strings.HasPrefix(code[item:], "use ") {
 		decls = rustUses(s, item)
 	} else {
-		decls = []*Decl{rustDecl(s, code[item:], rustIsTest.MatchString(attributes), isProduct)}
+		decls = []*Decl{rustDecl(s, code[item:], rustIsTest().MatchString(attributes), isProduct)}
 	}
 	for _, d := range decls {
 		d.Product = isProduct
@@ -59,13 +58,13 @@ func afterAttributes(code string) int {
 // rustDecl reads an item. Its code is given without attributes and visibility.
 func rustDecl(s statement, code string, isTest, isProduct bool) *Decl {
 	header, _, hasBody := strings.Cut(code, "{")
-	if impl := rustImpl.FindStringSubmatch(code); impl != nil {
+	if impl := rustImpl().FindStringSubmatch(code); impl != nil {
 		d := s.decl(Helper, squeeze(header))
 		d.Defines = []string{impl[1]}
 		d.Offers = rustMembers(code)
 		return d
 	}
-	item := rustItem.FindStringSubmatch(code)
+	item := rustItem().FindStringSubmatch(code)
 	if item == nil {
 		return rustOther(s, code)
 	}
@@ -93,7 +92,7 @@ func rustDecl(s statement, code string, isTest, isProduct bool) *Decl {
 		if from, to, ok := s.lastBlock(); ok {
 			return s.open(d, from, to, rustDecls)
 		}
-		if rustIsTest.MatchString(code) {
+		if rustIsTest().MatchString(code) {
 			d.Kind = Test
 		}
 	default:
@@ -106,21 +105,21 @@ func rustDecl(s statement, code string, isTest, isProduct bool) *Decl {
 func rustOther(s statement, code string) *Decl {
 	d := s.decl(Setup, squeeze(s.text()))
 	d.First = strings.HasPrefix(code, "#!")
-	call := rustMacroCall.FindString(code)
-	if statics := submatches(rustStatic, code); len(statics) > 0 {
+	call := rustMacroCall().FindString(code)
+	if statics := submatches(rustStatic(), code); len(statics) > 0 {
 		d.Kind = Helper
 		d.Keys = statics
 		d.Defines = withMembers(statics...)
 	} else if call != "" {
 		d.Kind = Test
-		d.Keys = []string{squeeze(firstLine(code)) + word.FindString(code[len(call):])}
+		d.Keys = []string{squeeze(firstLine(code)) + word().FindString(code[len(call):])}
 	}
 	return d
 }
 
 func rustMembers(code string) []string {
 	_, body, _ := strings.Cut(code, "{")
-	return withMembers(submatches(rustMember, body)...)
+	return withMembers(submatches(rustMember(), body)...)
 }
 
 // rustUses makes a declaration of each name that a use brings in.
@@ -140,7 +139,7 @@ func rustUses(s statement, item int) []*Decl {
 		}
 		// A trait is used without being named. An import from the standard library is
 		// never missing, and one that nothing names must be a trait.
-		mentions := slices.DeleteFunc(word.FindAllString(s.file.code, -1), func(other string) bool { return other != name })
+		mentions := slices.DeleteFunc(word().FindAllString(s.file.code, -1), func(other string) bool { return other != name })
 		if segments[0] == "std" || segments[0] == "core" || len(mentions) == 1 {
 			d.Defines = append(d.Defines, Anything)
 		}

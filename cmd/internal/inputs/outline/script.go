@@ -1,29 +1,28 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	scriptHook = regexp.MustCompile(`^(?:test\.)?((?:before|after)(?:Each|All)?|` +
+	scriptHook = expression(`^(?:test\.)?((?:before|after)(?:Each|All)?|` +
 		`setup|teardown|suiteSetup|suiteTeardown)\s*\(`)
-	scriptGroup    = regexp.MustCompile(`^(?:await\s+)?(?:test\.)?[fx]?(?:describe|context|suite)\s*[.(]`)
-	scriptTest     = regexp.MustCompile(`^(?:await\s+)?(?:[fx]?it|x?test|specify|(?:t|tap|Deno|QUnit)\.test)\s*[.(]`)
-	scriptHasTests = regexp.MustCompile(`(?m)(^|[^.\w$])(it|test|describe)(\.\w+)*\s*\(`)
-	scriptNamed    = regexp.MustCompile(`^(?:export\s+)?(?:default\s+)?(?:declare\s+)?(?:abstract\s+|async\s+)?` +
+	scriptGroup    = expression(`^(?:await\s+)?(?:test\.)?[fx]?(?:describe|context|suite)\s*[.(]`)
+	scriptTest     = expression(`^(?:await\s+)?(?:[fx]?it|x?test|specify|(?:t|tap|Deno|QUnit)\.test)\s*[.(]`)
+	scriptHasTests = expression(`(?m)(^|[^.\w$])(it|test|describe)(\.\w+)*\s*\(`)
+	scriptNamed    = expression(`^(?:export\s+)?(?:default\s+)?(?:declare\s+)?(?:abstract\s+|async\s+)?` +
 		`(function[\s*]+|class\s+|interface\s+|type\s+|(?:const\s+)?enum\s+)(` + namePattern + `)`)
-	scriptVariables = regexp.MustCompile(`^((?:export\s+)?(?:var|let|const))\s`)
-	scriptExport    = regexp.MustCompile(`^(?:module\.)?exports\.(` + namePattern + `)\s*=`)
-	scriptExports   = regexp.MustCompile(`^(module\.exports\s*=|export\s+default\b|export\s*\{)`)
-	scriptImport    = regexp.MustCompile(`(?s)^(import\s+(?:type\s+)?)([^"=]*?)\bfrom\s*"`)
-	scriptRequired  = regexp.MustCompile(`(?s)^\{([^{}]*)\}(\s*=\s*require\(.*)`)
-	scriptModule    = regexp.MustCompile("(?:\\bfrom|\\bimport|\\b(?:require|import|mock|requireActual)\\s*\\()" +
+	scriptVariables = expression(`^((?:export\s+)?(?:var|let|const))\s`)
+	scriptExport    = expression(`^(?:module\.)?exports\.(` + namePattern + `)\s*=`)
+	scriptExports   = expression(`^(module\.exports\s*=|export\s+default\b|export\s*\{)`)
+	scriptImport    = expression(`(?s)^(import\s+(?:type\s+)?)([^"=]*?)\bfrom\s*"`)
+	scriptRequired  = expression(`(?s)^\{([^{}]*)\}(\s*=\s*require\(.*)`)
+	scriptModule    = expression("(?:\\bfrom|\\bimport|\\b(?:require|import|mock|requireActual)\\s*\\()" +
 		"\\s*['\"`]([^'\"`\n]+)")
-	scriptFunction = regexp.MustCompile(`^[^=]*=\s*(async\b\s*)?(function\b|\([^()]*\)\s*(:[^=]*)?=>)`)
-	scriptMember   = regexp.MustCompile(`(?m)(?:^|[{,])\s*(?:static\s+|async\s+|get\s+)*(` + namePattern + `)\s*[(:]`)
-	titleBlank     = regexp.MustCompile(`%[a-zA-Z#]|\$\{[^}]*\}|\$[\w.]+|\\.`)
+	scriptFunction = expression(`^[^=]*=\s*(async\b\s*)?(function\b|\([^()]*\)\s*(:[^=]*)?=>)`)
+	scriptMember   = expression(`(?m)(?:^|[{,])\s*(?:static\s+|async\s+|get\s+)*(` + namePattern + `)\s*[(:]`)
+	titleBlank     = expression(`%[a-zA-Z#]|\$\{[^}]*\}|\$[\w.]+|\\.`)
 )
 
 func scriptDecls(s statement, _ *Decl) []*Decl {
@@ -32,7 +31,7 @@ func scriptDecls(s statement, _ *Decl) []*Decl {
 		if d.Kind == Group {
 			continue
 		}
-		d.Modules = submatches(scriptModule, d.Text)
+		d.Modules = submatches(scriptModule(), d.Text)
 		if strings.Contains(s.code(), "/>") || strings.Contains(s.code(), "</") {
 			d.Uses = append(d.Uses, "React") // JSX is compiled to calls of it.
 		}
@@ -43,16 +42,16 @@ func scriptDecls(s statement, _ *Decl) []*Decl {
 func scriptStatement(s statement) []*Decl {
 	code := s.code()
 	switch {
-	case scriptHook.MatchString(code):
-		d := s.decl(Setup, scriptHook.FindStringSubmatch(code)[1])
+	case scriptHook().MatchString(code):
+		d := s.decl(Setup, scriptHook().FindStringSubmatch(code)[1])
 		d.Offers = assigned(code)
 		return []*Decl{d}
-	case scriptGroup.MatchString(code) || scriptTest.MatchString(code):
+	case scriptGroup().MatchString(code) || scriptTest().MatchString(code):
 		return []*Decl{scriptCall(s)}
-	case scriptImport.MatchString(code):
+	case scriptImport().MatchString(code):
 		return scriptImports(s)
-	case scriptNamed.MatchString(code):
-		named := scriptNamed.FindStringSubmatch(code)
+	case scriptNamed().MatchString(code):
+		named := scriptNamed().FindStringSubmatch(code)
 		d := s.decl(Helper, named[2])
 		d.Defines = withMembers(named[2])
 		if strings.Contains(named[0], "default") {
@@ -60,19 +59,19 @@ func scriptStatement(s statement) []*Decl {
 		}
 		describeValue(d, code, strings.HasPrefix(named[1], "function"))
 		return []*Decl{d}
-	case scriptVariables.MatchString(code):
+	case scriptVariables().MatchString(code):
 		return scriptDeclarators(s)
-	case scriptExport.MatchString(code):
-		name := scriptExport.FindStringSubmatch(code)[1]
+	case scriptExport().MatchString(code):
+		name := scriptExport().FindStringSubmatch(code)[1]
 		d := s.decl(Helper, "exports."+name)
 		d.Defines = withMembers(name)
-		describeValue(d, code, scriptFunction.MatchString(code))
+		describeValue(d, code, scriptFunction().MatchString(code))
 		return []*Decl{d}
-	case scriptExports.MatchString(code):
-		d := s.decl(Setup, squeeze(scriptExports.FindString(code)))
-		d.Offers = withMembers(word.FindAllString(code, -1)...)
+	case scriptExports().MatchString(code):
+		d := s.decl(Setup, squeeze(scriptExports().FindString(code)))
+		d.Offers = withMembers(word().FindAllString(code, -1)...)
 		return []*Decl{d}
-	case scriptHasTests.MatchString(code):
+	case scriptHasTests().MatchString(code):
 		// A loop or a condition around tests.
 		return []*Decl{s.decl(Test, squeeze(firstLine(s.text())))}
 	}
@@ -87,7 +86,7 @@ func describeValue(d *Decl, code string, isFunction bool) {
 	if isFunction {
 		d.Signature = parameters(code)
 	}
-	for _, name := range submatches(scriptMember, code) {
+	for _, name := range submatches(scriptMember(), code) {
 		d.Offers = append(d.Offers, "."+name)
 	}
 }
@@ -100,9 +99,9 @@ func scriptCall(s statement) *Decl {
 		d.Keys = []string{squeeze(firstLine(s.text()))}
 	}
 	// Of a title with blanks to fill in, the longest piece will be in the runner's output.
-	pieces := titleBlank.Split(title, -1)
+	pieces := titleBlank().Split(title, -1)
 	d.Title = strings.TrimSpace(slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) }))
-	if from, to, ok := s.lastBlock(); ok && scriptGroup.MatchString(s.code()) {
+	if from, to, ok := s.lastBlock(); ok && scriptGroup().MatchString(s.code()) {
 		return s.open(d, from, to, scriptDecls)
 	}
 	return d
@@ -127,13 +126,13 @@ func scriptTitle(s statement) string {
 
 // scriptImports makes a declaration of each name that an import binds.
 func scriptImports(s statement) []*Decl {
-	at := scriptImport.FindStringSubmatchIndex(s.code())
+	at := scriptImport().FindStringSubmatchIndex(s.code())
 	opening := s.code()[at[2]:at[3]]
 	clause := s.code()[at[4]:at[5]]
 	from := strings.TrimSpace(s.text()[at[5]:])
 	var decls []*Decl
 	add := func(item, written string) {
-		words := word.FindAllString(item, -1)
+		words := word().FindAllString(item, -1)
 		if len(words) > 0 {
 			d := s.part(Import, words[len(words)-1], opening+written+" "+from)
 			d.Uses = []string{"." + words[0]}
@@ -156,7 +155,7 @@ func scriptImports(s statement) []*Decl {
 // scriptDeclarators makes a declaration of each variable in a statement, and of each
 // name that is picked out of a required module.
 func scriptDeclarators(s statement) []*Decl {
-	keyword := scriptVariables.FindStringSubmatch(s.code())[1]
+	keyword := scriptVariables().FindStringSubmatch(s.code())[1]
 	pieces := splitOutside(s.text()[len(keyword):], s.code()[len(keyword):])
 	// A comma may also be in a type, as in Map<string, number>.
 	if strings.Contains(firstLine(s.code()), "<") {
@@ -166,12 +165,12 @@ func scriptDeclarators(s statement) []*Decl {
 	for _, piece := range pieces {
 		piece = strings.TrimSuffix(piece, ";")
 		code := mask(JavaScript, piece)
-		if required := scriptRequired.FindStringSubmatchIndex(code); required != nil {
+		if required := scriptRequired().FindStringSubmatchIndex(code); required != nil {
 			decls = append(decls, requiredNames(s, keyword, code[required[2]:required[3]], piece[required[4]:])...)
 			continue
 		}
 		targets, _, _ := strings.Cut(code, "=")
-		names := word.FindAllString(targets, -1)
+		names := word().FindAllString(targets, -1)
 		if len(names) == 0 {
 			continue
 		}
@@ -184,7 +183,7 @@ func scriptDeclarators(s statement) []*Decl {
 		}
 		d.Keys = slices.Clone(names)
 		d.Defines = withMembers(names...)
-		describeValue(d, code, scriptFunction.MatchString(code))
+		describeValue(d, code, scriptFunction().MatchString(code))
 		if strings.Contains(firstLine(code), "require(") {
 			d.Kind = Import
 			d.Defines = names
@@ -197,7 +196,7 @@ func scriptDeclarators(s statement) []*Decl {
 func requiredNames(s statement, keyword, list, value string) []*Decl {
 	var decls []*Decl
 	for item := range strings.SplitSeq(list, ",") {
-		if words := word.FindAllString(item, -1); len(words) > 0 {
+		if words := word().FindAllString(item, -1); len(words) > 0 {
 			d := s.part(Import, words[len(words)-1], keyword+" { "+strings.TrimSpace(item)+" }"+value+";")
 			d.Uses = append(d.Uses, "."+words[0])
 			decls = append(decls, d)

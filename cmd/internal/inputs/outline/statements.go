@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -48,8 +47,8 @@ func (src *source) fill(group *Decl, from, to int, classify classifier) {
 }
 
 var (
-	continuation = regexp.MustCompile(`^([.,?:)\]}{+*&|=>]|(else|elif|except|finally|catch|where)\b)`)
-	annotation   = regexp.MustCompile(`^(@|#\[)`)
+	continuation = expression(`^([.,?:)\]}{+*&|=>]|(else|elif|except|finally|catch|where)\b)`)
+	annotation   = expression(`^(@|#\[)`)
 )
 
 // statements cuts the lines between two offsets. A statement starts with a line that is
@@ -74,7 +73,7 @@ func (src *source) statements(from, to int) []statement {
 			blockIndent = indent
 		}
 		lastIsClosed := src.language != Python && (strings.HasSuffix(last, ";") || strings.HasSuffix(last, "})"))
-		outermost := depth == 0 && (indent <= blockIndent || lastIsClosed) && !continuation.MatchString(code)
+		outermost := depth == 0 && (indent <= blockIndent || lastIsClosed) && !continuation().MatchString(code)
 		if len(all) == 0 || outermost && !annotated {
 			start := src.commentsAbove(lastEnd, lineStart)
 			all = append(all, statement{
@@ -83,7 +82,7 @@ func (src *source) statements(from, to int) []statement {
 		}
 		depth += depthChange(code)
 		if outermost {
-			annotated = annotation.MatchString(code) && !endsItem(src.language, code, depth)
+			annotated = annotation().MatchString(code) && !endsItem(src.language, code, depth)
 		}
 		all[len(all)-1].end = offset
 		lastEnd = offset
