@@ -37,7 +37,7 @@ demo: build
 	@PATH="$(CURDIR)/.build/bin:$$PATH" sh .scripts/demo .build/demo
 
 test:
-	go test $(TESTFLAGS) ./...
+	go test -timeout 40m $(TESTFLAGS) ./...
 
 soak:
 	CULPRIT_SOAK=1 go test -count=1 -timeout 2h -run Fault ./cmd/git-culprit
