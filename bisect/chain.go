@@ -5,13 +5,8 @@ import (
 	"sort"
 )
 
-const (
-	// edgeWorth is how far a cut moves for a suspect's sake. More helps a right guess
-	// no further on real regressions, and makes a wrong one cost more.
-	edgeWorth = 0.3
-	// rounding is the error that sums of weights may have.
-	rounding = 1e-9
-)
+// rounding is the error that sums of weights may have.
+const rounding = 1e-9
 
 // A chain is a path of parents. Step 0 is its base, which should be good, and its
 // last step should be bad.
@@ -77,8 +72,8 @@ func (ch *chain) divide(lo, hi, n int) []int {
 			i--
 		}
 		i = min(max(i, lo+1), hi-n)
-		if ch.steered {
-			i = ch.besideSuspect(i, lo, hi-n, goal)
+		if heavy, ok := ch.dominant(lo, hi-n, goal); ok {
+			i = heavy
 		}
 		lo = i
 		cuts = append(cuts, lo)
@@ -86,28 +81,15 @@ func (ch *chain) divide(lo, hi, n int) []int {
 	return cuts
 }
 
-// besideSuspect moves a cut to the edge of a heavy step nearby. The cut may be any
-// step after lo, up to and with last, and should have the weight goal below it.
-//
-// A proof needs the verdicts on both sides of the culprit. A cut beside a suspect gives
-// one of them, and so saves a whole probe if the suspect is the culprit. That is set
-// against what an uneven cut teaches less, which grows with the square of its error.
-func (ch *chain) besideSuspect(cut, lo, last int, goal float64) int {
-	piece := goal - ch.weights[lo]
-	if heavy := ch.heaviest(lo, last); ch.weight(heavy-1, heavy) > piece && ch.weights[heavy-1] <= goal {
-		// It comes before its parent: after a bad end, verdicts that alternate cost a run.
-		return heavy
+// dominant returns a suspect after lo, up to and with last, that outweighs the whole piece
+// of a cut with the weight goal below it. The cut is then made there. So the suspect comes
+// before its parent: after a bad end, verdicts that alternate cost a run.
+func (ch *chain) dominant(lo, last int, goal float64) (int, bool) {
+	if !ch.steered {
+		return 0, false
 	}
-	worth := func(i int) float64 {
-		off := (ch.weights[i] - goal) / piece
-		return edgeWorth*ch.weight(i-1, i+1)/piece - off*off
-	}
-	for i := lo + 1; i <= last && ch.weights[i-1] < goal+piece; i++ {
-		if worth(i) > worth(cut)+rounding {
-			cut = i
-		}
-	}
-	return cut
+	heavy := ch.heaviest(lo, last)
+	return heavy, ch.weight(heavy-1, heavy) > goal-ch.weights[lo] && ch.weights[heavy-1] <= goal
 }
 
 // heaviest returns the step after lo, up to and with hi, that weighs most. Of equals it

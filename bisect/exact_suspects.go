@@ -48,7 +48,7 @@ func (r *round) walkMainline(w window) finding {
 // suspects it takes more, as a search that is aimed at them sees more failures.
 func (r *round) badsBeforeDoubt() int {
 	if r.prior.steered {
-		return doubtAfter + 2
+		return doubtAfter + 3
 	}
 	return doubtAfter
 }

@@ -58,7 +58,7 @@ func (w window) pick(n int, thorough bool) []int {
 		best.probes++
 	}
 	for _, g := range gaps {
-		picks = append(picks, w.divide(g.lo, g.hi, g.probes)...)
+		picks = append(picks, w.cuts(g.lo, g.hi, g.probes)...)
 	}
 	return picks
 }
