@@ -49,52 +49,71 @@ func fromFailure(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) 
 	if err := repo.Changelog(ctx, scope.Range, limit, c.add); err != nil {
 		return state.Guess{}, err
 	}
-	return c.guess(scope, clues.Read, len(c.commits) == limit), nil
-}
-
-// guess turns the scores into weights. partial says that the range has older commits
-// than those in the corpus.
-func (c *corpus) guess(scope Scope, read []string, partial bool) state.Guess {
-	var texts []*textScore
-	for _, q := range c.queries {
-		if t := c.scoreText(q); t.tells() {
-			texts = append(texts, t)
+	r := c.rank(scope, clues.Read)
+	if len(r.from) == 0 {
+		return state.Guess{}, nil
+	}
+	if r.texts[0].tells() {
+		look := c.open(ctx, repo, c.worthOpening(r.shares, clues.Seconds))
+		for k, t := range r.texts {
+			t.inLines = look.reshare(r.shares[k], t)
 		}
 	}
-	readFile := c.changedOf(read)
-	guess := state.Guess{From: cluesOf(texts, readFile != nil)}
-	if len(guess.From) == 0 {
-		return guess
-	}
-	if len(texts) == 0 {
-		texts = append(texts, c.scoreText(query{}))
-	}
-
-	// Each failing test may have a culprit of its own, so each hands out an equal part.
-	base := c.baseOdds(scope, readFile)
-	shares := make([][]float64, len(texts))
-	for k, t := range texts {
-		shares[k] = sharesOf(t, base)
-	}
 	covered := scope.Count
-	if partial {
-		covered = len(c.commits)
+	if len(c.commits) == limit {
+		covered = limit
 	}
+	return c.guess(r, covered), nil
+}
+
+// A ranking is how likely each commit of a corpus is.
+type ranking struct {
+	// from is empty if no clue tells commits apart, and then so is the rest.
+	from []state.Clue
+	// Each failing test may have a culprit of its own, so each has its text and its shares.
+	texts  []*textScore
+	shares [][]float64
+	// readFile is from [corpus.changedOf].
+	readFile []string
+}
+
+func (c *corpus) rank(scope Scope, read []string) ranking {
+	r := ranking{readFile: c.changedOf(read)}
+	for _, q := range c.queries {
+		if t := c.scoreText(q); t.tells() {
+			r.texts = append(r.texts, t)
+		}
+	}
+	r.from = cluesOf(r.texts, r.readFile != nil)
+	if len(r.texts) == 0 && r.readFile != nil {
+		r.texts = append(r.texts, c.scoreText(query{}))
+	}
+	base := c.baseOdds(scope, r.readFile)
+	for _, t := range r.texts {
+		r.shares = append(r.shares, sharesOf(t, base))
+	}
+	return r
+}
+
+// guess turns shares into weights. covered counts the part of the range that the corpus
+// stands for.
+func (c *corpus) guess(r ranking, covered int) state.Guess {
+	guess := state.Guess{From: r.from}
 	for i, commit := range c.commits {
 		s := state.Suspect{Commit: commit.hash, Weight: 1}
 		strongest := 0
-		for k := range texts {
-			s.Weight += boost * float64(covered) * shares[k][i] / float64(len(texts))
-			if shares[k][i] > shares[strongest][i] {
+		for k := range r.texts {
+			s.Weight += boost * float64(covered) * r.shares[k][i] / float64(len(r.texts))
+			if r.shares[k][i] > r.shares[strongest][i] {
 				strongest = k
 			}
 		}
 		if s.Weight < leastWeight {
 			continue
 		}
-		s.Reasons = texts[strongest].reasons(i)
-		if readFile != nil {
-			s.Reasons = append(s.Reasons, "changes "+readFile[i]+", which the check read")
+		s.Reasons = r.texts[strongest].reasons(i)
+		if r.readFile != nil {
+			s.Reasons = append(s.Reasons, "changes "+r.readFile[i]+", which the check read")
 		}
 		guess.Suspects = append(guess.Suspects, s)
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// A change is one commit of a test's history. A file that starts with a dash is deleted.
+// A change is one commit of a test's history. A file that starts with a dash is deleted,
+// and what follows an equals sign is written into it.
 type change struct{ message, file string }
 
 type project struct {
@@ -51,7 +52,8 @@ func newProject(t *testing.T, special map[int]change) project {
 		if file, deleted := strings.CutPrefix(c.file, "-"); deleted {
 			fmt.Fprintf(&stream, "D %s\n", file)
 		} else if file != "" {
-			fmt.Fprintf(&stream, "M 644 inline %s\ndata <<END\n%d\nEND\n", file, n)
+			file, content, _ := strings.Cut(file, "=")
+			fmt.Fprintf(&stream, "M 644 inline %s\ndata <<END\n%s%d\nEND\n", file, content, n)
 		}
 	}
 	p := project{dir: t.TempDir()}
@@ -142,6 +144,25 @@ func TestEachFailingTestHasItsSuspect(t *testing.T) {
 	got := p.guess(t, Clues{Failures: []Failure{{Test: "TestParseDateInLeapYears"}, {Test: "TestRounding"}}}).Suspects
 	if first := p.numbers(got[:2]); !slices.Equal(first, []int{11, 30}) || got[1].Weight < got[0].Weight/2 {
 		t.Errorf("suspects are %v, weighing %v and %v, want 11 and 30 alike", first, got[0].Weight, got[1].Weight)
+	}
+}
+
+func TestChangedLinesDecideBetweenLikeCommits(t *testing.T) {
+	for _, want := range []int{10, 20, 30} {
+		changes := map[int]change{
+			10: {"Rework dates", "a/dates.py=other things entirely "},
+			20: {"Rework dates", "b/dates.py=other things entirely "},
+			30: {"Rework dates", "c/dates.py=other things entirely "},
+		}
+		changes[want] = change{"Rework dates", "d/dates.py=if leap year "}
+		p := newProject(t, changes)
+		got := p.guess(t, failing("TestDatesInLeapYears")).Suspects
+		if got[0].Commit != p.hashes[want] || got[0].Weight < 2*got[1].Weight {
+			t.Errorf("suspects are %v, weighing %v and %v, want %d far ahead", p.numbers(got), got[0].Weight, got[1].Weight, want)
+		}
+		if !slices.Contains(got[0].Reasons, "changes lines with the failure's words") {
+			t.Errorf("reasons are %q", got[0].Reasons)
+		}
 	}
 }
 

@@ -42,6 +42,7 @@ const (
 // A textScore sets the failure's words and file names against each commit.
 type textScore struct {
 	corpus                    *corpus
+	query                     query
 	subjects, messages, paths bm25
 	// matches is each commit's BM25 score in all fields, as a share of the best one's,
 	// and byFile sums that up over the commits of each file. Both are nil if no commit
@@ -49,14 +50,17 @@ type textScore struct {
 	matches, byFile []float64
 	// named holds the files that the failure mentions, unless most commits change them.
 	named map[int]bool
+	// inLines lists the commits that a second look found to change lines with the failure's words.
+	inLines []int
 }
 
 func (c *corpus) scoreText(q query) *textScore {
 	t := &textScore{
 		corpus:   c,
-		subjects: c.newBM25(q, func(c *commit) field { return c.subject }),
-		messages: c.newBM25(q, func(c *commit) field { return c.message }),
-		paths:    c.newBM25(q, func(c *commit) field { return c.paths }),
+		query:    q,
+		subjects: c.bm25(q, func(c commit) field { return c.subject }),
+		messages: c.bm25(q, func(c commit) field { return c.message }),
+		paths:    c.bm25(q, func(c commit) field { return c.paths }),
 		named:    map[int]bool{},
 	}
 	for id, f := range c.files {
@@ -162,6 +166,9 @@ func (t *textScore) reasons(i int) []string {
 	var reasons []string
 	if named := t.namedFile(i); named != nil {
 		reasons = append(reasons, "changes "+named.path+", which the failure names")
+	}
+	if slices.Contains(t.inLines, i) {
+		reasons = append(reasons, "changes lines with the failure's words")
 	}
 	if t.matches == nil {
 		return reasons
