@@ -42,6 +42,8 @@ type Session struct {
 	Thorough bool `json:"thorough,omitempty"`
 	// Outside says that the check does not work under the git folder.
 	Outside bool `json:"outside,omitempty"`
+	// Unhidden says that it needs a path on which no folder starts with a dot.
+	Unhidden bool `json:"unhidden,omitempty" since:"2"`
 	// Notes record what the search changed about itself, and why.
 	Notes []string `json:"notes,omitempty"`
 	// Places lists the folders that may hold worktrees of the session.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -32,6 +34,27 @@ func Outside() (string, error) {
 	return filepath.Join(cache, "git-culprit", "wt"), nil
 }
 
+// Unhidden returns a folder for worktrees in the user's home, for where [Outside] is in a
+// hidden one. A folder that all users can write to would not do, as tools load code from
+// the folders above a worktree.
+func Unhidden() (string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("find the home folder: %w", err)
+	}
+	return filepath.Join(home, "git-culprit-probes"), nil
+}
+
+// IsHidden reports whether a folder on a path starts with a dot.
+func IsHidden(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
+
+// Vacate deletes those of the folders that the user would see, if they are empty.
+func Vacate(dirs []string) {
+	if dir, err := Unhidden(); err == nil && slices.Contains(dirs, dir) {
+		_ = os.Remove(dir) // Another session may be using it.
+	}
+}
+
 // CanMove reports whether probes may be tried away from the git folder.
 func CanMove(s *state.Session) bool {
 	_, err := Outside()
@@ -44,6 +67,8 @@ func For(s *state.Session, elsewhere bool) (string, error) {
 	switch {
 	case s.Settings.WorktreeDir != "":
 		return s.Settings.WorktreeDir, nil
+	case s.Unhidden:
+		return Unhidden()
 	case elsewhere || s.Outside:
 		return Outside()
 	}
@@ -77,6 +102,9 @@ func Usual(repo *git.Repo) []string {
 	dirs := []string{state.NewStore(repo.CommonDir).WorktreeDir()}
 	if outside, err := Outside(); err == nil {
 		dirs = append(dirs, outside)
+	}
+	if unhidden, err := Unhidden(); err == nil {
+		dirs = append(dirs, unhidden)
 	}
 	return dirs
 }

@@ -39,14 +39,40 @@ func (p *Prober) PlanSetup(ctx context.Context) error {
 	for _, note := range plan.Notes {
 		p.note(note)
 	}
-	if plan.Outside == "" || !places.CanMove(p.session) {
-		return nil
+	p.unhide(plan.Unhidden)
+	p.moveOut(plan.Outside)
+	return nil
+}
+
+// unhide moves a session that has not begun to the home folder, if a package is named that
+// cannot work in the usual places.
+func (p *Prober) unhide(reason string) {
+	s := p.session
+	isChosen := s.Settings.WorktreeDir != "" || len(s.Settings.Launchers) > 0
+	if reason == "" || isChosen || len(s.Probes) > 0 {
+		return
+	}
+	if cache, err := places.Outside(); err == nil && !places.IsHidden(cache) {
+		p.moveOut("package.json")
+		return
+	}
+	if place, err := places.Unhidden(); err == nil && !places.IsHidden(place) && os.MkdirAll(place, 0o777) == nil {
+		s.Outside = true
+		s.Unhidden = true
+		p.note(fmt.Sprintf("Probes run in %s, as %s serves no file from a hidden folder (--worktree-dir).", place, reason))
+	}
+}
+
+// moveOut moves the session to the cache folder, if a file of the checkout is named that
+// tools must not find.
+func (p *Prober) moveOut(file string) {
+	if file == "" || !places.CanMove(p.session) {
+		return
 	}
 	if place, err := places.Outside(); err == nil && os.MkdirAll(place, 0o777) == nil {
 		p.session.Outside = true
-		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", place, plan.Outside))
+		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", place, file))
 	}
-	return nil
 }
 
 func (p *Prober) note(note string) {

@@ -27,6 +27,7 @@ func (p *Prober) usePlace(elsewhere bool) (string, error) {
 
 // RemoveWorktrees deletes those of a session that are in the given folders.
 func RemoveWorktrees(ctx context.Context, repo *git.Repo, id string, dirs []string) error {
+	defer places.Vacate(dirs)
 	return worktree.Remove(ctx, repo, dirs, func(session string) bool { return session == id })
 }
 
@@ -42,6 +43,7 @@ func (p *Prober) TidySoon(ctx context.Context) error {
 		return p.Tidy(ctx)
 	}
 	return p.tidy(ctx, func(dirs []string) error {
+		defer places.Vacate(dirs)
 		goesOn, err := worktree.RemoveSoon(ctx, p.repo, dirs, func(session string) bool { return session == p.session.ID })
 		if goesOn {
 			p.observer.Noted("The probes' files are being deleted in the background; --no-detach waits for that.")

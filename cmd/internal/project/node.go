@@ -83,6 +83,9 @@ func surveyNode(ctx context.Context, s *survey) error {
 			s.stayClearOf("package.json", "node_modules")
 		}
 	}
+	if !s.plan.Check.SamePath && slices.ContainsFunc(projects, s.hasStrictSend) {
+		s.plan.Unhidden = "the package send"
+	}
 	hasInstalled := slices.ContainsFunc(projects, func(n *nodeProject) bool { return len(n.folders) > 0 })
 	switch list := strings.Join(lent, ", "); {
 	case len(lent) == 0:
@@ -171,4 +174,21 @@ func (s *survey) workspaceOf(dir string) string {
 		}
 	}
 	return dir
+}
+
+// hasStrictSend reports that the package is installed with which Express serves files. From
+// its version 1, it answers 404 for a file that has a hidden folder anywhere on its path.
+func (s *survey) hasStrictSend(n *nodeProject) bool {
+	for _, folder := range n.folders {
+		for _, glob := range []string{"send/package.json", ".pnpm/send@*/node_modules/send/package.json"} {
+			for _, manifest := range globIn(s.root, folder, glob) {
+				var send struct{ Version string }
+				err := json.Unmarshal([]byte(readText(s.path(manifest))), &send)
+				if err == nil && !strings.HasPrefix(send.Version, "0.") {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

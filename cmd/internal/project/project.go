@@ -64,6 +64,9 @@ type Plan struct {
 	// Outside, if set, names a file of the checkout that a tool would find from a
 	// worktree below it. Probes should then run elsewhere.
 	Outside string
+	// Unhidden, if set, names a package that does not work below a folder whose name starts
+	// with a dot.
+	Unhidden string
 
 	options Options
 	parts   []part
