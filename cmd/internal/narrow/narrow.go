@@ -69,6 +69,23 @@ func To(tests []state.Test, check Command, project Project) (Command, bool) {
 	return check, true
 }
 
+// Files returns those that the result of [To] may name, from the check's folder.
+func Files(tests []state.Test) []string {
+	if len(tests) == 0 || !runners[tests[0].Runner].inFiles {
+		return nil
+	}
+	return files(tests)
+}
+
+// InAnyFile is [To] for a commit that lacks one of [Files], and may have its tests in another.
+func InAnyFile(tests []state.Test, check Command, project Project) (Command, bool) {
+	tests = slices.Clone(tests)
+	for i := range tests {
+		tests[i].Suite = ""
+	}
+	return To(tests, check, project)
+}
+
 // namesAll reports that a check picks the tests by name, and so runs little else.
 func namesAll(check Command, tests []state.Test) bool {
 	words := check.Args

@@ -2,10 +2,12 @@ package narrow
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -19,15 +21,17 @@ type runner struct {
 	// filter to put there.
 	variable string
 	option   func(tests []state.Test) string
+	// inFiles says that a test's suite is a file, which the narrow check may name.
+	inFiles bool
 }
 
 // runners is keyed by [state.Test.Runner].
 var runners = map[string]runner{
 	"go":       {find: subcommand("go", "test"), narrow: narrowGo, variable: "GOFLAGS", option: goOption},
-	"pytest":   {find: findPytest, narrow: narrowPytest, variable: "PYTEST_ADDOPTS", option: pytestOption},
+	"pytest":   {find: findPytest, narrow: narrowPytest, variable: "PYTEST_ADDOPTS", option: pytestOption, inFiles: true},
 	"unittest": {find: findUnittest, narrow: narrowUnittest},
-	"jest":     {find: named("jest"), narrow: narrowByTitles},
-	"vitest":   {find: named("vitest"), narrow: narrowByTitles},
+	"jest":     {find: named("jest"), narrow: narrowByTitles, inFiles: true},
+	"vitest":   {find: named("vitest"), narrow: narrowByTitles, inFiles: true},
 	"mocha":    {find: named("mocha", "_mocha"), narrow: narrowMocha, variable: "MOCHA_OPTIONS", option: mochaOption},
 	"node":     {find: named("--test"), narrow: narrowNode},
 	"cargo":    {find: subcommand("cargo", "test"), narrow: narrowCargo},
@@ -134,7 +138,18 @@ func narrowPytest(args []string, tests []state.Test) []string {
 			return append(args, ids...)
 		}
 	}
-	return append(args, "-k", pytestKeywords(tests))
+	return append(args, pytestFilter(tests)...)
+}
+
+// pytestFilter also keeps pytest from importing other files, which takes most of a short
+// run. Unlike a file that is named, one that python_files lists may be missing.
+func pytestFilter(tests []state.Test) []string {
+	filter := []string{"-k", pytestKeywords(tests)}
+	names := each(tests, func(t state.Test) string { return path.Base(t.Suite) })
+	if slices.ContainsFunc(names, func(name string) bool { return !plainPath.MatchString(name) }) {
+		return filter
+	}
+	return append(filter, "-o", "python_files="+strings.Join(names, " "))
 }
 
 // pytestKeywords leaves out parameters, as an expression has no way to quote them.
@@ -145,7 +160,7 @@ func pytestKeywords(tests []state.Test) string {
 	}), " or ")
 }
 
-func pytestOption(tests []state.Test) string { return "-k '" + pytestKeywords(tests) + "'" }
+func pytestOption(tests []state.Test) string { return text.Quote(pytestFilter(tests)...) }
 
 // findUnittest also takes a script, such as Django's manage.py or a file of tests.
 func findUnittest(args []string) int {
@@ -160,11 +175,11 @@ func narrowUnittest(args []string, tests []state.Test) []string {
 	return append(args, each(tests, func(t state.Test) string { return "-k=*" + t.Suite + "." + t.Name })...)
 }
 
-// quoteJS quotes text for a JavaScript pattern. It leaves no space or sign of the text,
+// quoteJS quotes a title for a JavaScript pattern. It leaves no space or sign of it,
 // so the pattern also survives the shell that npm runs scripts with.
-func quoteJS(text string) string {
+func quoteJS(title string) string {
 	var quoted strings.Builder
-	for _, r := range text {
+	for _, r := range title {
 		if r >= 0x80 || pythonName.MatchString(string(r)) {
 			quoted.WriteRune(r)
 		} else {

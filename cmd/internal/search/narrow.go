@@ -2,19 +2,13 @@ package search
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
-	"github.com/git-culprit/git-culprit/cmd/internal/narrow"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 )
 
 const (
@@ -51,53 +45,6 @@ func (x *Search) narrowly(
 		}
 	}
 	return search(base.whole())
-}
-
-// narrowVariant returns nil if the check is not to be narrowed, or cannot be.
-func (x *Search) narrowVariant(ctx context.Context, end ledger.Run, tests []state.Test) (*variant, error) {
-	t := &x.session.Settings
-	// A statistical search has no proof that could overrule the narrow runs.
-	if t.NoNarrow || x.options.Flaky || end.Facts.Seconds < slowSeconds || end.Commit != x.failingEnd() {
-		return nil, nil
-	}
-	if v, isKnown := x.narrowed[end.Facts.Output]; isKnown {
-		return v, nil
-	}
-	project := narrow.Project{Getenv: os.Getenv}
-	manifest, err := x.repo.File(ctx, end.Commit, path.Join(x.session.Subdir, "package.json"))
-	if err != nil {
-		return nil, fmt.Errorf("narrow the check: %w", err)
-	}
-	if manifest != nil {
-		project.PackageJSON = manifest.Content
-	}
-	var v *variant
-	command, ok := narrow.To(tests, narrow.Command{Args: t.Command, Script: t.Exec}, project)
-	if ok && x.Scope().Count > fewCommits {
-		v = narrowedTo(command, tests)
-	}
-	x.narrowed = map[string]*variant{end.Facts.Output: v}
-	return v, nil
-}
-
-func narrowedTo(command narrow.Command, tests []state.Test) *variant {
-	digest := sha256.New()
-	for _, test := range tests {
-		fmt.Fprintln(digest, test.ID())
-	}
-	return &variant{
-		name: fmt.Sprintf("%s%.4x", narrowPrefix, digest.Sum(nil)),
-		covers: func(_ string, purpose bisect.Purpose) bool {
-			// One of several tests is set aside if it fails on the passing end, so that takes the whole.
-			return purpose == bisect.Search || purpose == bisect.Endpoint && len(tests) == 1
-		},
-		alter: func(_ context.Context, code *worktree.Probe) error {
-			code.Command = command.Args
-			code.Script = command.Script
-			code.Env = append(code.Env, command.Env...)
-			return nil
-		},
-	}
 }
 
 // tryNarrow reports false if the search has to be made with the whole check.
