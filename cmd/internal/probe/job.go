@@ -40,7 +40,9 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 		return nil, err
 	}
 	j := &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}
-	if i := slices.IndexFunc(p.session.Probes, func(r state.Probe) bool { return r.Commit == j.Commit() }); i >= 0 {
+	// The run of a variant may have a subject of its own.
+	hasSubject := func(r state.Probe) bool { return r.Commit == j.Commit() && r.Variant == "" }
+	if i := slices.IndexFunc(p.session.Probes, hasSubject); i >= 0 {
 		j.subject = p.session.Probes[i].Subject
 	}
 	return j, nil
