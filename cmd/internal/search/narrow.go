@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (x *Search) tryNarrow(base inquiry, end ledger.Run, tests []state.Test, sea
 	case slices.ContainsFunc(groups, func(g group) bool { return g.passesNarrowed(end.Commit) }):
 		x.note("Running only " + name + " does not show the failure, so the search runs the whole check.")
 		return course{}, false, nil
-	case trial.Facts.Seconds > narrowShare*end.Facts.Seconds:
+	case trial.Facts.Seconds > narrowShare*wholeSeconds(end):
 		x.note("Running only " + name + " saves little time, so the search runs the whole check.")
 		return course{}, false, nil
 	}
@@ -84,6 +85,15 @@ func (x *Search) tryNarrow(base inquiry, end ledger.Run, tests []state.Test, sea
 		x.note("The narrow check proves no culprit, so the search starts again with the whole.")
 	}
 	return c, stands, nil
+}
+
+// wholeSeconds is the most that the whole check may be taken to last. A run that had results
+// from a cache sets no limit, as other commits will not find theirs there.
+func wholeSeconds(end ledger.Run) float64 {
+	if end.Facts.Cached {
+		return math.Inf(1)
+	}
+	return end.Facts.Seconds
 }
 
 func isNarrow(r ledger.Run) bool { return strings.Contains(r.Facts.Variant, narrowPrefix) }

@@ -19,7 +19,7 @@ import (
 func (x *Search) narrowVariant(ctx context.Context, end ledger.Run, tests []state.Test) (*variant, error) {
 	t := &x.session.Settings
 	// A statistical search has no proof that could overrule the narrow runs.
-	if t.NoNarrow || x.options.Flaky || end.Facts.Seconds < slowSeconds || end.Commit != x.failingEnd() {
+	if t.NoNarrow || x.options.Flaky || wholeSeconds(end) < slowSeconds || end.Commit != x.failingEnd() {
 		return nil, nil
 	}
 	if v, isKnown := x.narrowed[end.Facts.Output]; isKnown {

@@ -49,7 +49,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 		x.running[slot+1] = name
 	}
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
-	isUncached := x.mayMeetGoCache(code, name)
+	isUncached := x.watchesGoCache() && x.mayBeCached(code, name)
 	if isUncached {
 		x.note("Repeated runs get -count=1, or go test would answer from its cache (--no-setup).")
 		code.Env = append(slices.Clip(code.Env), project.UncachedGoTests(code.Env))
@@ -62,7 +62,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 		}
 		x.slim(facts)
 		// Once a cached result has been seen, later repeats are kept from the cache.
-		if facts.Cached && isRepeat && (isUncached || !x.mayMeetGoCache(code, name)) {
+		if facts.Cached && isRepeat && (isUncached || !x.watchesGoCache()) {
 			x.note("The output shows a cached test result, so repeated runs prove nothing. " +
 				"Turn the cache off, as with go test -count=1.")
 		}
@@ -70,24 +70,28 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 	return probe.Order{Code: code, Complete: complete}, err
 }
 
-// mayMeetGoCache reports that go test could answer a probe with an earlier pass, where a
-// new run is what counts. Elsewhere the cache is welcome, as it saves time.
-func (x *Search) mayMeetGoCache(code worktree.Probe, variant string) bool {
+// watchesGoCache reports that the check runs go test, and that it is ours to keep repeated
+// runs from its cache.
+func (x *Search) watchesGoCache() bool {
 	t := &x.session.Settings
 	saysCount := strings.Contains(strings.Join(t.Command, " ")+t.Exec+os.Getenv("GOFLAGS"), "-count")
 	if t.NoSetup || saysCount || x.session.HasFirstRules() {
 		return false
 	}
-	runs := ledger.Ask(x.session, ledger.Plain)
-	isGoTest := runs.Any(func(r ledger.Run) bool {
+	return ledger.Ask(x.session, ledger.Plain).Any(func(r ledger.Run) bool {
 		e := r.Facts.Evidence
 		return r.Facts.Cached || e != nil && len(e.Failed) > 0 && e.Failed[0].Runner == "go"
 	})
+}
+
+// mayBeCached reports that go test could answer a probe with an earlier pass, where a new
+// run is what counts. Elsewhere the cache is welcome, as it saves time.
+func (x *Search) mayBeCached(code worktree.Probe, variant string) bool {
 	// Go keeps no failure, so only a commit that has passed needs this.
 	hasPassed := x.runsOf(x.last.current.inquiry).Of(code.Commit, code.Onto).With(bisect.Good).Any(func(r ledger.Run) bool {
 		return r.Facts.Variant == variant
 	})
-	return isGoTest && (hasPassed || x.options.Flaky || x.options.Metric)
+	return hasPassed || x.options.Flaky || x.options.Metric
 }
 
 // Alter changes a probe as the variant of the last plan asks, and returns the name for its
