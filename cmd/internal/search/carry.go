@@ -16,6 +16,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // A testSource is the commit that has today's test. Its name is for [state.Culprit].TestAddedBy.
@@ -27,6 +28,8 @@ type carried struct {
 	paths   []string
 	// patch gives them to the commit before the change.
 	patch []byte
+	// inAllFiles says that the uncommitted changes are to those paths alone.
+	inAllFiles bool
 }
 
 // carry returns nil if the change from one commit to another leaves the failing tests alone.
@@ -65,10 +68,14 @@ func (x *Search) noteIfAllOfWork(ctx context.Context, c *carried) error {
 		return err
 	}
 	rest, err := x.repo.Changes(ctx, patched, x.work.uncommitted.Commit)
-	if err == nil && len(rest) == 0 {
+	if err != nil {
+		return err
+	}
+	if len(rest) == 0 {
 		c.variant.sameAs = wholeWork
 	}
-	return err
+	c.inAllFiles = !slices.ContainsFunc(rest, func(change git.Change) bool { return !slices.Contains(c.paths, change.Path) })
+	return nil
 }
 
 func withTests(name string, tests *newtest.Tests) *variant {
@@ -177,7 +184,7 @@ type reach struct {
 
 // carryBack searches the commits from top down, with the inquiry's test carried to them.
 func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source testSource) (reach, error) {
-	shown, waiting := x.try(q, top, bisect.Endpoint)
+	shown, waiting := x.tryTop(q, top)
 	if waiting != nil || shown.Verdict != bisect.Bad {
 		return reach{outcome: waiting, top: shown.Verdict}, nil
 	}
@@ -214,6 +221,19 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 		o, err = x.behindTest(ctx, inquiry{question: q.question, narrow: q.narrow}, o, source)
 	}
 	return reach{outcome: &o}, err
+}
+
+// tryTop returns the run that those of older commits are compared with. If they are narrow,
+// so is this one, as the whole check prints much else.
+func (x *Search) tryTop(q inquiry, top string) (ledger.Run, *outcome) {
+	if q.narrow == nil {
+		return x.try(q, top, bisect.Endpoint)
+	}
+	runs := x.runsAt(q, bisect.Target{Commit: x.history.Commit(top)})
+	if failures := runs.With(bisect.Bad).Where(isNarrow); len(failures) > 0 {
+		return failures[0], nil
+	}
+	return x.try(q, top, bisect.Search)
 }
 
 // carryIntoBranch goes on from the oldest commit of a line on which the test fails as today.

@@ -101,9 +101,10 @@ func (x *Search) blameWork(ctx context.Context, end ledger.Run, failing []state.
 	}
 	base := inquiry{variant: tests.variant}
 	first := x.groupsOfWork(base, end, failing)[0].inquiry
-	// Narrowing pays once the tests alone are seen to fail, as older commits follow then.
+	// Narrowing pays if the tests fail without the other changes, as older commits follow then.
 	alone, _ := x.try(first, x.bounds.New, bisect.Endpoint)
-	if alone.Verdict != bisect.Bad || first.question == nil || len(failing) == 0 || !x.mayCarry(first) {
+	mayFailAlone := alone.Verdict == bisect.Bad || tests.inAllFiles
+	if !mayFailAlone || first.question == nil || len(failing) == 0 || !x.mayCarry(first) {
 		return search(base)
 	}
 	x.noteCarrying(tests)
