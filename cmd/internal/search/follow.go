@@ -68,7 +68,7 @@ func (x *Search) followAsIs(q inquiry) outcome {
 	case len(earlier) > 0:
 		renamed := q.with(func(question *state.Question) { question.Tests = slices.Concat(question.Tests, earlier) })
 		return x.followDown(renamed, located)
-	case runs.Any(isAbsent) && !runs.Any(ledger.Run.Decided):
+	case runs.Any(isAbsent) && !q.narrowest(runs).Any(ledger.Run.Decided):
 		return x.followNewTest(q)
 	}
 	return x.ask(q)
@@ -162,10 +162,15 @@ func (x *Search) followDown(wider inquiry, located outcome) outcome {
 // followNewTest is for a test that is absent just before it fails. If an older commit has
 // it, it was only switched off for a while, and those commits are skipped.
 func (x *Search) followNewTest(q inquiry) outcome {
-	if end := x.passingEnd(); end != "" && len(x.runsOf(q).Counting().Of(end, "")) == 0 {
-		return x.wanting(x.endProbe(end), q)
+	runs := q.narrowest(x.runsOf(q).Counting())
+	if end := x.passingEnd(); end != "" && len(runs.Of(end, "")) == 0 {
+		probe := x.endProbe(end)
+		if q.narrow != nil {
+			probe.Purpose = bisect.Search // Only those are always narrow.
+		}
+		return x.wanting(probe, q)
 	}
-	if x.runsOf(q).Counting().Any(func(r ledger.Run) bool { return r.Verdict == bisect.Good }) {
+	if len(runs.With(bisect.Good)) > 0 {
 		return x.ask(q)
 	}
 	o := x.ask(q.with(func(question *state.Question) { question.AbsentPasses = true }))

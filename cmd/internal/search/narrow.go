@@ -100,6 +100,12 @@ func isNarrow(r ledger.Run) bool { return strings.Contains(r.Facts.Variant, narr
 
 func isWhole(r ledger.Run) bool { return !isNarrow(r) }
 
+// narrowest keeps the runs that tell whether a commit has the test. A whole check that passes
+// often lists no test, so beside narrow runs only the user's own verdicts count.
+func (q inquiry) narrowest(runs ledger.Runs) ledger.Runs {
+	return runs.Where(func(r ledger.Run) bool { return q.narrow == nil || isNarrow(r) || r.Role == ledger.ByHand })
+}
+
 // passesNarrowed reports that a narrow run of a commit did not show the group's failure.
 func (g group) passesNarrowed(commit string) bool {
 	return g.runs.Of(commit, "").Where(isNarrow).Any(func(r ledger.Run) bool { return r.Verdict != bisect.Bad })
