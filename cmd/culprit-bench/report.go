@@ -59,7 +59,7 @@ type figure struct {
 }
 
 var (
-	meanRuns    = figure{"runs", "%.1f", (*search).meanRuns}
+	meanRuns    = figure{"runs", "%.2f", (*search).meanRuns}
 	meanSeconds = figure{"time", "%.2f s", (*search).meanSeconds}
 	ownMemory   = figure{"our own memory", "%.0f MB", func(s *search) float64 {
 		return float64(s.total.ownMemory) / megabyte
