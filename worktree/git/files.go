@@ -42,11 +42,20 @@ type File struct {
 
 // File reads a file of a commit. It returns nil if there is none at that path.
 func (r *Repo) File(ctx context.Context, commit, path string) (*File, error) {
-	entry, err := r.git.with("--literal-pathspecs").text(ctx, "ls-tree", "-z", "--full-tree", commit, "--", path)
-	f := strings.Fields(entry)
-	if err != nil || len(f) < 3 || !strings.HasPrefix(f[0], "100") {
+	entry, err := r.Entry(ctx, commit, path)
+	if err != nil || !entry.IsFile() {
 		return nil, err
 	}
-	content, err := r.git.bytes(ctx, "cat-file", "blob", f[2])
-	return &File{Content: content, Executable: f[0] == "100755"}, err
+	content, err := r.ReadBlob(ctx, entry.Hash)
+	return &File{Content: content, Executable: entry.Mode == "100755"}, err
+}
+
+// Entry returns what a commit has at a path, without reading it.
+func (r *Repo) Entry(ctx context.Context, commit, path string) (Entry, error) {
+	record, err := r.git.with("--literal-pathspecs").text(ctx, "ls-tree", "-z", "--full-tree", commit, "--", path)
+	fields := strings.Fields(record)
+	if err != nil || len(fields) < 3 {
+		return Entry{}, err
+	}
+	return Entry{Mode: fields[0], Hash: fields[2]}, nil
 }

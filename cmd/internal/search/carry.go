@@ -226,14 +226,11 @@ func (x *Search) carryBack(ctx context.Context, q inquiry, top string, source te
 // tryTop returns the run that those of older commits are compared with. If they are narrow,
 // so is this one, as the whole check prints much else.
 func (x *Search) tryTop(q inquiry, top string) (ledger.Run, *outcome) {
-	if q.narrow == nil {
-		return x.try(q, top, bisect.Endpoint)
-	}
 	runs := x.runsAt(q, bisect.Target{Commit: x.history.Commit(top)})
 	if failures := runs.With(bisect.Bad).Where(isNarrow); len(failures) > 0 {
 		return failures[0], nil
 	}
-	return x.try(q, top, bisect.Search)
+	return x.try(q, top, q.narrowestPurpose())
 }
 
 // carryIntoBranch goes on from the oldest commit of a line on which the test fails as today.

@@ -165,9 +165,7 @@ func (x *Search) followNewTest(q inquiry) outcome {
 	runs := q.narrowest(x.runsOf(q).Counting())
 	if end := x.passingEnd(); end != "" && len(runs.Of(end, "")) == 0 {
 		probe := x.endProbe(end)
-		if q.narrow != nil {
-			probe.Purpose = bisect.Search // Only those are always narrow.
-		}
+		probe.Purpose = q.narrowestPurpose()
 		return x.wanting(probe, q)
 	}
 	if len(runs.With(bisect.Good)) > 0 {

@@ -106,6 +106,15 @@ func (q inquiry) narrowest(runs ledger.Runs) ledger.Runs {
 	return runs.Where(func(r ledger.Run) bool { return q.narrow == nil || isNarrow(r) || r.Role == ledger.ByHand })
 }
 
+// narrowestPurpose is for a run of an end that is to be narrow if the inquiry is. Only the
+// search's own runs always are.
+func (q inquiry) narrowestPurpose() bisect.Purpose {
+	if q.narrow != nil {
+		return bisect.Search
+	}
+	return bisect.Endpoint
+}
+
 // passesNarrowed reports that a narrow run of a commit did not show the group's failure.
 func (g group) passesNarrowed(commit string) bool {
 	return g.runs.Of(commit, "").Where(isNarrow).Any(func(r ledger.Run) bool { return r.Verdict != bisect.Bad })

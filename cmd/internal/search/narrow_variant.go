@@ -73,6 +73,6 @@ func narrowedTo(tests []state.Test, commandFor func(ctx context.Context, commit 
 
 // hasFile reports whether git shows a file in a commit, from the check's folder.
 func (x *Search) hasFile(ctx context.Context, commit, name string) bool {
-	file, err := x.repo.File(ctx, commit, path.Join(x.session.Subdir, name))
-	return err == nil && file != nil
+	entry, err := x.repo.Entry(ctx, commit, path.Join(x.session.Subdir, name))
+	return err == nil && entry.IsFile()
 }
