@@ -1,0 +1,7 @@
+// Package golang holds all that we know of Go.
+package golang
+
+import "github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+
+// Setup is how probes get their dependencies and their build.
+var Setup = toolchain.Setup{}

@@ -1,0 +1,7 @@
+// Package python holds all that we know of Python.
+package python
+
+import "github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+
+// Setup is how probes get their dependencies and their build.
+var Setup = toolchain.Setup{}
