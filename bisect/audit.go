@@ -81,6 +81,8 @@ type audit struct {
 	slots []Slot
 	// purpose is that of control probes, and of the runs that repeat a proof.
 	purpose Purpose
+	// unproven accepts a conclusion without the runs that only confirm it.
+	unproven bool
 
 	evidence evidence
 	// ran holds the runs in the usual place in the order of time, without those by hand.
@@ -148,9 +150,10 @@ func (a *audit) objection(c *Conclusion) finding {
 			func() finding { return a.doubtSkips(c) },
 			func() finding { return a.doubtUntriedMachines(c) },
 			func() finding { return a.doubtMachines(c) },
-			a.prove,
-			a.wantPassAfter,
 		)
+	}
+	if f.kind == noObjection && c != nil && !a.unproven {
+		f = firstObjection(a.prove, a.wantPassAfter)
 	}
 	// What the audit finds may rest on an outage too. An explanation is spared that for
 	// its remedies, which it is given anew with every plan.

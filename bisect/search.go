@@ -72,6 +72,19 @@ type planner interface {
 type search struct {
 	*history
 	inner planner
+	// unproven leaves out the runs that only confirm a conclusion.
+	unproven bool
+}
+
+// Unproven returns a strategy that concludes as soon as s knows its answer, without the
+// proof. It is for a step whose answer others build on: if two searches both wanted their
+// runs in a certain order, each would undo the other's for ever.
+func Unproven(s Strategy) Strategy {
+	proving, isSearch := s.(*search)
+	if !isSearch {
+		return s
+	}
+	return &search{history: proving.history, inner: proving.inner, unproven: true}
 }
 
 func (s *search) Plan(seen []Observation, slots []Slot) Plan {
@@ -99,7 +112,9 @@ func (s *search) Plan(seen []Observation, slots []Slot) Plan {
 		claim.outOfRuns.invert()
 	}
 	if ask == None {
-		plan = newAudit(s.opt, claim, seen, slots).review(plan)
+		a := newAudit(s.opt, claim, seen, slots)
+		a.unproven = s.unproven
+		plan = a.review(plan)
 	} else {
 		plan = wanting(endProbe(Target{Commit: ask})).into(plan, slots)
 		plan.Cancel = nil

@@ -33,6 +33,20 @@ func Configure(s *state.Session, o *bisect.Options) {
 	}
 }
 
+// auditRepeats is more than all the repeats that the audit and the proofs of several
+// culprits can ask for in a row, apart from those that the user wants.
+const auditRepeats = 100
+
+// Patience is how many runs in a row a sound search may spend on what it has run before.
+func Patience(s *state.Session) int {
+	const sidesOfAllProofs = 10
+	patience := auditRepeats + sidesOfAllProofs*s.Settings.Confirm
+	if IsStatistical(s) {
+		patience += s.Settings.MaxRuns
+	}
+	return patience
+}
+
 // HidingSkips returns the skips of the check that left a session ambiguous.
 func HidingSkips(s *state.Session) Runs {
 	runs := Read(s).Counting()

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,8 @@ type scheduled struct {
 func (s scheduled) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error) {
 	return s.task.Plan(ctx, slots)
 }
+
+func (s scheduled) Patience() int { return ledger.Patience(s.prober.session) }
 
 func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (schedule.Job[runner], error) {
 	p := s.prober
@@ -63,6 +66,12 @@ type job struct {
 }
 
 func (j *job) Commit() string { return j.order.Code.Commit }
+
+func (j *job) Trial() string {
+	code := j.order.Code
+	code.Clean = false
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v", code)))
+}
 
 // Run is called beside the loop, so it must not change the session.
 func (j *job) Run(ctx context.Context, r runner) error {

@@ -16,12 +16,16 @@ type Task[R io.Closer] interface {
 	Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error)
 	// Begin makes the job for a probe of the last plan, in the slot with that index.
 	Begin(ctx context.Context, probe bisect.Probe, slot int) (Job[R], error)
+	// Patience is how many runs in a row may repeat earlier ones before the task counts as endless.
+	Patience() int
 }
 
 // A Job is one probe. It is run, and then either recorded or dropped.
 type Job[R io.Closer] interface {
 	// Commit names what it tests, for people.
 	Commit() string
+	// Trial is the same for jobs that test the same thing.
+	Trial() string
 	// Run is called beside the loop. An error is trouble, and no verdict.
 	Run(ctx context.Context, runner R) error
 	Record(Conditions) error
@@ -77,7 +81,7 @@ func (p *Pool[R]) Run(ctx context.Context, task Task[R], limit int) error {
 		plan, err := task.Plan(ctx, p.view())
 		failure = cmp.Or(failure, err)
 		if plan.Conclusion == nil {
-			failure = cmp.Or(failure, context.Cause(ctx))
+			failure = cmp.Or(failure, context.Cause(ctx), p.guard.err(task.Patience()))
 		}
 		over := failure != nil || plan.Conclusion != nil || plan.Remedy != 0 || !hasRoom(0)
 		// On a stop, a probe that has just ended still counts.
@@ -174,6 +178,7 @@ func (p *Pool[R]) finish(ctx context.Context, s *slot[R]) (bool, error) {
 	s.job = nil
 	if j.err == nil && !j.cancelled {
 		s.losses = 0
+		p.guard.count(j.work.Trial())
 		return true, j.work.Record(Conditions{Slot: s.index, Alone: !j.crowded, Elsewhere: s.elsewhere})
 	}
 	j.work.Drop()

@@ -57,6 +57,7 @@ type Pool[R io.Closer] struct {
 	slots []*slot[R]
 	// trouble is why a slot was last given up.
 	trouble error
+	guard   guard
 	// closing waits for runners to close, which a link that hangs can make slow.
 	closing sync.WaitGroup
 }
@@ -96,7 +97,7 @@ func Open[R io.Closer](ctx context.Context, options Options[R]) (*Pool[R], error
 	if options.Clock == nil {
 		options.Clock = realClock{events: make(chan Event, options.Size.Width+1)}
 	}
-	p := &Pool[R]{options: options}
+	p := &Pool[R]{options: options, guard: guard{tried: map[string]bool{}}}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	for index := range options.Size.Width {
 		s := &slot[R]{id: index + 1, index: index, open: open}

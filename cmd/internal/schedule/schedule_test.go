@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -30,6 +31,9 @@ type list struct {
 	// enough, if set, ends the task after so many results.
 	enough  int
 	hiccups atomic.Int32
+	// forgetful tasks want a probe again once all have run.
+	forgetful bool
+	recorded  int
 
 	ran     map[bisect.Commit]Conditions
 	dropped int
@@ -46,6 +50,8 @@ func (l *list) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error)
 	return bisect.Plan{Start: slices.DeleteFunc(slices.Clone(l.wanted), isTaken)}, nil
 }
 
+func (*list) Patience() int { return 5 }
+
 func (l *list) Begin(_ context.Context, p bisect.Probe, _ int) (Job[machine], error) {
 	return nap{l, p.Commit}, nil
 }
@@ -56,6 +62,7 @@ type nap struct {
 }
 
 func (n nap) Commit() string { return "" }
+func (n nap) Trial() string  { return strconv.Itoa(int(n.commit)) }
 func (n nap) Drop()          { n.list.dropped++ }
 
 func (n nap) Run(ctx context.Context, _ machine) error {
@@ -71,7 +78,11 @@ func (n nap) Run(ctx context.Context, _ machine) error {
 }
 
 func (n nap) Record(c Conditions) error {
+	n.list.recorded++
 	n.list.ran[n.commit] = c
+	if n.list.forgetful && len(n.list.ran) == len(n.list.wanted) {
+		clear(n.list.ran)
+	}
 	return nil
 }
 
@@ -162,5 +173,13 @@ func TestAPlanWithNothingToDoIsAnError(t *testing.T) {
 	task.enough = 2
 	if _, err := work(t, task, 1, 0); !errors.Is(err, ErrStuck) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestATaskThatGoesInCirclesIsEnded(t *testing.T) {
+	task := listOf(1, 2)
+	task.forgetful = true
+	if _, err := work(t, task, 1, 0); !errors.Is(err, ErrEndless) || task.recorded != 2+task.Patience() {
+		t.Errorf("after %d runs: %v", task.recorded, err)
 	}
 }

@@ -29,10 +29,15 @@ func (x *Search) follow(ctx context.Context, q inquiry) (outcome, error) {
 	if waiting != nil {
 		return *waiting, nil
 	}
-	o := x.followAsIs(q)
-	if o.is(bisect.Ambiguous) {
-		return x.repair(ctx, o)
+	unproven := q
+	unproven.strategy = bisect.Unproven(x.strategy)
+	if hidden := x.followAsIs(unproven); hidden.is(bisect.Ambiguous) {
+		hidden.inquiry.strategy = nil
+		if o, err := x.repair(ctx, hidden); err != nil || !o.is(bisect.Ambiguous) {
+			return o, err
+		}
 	}
+	o := x.followAsIs(q)
 	if o.is(bisect.Found) {
 		o.changedAt = cmp.Or(o.changedAt, changedAt)
 	}

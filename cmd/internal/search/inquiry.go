@@ -133,7 +133,7 @@ func (x *Search) isTelling(question *state.Question, runs ledger.Runs) bool {
 
 func (x *Search) strategyFor(q inquiry) bisect.Strategy {
 	switch {
-	case q.strategy != nil:
+	case q.strategy != nil && !q.locating:
 		return q.strategy
 	case !q.locating:
 		return x.strategy

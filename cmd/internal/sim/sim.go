@@ -5,7 +5,7 @@ package sim
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
@@ -117,9 +117,6 @@ func (x *search) drive() error {
 }
 
 func (x *search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
-	if x.started > maxRuns {
-		return bisect.Plan{}, errors.New("the search does not end")
-	}
 	if x.first != bisect.None && len(x.targets) == 0 {
 		end := bisect.Probe{Target: bisect.Target{Commit: x.first}, Purpose: bisect.Endpoint, Clean: true, Alone: true}
 		return bisect.Plan{Start: []bisect.Probe{end}}, nil
@@ -134,6 +131,8 @@ func (x *search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, erro
 	x.outcome.Time = x.clock.now
 	return x.outcome.Plan, nil
 }
+
+func (*search) Patience() int { return maxRuns }
 
 func (x *search) Begin(_ context.Context, probe bisect.Probe, _ int) (schedule.Job[*worktree], error) {
 	return &job{search: x, probe: probe}, nil
@@ -154,6 +153,8 @@ type job struct {
 }
 
 func (*job) Commit() string { return "" }
+
+func (j *job) Trial() string { return fmt.Sprint(j.probe.Target) }
 
 func (*job) Drop() {}
 
