@@ -37,6 +37,8 @@ func (st *Store) Lock(id string) (*Lock, error) {
 	if err := st.makeDir("locks"); err != nil {
 		return nil, fmt.Errorf("lock session: %w", err)
 	}
+	// Nothing is written without a lock, and what follows may be copies of private files.
+	_ = os.Chmod(st.dir, 0o700) // Some file systems have no modes.
 	// Busy holds the lock for an instant, which must not pass for a driver.
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()

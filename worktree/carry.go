@@ -140,7 +140,7 @@ func mirror(source string, root *os.Root, name string) error {
 		case entry.Name() == ".git":
 			return nil
 		case info.IsDir() && (missing != nil || !have.IsDir()):
-			return errors.Join(makeRoom(root, to), root.Mkdir(to, 0o777))
+			return errors.Join(makeRoom(root, to), root.Mkdir(to, 0o700), root.Chmod(to, info.Mode().Perm()|0o700))
 		case info.Mode()&fs.ModeSymlink != 0:
 			target, err := os.Readlink(from)
 			return errors.Join(err, makeRoom(root, to), root.Symlink(target, to))

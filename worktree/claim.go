@@ -19,16 +19,20 @@ import (
 )
 
 // A place is a folder of worktrees named 0, 1, 2 and so on, so that build caches
-// keyed by path serve later sessions too. Beside worktree N lies its claim, an
-// empty file named N.<session>.<slot>.claim. Every process that works in N holds
-// a lock on it, so a free lock proves that none is left. A folder without a claim
-// is not ours, and is never touched.
+// keyed by path serve later sessions too. Beside worktree N lies its claim, a
+// file named N.<session>.<slot>.claim that holds the path of the repository's common
+// git folder. Every process that works in N holds a lock on it, so a free lock proves
+// that none is left. A folder without a claim is not ours, and is never touched.
 type claim struct {
 	number, session, slot string
 }
 
 func (c claim) path(place string) string {
 	return filepath.Join(place, c.number+"."+c.session+"."+c.slot+".claim")
+}
+
+func (c claim) write(repo *git.Repo, place string) error {
+	return os.WriteFile(c.path(place), []byte(repo.CommonDir), 0o600)
 }
 
 // store is the folder for [Site].Store.
@@ -66,7 +70,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 	if _, err := os.Stat(repo.CommonDir); err != nil {
 		return nil, fmt.Errorf("find repository: %w", err)
 	}
-	if err := os.MkdirAll(place, 0o777); err != nil {
+	if err := os.MkdirAll(place, 0o700); err != nil {
 		return nil, fmt.Errorf("make folder for worktrees: %w", err)
 	}
 	place, err := filepath.EvalSymlinks(place)
@@ -106,7 +110,7 @@ func takeClaim(repo *git.Repo, place string, want claim) (claim, error) {
 	claims, names, err := readPlace(place)
 	for _, c := range claims {
 		if c.session == want.session && c.slot == want.slot && !c.ofTwin(repo, place) {
-			return c, nil
+			return c, c.write(repo, place) // The repository may have moved.
 		}
 	}
 	for n := 0; err == nil; n++ {
@@ -114,7 +118,7 @@ func takeClaim(repo *git.Repo, place string, want claim) (claim, error) {
 		if slices.Contains(names, want.number) {
 			continue
 		}
-		if err := os.WriteFile(want.path(place), nil, 0o666); err != nil {
+		if err := want.write(repo, place); err != nil {
 			return want, err
 		}
 		// Another repository may share the place, and it does not share our lock.
@@ -143,7 +147,7 @@ func seize(ctx context.Context, path string) (*os.File, error) {
 // the repository. Git does not guard those against each other.
 func exclusively(ctx context.Context, repo *git.Repo, f func() error) error {
 	dir := filepath.Join(repo.CommonDir, "culprit")
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	// NFS gives an exclusive lock only on a file that is open for writing.

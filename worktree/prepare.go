@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // An unfitError says why a probe's code cannot be put together. That is a fact
@@ -47,7 +48,7 @@ func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 	}
 	err := w.assemble(ctx, p)
 	for _, repair := range []func() error{
-		func() error { unlockFolders(w.dir); return nil },
+		func() error { private.Unlock(w.dir); return nil },
 		func() error { return w.discard(ctx) },
 	} {
 		if err == nil || ctx.Err() != nil || errors.As(err, new(unfitError)) || errors.As(err, new(*SubmoduleError)) {

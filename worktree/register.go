@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // lockReason, followed by a session's id, is why a probe worktree is locked. It
@@ -74,6 +75,9 @@ func (w *Worktree) discard(ctx context.Context) error {
 	if err := RemoveAll(top); err != nil {
 		return err
 	}
+	if err := w.hideSlot(); err != nil {
+		return err
+	}
 	// The record may be another session's, if its folder was deleted by hand.
 	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool { return r.IsIn(top) })
 }
@@ -81,7 +85,7 @@ func (w *Worktree) discard(ctx context.Context) error {
 // writeGitFile restores the .git file, which a check may have deleted or replaced.
 func writeGitFile(t *git.Tree) error {
 	if path := filepath.Join(t.Dir, ".git"); isDir(path) {
-		unlockFolders(path)
+		private.Unlock(path)
 	}
 	return t.WriteGitFile()
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/worktree/git"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // Remove deletes the probe worktrees of the sessions that gone selects: their
@@ -97,24 +97,5 @@ func removeTree(dir string) error {
 	return RemoveAll(dir)
 }
 
-// RemoveAll is [os.RemoveAll] for what checks and installs leave: it also deletes folders
-// that they made read-only.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	unlockFolders(path)
-	return os.RemoveAll(path)
-}
-
-// unlockFolders makes every folder writable that it can. It follows no links.
-func unlockFolders(path string) {
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o700 != 0o700 {
-				_ = os.Chmod(path, info.Mode().Perm()|0o700)
-			}
-		}
-		return nil
-	})
-}
+// RemoveAll is [private.RemoveAll].
+func RemoveAll(path string) error { return private.RemoveAll(path) }

@@ -34,6 +34,9 @@ func collect(ctx context.Context, c *call) error {
 		return err
 	}
 	words := "There is nothing to delete.\n"
+	if collected.Leftovers > 0 {
+		words = fmt.Sprintf("Deleted %s.\n", text.Count(collected.Leftovers, "leftover"))
+	}
 	if n := len(collected.Sessions); n > 0 {
 		freed := text.Size(collected.Bytes)
 		words = fmt.Sprintf("Freed %s from %s. The results are kept.\n", freed, text.Count(n, "session"))

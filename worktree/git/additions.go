@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // markerSize is the length of conflict markers. It is one that no file's own lines have.
@@ -22,17 +23,17 @@ func (r *Repo) MergeText(ctx context.Context, base, ours, theirs []byte) ([]byte
 }
 
 func mergeText(ctx context.Context, git runner, base, ours, theirs []byte) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "git-culprit-merge-")
+	temp, err := private.NewTemp("merge")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer temp.Remove() //nolint:errcheck // A sweep finds what stays.
 	args := []string{"merge-file", "-p", "--diff3", "--marker-size=" + strconv.Itoa(markerSize)}
 	for i, content := range [][]byte{ours, base, theirs} {
 		if bytes.IndexByte(content, 0) >= 0 {
 			return nil, ErrConflict
 		}
-		file := filepath.Join(dir, strconv.Itoa(i))
+		file := temp.Path(strconv.Itoa(i))
 		if err := os.WriteFile(file, content, 0o600); err != nil {
 			return nil, err
 		}

@@ -80,7 +80,12 @@ func newSender(ctx context.Context, git runner, carry Carrier, commonDir string,
 }
 
 // Close deletes the sender's temporary files.
-func (s *Sender) Close() error { return os.RemoveAll(s.scratch) }
+func (s *Sender) Close() error {
+	if s.temp == nil {
+		return nil
+	}
+	return s.temp.Remove()
+}
 
 // Send sends commits. If there are two, it also sends what merging them takes. It
 // returns an [*LFSError] for a commit with files that no pack holds.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // submodules is what a Sender knows about those of its repository.
@@ -17,6 +19,8 @@ type submodules struct {
 	// scratch holds a repository for each submodule, which borrows the user's
 	// objects and takes those that have to be fetched.
 	scratch string
+	// temp is the folder around scratch, unless that is in another sender's.
+	temp *private.Temp
 
 	known   map[string]Submodule // by name, as last seen in a commit
 	senders map[string]*Sender   // by name
@@ -98,10 +102,11 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 
 func (s *Sender) makeHome(name string) (home string, err error) {
 	if s.scratch == "" {
-		s.scratch, err = os.MkdirTemp("", "git-culprit-submodules-")
+		s.temp, err = private.NewTemp("submodules")
 		if err != nil {
 			return "", err
 		}
+		s.scratch = s.temp.Path("modules")
 	}
 	home = filepath.Join(s.scratch, url.QueryEscape(name))
 	return home, os.MkdirAll(home, 0o777)

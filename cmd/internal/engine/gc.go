@@ -10,7 +10,8 @@ import (
 )
 
 // GC deletes the copied files and the output of sessions that finished at least minAge
-// ago, and keeps their results. It also removes worktrees and refs that were left behind.
+// ago, and keeps their results. It also removes what dead searches and deleted
+// repositories left.
 func (e *Engine) GC(ctx context.Context, minAge time.Duration) (*result.Collected, error) {
 	sessions, unreadable, err := e.sessions()
 	for _, problem := range unreadable {
@@ -28,7 +29,9 @@ func (e *Engine) GC(ctx context.Context, minAge time.Duration) (*result.Collecte
 		}
 		err = errors.Join(err, failed)
 	}
-	return collected, errors.Join(err, e.removeOrphans(ctx))
+	leftovers, failed := e.reclaim(ctx)
+	collected.Leftovers = leftovers
+	return collected, errors.Join(err, failed)
 }
 
 // collect returns how many bytes it freed.

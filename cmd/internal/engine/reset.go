@@ -9,7 +9,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 )
 
 // Reset deletes a session with its worktrees, output and refs, and returns its id. A
@@ -46,8 +45,8 @@ func (e *Engine) Reset(ctx context.Context, named string) (string, error) {
 	return id, e.store.Delete(id)
 }
 
-// ResetAll deletes every session that opens and is not running, and what is left of
-// sessions whose files were deleted by hand. It returns the ids that it deleted.
+// ResetAll deletes every session that opens and is not running, and what dead searches
+// and deleted repositories left. It returns the ids that it deleted.
 func (e *Engine) ResetAll(ctx context.Context) ([]string, error) {
 	sessions, unreadable, err := e.sessions()
 	for _, problem := range unreadable {
@@ -57,7 +56,8 @@ func (e *Engine) ResetAll(ctx context.Context) ([]string, error) {
 	if i := slices.IndexFunc(sessions, func(s *state.Session) bool { return s.ID == e.owner }); i >= 0 {
 		sessions = slices.Concat(sessions[:i], sessions[i+1:], sessions[i:i+1])
 	}
-	err = errors.Join(err, e.removeOrphans(ctx))
+	_, failed := e.reclaim(ctx)
+	err = errors.Join(err, failed)
 	deleted := []string{}
 	for _, s := range sessions {
 		id, failed := e.Reset(ctx, s.ID)
@@ -67,20 +67,4 @@ func (e *Engine) ResetAll(ctx context.Context) ([]string, error) {
 		err = errors.Join(err, failed)
 	}
 	return deleted, err
-}
-
-// removeOrphans deletes the worktrees and refs of sessions that have no file.
-func (e *Engine) removeOrphans(ctx context.Context) error {
-	isOrphan := func(id string) bool {
-		ids, err := e.store.IDs(id)
-		return err == nil && len(ids) == 0
-	}
-	removeErr := worktree.Remove(ctx, e.repo, []string{e.store.WorktreeDir()}, isOrphan)
-	pinned, err := e.repo.Pinned(ctx, "refs/culprit/")
-	for _, id := range pinned {
-		if isOrphan(id) {
-			err = errors.Join(err, e.repo.Unpin(ctx, refPrefix(id)))
-		}
-	}
-	return errors.Join(removeErr, err)
 }

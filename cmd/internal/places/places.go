@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // inside stands for the usual place in a session's list of places, because that one
@@ -75,6 +77,25 @@ func For(s *state.Session, elsewhere bool) (string, error) {
 	return inside, nil
 }
 
+// Make gets a place ready for worktrees, and returns its folder. Our own places are closed to
+// other users. One that the user chose is left as it is, and remembered for [Usual].
+func Make(repo *git.Repo, s *state.Session, place string) (string, error) {
+	// If the repository has moved, making folders could put a ghost in its place.
+	if _, err := os.Stat(repo.CommonDir); err != nil {
+		return "", fmt.Errorf("find repository: %w", err)
+	}
+	dir := Dir(repo, s, place)
+	switch place {
+	case inside:
+		return dir, nil // The store is private.
+	case s.Settings.WorktreeDir:
+		err := os.MkdirAll(dir, 0o700)
+		repoindex.AddPlace(dir)
+		return dir, err
+	}
+	return dir, private.Dir(dir)
+}
+
 // Dir says where a place is now. One in the checkout has moved with it.
 func Dir(repo *git.Repo, s *state.Session, place string) string {
 	if place == inside {
@@ -106,5 +127,5 @@ func Usual(repo *git.Repo) []string {
 	if unhidden, err := Unhidden(); err == nil {
 		dirs = append(dirs, unhidden)
 	}
-	return dirs
+	return append(dirs, repoindex.Places()...)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // A setup is a plan for the session's probes, and what it was made for.
@@ -56,7 +56,7 @@ func (p *Prober) unhide(reason string) {
 		p.moveOut("package.json")
 		return
 	}
-	if place, err := places.Unhidden(); err == nil && !places.IsHidden(place) && os.MkdirAll(place, 0o777) == nil {
+	if place, err := places.Unhidden(); err == nil && !places.IsHidden(place) && private.Dir(place) == nil {
 		s.Outside = true
 		s.Unhidden = true
 		p.note(fmt.Sprintf("Probes run in %s, as %s serves no file from a hidden folder (--worktree-dir).", place, reason))
@@ -69,7 +69,7 @@ func (p *Prober) moveOut(file string) {
 	if file == "" || !places.CanMove(p.session) {
 		return
 	}
-	if place, err := places.Outside(); err == nil && os.MkdirAll(place, 0o777) == nil {
+	if place, err := places.Outside(); err == nil && private.Dir(place) == nil {
 		p.session.Outside = true
 		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", place, file))
 	}

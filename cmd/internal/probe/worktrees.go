@@ -22,7 +22,10 @@ func (p *Prober) usePlace(elsewhere bool) (string, error) {
 		s.Places = append(s.Places, place)
 		err = p.store.Save(s)
 	}
-	return places.Dir(p.repo, s, place), err
+	if err != nil {
+		return "", err
+	}
+	return places.Make(p.repo, s, place)
 }
 
 // RemoveWorktrees deletes those of a session that are in the given folders.

@@ -52,7 +52,7 @@ func (c copying) run(ctx context.Context) error {
 			return fs.SkipDir
 		case skipped:
 		case entry.IsDir():
-			return os.MkdirAll(to, 0o777)
+			return copyFolder(entry, to)
 		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // A junction on Windows is irregular.
 			return c.copyLink(name, source, to)
 		case entry.Type().IsRegular():
@@ -61,6 +61,15 @@ func (c copying) run(ctx context.Context) error {
 		return nil
 	})
 	return errors.Join(group.Wait(), err)
+}
+
+// copyFolder makes an empty folder that others can enter no more than they can the original.
+func copyFolder(entry fs.DirEntry, to string) error {
+	info, err := entry.Info()
+	if err != nil {
+		return unlessUnreadable(err)
+	}
+	return os.MkdirAll(to, info.Mode().Perm()|0o700)
 }
 
 // unlessUnreadable passes over what the user cannot read either, or has just deleted.

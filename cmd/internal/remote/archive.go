@@ -92,7 +92,7 @@ func extractEntry(in io.Reader, header *tar.Header, root *os.Root) error {
 	name := path.Clean(header.Name)
 	switch header.Typeflag {
 	case tar.TypeDir:
-		return root.Mkdir(name, 0o777)
+		return errors.Join(root.Mkdir(name, 0o700), root.Chmod(name, header.FileInfo().Mode().Perm()|0o700))
 	case tar.TypeSymlink:
 		return root.Symlink(header.Linkname, name)
 	case tar.TypeReg:

@@ -3,7 +3,6 @@
 package remote
 
 import (
-	"io/fs"
 	"os"
 	"syscall"
 )
@@ -22,13 +21,4 @@ func endGroup(leader *os.Process, force bool) {
 		signal = syscall.SIGKILL
 	}
 	_ = syscall.Kill(-leader.Pid, signal)
-}
-
-func isOurs(entry fs.DirEntry) bool {
-	info, err := entry.Info()
-	if err != nil {
-		return false
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Geteuid()
 }

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"io/fs"
 	"os"
 	"syscall"
 )
@@ -12,6 +11,3 @@ func launcherAttributes() *syscall.SysProcAttr {
 }
 
 func endGroup(leader *os.Process, _ bool) { _ = leader.Kill() }
-
-// isOurs is true because each user has a temporary folder of their own.
-func isOurs(fs.DirEntry) bool { return true }

@@ -15,6 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // signalGrace is how long a probe's result is held back. A cluster that ends a job
@@ -26,8 +27,8 @@ const signalGrace = 200 * time.Millisecond
 type worker struct {
 	out outbox
 
-	home  *home
-	inbox *os.File // the data for the next request
+	home  *private.Temp // holds all of its files
+	inbox *os.File      // the data for the next request
 	setup *setup
 	repo  *git.Repo
 	tree  *worktree.Worktree
@@ -100,10 +101,11 @@ func (w *worker) serve(ctx context.Context, frames <-chan frame) error {
 func (w *worker) take(ctx context.Context, f frame, frames <-chan frame) (err error) {
 	// No file is made for a slot that gave up before it said anything.
 	if w.home == nil {
-		if w.home, err = makeHome(); err != nil {
+		private.Sweep() // Nobody runs gc on a worker's machine.
+		if w.home, err = private.NewTemp("worker"); err != nil {
 			return err
 		}
-		if w.inbox, err = os.Create(w.home.path("inbox")); err != nil {
+		if w.inbox, err = os.Create(w.home.Path("inbox")); err != nil {
 			return err
 		}
 	}
@@ -166,7 +168,7 @@ func (w *worker) setUp(f frame) error {
 	if err != nil {
 		return err
 	}
-	s.With.Files = w.home.path("files")
+	s.With.Files = w.home.Path("files")
 	w.setup = &s
 	return extract(bufio.NewReader(w.inbox), s.With.Files)
 }
@@ -176,7 +178,7 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 	if err != nil {
 		return err
 	}
-	repo, err := git.Receive(ctx, w.home.path("repo"), parcel, w.inbox)
+	repo, err := git.Receive(ctx, w.home.Path("repo"), parcel, w.inbox)
 	if err != nil || w.tree != nil {
 		return err
 	}
@@ -185,7 +187,7 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 	if err != nil {
 		return err
 	}
-	w.tree, err = plan.Claim(ctx, repo, w.home.path("wt"), w.setup.Slot)
+	w.tree, err = plan.Claim(ctx, repo, w.home.Path("wt"), w.setup.Slot)
 	return err
 }
 
@@ -214,7 +216,7 @@ func (w *worker) cleanUp() error {
 	}
 	if w.home != nil {
 		_ = w.inbox.Close() // Nothing in it is needed.
-		err = errors.Join(err, w.home.remove())
+		err = errors.Join(err, w.home.Remove())
 	}
 	return err
 }

@@ -41,12 +41,12 @@ func TestListedRepositoryIsNotRewritten(t *testing.T) {
 	Add(dir)
 	// The link keeps a new file from getting the old one's number.
 	kept := filepath.Join(t.TempDir(), "kept")
-	if err := os.Link(entry(folder(), dir), kept); err != nil {
+	if err := os.Link(repositories.entry(folder(), dir), kept); err != nil {
 		t.Fatal(err)
 	}
 	Add(dir)
 	before, _ := os.Stat(kept)
-	if after, _ := os.Stat(entry(folder(), dir)); !os.SameFile(before, after) {
+	if after, _ := os.Stat(repositories.entry(folder(), dir)); !os.SameFile(before, after) {
 		t.Error("the entry was replaced")
 	}
 }
@@ -56,7 +56,7 @@ func TestAddingPrunes(t *testing.T) {
 	gone, damaged, kept := repository(t), repository(t), repository(t)
 	Add(gone)
 	Add(damaged)
-	if os.RemoveAll(gone) != nil || os.WriteFile(entry(folder(), damaged), nil, 0o600) != nil {
+	if os.RemoveAll(gone) != nil || os.WriteFile(repositories.entry(folder(), damaged), nil, 0o600) != nil {
 		t.Fatal("cannot spoil the index")
 	}
 	Add(kept)

@@ -92,6 +92,8 @@ type Collected struct {
 	Version  int      `json:"version"`
 	Sessions []string `json:"sessions"`
 	Bytes    int64    `json:"bytes"`
+	// Leftovers counts the things that belonged to no session.
+	Leftovers int `json:"leftovers,omitempty"`
 }
 
 // A Commit is one with its subject.

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/private"
+)
+
+// reclaim deletes what belongs to no session any more, says so, and returns how many things
+// that were. In this repository, that is what a search left that was killed while it was set
+// up, or whose file was deleted by hand. Elsewhere it is probes' folders and temporary ones,
+// and nothing else: a repository that is not at its path may only have moved, or be on a disk
+// that is not mounted. Its sessions then go on in new worktrees.
+func (e *Engine) reclaim(ctx context.Context) (int, error) {
+	strays, err := e.removeStrays()
+	for _, id := range strays {
+		e.Observer.Noted(fmt.Sprintf("Deleted the files of %s, which is no session any more.", id))
+	}
+	err = errors.Join(err, e.removeOrphans(ctx))
+
+	folders := private.Sweep()
+	dirs := places.Usual(e.repo)
+	isWanted := sessionFinder(append(repoindex.List(), e.repo.CommonDir))
+	for _, place := range dirs {
+		removed, failed := worktree.RemoveAbandoned(place, isWanted)
+		folders = append(folders, removed...)
+		err = errors.Join(err, failed)
+	}
+	places.Vacate(dirs)
+	for _, dir := range folders {
+		e.Observer.Noted(fmt.Sprintf("Deleted %s, which a search left behind.", dir))
+	}
+	return len(strays) + len(folders), err
+}
+
+// sessionFinder returns a function that looks for a session in the repository where it was
+// last seen, and then in the known ones, as it may have moved to one of those.
+func sessionFinder(known []string) func(id, lastSeenIn string) bool {
+	return func(id, lastSeenIn string) bool {
+		has := func(commonDir string) bool { return commonDir != "" && state.NewStore(commonDir).Has(id) }
+		return has(lastSeenIn) || slices.ContainsFunc(known, has)
+	}
+}
+
+// removeStrays deletes the files in the store that have no session, and returns their ids.
+func (e *Engine) removeStrays() (removed []string, err error) {
+	for _, id := range e.store.Strays() {
+		lock, failed := e.store.Lock(id)
+		if errors.Is(failed, state.ErrBusy) {
+			continue
+		}
+		if failed != nil {
+			return removed, errors.Join(err, failed)
+		}
+		// Its set-up may have ended before we had the lock.
+		if !e.store.Has(id) {
+			failed = e.store.Delete(id)
+			removed = append(removed, id)
+		}
+		err = errors.Join(err, failed, lock.Unlock())
+	}
+	return removed, err
+}
+
+// removeOrphans deletes the worktrees and refs of sessions that have no file.
+func (e *Engine) removeOrphans(ctx context.Context) error {
+	isOrphan := func(id string) bool { return !e.store.Busy(id) && !e.store.Has(id) }
+	removeErr := worktree.Remove(ctx, e.repo, []string{e.store.WorktreeDir()}, isOrphan)
+	pinned, err := e.repo.Pinned(ctx, "refs/culprit/")
+	for _, id := range pinned {
+		if isOrphan(id) {
+			err = errors.Join(err, e.repo.Unpin(ctx, refPrefix(id)))
+		}
+	}
+	return errors.Join(removeErr, err)
+}
