@@ -12,8 +12,8 @@ type Explanation struct {
 	// Runs counts the probes that it follows from.
 	Runs int `json:"runs"`
 	// Question is what makes one of them bad, and Output is the run of the hunks that are left.
-	Question *Question `json:"question,omitempty" since:"2"`
-	Output   string    `json:"output,omitempty" since:"2"`
+	Question *Question `json:"question,omitempty"`
+	Output   string    `json:"output,omitempty"`
 
 	Status Narrowing `json:"status"`
 	// Hunks are left Of all, and Props of them are needed only to get a verdict.
@@ -21,6 +21,8 @@ type Explanation struct {
 	Of    int      `json:"of"`
 	Props int      `json:"props,omitempty"`
 	Paths []string `json:"paths,omitempty"`
+	// Withheld lists those of Paths that Patch lacks: untracked files that are not proven guilty.
+	Withheld []string `json:"withheld,omitempty"`
 	// Patch holds the hunks, and Undo reverts the culprit. They are names of files in
 	// [Store.OutputDir].
 	Patch string `json:"patch,omitempty"`
@@ -29,7 +31,7 @@ type Explanation struct {
 	UndoCommit string `json:"undo_commit,omitempty"`
 
 	// Submodule is set if the hunks move one, and one of its commits is to blame.
-	Submodule *SubmoduleCulprit `json:"submodule,omitempty" since:"2"`
+	Submodule *SubmoduleCulprit `json:"submodule,omitempty"`
 
 	// Revert is empty until it is known, and RevertWhy adds to it in words.
 	Revert    Revert `json:"revert,omitempty"`

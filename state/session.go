@@ -8,7 +8,7 @@ import "time"
 // A Session is one search. Commits are full hashes, and paths in the checkout
 // start at its top and have slashes.
 type Session struct {
-	// Version is the file's format, which [Store.Save] works out.
+	// Version is the file's format.
 	Version int       `json:"version"`
 	ID      string    `json:"id"`
 	Created time.Time `json:"created"`
@@ -26,31 +26,26 @@ type Session struct {
 
 	// Settings are what was asked for, and Adjustments what the search has learned since.
 	Settings    Settings     `json:"settings"`
-	Adjustments []Adjustment `json:"adjustments,omitempty" since:"2"`
-	// Rules is 0 if the session got its check under the first release's rules: any
-	// failure counts, and nothing is set up, carried back, narrowed or guessed unasked.
-	Rules int `json:"rules,omitempty" since:"2"`
+	Adjustments []Adjustment `json:"adjustments,omitempty"`
 	// Flags names the options that were given as flags to a session with no check.
 	// They beat those of a named check that it gets later.
 	Flags   []string `json:"flags,omitempty"`
 	Carried Carried  `json:"carried,omitzero"`
-	// Snapshot names the patch in [Store.OutputDir] that holds the user's uncommitted changes
-	// as they were at the start. LeftOut lists the untracked paths that were too large for it.
-	Snapshot string   `json:"snapshot,omitempty" since:"2"`
-	LeftOut  []string `json:"left_out,omitempty" since:"2"`
+	// Work is nil until a probe has needed the user's uncommitted changes.
+	Work *Work `json:"work,omitempty"`
 	// Thorough says that every suspect is to be tried.
 	Thorough bool `json:"thorough,omitempty"`
 	// Outside says that the check does not work under the git folder.
 	Outside bool `json:"outside,omitempty"`
 	// Unhidden says that it needs a path on which no folder starts with a dot.
-	Unhidden bool `json:"unhidden,omitempty" since:"2"`
+	Unhidden bool `json:"unhidden,omitempty"`
 	// Notes record what the search changed about itself, and why.
 	Notes []string `json:"notes,omitempty"`
 	// Places lists the folders that may hold worktrees of the session.
 	Places []string `json:"places,omitempty"`
 
 	// Guess steers the search, and proves nothing. It is nil until it has been made.
-	Guess *Guess `json:"guess,omitempty" since:"2"`
+	Guess *Guess `json:"guess,omitempty"`
 
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
@@ -58,18 +53,12 @@ type Session struct {
 	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
-// CurrentRules is the [Session].Rules of a search that begins now.
-const CurrentRules = 2
-
-// HasFirstRules reports whether the session goes on as the first release would.
-func (s *Session) HasFirstRules() bool { return s.Rules == 0 }
-
 // An End is a commit, and what the user called it.
 type End struct {
 	Name   string `json:"name"`
 	Commit string `json:"commit"`
 	// Since is the date as it was typed, if that chose the commit.
-	Since string `json:"since,omitempty" since:"2"`
+	Since string `json:"since,omitempty"`
 }
 
 // Carried lists what was taken from the checkout into [Store.FilesDir].
@@ -102,7 +91,7 @@ type Probe struct {
 	Revert  string `json:"revert,omitempty"`
 	Subject string `json:"subject,omitempty"`
 	// Inside is set if Commit had a submodule pointed at other code, to explain it.
-	Inside  *Inside `json:"inside,omitempty" since:"2"`
+	Inside  *Inside `json:"inside,omitempty"`
 	Verdict string  `json:"verdict"`
 	Purpose string  `json:"purpose"`
 	// Cause names the kind of a skip or a timeout, and Why puts it in words.
@@ -120,15 +109,15 @@ type Probe struct {
 	// Output is a file's name in [Store.OutputDir].
 	Output string `json:"output,omitempty"`
 	// Read lists the tracked files that the run read, if that was asked and is of use.
-	Read *FileList `json:"read,omitempty" since:"2"`
+	Read *FileList `json:"read,omitempty"`
 	// Evidence is what the output showed.
-	Evidence *Evidence `json:"evidence,omitempty" since:"2"`
+	Evidence *Evidence `json:"evidence,omitempty"`
 	// Variant names what the search changed about the code or the command, if anything.
-	Variant string `json:"variant,omitempty" since:"2"`
+	Variant string `json:"variant,omitempty"`
 	// Cached says that the output shows a test result from a cache.
 	Cached bool `json:"cached,omitempty"`
 	// Borrowed says why the commit ran with dependencies other than its own, if it did.
-	Borrowed string `json:"borrowed,omitempty" since:"2"`
+	Borrowed string `json:"borrowed,omitempty"`
 
 	// Slot counts from 0, and After is its worktree's last good or bad before.
 	Slot  int    `json:"slot,omitempty"`

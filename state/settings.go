@@ -10,12 +10,12 @@ type Settings struct {
 	Check   string   `json:"check,omitempty"`
 	Build   string   `json:"build,omitempty"`
 
-	Setup    string   `json:"setup,omitempty" since:"2"`
-	SetupIf  []string `json:"setup_if,omitempty" since:"2"`
-	NoSetup  bool     `json:"no_setup,omitempty" since:"2"`
-	SamePath bool     `json:"same_path,omitempty" since:"2"`
+	Setup    string   `json:"setup,omitempty"`
+	SetupIf  []string `json:"setup_if,omitempty"`
+	NoSetup  bool     `json:"no_setup,omitempty"`
+	SamePath bool     `json:"same_path,omitempty"`
 	// NeverSamePath says that the user turned SamePath off, so nothing may turn it on.
-	NeverSamePath bool `json:"never_same_path,omitempty" since:"2"`
+	NeverSamePath bool `json:"never_same_path,omitempty"`
 
 	Timeout      time.Duration `json:"timeout_ns,omitempty"`
 	BuildTimeout time.Duration `json:"build_timeout_ns,omitempty"`
@@ -23,19 +23,19 @@ type Settings struct {
 	BadIf        string        `json:"bad_if,omitempty"`
 	AbortOn      []int         `json:"abort_on,omitempty"`
 
-	AnyFailure    bool     `json:"any_failure,omitempty" since:"2"`
-	Test          string   `json:"test,omitempty" since:"2"`
-	JUnit         []string `json:"junit,omitempty" since:"2"`
-	OutputChanges bool     `json:"output_changes,omitempty" since:"2"`
-	NoNarrow      bool     `json:"no_narrow,omitempty" since:"2"`
-	NoRepair      bool     `json:"no_repair,omitempty" since:"2"`
+	AnyFailure    bool     `json:"any_failure,omitempty"`
+	Test          string   `json:"test,omitempty"`
+	JUnit         []string `json:"junit,omitempty"`
+	OutputChanges bool     `json:"output_changes,omitempty"`
+	NoNarrow      bool     `json:"no_narrow,omitempty"`
+	NoRepair      bool     `json:"no_repair,omitempty"`
 
 	FindFix     bool     `json:"find_fix,omitempty"`
 	FirstParent bool     `json:"first_parent,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
 	// Suspects holds hashes, and ranges of two.
-	Suspects []string `json:"suspects,omitempty" since:"2"`
-	NoGuess  bool     `json:"no_guess,omitempty" since:"2"`
+	Suspects []string `json:"suspects,omitempty"`
+	NoGuess  bool     `json:"no_guess,omitempty"`
 	TermOld  string   `json:"term_old,omitempty"`
 	TermNew  string   `json:"term_new,omitempty"`
 
@@ -46,14 +46,14 @@ type Settings struct {
 	Confirm int      `json:"confirm"`
 	Jobs    int      `json:"jobs"`
 	// ConfirmGiven says that the user chose Confirm. Otherwise a proof may grow beyond it.
-	ConfirmGiven bool `json:"confirm_given,omitempty" since:"2"`
+	ConfirmGiven bool `json:"confirm_given,omitempty"`
 
 	// NoCheckout gives every probe the new end's files, and its commit as BISECT_HEAD.
-	NoCheckout bool `json:"no_checkout,omitempty" since:"2"`
+	NoCheckout bool `json:"no_checkout,omitempty"`
 
-	NoUncommitted bool `json:"no_uncommitted,omitempty" since:"2"`
-	NoCarryTests  bool `json:"no_carry_tests,omitempty" since:"2"`
-	NoRebase      bool `json:"no_rebase,omitempty" since:"2"`
+	NoUncommitted bool `json:"no_uncommitted,omitempty"`
+	NoCarryTests  bool `json:"no_carry_tests,omitempty"`
+	NoRebase      bool `json:"no_rebase,omitempty"`
 
 	Flaky bool `json:"flaky,omitempty"`
 	// NeverFlaky says that the user turned Flaky off, so the search must not
@@ -67,7 +67,7 @@ type Settings struct {
 	Launchers   []string `json:"launchers,omitempty"`
 	WorkerPath  string   `json:"worker_path,omitempty"`
 	WorktreeDir string   `json:"worktree_dir,omitempty"`
-	NoDetach    bool     `json:"no_detach,omitempty" since:"2"`
+	NoDetach    bool     `json:"no_detach,omitempty"`
 }
 
 // HasCheck reports whether there is a command to run.

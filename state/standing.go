@@ -30,14 +30,16 @@ type Standing struct {
 
 	// Failure is what is looked for, and Question what makes a run bad for the first culprit,
 	// or for the one that is being searched. Without a Question, any failure does.
-	Failure  *Failure  `json:"failure,omitempty" since:"2"`
-	Question *Question `json:"question,omitempty" since:"2"`
+	Failure  *Failure  `json:"failure,omitempty"`
+	Question *Question `json:"question,omitempty"`
 	// Variant is set if the result rests only on runs of that variant.
-	Variant string `json:"variant,omitempty" since:"2"`
+	Variant string `json:"variant,omitempty"`
 	// Uncommitted is set if the search Failed because those changes are to blame.
-	Uncommitted *Uncommitted `json:"uncommitted,omitempty" since:"2"`
+	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
+	// WorkPaths lists the files of those changes that a culprit was proven with.
+	WorkPaths []string `json:"work_paths,omitempty"`
 	// Findings holds the culprits that are proven so far, oldest first.
-	Findings []Finding `json:"findings,omitempty" since:"2"`
+	Findings []Finding `json:"findings,omitempty"`
 
 	// Culprit is the first of them, once the search has ended.
 	Culprit  *Culprit `json:"culprit,omitempty"`
@@ -60,28 +62,28 @@ type Culprit struct {
 	Parent string `json:"parent,omitempty"`
 	Onto   string `json:"onto,omitempty"`
 	// Repeats is how often an exact search repeated the proof.
-	Repeats int `json:"repeats,omitempty" since:"2"`
+	Repeats int `json:"repeats,omitempty"`
 	// MergedBy lists the merges that brought it in, outermost first.
 	MergedBy []string `json:"merged_by,omitempty"`
 	// Clash holds, for a merge of two good sides, the commit on each to blame.
 	Clash []string `json:"clash,omitempty"`
 
 	// Tests names the failing tests that it broke.
-	Tests []string `json:"tests,omitempty" since:"2"`
+	Tests []string `json:"tests,omitempty"`
 	// ChangedAt is set if it fails in another way than the bad end. It is the commit at
 	// which the failure takes that end's form.
-	ChangedAt string `json:"changed_at,omitempty" since:"2"`
+	ChangedAt string `json:"changed_at,omitempty"`
 	// AddsTest says that the parent lacks the failing test.
-	AddsTest bool `json:"adds_test,omitempty" since:"2"`
+	AddsTest bool `json:"adds_test,omitempty"`
 	// TestAddedBy is set if it was proven with a test from a later commit, or from [NotCommitted].
-	TestAddedBy string `json:"test_added_by,omitempty" since:"2"`
+	TestAddedBy string `json:"test_added_by,omitempty"`
 	// TestFailsSince is set if it brings a test that passes on no older commit that was tried.
 	// It is the oldest one on which that test failed.
-	TestFailsSince string `json:"test_fails_since,omitempty" since:"2"`
+	TestFailsSince string `json:"test_fails_since,omitempty"`
 	// WithBranch is the branch, as it was before a rebase, whose work it was proven with.
-	WithBranch string `json:"with_branch,omitempty" since:"2"`
+	WithBranch string `json:"with_branch,omitempty"`
 	// RepairedBy lists the later commits whose repairs of the build its proof needed.
-	RepairedBy []string `json:"repaired_by,omitempty" since:"2"`
+	RepairedBy []string `json:"repaired_by,omitempty"`
 }
 
 // Rates counts the runs of a flaky check before and after the culprit.

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -10,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
@@ -40,7 +40,7 @@ func NewStore(commonDir string) *Store { return &Store{dir: filepath.Join(common
 func NewSession() *Session {
 	id := make([]byte, 4)
 	rand.Read(id)
-	return &Session{Version: firstFormat, ID: hex.EncodeToString(id), Created: time.Now().UTC(), Old: []End{}, Probes: []Probe{}}
+	return &Session{Version: currentFormat, ID: hex.EncodeToString(id), Created: time.Now().UTC(), Old: []End{}, Probes: []Probe{}}
 }
 
 // WorktreeDir is the usual place for probe worktrees.
@@ -48,6 +48,14 @@ func (st *Store) WorktreeDir() string { return filepath.Join(st.dir, "wt") }
 
 // OutputDir holds what a session's probes printed.
 func (st *Store) OutputDir(id string) string { return filepath.Join(st.dir, "output", id) }
+
+// WorkFile holds a session's snapshot of the user's uncommitted changes, as a patch.
+func (st *Store) WorkFile(id string) string { return filepath.Join(st.OutputDir(id), workFile) }
+
+const workFile = "uncommitted.patch"
+
+// ObjectsDir holds the git objects that whoever drives a session makes meanwhile.
+func (st *Store) ObjectsDir(id string) string { return filepath.Join(st.OutputDir(id), "objects") }
 
 // FilesDir holds the files and patches that a session carries into its probes.
 func (st *Store) FilesDir(id string) string { return filepath.Join(st.dir, "files", id) }
@@ -80,28 +88,28 @@ func (st *Store) Load(id string) (*Session, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("read session: %w", err)
 	}
-	// The version is read even if a later format gave other fields another type.
-	s := &Session{}
-	err = json.Unmarshal(data, s)
-	if s.Version > newestFormat {
-		return nil, fmt.Errorf("session file %s has format %d: %w", st.path(id), s.Version, ErrNewer)
+	// The version is read first, as a later format may give other fields another type.
+	var file struct{ Version int }
+	if err := json.Unmarshal(data, &file); err != nil || file.Version < 1 {
+		return nil, fmt.Errorf("session file %s is damaged: %w", st.path(id), cmp.Or(err, errors.New("it has no version")))
 	}
-	if err == nil {
-		err = s.check(id)
+	if file.Version > currentFormat {
+		return nil, fmt.Errorf("session file %s has format %d: %w", st.path(id), file.Version, ErrNewer)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("session file %s is damaged: %w", st.path(id), err)
-	}
-	if err := decodeWhole(data, &Session{}); err != nil {
+	s, err := decode(data, file.Version)
+	if err != nil && strings.HasPrefix(err.Error(), "json: unknown field") && s.check(id) == nil {
 		return nil, fmt.Errorf("session file %s: %w: %w", st.path(id), err, ErrNewer)
+	}
+	if err := cmp.Or(err, s.check(id)); err != nil {
+		return nil, fmt.Errorf("session file %s is damaged: %w", st.path(id), err)
 	}
 	return s, nil
 }
 
 // check finds damage that still is valid JSON.
 func (s *Session) check(id string) error {
-	if s.Version < 1 || s.ID != id || s.Settings.Jobs < 1 {
-		return errors.New("its version, id or settings are wrong")
+	if s.ID != id || s.Settings.Jobs < 1 {
+		return errors.New("its id or settings are wrong")
 	}
 	if !slices.Contains([]Status{Open, Found, Ambiguous, Failed}, s.Standing.Status) || (s.Standing.Status == Found) != (s.Standing.Culprit != nil) {
 		return fmt.Errorf("its status %q is wrong", s.Standing.Status)
@@ -132,7 +140,7 @@ func (s *Session) check(id string) error {
 // session's lock.
 func (st *Store) Save(s *Session) error {
 	s.Updated = time.Now().UTC()
-	s.Version = formatOf(reflect.ValueOf(s))
+	s.Version = currentFormat
 	data, err := json.MarshalIndent(s, "", " ")
 	if err == nil {
 		err = st.makeDir("sessions")

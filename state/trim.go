@@ -72,7 +72,8 @@ func (st *Store) Size(id string) int64 {
 	return total
 }
 
-// Strip deletes a session's copied files and what its probes printed. Its own file stays,
+// Strip deletes a session's copied files, its snapshot of uncommitted changes and what its
+// probes printed. Its own file stays,
 // and so do the patches among its results. The caller holds the session's lock.
 func (st *Store) Strip(id string) error {
 	if !idPattern.MatchString(id) {
@@ -81,7 +82,7 @@ func (st *Store) Strip(id string) error {
 	err := os.RemoveAll(st.FilesDir(id))
 	entries, _ := os.ReadDir(st.OutputDir(id)) // There is none before the first probe.
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".patch" {
+		if filepath.Ext(entry.Name()) != ".patch" || entry.Name() == workFile {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(st.OutputDir(id), entry.Name())))
 		}
 	}

@@ -3,6 +3,22 @@ package state
 // NotCommitted stands in [Culprit].TestAddedBy for the user's uncommitted changes.
 const NotCommitted = "uncommitted"
 
+// Work describes the snapshot of the user's uncommitted changes in [Store.WorkFile].
+type Work struct {
+	// ID is a digest of the changes, or "" if there were none.
+	ID string `json:"id,omitempty"`
+	// Untracked lists the files among them that git does not track.
+	Untracked []string `json:"untracked,omitempty"`
+	// LeftOut lists the paths that were too large to take.
+	LeftOut []string `json:"left_out,omitempty"`
+	// Released says that the snapshot was deleted when the search ended. If the search goes
+	// on after all, it takes another.
+	Released bool `json:"released,omitempty"`
+}
+
+// IsTaken reports that the session goes by this snapshot.
+func (w *Work) IsTaken() bool { return w != nil && !w.Released }
+
 // Uncommitted says that the bad end only fails with the user's uncommitted changes. The
 // session's [Explanation] narrows them.
 type Uncommitted struct {

@@ -4,10 +4,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
@@ -48,8 +47,8 @@ func TestStoredSessionsOpen(t *testing.T) {
 			var before, after any
 			must(t, json.Unmarshal(stored, &before))
 			must(t, json.Unmarshal(loaded, &after))
-			if diff := cmp.Diff(before, after); diff != "" {
-				t.Errorf("it does not open whole:\n%s", diff)
+			for _, lost := range lostFields("", before, after) {
+				t.Errorf("it opens without its %s", lost)
 			}
 
 			call := func(args ...string) (r result.Result) {
@@ -76,6 +75,36 @@ func TestStoredSessionsOpen(t *testing.T) {
 			}
 		})
 	}
+}
+
+// migrated lists the fields that the current format says in another way.
+var migrated = []string{".version", ".rules", ".snapshot", ".left_out"}
+
+// lostFields lists the paths at which a stored JSON value has something that a loaded one lacks.
+func lostFields(path string, stored, loaded any) (lost []string) {
+	if slices.Contains(migrated, path) {
+		return nil
+	}
+	switch stored := stored.(type) {
+	case map[string]any:
+		fields, _ := loaded.(map[string]any)
+		for name, field := range stored {
+			lost = append(lost, lostFields(path+"."+name, field, fields[name])...)
+		}
+	case []any:
+		items, _ := loaded.([]any)
+		if len(items) != len(stored) {
+			return []string{path}
+		}
+		for i, item := range stored {
+			lost = append(lost, lostFields(path+"[]", item, items[i])...)
+		}
+	default:
+		if stored != loaded {
+			return []string{path}
+		}
+	}
+	return lost
 }
 
 // storedHistory makes the repository that a stored session was made in, hash for hash.

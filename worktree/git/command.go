@@ -49,6 +49,7 @@ type runner struct {
 	env     []string
 	stdin   io.Reader
 	hold    *os.File
+	private privateObjects
 	// sheltered calls are short and take locks that the user's git needs too, so
 	// no signal meant for us may end them halfway.
 	sheltered bool
@@ -89,7 +90,7 @@ func (r runner) stream(ctx context.Context, w io.Writer, args ...string) error {
 	}
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.options, safeguards, r.muted, args)...)
 	cmd.Dir = r.dir
-	cmd.Env = r.withEnv("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", falseVariable+"=false").env
+	cmd.Env = r.withEnv("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", falseVariable+"=false").withEnv(r.private.readingEnv()...).env
 	if slices.Contains(talkative, args[0]) {
 		cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
 	}

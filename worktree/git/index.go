@@ -14,14 +14,18 @@ import (
 // scratchIndex returns a runner whose index is a file that does not exist yet, and
 // the file's path. Call remove after use.
 func (r *Repo) scratchIndex() (git runner, index string, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "git-culprit-index-")
+	git, err = r.git.storing()
+	if err != nil {
+		return runner{}, "", nil, err
+	}
+	dir, err := os.MkdirTemp(r.git.private.dir, "git-culprit-index-")
 	if err != nil {
 		return runner{}, "", nil, err
 	}
 	index = filepath.Join(dir, "index")
 	// A split index would put its shared half into the user's git folder.
 	settings := configArgs("core.splitIndex=false", "core.safecrlf=false", "apply.whitespace=nowarn")
-	git = r.git.with(settings...).withEnv("GIT_INDEX_FILE=" + index).withEnv(identity...)
+	git = git.with(settings...).withEnv("GIT_INDEX_FILE=" + index).withEnv(identity...)
 	return git, index, func() { _ = os.RemoveAll(dir) }, nil
 }
 
@@ -101,7 +105,11 @@ func (r *Repo) ReadBlob(ctx context.Context, hash string) ([]byte, error) {
 
 // WriteBlob stores the content of a file, and returns its hash.
 func (r *Repo) WriteBlob(ctx context.Context, content []byte) (string, error) {
-	return r.git.reading(bytes.NewReader(content)).text(ctx, "hash-object", "-w", "--no-filters", "--stdin")
+	git, err := r.git.storing()
+	if err != nil {
+		return "", err
+	}
+	return git.reading(bytes.NewReader(content)).text(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 }
 
 // DiffEntries returns the patch that turns some entries into others.

@@ -35,6 +35,7 @@ func (r *Repo) Tree(gitDir, dir string, hold *os.File) *Tree {
 
 func newTree(git runner, gitDir, dir string) *Tree {
 	git.dir = dir
+	git.private = privateObjects{}
 	git.options = append(configArgs(
 		"core.sparseCheckout=false", "index.sparse=false", "core.ignoreStat=false", "core.splitIndex=false",
 		"core.logAllRefUpdates=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,52 +9,79 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
-// An untracked file or folder past these limits is taken for data or for installed
-// packages that nobody told git to ignore.
+// The most that [Repo.Uncommitted] takes, in all. What is larger is seldom work in progress,
+// and mostly data or installed packages that nobody told git to ignore.
 const (
-	maxUntrackedFiles = 1000
-	maxUntrackedBytes = 16 << 20
+	MaxUncommittedBytes = 16 << 20
+	maxUntrackedFiles   = 1000
 )
+
+// withoutLFSFilter keeps a file out of the store of LFS. It enters a commit as it is.
+var withoutLFSFilter = []string{"filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false"}
 
 // Uncommitted is how the user's checkout differs from its commit.
 type Uncommitted struct {
 	// Patch applies to the commit. It is empty if nothing differs.
 	Patch []byte
-	// LeftOut lists untracked files and folders that are too large to be in Patch, or
-	// that cannot be read.
+	// Untracked lists the files in Patch that git does not track.
+	Untracked []string
+	// LeftOut lists the files and folders that did not fit into Patch, or cannot be read.
 	LeftOut []string
 }
 
 // Uncommitted reads the checkout as it stands: staged, unstaged and untracked, but
 // for ignored files, for what is at or under the paths in except, and for the untracked
-// files that isOutput picks by their full path. It works on a copy of the index, and
-// writes nothing but objects that no ref leads to.
+// files that isOutput picks by their full path. It opens no file that it leaves out for its
+// size. It works on a copy of the index, and writes nothing but private objects.
 func (r *Repo) Uncommitted(
 	ctx context.Context, head string, except []string, isOutput func(path string) bool,
 ) (Uncommitted, error) {
+	if r.git.private.dir == "" {
+		return Uncommitted{}, errors.New("there is no private folder for them")
+	}
 	if r.Root == "" {
 		return Uncommitted{}, nil
 	}
-	var changed []string
-	var beside errgroup.Group
-	beside.Go(func() (err error) {
-		changed, err = r.git.split(ctx, "\x00", "diff-index", "-z", "--name-only", "--ignore-submodules=dirty", head, "--")
-		return err
-	})
-	untracked, leftOut, err := r.smallUntracked(ctx, except)
-	if err := beside.Wait(); err != nil {
+	git, index, remove, err := r.scratchIndex()
+	if err != nil {
 		return Uncommitted{}, err
 	}
-	untracked = slices.DeleteFunc(untracked, func(path string) bool { return isOutput(filepath.Join(r.Root, path)) })
-	work := Uncommitted{LeftOut: leftOut}
-	if err != nil || len(changed)+len(untracked) == 0 {
-		return work, err
+	defer remove()
+	if err := copyIndex(filepath.Join(r.GitDir, "index"), index); err != nil {
+		return Uncommitted{}, err
 	}
-	commit, err := r.commitCheckout(ctx, head, untracked, except)
+	edited, err := editedFiles(ctx, git, head)
+	if err != nil {
+		return Uncommitted{}, err
+	}
+	untracked, err := untrackedFiles(ctx, git, except)
+	if err != nil {
+		return Uncommitted{}, err
+	}
+
+	// Edits come first, as they are likelier to matter.
+	room := allowance{root: r.Root, bytes: MaxUncommittedBytes}
+	edited, largeEdits := room.take(edited)
+	room.files = maxUntrackedFiles
+	for i := range untracked {
+		untracked[i].files = slices.DeleteFunc(untracked[i].files, func(path string) bool {
+			return isOutput(filepath.Join(r.Root, path))
+		})
+	}
+	untracked, largeUntracked := room.take(untracked)
+
+	work := Uncommitted{LeftOut: slices.Concat(largeEdits, largeUntracked)}
+	for _, group := range untracked {
+		work.Untracked = append(work.Untracked, group.files...)
+	}
+	slices.Sort(work.LeftOut)
+	slices.Sort(work.Untracked)
+	if len(edited)+len(work.Untracked) == 0 {
+		return work, nil
+	}
+	commit, err := commitCheckout(ctx, git, head, work.Untracked, slices.Concat(except, largeEdits))
 	if err != nil {
 		return work, err
 	}
@@ -63,23 +91,19 @@ func (r *Repo) Uncommitted(
 
 // commitCheckout makes a child of head with the tracked files as they are now, and
 // the given untracked ones.
-func (r *Repo) commitCheckout(ctx context.Context, head string, untracked, except []string) (string, error) {
-	git, index, remove, err := r.scratchIndex()
-	if err != nil {
-		return "", err
+func commitCheckout(ctx context.Context, git runner, head string, untracked, except []string) (string, error) {
+	update := []string{"add", "--update", "--"}
+	for _, path := range except {
+		update = append(update, ":(exclude,literal)"+path)
 	}
-	defer remove()
-	if err := copyIndex(filepath.Join(r.GitDir, "index"), index); err != nil {
-		return "", err
-	}
-	if err := git.run(ctx, "add", "--update"); err != nil {
+	if err := git.run(ctx, update...); err != nil {
 		return "", err
 	}
 	if len(untracked) > 0 {
 		// With --remove, a file may go away meanwhile, as an editor's do.
+		plain := git.with(configArgs(slices.Concat(withoutLFSFilter, withoutAnnexFilter)...)...)
 		paths := strings.NewReader(strings.Join(untracked, "\x00") + "\x00")
-		err := git.reading(paths).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-		if err != nil {
+		if err := plain.reading(paths).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
@@ -111,38 +135,55 @@ func copyIndex(from, to string) error {
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
-// smallUntracked lists the untracked files that are within the limits, and the
-// outermost untracked paths that are not.
-func (r *Repo) smallUntracked(ctx context.Context, except []string) (files, leftOut []string, err error) {
+// A fileGroup is taken whole or not at all: one file, or an untracked folder.
+type fileGroup struct {
+	name      string
+	files     []string
+	untracked bool
+	bytes     int64
+}
+
+// editedFiles lists the tracked files that differ from head.
+func editedFiles(ctx context.Context, git runner, head string) ([]fileGroup, error) {
+	// Without this, a file that was only touched would be listed.
+	if err := git.run(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"); err != nil {
+		return nil, err
+	}
+	paths, err := git.split(ctx, "\x00", "diff-index", "-z", "--name-only", "--ignore-submodules=dirty", head, "--")
+	var groups []fileGroup
+	for _, path := range paths {
+		groups = append(groups, fileGroup{name: path, files: []string{path}})
+	}
+	return groups, err
+}
+
+// untrackedFiles groups them by the outermost path that is untracked.
+func untrackedFiles(ctx context.Context, git runner, except []string) ([]fileGroup, error) {
 	list := append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excludes(except)...)
-	all, err := r.git.split(ctx, "\x00", list...)
+	all, err := git.split(ctx, "\x00", list...)
 	if err != nil || len(all) == 0 {
-		return nil, nil, err
+		return nil, err
 	}
-	outermost, err := r.git.split(ctx, "\x00", append(list, "--directory", "--no-empty-directory")...)
+	outermost, err := git.split(ctx, "\x00", append(list, "--directory", "--no-empty-directory")...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	groups := map[string][]string{}
+	byName := map[string][]string{}
 	for _, path := range outermost {
-		groups[path] = nil
+		byName[path] = nil
 	}
 	for _, path := range all {
 		// Git lists a repository inside the checkout as a folder.
 		if !strings.HasSuffix(path, "/") {
-			group := groupOf(path, groups)
-			groups[group] = append(groups[group], path)
+			name := groupOf(path, byName)
+			byName[name] = append(byName[name], path)
 		}
 	}
-	for group, paths := range groups {
-		if r.withinLimits(paths) {
-			files = append(files, paths...)
-		} else {
-			leftOut = append(leftOut, group)
-		}
+	var groups []fileGroup
+	for name, files := range byName {
+		groups = append(groups, fileGroup{name: name, files: files, untracked: true})
 	}
-	slices.Sort(leftOut)
-	return files, leftOut, nil
+	return groups, nil
 }
 
 // groupOf returns the folder among groups that holds a path, or else the path.
@@ -158,23 +199,55 @@ func groupOf(path string, groups map[string][]string) string {
 	return path
 }
 
-func (r *Repo) withinLimits(paths []string) bool {
-	if len(paths) > maxUntrackedFiles {
-		return false
+// An allowance is how many more bytes, and untracked files, may be taken from a checkout.
+type allowance struct {
+	root  string
+	bytes int64
+	files int
+}
+
+// take returns the groups that fit, the smallest first, and the names of the others.
+func (a *allowance) take(groups []fileGroup) (taken []fileGroup, leftOut []string) {
+	for i, group := range groups {
+		groups[i].bytes = a.sizeOf(group.files)
 	}
-	var size int64
-	for _, path := range paths {
-		full := filepath.Join(r.Root, path)
-		info, err := os.Lstat(full)
-		if err != nil || !info.Mode().IsRegular() {
+	slices.SortFunc(groups, func(x, y fileGroup) int {
+		return cmp.Or(cmp.Compare(x.bytes, y.bytes), cmp.Compare(x.name, y.name))
+	})
+	for _, group := range groups {
+		count := 0
+		if group.untracked {
+			count = len(group.files)
+		}
+		if group.bytes > a.bytes || count > a.files || slices.ContainsFunc(group.files, a.isUnreadable) {
+			leftOut = append(leftOut, group.name)
 			continue
 		}
-		file, err := os.Open(full)
-		if err != nil {
-			return false
-		}
-		file.Close()
-		size += info.Size()
+		a.bytes -= group.bytes
+		a.files -= count
+		taken = append(taken, group)
 	}
-	return size <= maxUntrackedBytes
+	return taken, leftOut
+}
+
+func (a *allowance) sizeOf(paths []string) int64 {
+	var size int64
+	for _, path := range paths {
+		if info, err := os.Lstat(filepath.Join(a.root, path)); err == nil && info.Mode().IsRegular() {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+func (a *allowance) isUnreadable(path string) bool {
+	full := filepath.Join(a.root, path)
+	if info, err := os.Lstat(full); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(full)
+	if err == nil {
+		file.Close()
+	}
+	return err != nil
 }

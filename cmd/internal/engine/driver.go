@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -39,8 +40,9 @@ type driver struct {
 }
 
 func (e *Engine) newDriver(s *state.Session, lock *state.Lock) *driver {
-	prober := probe.New(e.repo, s, e.Observer)
-	return &driver{engine: e, repo: e.repo, observer: e.Observer, session: s, lock: lock, prober: prober}
+	repo := e.repo.WithPrivateObjects(e.store.ObjectsDir(s.ID))
+	prober := probe.New(repo, s, e.Observer)
+	return &driver{engine: e, repo: repo, observer: e.Observer, session: s, lock: lock, prober: prober}
 }
 
 func (e *Engine) lockSession(id string) (*state.Lock, error) {
@@ -71,7 +73,8 @@ func (e *Engine) drive(prefix string) (*driver, error) {
 
 func (d *driver) close() {
 	d.prober.Close()
-	_ = d.lock.Unlock() // The system frees it with the process at the latest.
+	_ = os.RemoveAll(d.engine.store.ObjectsDir(d.session.ID)) // Otherwise they go with gc or reset.
+	_ = d.lock.Unlock()                                       // The system frees it with the process at the latest.
 }
 
 // save stores the session, and then tells of the probes that are new in it.
@@ -150,7 +153,7 @@ func (d *driver) rest(ctx context.Context) (*result.Result, error) {
 	} else {
 		d.unpin(ctx)
 	}
-	if err := d.showBisectHead(ctx); err != nil {
+	if err := errors.Join(d.releaseWork(), d.showBisectHead(ctx)); err != nil {
 		return nil, err
 	}
 	switch {
@@ -165,6 +168,15 @@ func (d *driver) rest(ctx context.Context) (*result.Result, error) {
 		}
 	}
 	return result.Describe(ctx, d.repo, s)
+}
+
+// releaseWork deletes what a finished session has of the user's uncommitted changes.
+func (d *driver) releaseWork() error {
+	changed, err := inputs.ReleaseWork(d.repo, d.session)
+	if !changed {
+		return err
+	}
+	return d.engine.store.Save(d.session)
 }
 
 // offer puts the next commit to test into a worktree, and describes the session.

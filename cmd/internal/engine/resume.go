@@ -12,7 +12,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
-	"github.com/git-culprit/git-culprit/state"
 )
 
 // resume gets a stored session ready to run, with the flags that were given now.
@@ -80,7 +79,6 @@ func (d *driver) applyFlags(req Request, r *config.Resolved) config.Voids {
 		})
 		check = r.Config
 		s.Subdir = d.repo.Prefix
-		s.Rules = state.CurrentRules
 	}
 
 	voids := config.VoidsNothing
@@ -95,11 +93,6 @@ func (d *driver) applyFlags(req Request, r *config.Resolved) config.Voids {
 				"Another value overrides it.", a.Option.Name))
 		}
 		s.Settings = c.Settings
-	}
-	if t := &s.Settings; s.HasFirstRules() && (t.Test != "" || len(t.JUnit) > 0 || t.OutputChanges) {
-		// These go by what runs print, which the first rules did not keep.
-		s.Rules = state.CurrentRules
-		voids = config.VoidsAll
 	}
 	s.Settings.Command = check.Command
 	s.Settings.Exec = check.Exec

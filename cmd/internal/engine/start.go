@@ -83,9 +83,6 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	s.Subdir = e.repo.Prefix
 	s.Settings = r.Settings
 	s.Outside = s.Settings.WorktreeDir == "" && e.store.Recall(outsideKey) != ""
-	if r.HasCheck() {
-		s.Rules = state.CurrentRules
-	}
 	for _, a := range r.OfCheck {
 		if !r.HasCheck() && a.Option.Group == config.Search && a.Option.Name != "check" {
 			s.Flags = append(s.Flags, a.Option.Name)
@@ -140,15 +137,6 @@ func (e *Engine) prepare(ctx context.Context, s *state.Session) (*inputs.Capture
 	return e.capture(ctx, s)
 }
 
-// saveUncommitted takes the session's one snapshot of the checkout. Most searches never look
-// at it, so they go on if git cannot make it.
-func (d *driver) saveUncommitted(ctx context.Context) error {
-	if err := inputs.SaveUncommitted(ctx, d.repo, d.session); err != nil && ctx.Err() == nil {
-		d.note(fmt.Sprintf("Your uncommitted changes stay out of this search (%v).", err))
-	}
-	return context.Cause(ctx)
-}
-
 // create stores a prepared session. If that fails, nothing of it is left.
 func (e *Engine) create(ctx context.Context, s *state.Session, captured *inputs.Captured) (*driver, error) {
 	lock, err := e.store.Lock(s.ID)
@@ -160,9 +148,6 @@ func (e *Engine) create(ctx context.Context, s *state.Session, captured *inputs.
 		e.Observer.Noted(note)
 	}
 	err = d.saveInputs(captured)
-	if err == nil {
-		err = d.saveUncommitted(ctx)
-	}
 	if err == nil {
 		err = d.update(ctx)
 	}

@@ -9,12 +9,14 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // Status describes a session, which another process may be driving.
@@ -45,12 +47,27 @@ func (e *Engine) Timeline(ctx context.Context, id string) (*result.Timeline, err
 		return nil, err
 	}
 	timeline := result.NewTimeline(ctx, e.repo, s, r)
-	err = revgraph.ExplainGone(ctx, e.repo, s, search.Replay(ctx, e.repo, s, timeline))
+	repo, done, err := e.onlooker(s)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	err = revgraph.ExplainGone(ctx, e.repo, s, search.Replay(ctx, repo, s, timeline))
 	if errors.Is(err, revgraph.ErrGone) {
 		r.Notes = append(r.Notes, "The searched commits are no longer in the repository, so there are no charts.")
 		return timeline, nil
 	}
 	return timeline, err
+}
+
+// onlooker returns the repository for going through a search again without its lock. That
+// takes nothing from the checkout, and what it makes is gone after done.
+func (e *Engine) onlooker(s *state.Session) (repo *git.Repo, done func(), err error) {
+	if !inputs.HasWork(e.repo, s) {
+		s.Work = &state.Work{}
+	}
+	dir, err := os.MkdirTemp("", "git-culprit-objects-")
+	return e.repo.WithPrivateObjects(dir), func() { _ = os.RemoveAll(dir) }, err
 }
 
 // sessions returns those that open, the last used first, and why others do not.

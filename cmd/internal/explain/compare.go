@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,30 +56,6 @@ func (x *Explainer) passingOutput() string {
 		return run.Facts.Output
 	}
 	return ""
-}
-
-// readProof reads the output of the proof, if the search did not: it began under the first
-// release's rules.
-func (x *Explainer) readProof() {
-	c := x.session.Standing.Culprit
-	if c == nil {
-		return
-	}
-	passes := ledger.Read(x.session).Counting().With(bisect.Good)
-	passes = slices.Concat(passes.Of(c.Parent, c.Onto), passes.Of(c.Commit, c.Onto))
-	for _, r := range slices.Concat(x.references(), passes[:min(len(passes), referenceRuns)]) {
-		if r.Facts.Evidence != nil || x.start.Question == nil {
-			continue
-		}
-		file, err := os.Open(filepath.Join(x.outputDir(), r.Facts.Output))
-		if err != nil {
-			continue // The exit code is left to go by.
-		}
-		reader := failure.NewReader()
-		_, _ = io.Copy(reader, file)
-		file.Close()
-		r.Facts.Evidence = reader.Evidence()
-	}
 }
 
 // namedBy returns the hunks that have what a run's errors name.

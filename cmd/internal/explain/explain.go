@@ -46,7 +46,10 @@ type Explainer struct {
 	outermost worktree.Probe
 
 	strategy bisect.Strategy
-	diff     *hunks.Diff
+	// untracked holds the hunks of untracked files, and longProof is the strategy for blaming one.
+	untracked []int
+	longProof bisect.Strategy
+	diff      *hunks.Diff
 	// from is what the diff starts at.
 	from  string
 	alter func(context.Context, *worktree.Probe, bisect.Purpose) (string, error)
@@ -173,13 +176,16 @@ func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, e
 			Hunks:  bisect.Subset(r.Facts.Hunks),
 		}))
 	}
-	x.last = x.strategy.Plan(seen, x.allRuns().Slots(slots, x.session.Outside))
+	slots = x.allRuns().Slots(slots, x.session.Outside)
+	x.last = x.strategy.Plan(seen, slots)
+	if x.longProof != nil && x.blamesUntracked() {
+		x.last = x.longProof.Plan(seen, slots)
+	}
 	return x.last, nil
 }
 
 // Order implements [probe.Task].
 func (x *Explainer) Order(ctx context.Context, p bisect.Probe, _ int) (probe.Order, error) {
-	x.readProof()
 	chosen, err := p.Hunks.Indexes(x.diff.Len())
 	if err != nil {
 		return probe.Order{}, err

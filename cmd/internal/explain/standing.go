@@ -41,7 +41,9 @@ func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error)
 	e.Props = len(found.Props)
 	e.Paths = x.diff.Paths(found.Hunks)
 	e.Patch = fmt.Sprintf("%.12s-hunks.patch", e.Culprit)
-	if err := x.keep(e.Patch, x.diff.Patch(found.Hunks)); err != nil {
+	shown, withheld := x.toShow(c)
+	e.Withheld = x.diff.Paths(withheld)
+	if err := x.keep(e.Patch, x.diff.Patch(shown)); err != nil {
 		return nil, fmt.Errorf("keep the patch: %w", err)
 	}
 	e.Revert, e.RevertWhy = revertOutcome(runs, found.Revert)

@@ -80,6 +80,21 @@ func (d *Diff) Paths(chosen []int) []string {
 	return slices.Compact(paths)
 }
 
+// In returns the hunks that change any of some files.
+func (d *Diff) In(paths []string) []int {
+	wanted := map[string]bool{}
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	var found []int
+	for i := range d.hunks {
+		if slices.ContainsFunc(d.Paths([]int{i}), func(path string) bool { return wanted[path] }) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
 // Patch returns what `git apply` takes to make the chosen hunks, which ascend.
 func (d *Diff) Patch(chosen []int) []byte {
 	picked := map[*file][]hunk{}

@@ -13,8 +13,11 @@ import (
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w+`)
 
-// maxLine is how much of a line of output is read.
-const maxLine = 500
+// How much is read of a line of output, and of a hunk.
+const (
+	maxLine = 500
+	maxHunk = 256 << 10
+)
 
 // Ties returns groups of hunks that may only build together, such as an import and
 // its uses, the smallest group first. They are those whose changed lines share a
@@ -71,7 +74,7 @@ func (h hunk) changedWords() []string {
 	if h.kind == wholeFile {
 		body = h.file.text
 	}
-	_, body, _ = strings.Cut(body, "@@")
+	_, body, _ = strings.Cut(body[:min(len(body), maxHunk)], "@@")
 	words := map[string]bool{}
 	for line := range strings.Lines(body) {
 		if h.kind != binary && (line[0] == '+' || line[0] == '-') {

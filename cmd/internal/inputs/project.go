@@ -19,7 +19,7 @@ func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (proj
 	request := project.Request{Repo: repo, Check: check, Options: project.Options{
 		Setup:      outer.inScript(t.Setup),
 		SetupIf:    t.SetupIf,
-		Auto:       !t.NoSetup && !s.HasFirstRules(),
+		Auto:       !t.NoSetup,
 		NoSamePath: t.NeverSamePath,
 	}}
 	switch {

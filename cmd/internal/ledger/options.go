@@ -21,8 +21,8 @@ func Configure(s *state.Session, o *bisect.Options) {
 	o.MaxRuns = t.MaxRuns
 
 	o.Confirm = t.Confirm
-	o.GrowProof = !t.ConfirmGiven && !s.HasFirstRules()
-	o.CanPause = t.Confirm > 0 && !s.HasFirstRules()
+	o.GrowProof = !t.ConfirmGiven
+	o.CanPause = t.Confirm > 0
 	o.ManyMachines = len(t.Launchers) > 0 && t.Jobs > 1
 	o.InForce = nil
 	for remedy, kind := range kinds {

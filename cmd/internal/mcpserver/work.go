@@ -11,6 +11,7 @@ func (d *document) abridgeWork() {
 	if d.Uncommitted != nil {
 		u := *d.Uncommitted
 		u.Paths = head(d, "uncommitted.paths", u.Paths)
+		u.Withheld = head(d, "uncommitted.withheld", u.Withheld)
 		u.Patch = d.clipPatch("uncommitted.patch", u.Patch)
 		d.Uncommitted = &u
 	}
@@ -35,7 +36,7 @@ func (d *document) clipPatch(field, patch string) string {
 
 // work puts the same into words.
 func (w *lines) work(r *result.Result) {
-	if u := r.Uncommitted; u.AreToBlame() {
+	if u := r.Uncommitted; u.AreToBlame() && u.Patch != "" {
 		w.quote("The uncommitted hunks, whole in "+u.PatchFile, text.Lines(u.Patch))
 	}
 	paths, results := render.InSubmodules(r)

@@ -41,6 +41,11 @@ func UncommittedHunks(u *result.Uncommitted) string {
 	}
 }
 
+// Withheld says in words which of those files the patch lacks.
+func Withheld(u *result.Uncommitted) string {
+	return "untracked and not proven guilty, so not shown: " + result.TestList(u.Withheld)
+}
+
 // uncommitted writes the user's changes that are to blame.
 func (p *page) uncommitted() {
 	u := p.r.Uncommitted
@@ -48,7 +53,12 @@ func (p *page) uncommitted() {
 		return
 	}
 	p.field("Hunks", UncommittedHunks(u))
-	p.field("Patch", text.Line(u.PatchFile))
+	if len(u.Withheld) > 0 {
+		p.field("Note", p.wrap(Withheld(u), labelWidth))
+	}
+	if u.Patch != "" {
+		p.field("Patch", text.Line(u.PatchFile))
+	}
 	p.indentedPatch(u.Patch)
 }
 

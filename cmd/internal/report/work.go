@@ -11,7 +11,12 @@ import (
 func (w *writeUp) work(r *result.Result) {
 	if u := r.Uncommitted; u.AreToBlame() {
 		w.say("Hunks", render.UncommittedHunks(u))
-		w.patch(&result.Explanation{Patch: u.Patch, Parent: r.Bad})
+		if len(u.Withheld) > 0 {
+			w.say("Note", render.Withheld(u))
+		}
+		if u.Patch != "" {
+			w.patch(&result.Explanation{Patch: u.Patch, Parent: r.Bad})
+		}
 	}
 	paths, results := render.InSubmodules(r)
 	for i, inner := range results {

@@ -92,8 +92,6 @@ func (d description) offer(cure project.Cure) {
 	extend("copy", d.settings.Copy, cure.Copy)
 	extend("link", d.settings.Link, cure.Link)
 	switch {
-	case cure.Auto && d.session.HasFirstRules():
-		d.say("%s, which a new search does", cure.Text)
 	case len(options) == 0:
 		d.say("%s", cure.Text)
 	default:

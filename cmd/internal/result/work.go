@@ -12,12 +12,14 @@ import (
 )
 
 // Uncommitted is the part of the user's uncommitted changes that makes the bad end fail.
-// It is all of them until Status is minimal or partial.
+// Until Status is minimal or partial, it has the paths of them all and no patch.
 type Uncommitted struct {
 	Status state.Narrowing `json:"status"`
 	Hunks  int             `json:"hunks,omitempty"`
 	Of     int             `json:"of,omitempty"`
 	Paths  []string        `json:"paths"`
+	// Withheld lists the untracked files among Paths that are not proven guilty. The patch lacks them.
+	Withheld []string `json:"withheld,omitempty"`
 	// JSON cannot hold bytes that are not UTF-8, so PatchFile has the patch too.
 	Patch     string `json:"patch,omitempty"`
 	PatchFile string `json:"patch_file"`
@@ -51,7 +53,7 @@ func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommit
 		return nil
 	}
 	u := &Uncommitted{
-		Status: state.Unfinished, Paths: stored.Paths, PatchFile: outputFile(repo, s, s.Snapshot),
+		Status: state.Unfinished, Paths: stored.Paths,
 		FailsSince: stored.FailsSince, NoBaseline: stored.NoBaseline,
 	}
 	x := s.Explanation
@@ -64,6 +66,7 @@ func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommit
 	if x.Patch != "" {
 		u.Hunks = x.Hunks
 		u.Paths = x.Paths
+		u.Withheld = x.Withheld
 		u.PatchFile = outputFile(repo, s, x.Patch)
 	}
 	return u
@@ -143,12 +146,13 @@ func (d description) lookFurtherBack(failsSince string) {
 func (d description) notInProbes() {
 	s := d.session
 	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && r.Facts.Variant != "" }
-	if s.Snapshot != "" && d.runs.Any(isTried) {
+	if s.Work != nil && s.Work.ID != "" && d.runs.Any(isTried) {
 		d.say("your uncommitted changes did not make it fail either; ignored files get in only by --copy or --link")
 	} else {
 		d.say("probes test commits; what is not committed gets in only by --copy or --patch")
 	}
-	if len(s.LeftOut) > 0 {
-		d.say("these untracked paths are too large to try unasked, and get in by --copy: %s", TestList(s.LeftOut))
+	if s.Work != nil && len(s.Work.LeftOut) > 0 {
+		d.say("only %s of uncommitted files are tried unasked; these get in by --copy: %s",
+			text.Size(git.MaxUncommittedBytes), TestList(s.Work.LeftOut))
 	}
 }

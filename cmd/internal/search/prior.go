@@ -133,10 +133,6 @@ func (x *Search) setPrior() {
 	o := &x.options
 	o.Hinted = nil
 	o.Suspects = nil
-	if x.session.HasFirstRules() && len(x.hints.Named) == 0 {
-		o.Hinted = x.history.Commits(x.hints.Touching)
-		return
-	}
 	for _, s := range x.Ranking() {
 		o.Suspects = append(o.Suspects, bisect.Suspect{Commit: x.history.Commit(s.Commit), Weight: s.Weight})
 	}

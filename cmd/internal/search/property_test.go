@@ -116,7 +116,6 @@ func (w *world) search(t *testing.T, faults []fault) *state.Session {
 	s := state.NewSession()
 	s.Old = []state.End{{Commit: w.hashes[0]}}
 	s.New = state.End{Commit: w.hashes[len(w.hashes)-1]}
-	s.Rules = state.CurrentRules
 	s.Settings = state.Settings{Exec: "make test", Jobs: 1, Confirm: 1, NoRepair: true, WorktreeDir: "unused"}
 	must := func(err error) {
 		t.Helper()

@@ -40,7 +40,7 @@ func (x *Search) doubtMetricStart(ctx context.Context) (o outcome, isHopeless bo
 	runs := x.runsOf(inquiry{}).Counting()
 	neverStarted := len(runs) > 0 && len(runs.Where(ledger.Run.CannotStart)) == len(runs)
 	switch {
-	case !x.options.Metric || x.session.HasFirstRules() || !neverStarted:
+	case !x.options.Metric || !neverStarted:
 		return outcome{}, false
 	case len(runs.Of(x.bounds.New, "")) == 0:
 		return x.wanting(x.endProbe(x.bounds.New), inquiry{}), true

@@ -82,7 +82,7 @@ func (x *Search) play(ctx context.Context) (course, error) {
 
 // followsFailure reports whether the search begins by looking at how the check fails.
 func (x *Search) followsFailure() bool {
-	return !x.session.HasFirstRules() && x.session.Settings.HasCheck() && !x.options.Metric
+	return x.session.Settings.HasCheck() && !x.options.Metric
 }
 
 // failingEnd returns the end on which the check should fail, or "" in a search for a fix

@@ -75,7 +75,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 func (x *Search) watchesGoCache() bool {
 	t := &x.session.Settings
 	saysCount := strings.Contains(strings.Join(t.Command, " ")+t.Exec+os.Getenv("GOFLAGS"), "-count")
-	if t.NoSetup || saysCount || x.session.HasFirstRules() {
+	if t.NoSetup || saysCount {
 		return false
 	}
 	return ledger.Ask(x.session, ledger.Plain).Any(func(r ledger.Run) bool {

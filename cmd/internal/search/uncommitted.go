@@ -60,15 +60,15 @@ func (x *Search) followUncommitted(ctx context.Context, shown ledger.Runs) (c co
 // check names a test that is not committed yet. It loads the uncommitted changes if so.
 func (x *Search) isWorthTrying(ctx context.Context, shown ledger.Runs) (bool, error) {
 	s := x.session
-	if s.Snapshot == "" || s.Settings.NoUncommitted || x.options.FindFix || x.bounds.New != s.New.Commit {
+	if s.Settings.NoUncommitted || x.options.FindFix || x.bounds.New != s.New.Commit {
 		return false, nil
 	}
 	if len(shown) > 0 && (len(shown[0].Facts.Evidence.Failed) > 0 || s.Settings.OutputChanges) {
 		return false, nil
 	}
 	if x.work.uncommitted == nil {
-		work, err := inputs.LoadWork(ctx, x.repo, s)
-		if err != nil {
+		work, err := inputs.NeedWork(ctx, x.repo, s)
+		if work == nil {
 			return false, err
 		}
 		x.work.uncommitted = work
@@ -200,6 +200,13 @@ func (x *Search) Edit(ctx context.Context) (from, to string, err error) {
 func (x *Search) addWork(ctx context.Context, st *state.Standing) error {
 	if o := x.last.current; o.testAddedBy != "" || o.withBranch != "" {
 		st.Variant = o.inquiry.variant.name
+	}
+	if x.last.current.testAddedBy == state.NotCommitted {
+		tests, err := x.carry(ctx, x.bounds.New, x.work.uncommitted.Commit, nil)
+		if tests != nil {
+			st.WorkPaths = tests.paths
+		}
+		return err
 	}
 	if x.last.uncommitted == nil {
 		return nil

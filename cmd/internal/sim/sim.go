@@ -99,7 +99,7 @@ type search struct {
 func newSearch(m Machine, settings state.Settings) *search {
 	settings.Exec = "check"
 	settings.Jobs = max(1, m.Slots)
-	return &search{machine: m, session: &state.Session{Settings: settings, Rules: state.CurrentRules}}
+	return &search{machine: m, session: &state.Session{Settings: settings}}
 }
 
 func (x *search) drive() error {

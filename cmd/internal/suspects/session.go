@@ -14,7 +14,7 @@ import (
 
 // AwaitsGuess reports that a session is to make a guess, and has none yet.
 func AwaitsGuess(s *state.Session) bool {
-	return !s.HasFirstRules() && !s.Settings.NoGuess && s.Guess == nil
+	return !s.Settings.NoGuess && s.Guess == nil
 }
 
 // Keep stores a guess, and drops the lists of files that it was made from. They can be long.

@@ -1,0 +1,53 @@
+package state
+
+// An oldSession is a file of format 1 or 2. It has the fields that those share with the
+// current format, and the ones that have gone since. This file is all that knows of them.
+type oldSession struct {
+	Session
+	// Rules was 0 if the session got its check from a program that did nothing unasked.
+	Rules int `json:"rules"`
+	// Snapshot named the file with the uncommitted changes, if there were any.
+	Snapshot string   `json:"snapshot"`
+	LeftOut  []string `json:"left_out"`
+}
+
+// OldWorkID is the ID of the uncommitted changes in a migrated session.
+const OldWorkID = "migrated"
+
+// migrate returns the session that means the same.
+func (old *oldSession) migrate() *Session {
+	s := &old.Session
+	s.Version = currentFormat
+	if old.Rules == 0 && s.Settings.HasCheck() {
+		doNothingUnasked(&s.Settings)
+	}
+	if s.Settings.HasCheck() {
+		old.migrateWork()
+	}
+	return s
+}
+
+// doNothingUnasked sets the switches with which a search goes on as it began in format 1.
+func doNothingUnasked(t *Settings) {
+	t.AnyFailure = t.BadIf == "" && t.Metric == ""
+	t.ConfirmGiven = true
+	t.NoSetup = true
+	t.NoNarrow = true
+	t.NoRepair = true
+	t.NoGuess = true
+	t.NoUncommitted = true
+	t.NoCarryTests = true
+	t.NoRebase = true
+}
+
+// migrateWork keeps the snapshot, which the old formats took at the start.
+func (old *oldSession) migrateWork() {
+	old.Work = &Work{LeftOut: old.LeftOut}
+	if old.Snapshot != "" {
+		old.Work.ID = OldWorkID
+	}
+	// Hunks that were not narrowed to the end may hold an innocent file's content.
+	if x := old.Explanation; old.Standing.Uncommitted != nil && x != nil && x.Status != Minimal {
+		x.Patch = ""
+	}
+}
