@@ -26,6 +26,7 @@ var golang = ecosystem{
 	manifests: []string{"go.mod", "go.sum", "go.work"},
 	programs:  regexp.MustCompile(`^(go|gofmt|gotestsum|golangci-lint|staticcheck)$`),
 	build:     goBuild,
+	shared:    goShared,
 	survey:    surveyGo,
 }
 

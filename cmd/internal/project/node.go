@@ -17,10 +17,12 @@ var node = ecosystem{
 	manifests: []string{
 		"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock",
 	},
-	programs:  nodeTools,
-	installer: nodeInstaller,
-	build:     nodeBuild,
-	survey:    surveyNode,
+	programs:   nodeTools,
+	installer:  nodeInstaller,
+	build:      nodeBuild,
+	buildFiles: []string{"turbo.json", "turbo.jsonc", "nx.json", "lerna.json"},
+	shared:     nodeShared,
+	survey:     surveyNode,
 }
 
 var nodeTools = regexp.MustCompile(`^(node|nodejs|npm|npx|pnpm|pnpx|yarn|corepack|jest|vitest|mocha|ava|tsc|tsx|eslint)$`)

@@ -91,8 +91,12 @@ type ecosystem struct {
 	programs *regexp.Regexp
 	// installer, if set, matches a command that installs dependencies.
 	installer *regexp.Regexp
+	// alwaysFor, if set, matches the programs that work in a probe only after the survey.
+	alwaysFor *regexp.Regexp
 	// build returns the usual command to make output from the folder dir, or "".
 	build func(dir, output string) string
+	// shared, if set, lists the folders that probes must not share with the user.
+	shared func(s *survey) []sharedFolder
 	// survey adds to the plan what the checkout needs.
 	survey func(ctx context.Context, s *survey) error
 }
@@ -126,22 +130,20 @@ func Preview(ctx context.Context, r Request) ([]string, error) {
 func (s *survey) complete(ctx context.Context) error {
 	auto := s.plan.options.Auto
 	s.plan.installs = slices.ContainsFunc(ecosystems(), s.installs)
-	if !auto && !s.plan.installs {
-		return surveyView(ctx, s)
-	}
 	tracked, err := s.repo.Tracked(ctx)
 	if err != nil {
 		return err
 	}
 	s.tracked = knownAmong(tracked)
 	for _, e := range ecosystems() {
-		if auto && s.mayUse(e) || s.installs(e) {
+		if auto && s.mayUse(e) || s.installs(e) || e.alwaysFor != nil && s.names(e.alwaysFor) {
 			if err := e.survey(ctx, s); err != nil {
 				return err
 			}
 		}
 	}
 	surveyNeighbours(s)
+	surveyShared(s)
 	return errors.Join(surveyOutput(ctx, s), surveyView(ctx, s), s.keepUntracked(ctx))
 }
 

@@ -18,11 +18,14 @@ import (
 // reads packages from theirs, and has their editable installs pointed at the probe. An
 // install goes into the twin, as pip leaves alone what is outside its own environment.
 var python = ecosystem{
-	manifests: pythonManifests,
-	programs:  pythonTools,
-	installer: pythonInstaller,
-	build:     pythonBuild,
-	survey:    surveyPython,
+	manifests:  pythonManifests,
+	programs:   pythonTools,
+	installer:  pythonInstaller,
+	alwaysFor:  regexp.MustCompile(`^(poetry|pipenv|pdm)$`),
+	build:      pythonBuild,
+	buildFiles: []string{"Pipfile", "hatch.toml"},
+	shared:     pythonShared,
+	survey:     surveyPython,
 }
 
 var pythonTools = regexp.MustCompile(`^((python|pypy|pip)[\d.]*|py\.?test(-3)?|tox|nox|uv|poetry|pdm|pipenv|hatch|coverage|mypy)$`)
@@ -35,8 +38,6 @@ var (
 	fromOwnEnv = regexp.MustCompile(`^((python|pypy|pip)[\d.]*|py\.?test(-3)?|coverage|mypy)$`)
 	// syncs matches a call that installs the commit's pinned packages.
 	syncs = regexp.MustCompile(`^(\S+ )*?(uv (run|sync)|(poetry|pdm|pipenv) (install|sync)|pip[\d.]* install (\S+ )*-r)( |$)`)
-	// envFinders ask a tool where it keeps the project's environment.
-	envFinders = map[string][]string{"poetry": {"poetry", "env", "info", "--path"}}
 )
 
 // pythonBuild knows how to make a compiled module.
@@ -68,6 +69,8 @@ type pythonEnv struct {
 	twin string
 	// activate says that the twin must be made the active environment.
 	activate bool
+	// managed says that a tool such as poetry finds it, and must be shown the twin.
+	managed bool
 	// pinned says that a script names the environment by a path that we cannot change.
 	pinned bool
 	// projects are the folders whose requirements a probe follows, if any.
@@ -207,8 +210,15 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 		}
 		return word
 	})
+	if e.activate || e.managed {
+		c.Env = append(c.Env, "VIRTUAL_ENV="+twin)
+	}
+	// Or uv would install past the twin, into the user's whole installation.
+	if lookup(c.Env, "UV_SYSTEM_PYTHON") != "" {
+		c.Env = append(c.Env, "UV_SYSTEM_PYTHON=0")
+	}
 	if e.activate {
-		c.Env = append(c.Env, "VIRTUAL_ENV="+twin, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
+		c.Env = append(c.Env, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
 	}
 	if name, inside := nameIn(e.root, e.prefix); inside && name != "." {
 		c.Needed = append(c.Needed, name)

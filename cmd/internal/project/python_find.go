@@ -46,14 +46,17 @@ func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool
 	if program, err := exec.LookPath("python3"); err == nil {
 		add(filepath.Dir(filepath.Dir(program)))
 	}
-	for _, c := range s.calls {
-		if finder := envFinders[c.name()]; finder != nil && len(envs) == 0 && s.mayRun() {
-			if e := add(s.ask(ctx, finder...)); e != nil {
-				e.activate = true
-			}
+	inUse = len(envs) > 0
+	add(os.Getenv("UV_PROJECT_ENVIRONMENT"))
+	for _, m := range envManagers {
+		if m.finder == nil || inUse || !m.mayBeUsed(s) || s.plan.options.Limits.NoCommands && !m.isNamed(s) {
+			continue
+		}
+		if e := add(s.ask(ctx, m.finder...)); e != nil {
+			e.managed = true
+			inUse = m.isNamed(s)
 		}
 	}
-	inUse = len(envs) > 0
 	mayLookThere := slices.ContainsFunc(s.calls, func(c call) bool {
 		return !plainTool.MatchString(c.name()) && !fromOwnEnv.MatchString(c.name())
 	})

@@ -1,0 +1,87 @@
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// A cargoConfig is one of Cargo's configuration files.
+type cargoConfig struct {
+	Build struct {
+		TargetDir string `toml:"target-dir"`
+		BuildDir  string `toml:"build-dir"`
+	}
+	Source map[string]struct {
+		Directory     string
+		LocalRegistry string `toml:"local-registry"`
+	}
+}
+
+// readCargoConfig reads the one in a .cargo folder, and reports whether that is all of it.
+func readCargoConfig(dir string) (c cargoConfig, whole bool) {
+	content := cmp.Or(readText(filepath.Join(dir, "config")), readText(filepath.Join(dir, "config.toml")))
+	meta, err := toml.Decode(content, &c)
+	return c, err == nil && !meta.IsDefined("include")
+}
+
+var cargoInstall = regexp.MustCompile(`^cargo (\+\S+ )?install( |$)`)
+
+// rustShared keeps probes out of shared folders for build output. Cargo tells a crate's
+// builds apart by modification time alone, so there they would pass for each other.
+func rustShared(s *survey) []sharedFolder {
+	if !s.has("Cargo.toml") && s.root != "" {
+		return nil
+	}
+	target := sharedFolder{what: "Cargo build folder", variable: "CARGO_TARGET_DIR", name: "target"}
+	build := sharedFolder{what: target.what, variable: "CARGO_BUILD_BUILD_DIR", name: "target"}
+	oldTarget := sharedFolder{what: target.what, variable: "CARGO_BUILD_TARGET_DIR", name: "target"}
+	folders := ifSetOutside(target, build, oldTarget)
+	for _, dir := range cargoConfigFolders(s) {
+		config, whole := readCargoConfig(dir)
+		// A relative path starts beside the .cargo folder, and that may be the home folder.
+		_, inCheckout := nameIn(s.root, dir)
+		leadsOut := func(setting string) bool {
+			if rest, ok := strings.CutPrefix(setting, "{workspace-root}/"); ok {
+				return !filepath.IsLocal(rest)
+			}
+			return !whole || setting != "" && (!inCheckout || !filepath.IsLocal(setting) || setting[0] == '{')
+		}
+		if leadsOut(config.Build.TargetDir) {
+			folders = append(folders, target)
+		}
+		if leadsOut(config.Build.BuildDir) {
+			folders = append(folders, build)
+		}
+	}
+	programs := sharedFolder{variable: "CARGO_INSTALL_ROOT", name: ownDir, bin: ownDir + "/bin"}
+	if s.runs(cargoInstall) {
+		programs.what = "folder for cargo install"
+	}
+	if s.has("Cargo.toml") {
+		folders = append(folders, programs)
+	}
+	return folders
+}
+
+// cargoConfigFolders lists all that a command may read: those from each crate up to the
+// top of the disk, and Cargo's home.
+func cargoConfigFolders(s *survey) []string {
+	home, _ := os.UserHomeDir() // Without one, there is no config in it.
+	dirs := []string{cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), filepath.Join(home, ".cargo")}
+	seen := map[string]bool{}
+	for _, name := range s.tracked {
+		if filepath.Base(name) != "Cargo.toml" {
+			continue
+		}
+		for dir := filepath.Dir(s.path(name)); !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
+			dirs = append(dirs, filepath.Join(dir, ".cargo"))
+		}
+	}
+	return dirs
+}
