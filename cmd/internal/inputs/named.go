@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
-	"github.com/git-culprit/git-culprit/cmd/internal/project"
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -52,24 +54,30 @@ func (c *Captured) findNamedFiles(ctx context.Context) error {
 // them that are run.
 func (c *Captured) pathsInCommands() (names, scripts []string) {
 	t, subdir := &c.session.Settings, c.session.Subdir
-	words := slices.Concat(commandWords(t.Command), scriptWords(t.Exec), scriptWords(t.Build), scriptWords(t.Setup))
-	for _, w := range words {
-		arg, _, _ := strings.Cut(w.text, "::") // as pytest names a test
-		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
-			arg = value
-		}
-		// A cd may have been in a subshell, or on a branch that is not taken.
-		name := path.Join(subdir, w.dir, arg)
-		if plain := path.Join(subdir, arg); !hasSource(c.root, name) && hasSource(c.root, plain) {
-			name = plain
-		}
-		inCheckout := arg != "" && !filepath.IsAbs(arg) && worktree.CheckPath(name) == nil
-		if !inCheckout || Covers(t, name) {
-			continue
-		}
-		names = append(names, name)
-		if w.runs && (strings.ContainsAny(arg, "./") || hasSource(c.root, name)) {
-			scripts = append(scripts, name)
+	calls := slices.Concat(
+		shell.InWords(t.Command, "."), shell.InScript(t.Exec, "."), shell.InScript(t.Build, "."), shell.InScript(t.Setup, "."),
+	)
+	for _, call := range all.Reader("").Unwrap(calls) {
+		for i, word := range slices.Concat(call.Words, call.Reads) {
+			arg, _, _ := strings.Cut(word, "::") // A test's name may follow its file.
+			if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+				arg = value
+			}
+			// A cd may have been on a branch that is not taken.
+			name := path.Join(subdir, filepath.ToSlash(call.Dir), arg)
+			if plain := path.Join(subdir, arg); !hasSource(c.root, name) && hasSource(c.root, plain) {
+				name = plain
+			}
+			inCheckout := arg != "" && !filepath.IsAbs(arg) && worktree.CheckPath(name) == nil
+			if !inCheckout || Covers(t, name) || slices.Contains(scripts, name) {
+				continue
+			}
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+			if i == 0 && (strings.ContainsAny(arg, "./") || hasSource(c.root, name)) {
+				scripts = append(scripts, name)
+			}
 		}
 	}
 	return names, scripts
@@ -94,7 +102,7 @@ func (c *Captured) findScript(ctx context.Context, name string) error {
 	s, inCheckout := c.session, hasSource(c.root, name)
 	inNew, err := c.repo.File(ctx, s.New.Commit, name)
 	switch {
-	case err != nil || inNew != nil && project.Compiled(inNew.Content):
+	case err != nil || inNew != nil && files.Compiled(inNew.Content):
 		return err
 	case inNew != nil && inCheckout:
 		c.scripts[name] = nil
@@ -129,7 +137,7 @@ func hasSource(root, name string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 512))
-	return !project.Compiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
+	return !files.Compiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
 }
 
 // Programs returns the paths in the checkout that a session's check or build may run.

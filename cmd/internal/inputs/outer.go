@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 )
 
 // outerPaths makes absolute the relative paths that lead out of the checkout, such
@@ -35,13 +35,12 @@ func (o outerPaths) inWords(command []string) []string {
 }
 
 func (o outerPaths) inScript(script string) string {
-	words := slices.DeleteFunc(scriptWords(script), func(w word) bool { return w.end == 0 })
-	slices.SortFunc(words, func(a, b word) int { return int(b.start) - int(a.start) })
-	firstCd := slices.IndexFunc(words, func(w word) bool { return w.runs && w.text == "cd" })
-	for i, w := range words {
-		if abs, ok := o.absolute(w.text); ok && i > firstCd {
-			script = script[:w.start] + text.Quote(abs) + script[w.end:]
+	hasMoved := false
+	return shell.ReplaceInScript(script, func(name, word string) string {
+		hasMoved = hasMoved || word == "cd"
+		if name == "" && !hasMoved {
+			word, _ = o.absolute(word)
 		}
-	}
-	return script
+		return word
+	})
 }

@@ -12,8 +12,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A folder that CMake, meson or a configure script has set up records where the sources
@@ -40,12 +42,12 @@ var (
 func cBuild(dir, output string) string {
 	folder, _, _ := strings.Cut(output, "/")
 	switch {
-	case exists(filepath.Join(dir, folder, "CMakeCache.txt")):
+	case files.Exists(filepath.Join(dir, folder, "CMakeCache.txt")):
 		return text.Quote("cmake", "-B", folder) + " && " + text.Quote("cmake", "--build", folder)
-	case exists(filepath.Join(dir, "config.status")) && exists(filepath.Join(dir, "configure.ac")):
+	case files.Exists(filepath.Join(dir, "config.status")) && files.Exists(filepath.Join(dir, "configure.ac")):
 		return "autoreconf -i && ./configure && make"
 	}
-	makefile := readText(filepath.Join(dir, "Makefile")) + readText(filepath.Join(dir, "makefile"))
+	makefile := text.OfFile(filepath.Join(dir, "Makefile")) + text.OfFile(filepath.Join(dir, "makefile"))
 	switch {
 	case strings.Contains("\n"+makefile, "\n"+output+":"):
 		return text.Quote("make", output)
@@ -87,9 +89,9 @@ func surveyC(ctx context.Context, s *survey) error {
 func (s *survey) usedBuildFolder(ctx context.Context) (*buildFolder, error) {
 	dirs := []string{s.path(s.subdir)}
 	for _, c := range s.allCalls() {
-		dirs = append(dirs, c.paths(s.root)...)
-		if buildTools.MatchString(c.name()) && strings.Contains(c.line(), " --preset") {
-			caches := slices.Concat(globIn(s.root, ".", "*/CMakeCache.txt"), globIn(s.root, ".", "*/*/CMakeCache.txt"))
+		dirs = append(dirs, c.Paths(s.root)...)
+		if buildTools.MatchString(c.Name()) && strings.Contains(c.Line(), " --preset") {
+			caches := slices.Concat(files.Glob(s.root, ".", "*/CMakeCache.txt"), files.Glob(s.root, ".", "*/*/CMakeCache.txt"))
 			for _, cache := range caches {
 				dirs = append(dirs, s.path(path.Dir(cache)))
 			}
@@ -111,7 +113,7 @@ func (s *survey) usedBuildFolder(ctx context.Context) (*buildFolder, error) {
 			}
 		}
 		// Commands that start the folder anew need nothing of the user's.
-		if found != nil && !withinAny(found.name, deleted) {
+		if found != nil && !files.WithinAny(found.name, deleted) {
 			return found, nil
 		}
 	}
@@ -126,18 +128,18 @@ func (s *survey) readBuildFolder(ctx context.Context, dir string) (*buildFolder,
 	}
 	folder := &buildFolder{root: s.root, name: filepath.ToSlash(rel)}
 	var meson struct{ Directories struct{ Source string } }
-	if home := cmakeHome.FindStringSubmatch(readText(filepath.Join(dir, "CMakeCache.txt"))); home != nil {
+	if home := cmakeHome.FindStringSubmatch(text.OfFile(filepath.Join(dir, "CMakeCache.txt"))); home != nil {
 		folder.source = home[1]
-	} else if json.Unmarshal([]byte(readText(filepath.Join(dir, "meson-info", "meson-info.json"))), &meson) == nil {
+	} else if json.Unmarshal([]byte(text.OfFile(filepath.Join(dir, "meson-info", "meson-info.json"))), &meson) == nil {
 		folder.source = meson.Directories.Source
 		folder.meson = true
-	} else if filepath.IsLocal(rel) && strings.Contains(readText(filepath.Join(dir, "Makefile")), s.root) {
+	} else if filepath.IsLocal(rel) && strings.Contains(text.OfFile(filepath.Join(dir, "Makefile")), s.root) {
 		if tracked, err := s.tracks(ctx, path.Join(folder.name, "Makefile")); tracked || err != nil {
 			return nil, err
 		}
 		folder.source = s.root
 	}
-	if _, ours := nameIn(s.root, folder.source); !ours || !s.mayLend(dir) {
+	if _, ours := files.NameIn(s.root, folder.source); !ours || !s.mayLend(dir) {
 		return nil, nil
 	}
 	return folder, nil
@@ -148,7 +150,7 @@ func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 	if folder.name != "." {
 		s.takeOver(folder.name)
 	}
-	inside := filepath.IsLocal(folder.name) && realPath(s.path(folder.name)) == s.path(folder.name)
+	inside := filepath.IsLocal(folder.name) && files.RealPath(s.path(folder.name)) == s.path(folder.name)
 	if inside && s.plan.Check.SamePath {
 		return nil
 	}
@@ -181,14 +183,14 @@ func (s *survey) useBuildFolder(ctx context.Context, folder buildFolder) error {
 }
 
 func (f buildFolder) isCMake() bool {
-	return strings.Contains(readText(filepath.Join(f.root, f.name, "CMakeCache.txt")), "CMAKE_GENERATOR:")
+	return strings.Contains(text.OfFile(filepath.Join(f.root, f.name, "CMakeCache.txt")), "CMAKE_GENERATOR:")
 }
 
 // isBuiltBy reports that a call brings the folder's programs up to date.
-func (f buildFolder) isBuiltBy(c call) bool {
-	line := c.line()
+func (f buildFolder) isBuiltBy(c shell.Call) bool {
+	line := c.Line()
 	onlyTests := f.isCMake() && testTarget.MatchString(line) && !allTarget.MatchString(line)
-	return builds.MatchString(line) && !onlyTests && !slices.Contains(c.words, "--no-rebuild")
+	return builds.MatchString(line) && !c.Idle && !onlyTests && !slices.Contains(c.Words, "--no-rebuild")
 }
 
 func (f buildFolder) buildCommand(dir string) []string {

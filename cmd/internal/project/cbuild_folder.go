@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // copiedAge makes a copy of generated files older than any source, so that all is made anew.
@@ -22,11 +24,11 @@ func (f buildFolder) provide(ctx context.Context, p *probe) error {
 	theirs := filepath.Join(f.root, f.name)
 	ours := filepath.Join(p.site.Dir, f.name)
 	inside := filepath.IsLocal(f.name)
-	if inside && !reachable(p.site.Dir, f.name) {
+	if inside && !files.Reachable(p.site.Dir, f.name) {
 		return nil
 	}
 	configured := slices.ContainsFunc([]string{"Makefile", "build.ninja", "CMakeCache.txt"}, func(name string) bool {
-		return exists(filepath.Join(ours, name))
+		return files.Exists(filepath.Join(ours, name))
 	})
 	if configured && (inside || !p.site.Clean) {
 		p.provision.Leftovers = p.provision.Leftovers || !inside
@@ -35,20 +37,20 @@ func (f buildFolder) provide(ctx context.Context, p *probe) error {
 	if err := worktree.RemoveAll(ours); err != nil {
 		return err
 	}
-	sourceName, _ := nameIn(f.root, f.source)
+	sourceName, _ := files.NameIn(f.root, f.source)
 	source := filepath.Join(p.site.Dir, sourceName)
 	if f.meson {
 		return f.setUpMeson(ctx, p, source)
 	}
 	repoint := strings.NewReplacer(theirs, ours, f.source, source, f.root, p.site.Dir)
-	return copying{
-		from: theirs, to: ours, age: copiedAge,
-		skip: func(name string, entry fs.DirEntry) bool {
-			return strings.HasPrefix(entry.Name(), ".ninja_") || entry.Type().IsRegular() && isCompiled(filepath.Join(theirs, name))
+	return files.Copy{
+		From: theirs, To: ours, Age: copiedAge,
+		Skip: func(name string, entry fs.DirEntry) bool {
+			return strings.HasPrefix(entry.Name(), ".ninja_") || entry.Type().IsRegular() && files.IsCompiled(filepath.Join(theirs, name))
 		},
-		relink: func(_, target string) string { return repoint.Replace(target) },
-		edit:   func(string) func(string) string { return repoint.Replace },
-	}.run(ctx)
+		Relink: func(_, target string) string { return repoint.Replace(target) },
+		Edit:   func(string) func(string) string { return repoint.Replace },
+	}.Run(ctx)
 }
 
 // mesonOption matches one in meson's record of its command line.
@@ -57,7 +59,7 @@ var mesonOption = regexp.MustCompile(`(?m)^(\S+) = (.*)$`)
 // setUpMeson configures anew with the user's options, as meson's own records are binary.
 func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) error {
 	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.site.Dir, f.name), source}}
-	record := text.Unix(readText(filepath.Join(f.root, f.name, "meson-private", "cmd_line.txt")))
+	record := text.OfFile(filepath.Join(f.root, f.name, "meson-private", "cmd_line.txt"))
 	for _, option := range mesonOption.FindAllStringSubmatch(record, -1) {
 		name, value := option[1], option[2]
 		if kind, isFile := strings.CutSuffix(name, "_file"); isFile && (kind == "cross" || kind == "native") {
@@ -77,8 +79,8 @@ func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) er
 
 // adapt points at the probe's folder where a command has the full path of the user's.
 func (f buildFolder) adapt(site worktree.Site, c *worktree.Command) {
-	c.Args = replaceWords(c.Args, func(_, word string) string {
-		if name, inside := nameIn(filepath.Join(f.root, f.name), word); inside {
+	c.Args = shell.Replace(c.Args, func(_, word string) string {
+		if name, inside := files.NameIn(filepath.Join(f.root, f.name), word); inside {
 			return filepath.Join(site.Dir, f.name, name)
 		}
 		return word

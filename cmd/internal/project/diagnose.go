@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A Cure is something that a probe was seen to get wrong, and the options that put it right.
@@ -88,14 +90,14 @@ func (d *Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 	}
 	var given, names []string
 	for _, c := range s.calls {
-		given = append(given, c.absolutePaths()...)
+		given = append(given, c.AbsolutePaths()...)
 	}
 	inCheckout := regexp.MustCompile(regexp.QuoteMeta(s.root+string(filepath.Separator)) + pathWord.String())
 	for _, abs := range inCheckout.FindAllString(d.output, maxWords) {
-		name, inside := nameIn(s.root, strings.TrimRight(abs, "."))
+		name, inside := files.NameIn(s.root, strings.TrimRight(abs, "."))
 		// Today's script may be just what the user asked to run.
 		asked := slices.Contains(given, abs) || strings.Contains(s.plan.Check.Script, "CULPRIT_ROOT")
-		if inside && !asked && !s.carries(name) && exists(s.path(name)) && !isFolder(s.path(name)) {
+		if inside && !asked && !s.carries(name) && files.Exists(s.path(name)) && !files.IsFolder(s.path(name)) {
 			names = append(names, name)
 		}
 	}
@@ -118,9 +120,9 @@ func (d *Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 func (d *Diagnosis) entersCheckout(ctx context.Context) *Cure {
 	s := d.s
 	for _, c := range s.allCalls() {
-		for _, abs := range c.absolutePaths() {
-			name, inside := nameIn(s.root, abs)
-			if !inside || abs == c.words[0] || abs == c.file(s.root) || s.carries(name) {
+		for _, abs := range c.AbsolutePaths() {
+			name, inside := files.NameIn(s.root, abs)
+			if !inside || !files.IsFolder(abs) && slices.ContainsFunc(s.allCalls(), func(c shell.Call) bool { return c.Words[0] == abs }) || s.carries(name) {
 				continue
 			}
 			if tracked, _ := s.tracks(ctx, name); tracked {
@@ -147,7 +149,7 @@ func (d *Diagnosis) lacks(ctx context.Context) (cures []Cure) {
 	for _, entry := range listed {
 		ignored = append(ignored, path.Clean(entry))
 	}
-	if s.subdir != "." && withinAny(s.subdir, ignored) && strings.Contains(d.output, "has no folder") {
+	if s.subdir != "." && files.WithinAny(s.subdir, ignored) && strings.Contains(d.output, "has no folder") {
 		return []Cure{*samePathCure(ctx, fmt.Sprintf("you started in %s, which is in no commit", s.subdir))}
 	}
 	if cure := d.installedCopy(ctx); cure != nil {
@@ -157,19 +159,19 @@ func (d *Diagnosis) lacks(ctx context.Context) (cures []Cure) {
 	var shown []string
 	for _, name := range d.missed(ignored) {
 		abs := s.path(name)
-		isPackages := isVenv(abs) || isNodeModules(name) && exists(filepath.Join(abs, "..", "package.json"))
+		isPackages := isVenv(abs) || isNodeModules(name) && files.Exists(filepath.Join(abs, "..", "package.json"))
 		switch {
-		case s.carries(name) || within(s.subdir, name):
+		case s.carries(name) || files.Within(s.subdir, name):
 		case isPackages && !s.plan.options.Auto:
 			cures = append(cures, Cure{Text: "with no set-up, probes lack your " + name + "; turn it on", Auto: true})
 		case isPackages && (isVenv(abs) || s.plan.options.Setup == ""):
 			// Probes have that.
-		case !isPackages && (isCompiled(abs) || outputName.MatchString(name) && d.s.buildFor(name) != ""):
+		case !isPackages && (files.IsCompiled(abs) || outputName.MatchString(name) && d.s.buildFor(name) != ""):
 			cures = append(cures, d.buildCure(name))
-		case isFolder(abs) && (isPackages || !isSmall(abs)):
+		case files.IsFolder(abs) && (isPackages || !isSmall(abs)):
 			bring.Link = append(bring.Link, name)
 			shown = append(shown, name+"/")
-		case isFolder(abs):
+		case files.IsFolder(abs):
 			bring.Copy = append(bring.Copy, name)
 			shown = append(shown, name+"/")
 		default:
@@ -205,8 +207,8 @@ func (d *Diagnosis) missed(ignored []string) (names []string) {
 	}
 	for _, c := range s.allCalls() {
 		// A Makefile also names all that it makes, and some programs only write.
-		if !slices.Contains([]string{"rm", "mkdir", "touch", "tee"}, c.name()) && !s.runs(builds) {
-			wanted = append(wanted, c.paths(s.root)...)
+		if !slices.Contains([]string{"rm", "mkdir", "touch", "tee"}, c.Name()) && !s.runs(builds) {
+			wanted = append(wanted, c.Paths(s.root)...)
 		}
 	}
 	for _, match := range missingModule.FindAllStringSubmatch(d.output, maxMissed) {
@@ -218,12 +220,12 @@ func (d *Diagnosis) missed(ignored []string) (names []string) {
 		}
 	}
 	for _, abs := range wanted {
-		name, inside := nameIn(s.root, abs)
+		name, inside := files.NameIn(s.root, abs)
 		// A workspace package is found through a link in node_modules.
-		if target, ours := nameIn(s.root, realPath(abs)); ours {
+		if target, ours := files.NameIn(s.root, files.RealPath(abs)); ours {
 			name = target
 		}
-		i := slices.IndexFunc(ignored, func(entry string) bool { return within(name, entry) })
+		i := slices.IndexFunc(ignored, func(entry string) bool { return files.Within(name, entry) })
 		if inside && i >= 0 && !cacheName.MatchString(name) && !slices.Contains(names, ignored[i]) {
 			names = append(names, ignored[i])
 		}

@@ -15,8 +15,10 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // Go fetches each commit's modules by itself. What is left is a go.work that is not
@@ -33,7 +35,7 @@ var golang = ecosystem{
 // goBuild asks a program which package it was built from.
 func goBuild(dir, output string) string {
 	info, err := buildinfo.ReadFile(filepath.Join(dir, output))
-	if err != nil || !exists(filepath.Join(dir, "go.mod")) || !strings.HasPrefix(info.Path, info.Main.Path) {
+	if err != nil || !files.Exists(filepath.Join(dir, "go.mod")) || !strings.HasPrefix(info.Path, info.Main.Path) {
 		return ""
 	}
 	return text.Quote("go", "build", "-o", output, "."+strings.TrimPrefix(info.Path, info.Main.Path))
@@ -61,17 +63,17 @@ func surveyGo(ctx context.Context, s *survey) error {
 type goModule struct{ root, dir string }
 
 func (m goModule) provide(_ context.Context, p *probe) error {
-	hasOwn := slices.ContainsFunc(foldersAbove(path.Join(m.dir, "go.mod")), func(dir string) bool {
-		return occupied(filepath.Join(p.site.Dir, dir, "go.mod"))
+	hasOwn := slices.ContainsFunc(files.FoldersAbove(path.Join(m.dir, "go.mod")), func(dir string) bool {
+		return files.Occupied(filepath.Join(p.site.Dir, dir, "go.mod"))
 	})
-	if hasOwn || !isFolder(filepath.Join(p.site.Dir, m.dir)) || !reachable(p.site.Dir, path.Join(m.dir, "go.mod")) {
+	if hasOwn || !files.IsFolder(filepath.Join(p.site.Dir, m.dir)) || !files.Reachable(p.site.Dir, path.Join(m.dir, "go.mod")) {
 		return nil
 	}
 	p.borrow("it has no go.mod")
 	for _, file := range []string{"go.mod", "go.sum"} {
 		name := path.Join(m.dir, file)
-		content := readText(filepath.Join(m.root, name))
-		if content == "" || occupied(filepath.Join(p.site.Dir, name)) {
+		content := text.OfFile(filepath.Join(m.root, name))
+		if content == "" || files.Occupied(filepath.Join(p.site.Dir, name)) {
 			continue
 		}
 		p.copied = append(p.copied, name)
@@ -114,16 +116,16 @@ func surveyGoWork(ctx context.Context, s *survey) error {
 		return nil
 	}
 	for dir := s.path(s.subdir); file == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "go.work")) {
+		if files.Exists(filepath.Join(dir, "go.work")) {
 			file = filepath.Join(dir, "go.work")
 		}
 	}
-	if name, inside := nameIn(s.root, file); inside {
+	if name, inside := files.NameIn(s.root, file); inside {
 		if tracked, err := s.tracks(ctx, name); tracked || err != nil {
 			return err
 		}
 	}
-	w := goWorkspace{file: file, content: readText(file), root: s.root}
+	w := goWorkspace{file: file, content: text.OfFile(file), root: s.root}
 	parsed, unreadable := modfile.ParseWork(file, []byte(w.content), nil)
 	if unreadable == nil && len(parsed.Use)+len(parsed.Replace) > 1 && s.mayLend(file) {
 		s.plan.parts = append(s.plan.parts, w)
@@ -154,12 +156,12 @@ func (w goWorkspace) provide(_ context.Context, p *probe) error {
 		err = errors.Join(err, ours.AddGodebug(setting.Key, setting.Value))
 	}
 	locate := func(dir string) string {
-		return inProbe(w.root, p.site, call{dir: filepath.Dir(w.file)}.resolve("", dir))
+		return inProbe(w.root, p.site, shell.Call{Dir: filepath.Dir(w.file)}.Resolve("", dir))
 	}
 	usesProbe := false
 	for _, use := range theirs.Use {
-		if dir := locate(use.Path); exists(filepath.Join(dir, "go.mod")) {
-			_, inside := nameIn(p.site.Dir, dir)
+		if dir := locate(use.Path); files.Exists(filepath.Join(dir, "go.mod")) {
+			_, inside := files.NameIn(p.site.Dir, dir)
 			usesProbe = usesProbe || inside
 			ours.AddNewUse(dir, "")
 		}
@@ -176,16 +178,16 @@ func (w goWorkspace) provide(_ context.Context, p *probe) error {
 	return errors.Join(
 		os.MkdirAll(p.site.Store, 0o777),
 		os.WriteFile(file, modfile.Format(ours.Syntax), 0o666),
-		os.WriteFile(file+".sum", []byte(readText(w.file+".sum")), 0o666),
+		os.WriteFile(file+".sum", []byte(text.OfFile(w.file+".sum")), 0o666),
 	)
 }
 
 func (w goWorkspace) adapt(site worktree.Site, c *worktree.Command) {
 	committed := false
-	for _, dir := range foldersAbove(filepath.ToSlash(filepath.Join(c.Subdir, "go.work"))) {
-		committed = committed || exists(filepath.Join(site.Dir, dir, "go.work"))
+	for _, dir := range files.FoldersAbove(filepath.ToSlash(filepath.Join(c.Subdir, "go.work"))) {
+		committed = committed || files.Exists(filepath.Join(site.Dir, dir, "go.work"))
 	}
-	if !committed && exists(probeGoWork(site)) {
+	if !committed && files.Exists(probeGoWork(site)) {
 		c.Env = append(c.Env, "GOWORK="+probeGoWork(site))
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // keptLayers is how many layers of one kind a worktree keeps. A bisection soon
@@ -63,7 +64,7 @@ func (l *layer) stored(i int) string { return filepath.Join(l.dir, strconv.Itoa(
 // inUse reports that the layer, or some of it, is in the worktree.
 func (l *layer) inUse() bool {
 	for i := range l.Paths {
-		if !occupied(l.stored(i)) {
+		if !files.Occupied(l.stored(i)) {
 			return true
 		}
 	}
@@ -75,10 +76,10 @@ func (all layers) withdraw(site worktree.Site) error {
 	for id, l := range all {
 		whole := true
 		for i, name := range l.Paths {
-			if occupied(l.stored(i)) {
+			if files.Occupied(l.stored(i)) {
 				continue
 			}
-			moved := reachable(site.Dir, name) && os.Rename(filepath.Join(site.Dir, name), l.stored(i)) == nil
+			moved := files.Reachable(site.Dir, name) && os.Rename(filepath.Join(site.Dir, name), l.stored(i)) == nil
 			whole = whole && moved
 			removeEmptyAbove(site.Dir, name)
 		}
@@ -92,8 +93,8 @@ func (all layers) withdraw(site worktree.Site) error {
 }
 
 func removeEmptyAbove(top, name string) {
-	for _, dir := range foldersAbove(name) {
-		if dir == "." || !reachable(top, name) || os.Remove(filepath.Join(top, dir)) != nil {
+	for _, dir := range files.FoldersAbove(name) {
+		if dir == "." || !files.Reachable(top, name) || os.Remove(filepath.Join(top, dir)) != nil {
 			return
 		}
 	}
@@ -144,10 +145,10 @@ func (p *probe) bringIn(ctx context.Context, id string) (bool, error) {
 // nothing, if the place is the commit's own.
 func (p *probe) vacate(ctx context.Context, name string) (bool, error) {
 	at := filepath.Join(p.site.Dir, name)
-	if !reachable(p.site.Dir, name) {
+	if !files.Reachable(p.site.Dir, name) {
 		return false, nil
 	}
-	if !occupied(at) {
+	if !files.Occupied(at) {
 		return true, nil
 	}
 	tracked, err := p.site.Tracked(ctx, literally(name)...)
@@ -161,7 +162,7 @@ func (p *probe) vacate(ctx context.Context, name string) (bool, error) {
 func (p *probe) adopt(id string, paths []string) error {
 	l := &layer{dir: filepath.Join(layersDir(p.site), id), Contents: map[string]bool{}}
 	l.Paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
-		return !occupied(filepath.Join(p.site.Dir, name))
+		return !files.Occupied(filepath.Join(p.site.Dir, name))
 	})
 	err := l.walk(p.site.Dir, func(name string) (bool, error) {
 		l.Contents[name] = true
@@ -189,7 +190,7 @@ func (l *layer) walk(top string, visit func(name string) (bool, error)) error {
 		from := filepath.Join(top, start)
 		err := filepath.WalkDir(from, func(abs string, entry fs.DirEntry, err error) error {
 			if err != nil {
-				return unlessUnreadable(err)
+				return files.UnlessUnreadable(err)
 			}
 			name := path.Join(start, filepath.ToSlash(abs[len(from):]))
 			enter, err := visit(name)

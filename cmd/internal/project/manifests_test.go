@@ -14,17 +14,17 @@ import (
 )
 
 // treeOf writes files, all of which count as tracked.
-func treeOf(t *testing.T, files map[string]string) tree {
+func treeOf(t *testing.T, listed map[string]string) tree {
 	t.Helper()
 	dir := t.TempDir()
-	for name, content := range files {
+	for name, content := range listed {
 		file := filepath.Join(dir, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(content), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return tree{dir: dir, tracked: func(context.Context, ...string) ([]string, error) {
-		return slices.Sorted(maps.Keys(files)), nil
+		return slices.Sorted(maps.Keys(listed)), nil
 	}}
 }
 

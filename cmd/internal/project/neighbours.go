@@ -12,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A neighbour is something beside the checkout that the project refers to, as ../lib.
@@ -43,8 +45,8 @@ func surveyNeighbours(s *survey) {
 	n := neighbours{root: s.root}
 	for _, c := range s.allCalls() {
 		// A cd to a neighbour has put its calls' folder outside.
-		dir, _ := filepath.Rel(s.root, c.resolve(s.root, "."))
-		n.fromCommands = append(n.fromCommands, n.namedIn(strings.Join(slices.Concat(c.before, c.words), " "), dir)...)
+		dir, _ := filepath.Rel(s.root, c.Resolve(s.root, "."))
+		n.fromCommands = append(n.fromCommands, n.namedIn(strings.Join(slices.Concat(c.Before, c.Words), " "), dir)...)
 	}
 	var lent []string
 	for _, name := range n.all(s.root, s.tracked) {
@@ -68,7 +70,7 @@ func surveyNeighbours(s *survey) {
 func (plan *Plan) configures(neighbour string) bool {
 	return slices.ContainsFunc(plan.parts, func(other part) bool {
 		folder, ok := other.(buildFolder)
-		return ok && within(folder.name, neighbour)
+		return ok && files.Within(folder.name, neighbour)
 	})
 }
 
@@ -82,10 +84,10 @@ func (s *survey) nest(name string) {
 }
 
 // all returns the neighbours that the commands name, or those files in top.
-func (n neighbours) all(top string, files []string) []string {
+func (n neighbours) all(top string, listed []string) []string {
 	names := slices.Clone(n.fromCommands)
-	for _, file := range files {
-		names = append(names, n.namedIn(readText(filepath.Join(top, file)), path.Dir(file))...)
+	for _, file := range listed {
+		names = append(names, n.namedIn(text.OfFile(filepath.Join(top, file)), path.Dir(file))...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -96,7 +98,7 @@ func (n neighbours) namedIn(content, dir string) (names []string) {
 	for _, match := range upwardPath.FindAllString(content, -1) {
 		abs := filepath.Join(n.root, dir, match)
 		rel, err := filepath.Rel(n.root, abs)
-		if err != nil || filepath.IsLocal(rel) || !exists(abs) {
+		if err != nil || filepath.IsLocal(rel) || !files.Exists(abs) {
 			continue
 		}
 		steps := strings.Split(filepath.ToSlash(rel), "/")
@@ -108,7 +110,7 @@ func (n neighbours) namedIn(content, dir string) (names []string) {
 		neighbour := filepath.Join(n.root, name)
 		// From a checkout such as /app, an rpath of ../lib names the system's.
 		atTop := filepath.Dir(filepath.Dir(neighbour)) == filepath.Dir(neighbour)
-		if !atTop || exists(filepath.Join(neighbour, ".git")) {
+		if !atTop || files.Exists(filepath.Join(neighbour, ".git")) {
 			names = append(names, name)
 		}
 	}
@@ -117,11 +119,11 @@ func (n neighbours) namedIn(content, dir string) (names []string) {
 
 // isBulk reports that an entry of a neighbour is git's own, or marked as a cache.
 func isBulk(top, name string, entry fs.DirEntry) bool {
-	return entry.Name() == ".git" || entry.IsDir() && exists(filepath.Join(top, name, "CACHEDIR.TAG"))
+	return entry.Name() == ".git" || entry.IsDir() && files.Exists(filepath.Join(top, name, "CACHEDIR.TAG"))
 }
 
 func isSmall(abs string) bool {
-	top := realPath(abs)
+	top := files.RealPath(abs)
 	files := 0
 	var size int64
 	_ = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
@@ -145,16 +147,16 @@ func isSmall(abs string) bool {
 
 // provide looks at the probe's own files, as an old commit may name other neighbours.
 func (n neighbours) provide(ctx context.Context, p *probe) error {
-	files, err := p.site.Tracked(ctx)
+	listed, err := p.site.Tracked(ctx)
 	if err != nil {
 		return err
 	}
 	room := strings.Count(p.plan.Check.Nest, "/") + 1
-	for _, name := range n.all(p.site.Dir, knownAmong(files)) {
+	for _, name := range n.all(p.site.Dir, knownAmong(listed)) {
 		from := filepath.Join(n.root, name)
 		to := filepath.Join(p.site.Dir, name)
 		forbidden := !p.plan.options.Limits.allow(from)
-		if forbidden || p.plan.configures(name) || strings.Count(name, "../") > room || occupied(to) {
+		if forbidden || p.plan.configures(name) || strings.Count(name, "../") > room || files.Occupied(to) {
 			continue
 		}
 		if err := copyNeighbour(ctx, from, to, p.site.Store); err != nil {
@@ -174,8 +176,8 @@ func copyNeighbour(ctx context.Context, from, to, store string) error {
 	}
 	// It is made aside, so that half a copy never passes for a whole one.
 	aside := filepath.Join(store, "neighbour")
-	c := copying{from: from, to: aside, skip: func(name string, entry fs.DirEntry) bool { return isBulk(from, name, entry) }}
-	if err := errors.Join(worktree.RemoveAll(aside), c.run(ctx)); err != nil {
+	c := files.Copy{From: from, To: aside, Skip: func(name string, entry fs.DirEntry) bool { return isBulk(from, name, entry) }}
+	if err := errors.Join(worktree.RemoveAll(aside), c.Run(ctx)); err != nil {
 		return err
 	}
 	return os.Rename(aside, to)

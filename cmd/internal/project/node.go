@@ -8,6 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A probe gets a copy of the user's node_modules while its commit wants the same packages,
@@ -31,11 +35,11 @@ var nodeInstaller = regexp.MustCompile(`^(corepack )?((npm|pnpm|yarn|bun) (\S+ )
 	`(ci|clean-install|install|i|add|update|rebuild|prune|it|cit)( |$)|yarn( -\S+)*$)`)
 
 func nodeBuild(dir, output string) string {
-	if isCompiled(filepath.Join(dir, output)) && path.Ext(output) != ".node" {
+	if files.IsCompiled(filepath.Join(dir, output)) && path.Ext(output) != ".node" {
 		return ""
 	}
 	var m struct{ Scripts struct{ Build string } }
-	if json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &m) != nil || m.Scripts.Build == "" {
+	if json.Unmarshal([]byte(text.OfFile(filepath.Join(dir, "package.json"))), &m) != nil || m.Scripts.Build == "" {
 		return ""
 	}
 	return wanted{}.manager(dir).name + " run build"
@@ -69,8 +73,8 @@ func surveyNode(ctx context.Context, s *survey) error {
 		if !s.followsLockfiles() && !linked {
 			continue
 		}
-		n.followsLockfile = s.followsLockfiles() && !slices.ContainsFunc(s.calls, func(c call) bool {
-			return c.dir == n.dir && installsAll.MatchString(c.line())
+		n.followsLockfile = s.followsLockfiles() && !slices.ContainsFunc(s.calls, func(c shell.Call) bool {
+			return c.Dir == n.dir && installsAll.MatchString(c.Line())
 		})
 		s.plan.parts = append(s.plan.parts, n)
 		lent = append(lent, path.Join(n.dir, "node_modules"))
@@ -114,9 +118,9 @@ func (s *survey) nodeProjects(ctx context.Context) (projects []*nodeProject, err
 	for _, dir := range dirs {
 		folder := path.Join(dir, "node_modules")
 		top := s.workspaceOf(dir)
-		hasFolder := isFolder(s.path(folder)) && s.mayLend(s.path(folder))
-		copied := withinAny(folder, s.plan.Check.Copy) || withinAny(dir, s.plan.Check.Link)
-		if copied || !hasFolder && !exists(s.path(path.Join(dir, ".pnp.cjs"))) {
+		hasFolder := files.IsFolder(s.path(folder)) && s.mayLend(s.path(folder))
+		copied := files.WithinAny(folder, s.plan.Check.Copy) || files.WithinAny(dir, s.plan.Check.Link)
+		if copied || !hasFolder && !files.Exists(s.path(path.Join(dir, ".pnp.cjs"))) {
 			continue
 		}
 		committed, err := s.tracks(ctx, folder)
@@ -144,7 +148,7 @@ func (s *survey) nodeProjects(ctx context.Context) (projects []*nodeProject, err
 	for _, dir := range s.upward() {
 		top := s.workspaceOf(dir)
 		wanted := slices.Contains(dirs, dir) && readManifest(s.path(path.Join(top, "package.json"))).wantsPackages()
-		if wanted && !exists(s.path(path.Join(top, "node_modules"))) {
+		if wanted && !files.Exists(s.path(path.Join(top, "node_modules"))) {
 			return []*nodeProject{{dir: top, user: user}}, nil
 		}
 	}
@@ -167,10 +171,10 @@ func (s *survey) packageFolders() (dirs []string) {
 
 // workspaceOf returns the folder whose install covers the package in dir.
 func (s *survey) workspaceOf(dir string) string {
-	if slices.ContainsFunc(managers, func(m manager) bool { return exists(s.path(path.Join(dir, m.lockfile))) }) {
+	if slices.ContainsFunc(managers, func(m manager) bool { return files.Exists(s.path(path.Join(dir, m.lockfile))) }) {
 		return dir
 	}
-	for _, above := range foldersAbove(dir) {
+	for _, above := range files.FoldersAbove(dir) {
 		if isWorkspace(s.path(above)) {
 			return above
 		}
@@ -183,9 +187,9 @@ func (s *survey) workspaceOf(dir string) string {
 func (s *survey) hasStrictSend(n *nodeProject) bool {
 	for _, folder := range n.folders {
 		for _, glob := range []string{"send/package.json", ".pnpm/send@*/node_modules/send/package.json"} {
-			for _, manifest := range globIn(s.root, folder, glob) {
+			for _, manifest := range files.Glob(s.root, folder, glob) {
 				var send struct{ Version string }
-				err := json.Unmarshal([]byte(readText(s.path(manifest))), &send)
+				err := json.Unmarshal([]byte(text.OfFile(s.path(manifest))), &send)
 				if err == nil && !strings.HasPrefix(send.Version, "0.") {
 					return true
 				}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A tree is the user's checkout or a probe's worktree.
@@ -51,7 +52,7 @@ type manifest struct {
 }
 
 func readManifest(file string) (m manifest) {
-	_ = json.Unmarshal([]byte(readText(file)), &m) // The check will complain of a broken one.
+	_ = json.Unmarshal([]byte(text.OfFile(file)), &m) // The check will complain of a broken one.
 	return m
 }
 
@@ -66,7 +67,7 @@ func (m manifest) specs() (specs []string) {
 func (m manifest) wantsPackages() bool { return len(m.specs()) > 0 || m.Workspaces != nil }
 
 func isWorkspace(dir string) bool {
-	return readManifest(filepath.Join(dir, "package.json")).Workspaces != nil || exists(filepath.Join(dir, "pnpm-workspace.yaml"))
+	return readManifest(filepath.Join(dir, "package.json")).Workspaces != nil || files.Exists(filepath.Join(dir, "pnpm-workspace.yaml"))
 }
 
 // wanted is what a Node project asks to have installed.
@@ -99,13 +100,13 @@ func readWanted(ctx context.Context, t tree, dir string) (wanted, error) {
 	for _, name := range shapesInstall {
 		pathspecs = append(pathspecs, literally(path.Join(dir, name))...)
 	}
-	files, err := t.tracked(ctx, pathspecs...)
+	listed, err := t.tracked(ctx, pathspecs...)
 	if err != nil {
 		return w, err
 	}
 	var texts, packed []string
-	for _, name := range files {
-		content := text.Unix(readText(filepath.Join(t.dir, name)))
+	for _, name := range listed {
+		content := text.OfFile(filepath.Join(t.dir, name))
 		base := path.Base(name)
 		if slices.ContainsFunc(managers, func(m manager) bool { return m.lockfile == base }) {
 			w.lockfiles[base] = content
@@ -140,7 +141,7 @@ func (m manifest) localFiles(dir string) (names []string) {
 // a folder, where pnpm and yarn copy it as it is then.
 func (w wanted) snapshots(ctx context.Context, t tree, names []string) ([]string, error) {
 	if w.lockfiles["pnpm-lock.yaml"] == "" && w.lockfiles["yarn.lock"] == "" {
-		names = slices.DeleteFunc(names, func(name string) bool { return isFolder(filepath.Join(t.dir, name)) })
+		names = slices.DeleteFunc(names, func(name string) bool { return files.IsFolder(filepath.Join(t.dir, name)) })
 	}
 	if len(names) == 0 {
 		return nil, nil
@@ -173,7 +174,7 @@ func withoutOwnVersions(name, content string) string {
 // isInstalled is false if the package manager's records in dir show other versions than
 // the lockfile, as after a pull without an install.
 func (w wanted) isInstalled(dir string) bool {
-	record := func(name string) string { return text.Unix(readText(filepath.Join(dir, "node_modules", name))) }
+	record := func(name string) string { return text.OfFile(filepath.Join(dir, "node_modules", name)) }
 	if installed := record(".pnpm/lock.yaml"); installed != "" && w.lockfiles["pnpm-lock.yaml"] != "" {
 		return installed == w.lockfiles["pnpm-lock.yaml"]
 	}
@@ -215,7 +216,7 @@ func (w wanted) manager(usersDir string) manager {
 		if strings.HasPrefix(w.manifest.PackageManager, m.name+"@") {
 			score += 2
 		}
-		if exists(filepath.Join(usersDir, "node_modules", m.marker)) {
+		if files.Exists(filepath.Join(usersDir, "node_modules", m.marker)) {
 			score++
 		}
 		if score > bestScore {
@@ -237,7 +238,7 @@ func (w wanted) installs(dir, usersDir string) [][]string {
 		exact = "pnpm install --frozen-lockfile"
 		loose = "pnpm install --no-lockfile"
 		options = " --prefer-offline"
-		if !exists(filepath.Join(dir, "pnpm-workspace.yaml")) {
+		if !files.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) {
 			options += " --ignore-workspace"
 		}
 	case m.name == "yarn" && strings.Contains(lock, "\n__metadata:"):

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // This file deals with a check that uses build output and has no build. The user's
@@ -34,11 +35,11 @@ func (s *survey) builtProgram(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	for _, c := range s.allCalls() {
-		program := c.resolve(s.root, c.words[0])
-		name, inside := nameIn(s.root, program)
+		program := c.Resolve(s.root, c.Words[0])
+		name, inside := files.NameIn(s.root, program)
 		info, missing := os.Lstat(program)
-		isBuilt := inside && missing == nil && info.Mode().IsRegular() && isCompiled(program)
-		if !isBuilt || !strings.Contains(c.words[0], "/") || s.carries(name) {
+		isBuilt := inside && missing == nil && info.Mode().IsRegular() && files.IsCompiled(program)
+		if !isBuilt || !strings.Contains(c.Words[0], "/") || s.carries(name) {
 			continue
 		}
 		if tracked, err := s.tracks(ctx, name); !tracked {
@@ -51,7 +52,7 @@ func (s *survey) builtProgram(ctx context.Context) (string, error) {
 // buildFor returns the command that is likely to make a file or folder, or "". It asks
 // at the top first, where a build knows what the lower ones need.
 func (s *survey) buildFor(name string) string {
-	for _, dir := range slices.Backward(foldersAbove(name)) {
+	for _, dir := range slices.Backward(files.FoldersAbove(name)) {
 		// The last ecosystems know best, as any project may have a Makefile.
 		for _, e := range slices.Backward(ecosystems()) {
 			build := e.build(s.path(dir), strings.TrimPrefix(name, dir+"/"))

@@ -165,7 +165,7 @@ func manifests() (names []string) {
 
 // knownAmong picks the manifests and build files. Git takes far longer to match that
 // many pathspecs in a large tree.
-func knownAmong(files []string) []string {
+func knownAmong(listed []string) []string {
 	patterns := manifests()
 	for _, e := range ecosystems() {
 		patterns = append(patterns, e.buildFiles...)
@@ -175,7 +175,7 @@ func knownAmong(files []string) []string {
 	for i, pattern := range patterns {
 		plain[i] = slices.MaxFunc(strings.Split(pattern, "*"), func(a, b string) int { return len(a) - len(b) })
 	}
-	return slices.DeleteFunc(files, func(file string) bool {
+	return slices.DeleteFunc(listed, func(file string) bool {
 		for i, pattern := range patterns {
 			if strings.Contains(file, plain[i]) && endsLike(file, pattern) {
 				return false

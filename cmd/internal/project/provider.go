@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // installTimeout limits an install that the user did not ask for, if builds have no limit.
@@ -47,7 +48,7 @@ func (v *provider) Withdraw(site worktree.Site) (err error) {
 		v.layers, err = loadLayers(site)
 	}
 	for _, name := range v.copied {
-		if reachable(site.Dir, name) {
+		if files.Reachable(site.Dir, name) {
 			err = errors.Join(err, worktree.RemoveAll(filepath.Join(site.Dir, name)))
 			removeEmptyAbove(site.Dir, name)
 		}
@@ -82,11 +83,11 @@ func (v *provider) Provide(ctx context.Context, site worktree.Site) (worktree.Pr
 func (v *provider) copyLocal(ctx context.Context, site worktree.Site) error {
 	for _, name := range v.plan.local {
 		to := filepath.Join(site.Dir, name)
-		if occupied(to) || !reachable(site.Dir, name) {
+		if files.Occupied(to) || !files.Reachable(site.Dir, name) {
 			continue
 		}
 		v.copied = append(v.copied, name)
-		if err := (copying{from: filepath.Join(v.plan.Check.Root, name), to: to}).run(ctx); err != nil {
+		if err := (files.Copy{From: filepath.Join(v.plan.Check.Root, name), To: to}).Run(ctx); err != nil {
 			return fmt.Errorf("copy %s: %w", name, err)
 		}
 	}

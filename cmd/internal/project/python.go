@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A probe gets a twin of the user's Python environment: a small virtual environment that
@@ -43,7 +45,7 @@ var (
 // pythonBuild knows how to make a compiled module.
 func pythonBuild(dir, output string) string {
 	isModule := path.Ext(output) == ".so" || path.Ext(output) == ".pyd"
-	if isModule && (exists(filepath.Join(dir, "pyproject.toml")) || exists(filepath.Join(dir, "setup.py"))) {
+	if isModule && (files.Exists(filepath.Join(dir, "pyproject.toml")) || files.Exists(filepath.Join(dir, "setup.py"))) {
 		return "python -m pip install -e ."
 	}
 	return ""
@@ -77,14 +79,14 @@ type pythonEnv struct {
 	projects []string
 }
 
-func isVenv(dir string) bool { return exists(filepath.Join(dir, "pyvenv.cfg")) }
+func isVenv(dir string) bool { return files.Exists(filepath.Join(dir, "pyvenv.cfg")) }
 
 // readVenv returns the virtual environment in the folder prefix, or nil.
 func readVenv(root, prefix string) *pythonEnv {
 	if !filepath.IsAbs(prefix) || !isVenv(prefix) {
 		return nil
 	}
-	sites := slices.Concat(globIn(prefix, ".", "lib/*/site-packages"), globIn(prefix, ".", "Lib/site-packages"))
+	sites := slices.Concat(files.Glob(prefix, ".", "lib/*/site-packages"), files.Glob(prefix, ".", "Lib/site-packages"))
 	if len(sites) == 0 {
 		return nil
 	}
@@ -95,7 +97,7 @@ func readVenv(root, prefix string) *pythonEnv {
 }
 
 func (e *pythonEnv) isSameAs(other *pythonEnv) bool {
-	return realPath(e.prefix) == realPath(other.prefix)
+	return files.RealPath(e.prefix) == files.RealPath(other.prefix)
 }
 
 // binName is the folder of a virtual environment's programs.
@@ -142,7 +144,7 @@ func (s *survey) lendEnv(e *pythonEnv, number int) {
 		e.twin += fmt.Sprint(number)
 	}
 	shown := e.prefix + e.interpreter
-	if name, inside := nameIn(s.root, e.prefix); inside {
+	if name, inside := files.NameIn(s.root, e.prefix); inside {
 		shown = name
 		if name != "." {
 			s.takeOver(name)
@@ -163,7 +165,7 @@ func (s *survey) lendEnv(e *pythonEnv, number int) {
 	s.lendIfUntracked(".", ".python-version")
 	s.plan.parts = append(s.plan.parts, e)
 
-	usersSync := slices.ContainsFunc(s.calls, func(c call) bool { return syncs.MatchString(c.line()) })
+	usersSync := slices.ContainsFunc(s.calls, func(c shell.Call) bool { return syncs.MatchString(c.Line()) })
 	if number > 0 || !s.followsLockfiles() || usersSync {
 		s.note("Probes get a twin of your Python environment %s, which imports their code and takes any install.", shown)
 		return
@@ -177,8 +179,8 @@ func (s *survey) lendEnv(e *pythonEnv, number int) {
 
 // projectOf returns the nearest folder at or above source that can be installed.
 func projectOf(root, source string) string {
-	for _, dir := range foldersAbove(path.Join(source, "x")) {
-		if len(globIn(root, dir, "pyproject.toml"))+len(globIn(root, dir, "setup.*")) > 0 {
+	for _, dir := range files.FoldersAbove(path.Join(source, "x")) {
+		if len(files.Glob(root, dir, "pyproject.toml"))+len(files.Glob(root, dir, "setup.*")) > 0 {
 			return dir
 		}
 	}
@@ -190,10 +192,10 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 	twin := filepath.Join(site.Seen, e.twin)
 	bin := filepath.Join(twin, binName())
 	isBin := func(dir string) bool {
-		return slices.ContainsFunc(e.binDirs, func(own string) bool { return realPath(own) == realPath(dir) })
+		return slices.ContainsFunc(e.binDirs, func(own string) bool { return files.RealPath(own) == files.RealPath(dir) })
 	}
 	replaceAll(c, func(variable, word string) string {
-		abs := call{dir: c.Subdir}.resolve(e.root, word)
+		abs := shell.Call{Dir: c.Subdir}.Resolve(e.root, word)
 		switch {
 		case variable == "PATH" && e.prefix != "":
 			return mapList(word, func(dir string) string {
@@ -203,9 +205,9 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 				return dir
 			})
 		case !strings.ContainsRune(filepath.ToSlash(word), '/'):
-		case e.prefix != "" && realPath(abs) == realPath(e.prefix) && variable != "PWD":
+		case e.prefix != "" && files.RealPath(abs) == files.RealPath(e.prefix) && variable != "PWD":
 			return twin
-		case isBin(filepath.Dir(abs)) && occupied(filepath.Join(site.Dir, e.twin, binName(), filepath.Base(abs))):
+		case isBin(filepath.Dir(abs)) && files.Occupied(filepath.Join(site.Dir, e.twin, binName(), filepath.Base(abs))):
 			return filepath.Join(bin, filepath.Base(abs))
 		}
 		return word
@@ -220,7 +222,7 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 	if e.activate {
 		c.Env = append(c.Env, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
 	}
-	if name, inside := nameIn(e.root, e.prefix); inside && name != "." {
+	if name, inside := files.NameIn(e.root, e.prefix); inside && name != "." {
 		c.Needed = append(c.Needed, name)
 	}
 	if e.pinned {

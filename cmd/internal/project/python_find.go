@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // askTimeout limits a question to Python or one of its tools.
@@ -30,11 +33,11 @@ func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool
 		return e
 	}
 	for i, c := range s.allCalls() {
-		for _, named := range c.paths(s.root) {
+		for _, named := range c.Paths(s.root) {
 			for _, prefix := range []string{named, filepath.Dir(filepath.Dir(named))} {
 				if e := add(prefix); e != nil && i >= len(s.calls) {
-					_, inside := nameIn(s.root, prefix)
-					e.pinned = e.pinned || !inside || strings.Contains(c.line()+c.words[0], prefix)
+					_, inside := files.NameIn(s.root, prefix)
+					e.pinned = e.pinned || !inside || strings.Contains(c.Line()+c.Words[0], prefix)
 				}
 			}
 		}
@@ -57,8 +60,8 @@ func (s *survey) virtualEnvs(ctx context.Context) (envs []*pythonEnv, inUse bool
 			inUse = m.isNamed(s)
 		}
 	}
-	mayLookThere := slices.ContainsFunc(s.calls, func(c call) bool {
-		return !plainTool.MatchString(c.name()) && !fromOwnEnv.MatchString(c.name())
+	mayLookThere := slices.ContainsFunc(s.calls, func(c shell.Call) bool {
+		return !c.IsPlain() && !fromOwnEnv.MatchString(c.Name())
 	})
 	if !inUse && mayLookThere {
 		for _, dir := range s.upward() {
@@ -110,14 +113,14 @@ print(json.dumps({
 func (s *survey) installation(ctx context.Context) *pythonEnv {
 	program := "python3"
 	for _, c := range slices.Backward(s.allCalls()) {
-		if !pythonTools.MatchString(c.name()) {
+		if !pythonTools.MatchString(c.Name()) {
 			continue
 		}
-		found, err := exec.LookPath(c.words[0])
-		if _, inside := nameIn(s.root, found); err != nil || inside || !filepath.IsAbs(found) {
+		found, err := exec.LookPath(c.Words[0])
+		if _, inside := files.NameIn(s.root, found); err != nil || inside || !filepath.IsAbs(found) {
 			continue
 		}
-		if pythonProgram.MatchString(c.name()) {
+		if pythonProgram.MatchString(c.Name()) {
 			program = found
 		} else if named := shebangPython(found); named != "" && !isVenv(filepath.Dir(filepath.Dir(named))) {
 			program = named

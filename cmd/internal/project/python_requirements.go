@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 var (
@@ -55,11 +56,11 @@ func readRequirements(ctx context.Context, t tree, projects []string) (all []req
 			pathspecs = append(pathspecs, ":(glob)"+path.Join(dir, name))
 		}
 	}
-	files, err := t.tracked(ctx, pathspecs...)
-	for _, name := range files {
+	listed, err := t.tracked(ctx, pathspecs...)
+	for _, name := range listed {
 		isLock := slices.Contains(pythonLockfiles, path.Base(name))
-		hasLock := slices.ContainsFunc(files, func(other string) bool {
-			return slices.Contains(pythonLockfiles, path.Base(other)) && within(name, path.Dir(other))
+		hasLock := slices.ContainsFunc(listed, func(other string) bool {
+			return slices.Contains(pythonLockfiles, path.Base(other)) && files.Within(name, path.Dir(other))
 		})
 		forTools := path.Ext(name) == ".txt" && toolRequirements.MatchString(path.Base(name))
 		if packages := packagesIn(filepath.Join(t.dir, name)); len(packages) > 0 && !forTools && (isLock || !hasLock) {
@@ -70,7 +71,7 @@ func readRequirements(ctx context.Context, t tree, projects []string) (all []req
 }
 
 func packagesIn(file string) (packages []string) {
-	content := text.Unix(readText(file))
+	content := text.OfFile(file)
 	lines := ""
 	switch name := filepath.Base(file); name {
 	case "uv.lock", "poetry.lock", "pdm.lock":
@@ -168,9 +169,9 @@ func (e *pythonEnv) installer(site worktree.Site, need requirement) (c worktree.
 		"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "PIP_RETRIES=1",
 	}
 	c.Args = []string{interpreter, "-m", "pip", "install"}
-	config := readText(filepath.Join(site.Dir, e.twin, "pyvenv.cfg"))
+	config := text.OfFile(filepath.Join(site.Dir, e.twin, "pyvenv.cfg"))
 	hasPip := strings.Contains(config, "include-system-site-packages = true") ||
-		slices.ContainsFunc(e.siteDirs, func(dir string) bool { return isFolder(filepath.Join(dir, "pip")) })
+		slices.ContainsFunc(e.siteDirs, func(dir string) bool { return files.IsFolder(filepath.Join(dir, "pip")) })
 	if strings.Contains(config, "\nuv = ") {
 		c.Args = []string{"uv", "pip", "install"}
 	} else if !hasPip {

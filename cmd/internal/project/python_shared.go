@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // An envManager keeps a project's environment outside it, under a name that it makes from
@@ -41,7 +44,7 @@ var envManagers = []envManager{
 
 // isNamed reports that the commands call it, as far as they can be read.
 func (m envManager) isNamed(s *survey) bool {
-	return slices.ContainsFunc(s.allCalls(), func(c call) bool { return c.name() == m.program })
+	return slices.ContainsFunc(s.allCalls(), func(c shell.Call) bool { return c.Name() == m.program })
 }
 
 // mayBeUsed reports that it is named, or installed and set up for the project.
@@ -49,7 +52,7 @@ func (m envManager) mayBeUsed(s *survey) bool {
 	if _, missing := exec.LookPath(m.program); missing != nil {
 		return m.isNamed(s)
 	}
-	hasTable := m.table != "" && strings.Contains(readText(s.path("pyproject.toml")), m.table)
+	hasTable := m.table != "" && strings.Contains(text.OfFile(s.path("pyproject.toml")), m.table)
 	return m.isNamed(s) || hasTable || s.has(m.lockfile)
 }
 
@@ -71,7 +74,7 @@ func pythonShared(s *survey) []sharedFolder {
 		return folders
 	}
 	if slices.ContainsFunc([]string{"tox.ini", "tox.toml", "pyproject.toml", "setup.cfg"}, func(name string) bool {
-		return toxWorkDir.MatchString(readText(s.path(name)))
+		return toxWorkDir.MatchString(text.OfFile(s.path(name)))
 	}) {
 		folders = append(folders, tox)
 	}

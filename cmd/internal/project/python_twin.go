@@ -16,8 +16,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // An editable install is a file at the top of site-packages that names the sources: a
@@ -34,17 +36,17 @@ type siteFile struct {
 	dir, name, content string
 }
 
-func (e *pythonEnv) siteFiles() (files []siteFile) {
+func (e *pythonEnv) siteFiles() (listed []siteFile) {
 	for _, dir := range e.siteDirs {
 		entries, _ := os.ReadDir(dir) // Python lists folders that do not exist.
 		for _, entry := range entries {
 			name := entry.Name()
 			if path.Ext(name) == ".pth" || path.Ext(name) == ".egg-link" || hookName.MatchString(name) {
-				files = append(files, siteFile{dir, name, readText(filepath.Join(dir, name))})
+				listed = append(listed, siteFile{dir, name, text.OfFile(filepath.Join(dir, name))})
 			}
 		}
 	}
-	return files
+	return listed
 }
 
 // mapPaths returns the file with each path in it changed, and made absolute. It tells
@@ -65,7 +67,7 @@ func (f siteFile) mapPaths(change func(abs string, isImportFolder bool) string) 
 				return quoted
 			})
 		case !isComment && strings.TrimSpace(line) != "":
-			lines[i] = change(call{dir: f.dir}.resolve("", strings.TrimSpace(line)), true)
+			lines[i] = change(shell.Call{Dir: f.dir}.Resolve("", strings.TrimSpace(line)), true)
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -73,14 +75,14 @@ func (f siteFile) mapPaths(change func(abs string, isImportFolder bool) string) 
 
 // source returns the name in the checkout of what an editable install points at.
 func (e *pythonEnv) source(abs string) (string, bool) {
-	name, inside := nameIn(e.root, abs)
-	if venv, venvInside := nameIn(e.root, e.prefix); !inside || venvInside && venv != "." && within(name, venv) {
+	name, inside := files.NameIn(e.root, abs)
+	if venv, venvInside := files.NameIn(e.root, e.prefix); !inside || venvInside && venv != "." && files.Within(name, venv) {
 		return "", false
 	}
 	// In its strict mode, setuptools makes a folder of links to the source files.
 	if strings.HasPrefix(path.Base(name), "__editable__.") {
-		for _, link := range slices.Concat(globIn(abs, ".", "*.py"), globIn(abs, ".", "*/*.py")) {
-			if target, inside := nameIn(e.root, realPath(filepath.Join(abs, link))); inside {
+		for _, link := range slices.Concat(files.Glob(abs, ".", "*.py"), files.Glob(abs, ".", "*/*.py")) {
+			if target, inside := files.NameIn(e.root, files.RealPath(filepath.Join(abs, link))); inside {
 				return path.Clean(strings.TrimSuffix(target, link)), true
 			}
 		}
@@ -106,23 +108,23 @@ func (e *pythonEnv) editables() (dirs []string) {
 		})
 	}
 	// A hook may also list the packages within a package.
-	return slices.DeleteFunc(dirs, func(dir string) bool { return exists(filepath.Join(e.root, dir, "__init__.py")) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return files.Exists(filepath.Join(e.root, dir, "__init__.py")) })
 }
 
 // installedFrom returns a folder of the checkout that a package was copied from, as by
 // `pip install .` without -e.
 func (e *pythonEnv) installedFrom() (string, bool) {
 	for _, dir := range e.siteDirs {
-		for _, record := range globIn(dir, ".", "*.dist-info/direct_url.json") {
+		for _, record := range files.Glob(dir, ".", "*.dist-info/direct_url.json") {
 			var origin struct {
 				URL     string
 				DirInfo *struct{ Editable bool } `json:"dir_info"`
 			}
-			if json.Unmarshal([]byte(readText(filepath.Join(dir, record))), &origin) != nil {
+			if json.Unmarshal([]byte(text.OfFile(filepath.Join(dir, record))), &origin) != nil {
 				continue
 			}
 			if address, err := url.Parse(origin.URL); err == nil && origin.DirInfo != nil && !origin.DirInfo.Editable {
-				if name, inside := nameIn(e.root, filepath.FromSlash(address.Path)); inside {
+				if name, inside := files.NameIn(e.root, filepath.FromSlash(address.Path)); inside {
 					return name, true
 				}
 			}
@@ -148,7 +150,7 @@ func (e *pythonEnv) writeTwin(ctx context.Context, site worktree.Site) error {
 	// Bytecode would be written into the user's packages, and would go stale for the probe's.
 	lent := "import sys; sys.dont_write_bytecode = True\n" + strings.Join(e.siteDirs, "\n") + "\n"
 	// The first name sorts before any other, so that the others can import from those folders.
-	files := map[string]string{"!lent.pth": lent, "~moved.pth": e.movedSources(site)}
+	listed := map[string]string{"!lent.pth": lent, "~moved.pth": e.movedSources(site)}
 	for _, f := range slices.Backward(e.siteFiles()) {
 		content := f.mapPaths(func(abs string, _ bool) string {
 			if name, ours := e.source(abs); ours {
@@ -157,12 +159,12 @@ func (e *pythonEnv) writeTwin(ctx context.Context, site worktree.Site) error {
 			return abs
 		})
 		if path.Ext(f.name) != ".py" || content != text.Unix(f.content) {
-			files[f.name] = content
+			listed[f.name] = content
 		}
 	}
 	packages := filepath.Join(dir, e.site)
 	err = errors.Join(os.MkdirAll(packages, 0o777), os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666))
-	for name, content := range files {
+	for name, content := range listed {
 		err = errors.Join(err, os.WriteFile(filepath.Join(packages, name), []byte(content), 0o666))
 	}
 	return err
@@ -176,7 +178,7 @@ func (e *pythonEnv) movedSources(site worktree.Site) string {
 		dir := filepath.Join(site.Seen, source)
 		if path.Base(source) == "src" {
 			fmt.Fprintf(&lines, "import os, sys; os.path.isdir(%q) or sys.path.append(%q)\n", dir, filepath.Dir(dir))
-		} else if !exists(filepath.Join(e.root, source, "src")) {
+		} else if !files.Exists(filepath.Join(e.root, source, "src")) {
 			fmt.Fprintln(&lines, filepath.Join(dir, "src"))
 		}
 	}
@@ -185,33 +187,33 @@ func (e *pythonEnv) movedSources(site worktree.Site) string {
 
 // copyVenv copies all of a virtual environment but its packages.
 func (e *pythonEnv) copyVenv(ctx context.Context, site worktree.Site, dir, seen string) error {
-	pairs := []string{e.prefix, seen, realPath(e.prefix), seen}
+	pairs := []string{e.prefix, seen, files.RealPath(e.prefix), seen}
 	// Its programs have the path that it was made at, which may lead through other links.
-	if recorded := venvRecord.FindStringSubmatch(readText(filepath.Join(e.binDirs[0], "activate"))); recorded != nil {
+	if recorded := venvRecord.FindStringSubmatch(text.OfFile(filepath.Join(e.binDirs[0], "activate"))); recorded != nil {
 		pairs = append(pairs, recorded[1], seen)
 	}
 	repoint := strings.NewReplacer(append(pairs, e.root+"/", site.Seen+"/")...)
-	return copying{
-		from: e.prefix, to: dir,
-		skip: func(name string, _ fs.DirEntry) bool {
+	return files.Copy{
+		From: e.prefix, To: dir,
+		Skip: func(name string, _ fs.DirEntry) bool {
 			top, _, _ := strings.Cut(name, "/")
 			return !slices.Contains([]string{binName(), "pyvenv.cfg", "lib64", "etc", "share"}, top) ||
 				strings.HasPrefix(name, "lib64/")
 		},
-		relink: func(name, target string) string {
-			abs := call{dir: path.Dir(name)}.resolve(realPath(e.prefix), target)
-			if rel, err := filepath.Rel(realPath(e.prefix), abs); err == nil && filepath.IsLocal(rel) {
+		Relink: func(name, target string) string {
+			abs := shell.Call{Dir: path.Dir(name)}.Resolve(files.RealPath(e.prefix), target)
+			if rel, err := filepath.Rel(files.RealPath(e.prefix), abs); err == nil && filepath.IsLocal(rel) {
 				return filepath.Join(seen, rel)
 			}
 			return abs
 		},
-		edit: func(name string) func(string) string {
+		Edit: func(name string) func(string) string {
 			if path.Dir(name) != binName() {
 				return nil
 			}
 			return func(script string) string { return withSafeShebang(repoint.Replace(script), seen) }
 		},
-	}.run(ctx)
+	}.Run(ctx)
 }
 
 var venvRecord = regexp.MustCompile(`(?m)^\s*(?:export )?VIRTUAL_ENV=["']?(/[^"'\n]+)`)
@@ -222,7 +224,7 @@ func (e *pythonEnv) wrapInstallation(dir, seen string) error {
 	bin := filepath.Join(dir, binName())
 	config := "home = " + filepath.Dir(e.interpreter) + "\ninclude-system-site-packages = false\n"
 	err := errors.Join(os.MkdirAll(bin, 0o777), os.WriteFile(filepath.Join(dir, "pyvenv.cfg"), []byte(config), 0o666))
-	names := []string{"python", "python3", filepath.Base(e.interpreter), filepath.Base(realPath(e.interpreter))}
+	names := []string{"python", "python3", filepath.Base(e.interpreter), filepath.Base(files.RealPath(e.interpreter))}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if runtime.GOOS == "windows" {
@@ -235,10 +237,10 @@ func (e *pythonEnv) wrapInstallation(dir, seen string) error {
 		for _, entry := range entries {
 			program := filepath.Join(from, entry.Name())
 			to := filepath.Join(bin, entry.Name())
-			if named := shebangPython(program); named == "" || realPath(named) != realPath(e.interpreter) || occupied(to) {
+			if named := shebangPython(program); named == "" || files.RealPath(named) != files.RealPath(e.interpreter) || files.Occupied(to) {
 				continue
 			}
-			_, body, _ := strings.Cut(readText(program), "\n")
+			_, body, _ := strings.Cut(text.OfFile(program), "\n")
 			script := withSafeShebang("#!"+filepath.Join(seen, binName(), "python")+"\n"+body, seen)
 			err = errors.Join(err, os.WriteFile(to, []byte(script), 0o777))
 		}
@@ -250,7 +252,7 @@ var shebang = regexp.MustCompile(`^#! ?(/\S*/(?:python|pypy)[\d.]*)\s`)
 
 // shebangPython returns the Python that a script names in its first line, or "".
 func shebangPython(file string) string {
-	if match := shebang.FindSubmatch(head(file)); match != nil {
+	if match := shebang.FindSubmatch(files.Head(file)); match != nil {
 		return string(match[1])
 	}
 	return ""

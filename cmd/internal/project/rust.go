@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // Cargo fetches each commit's crates by itself. But it looks for a workspace in all the
@@ -19,9 +21,9 @@ var rust = ecosystem{
 
 func rustBuild(dir, output string) string {
 	switch {
-	case !exists(filepath.Join(dir, "Cargo.toml")) || !within(output, "target"):
+	case !files.Exists(filepath.Join(dir, "Cargo.toml")) || !files.Within(output, "target"):
 		return ""
-	case within(output, "target/release"):
+	case files.Within(output, "target/release"):
 		return "cargo build --release"
 	}
 	return "cargo build"

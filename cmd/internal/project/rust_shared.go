@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A cargoConfig is one of Cargo's configuration files.
@@ -24,7 +27,7 @@ type cargoConfig struct {
 
 // readCargoConfig reads the one in a .cargo folder, and reports whether that is all of it.
 func readCargoConfig(dir string) (c cargoConfig, whole bool) {
-	content := cmp.Or(readText(filepath.Join(dir, "config")), readText(filepath.Join(dir, "config.toml")))
+	content := cmp.Or(text.OfFile(filepath.Join(dir, "config")), text.OfFile(filepath.Join(dir, "config.toml")))
 	meta, err := toml.Decode(content, &c)
 	return c, err == nil && !meta.IsDefined("include")
 }
@@ -44,7 +47,7 @@ func rustShared(s *survey) []sharedFolder {
 	for _, dir := range cargoConfigFolders(s) {
 		config, whole := readCargoConfig(dir)
 		// A relative path starts beside the .cargo folder, and that may be the home folder.
-		_, inCheckout := nameIn(s.root, dir)
+		_, inCheckout := files.NameIn(s.root, dir)
 		leadsOut := func(setting string) bool {
 			if rest, ok := strings.CutPrefix(setting, "{workspace-root}/"); ok {
 				return !filepath.IsLocal(rest)

@@ -30,11 +30,11 @@ func (p *probe) startSetup(ctx context.Context) (id string, err error) {
 	if len(pathspecs) == 0 {
 		pathspecs = anywhere(slices.Concat(manifests(), otherManifests))
 	}
-	files, err := p.site.Tracked(ctx, pathspecs...)
+	listed, err := p.site.Tracked(ctx, pathspecs...)
 	if err != nil {
 		return "", err
 	}
-	id = "setup-" + digest(options.Setup, p.site.Seen, digestFiles(p.site.Dir, files))
+	id = "setup-" + digest(options.Setup, p.site.Seen, digestFiles(p.site.Dir, listed))
 	if p.layers[id] != nil {
 		return id, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // ownDir is where a probe keeps the folders that have no usual place in a project.
@@ -74,7 +75,7 @@ func (o ownFolders) adapt(site worktree.Site, c *worktree.Command) {
 	for _, f := range o.folders {
 		c.Env = append(c.Env, f.with...)
 		value := inProbe(o.root, site, lookup(c.Env, f.variable))
-		if _, inside := nameIn(site.Seen, value); !inside && !filepath.IsLocal(value) {
+		if _, inside := files.NameIn(site.Seen, value); !inside && !filepath.IsLocal(value) {
 			value = filepath.Join(site.Seen, f.name)
 		}
 		c.Env = append(c.Env, f.variable+"="+value)

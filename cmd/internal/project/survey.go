@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -22,9 +25,9 @@ type survey struct {
 	// tracked holds the checkout's manifests and build files.
 	tracked []string
 	// calls are those of the set-up, the build and the check.
-	calls []call
+	calls []shell.Call
 	// scripted are the calls in the scripts and the Makefile that those run.
-	scripted []call
+	scripted []shell.Call
 	// preview says that no program of the project may be asked anything.
 	preview bool
 }
@@ -36,16 +39,16 @@ func newSurvey(r Request) *survey {
 	s := &survey{plan: &Plan{Check: check, options: r.Options}, repo: r.Repo, root: r.Repo.Root}
 	s.subdir = cmp.Or(check.Subdir, ".")
 	s.calls = slices.Concat(
-		scriptCalls(r.Options.Setup, s.subdir), scriptCalls(check.Build, s.subdir),
-		scriptCalls(check.Script, s.subdir), wordCalls(check.Command, s.subdir),
+		shell.InScript(r.Options.Setup, s.subdir), shell.InScript(check.Build, s.subdir),
+		shell.InScript(check.Script, s.subdir), shell.InWords(check.Command, s.subdir),
 	)
-	if s.root != "" {
-		s.scripted = callsInFiles(s.root, s.calls)
-	}
+	reader := all.Reader(s.root)
+	s.calls = reader.Unwrap(s.calls)
+	s.scripted = reader.Follow(s.calls)
 	return s
 }
 
-func (s *survey) allCalls() []call { return slices.Concat(s.calls, s.scripted) }
+func (s *survey) allCalls() []shell.Call { return slices.Concat(s.calls, s.scripted) }
 
 // path returns where a path from the top of the checkout leads.
 func (s *survey) path(name string) string { return filepath.Join(s.root, filepath.FromSlash(name)) }
@@ -56,21 +59,23 @@ func (s *survey) note(format string, args ...any) {
 
 // names reports that a program whose name matches is called.
 func (s *survey) names(program *regexp.Regexp) bool {
-	return slices.ContainsFunc(s.allCalls(), func(c call) bool { return program.MatchString(c.name()) })
+	return slices.ContainsFunc(s.allCalls(), func(c shell.Call) bool { return program.MatchString(c.Name()) })
 }
 
 // runs reports that a whole call matches.
 func (s *survey) runs(line *regexp.Regexp) bool {
-	return slices.ContainsFunc(s.allCalls(), func(c call) bool { return line.MatchString(c.line()) })
+	return slices.ContainsFunc(s.allCalls(), func(c shell.Call) bool { return line.MatchString(c.Line()) })
 }
 
 // mayUse is false only if every program is a plain tool or another ecosystem's.
 func (s *survey) mayUse(e ecosystem) bool {
-	return s.names(e.programs) || slices.ContainsFunc(s.calls, func(c call) bool {
+	return s.names(e.programs) || slices.ContainsFunc(s.calls, func(c shell.Call) bool {
 		known := slices.ContainsFunc([]ecosystem{golang, rust, node, python}, func(other ecosystem) bool {
-			return other.programs.MatchString(c.name())
+			return other.programs.MatchString(c.Name()) || slices.ContainsFunc(c.Before, func(word string) bool {
+				return other.programs.MatchString(shell.Name(word))
+			})
 		})
-		return !known && !plainTool.MatchString(c.name())
+		return !known && !c.IsPlain()
 	})
 }
 
@@ -92,14 +97,14 @@ func (s *survey) willRun(command string) {
 }
 
 // upward lists the user's folder and those above it in the checkout.
-func (s *survey) upward() []string { return foldersAbove(path.Join(s.subdir, "x")) }
+func (s *survey) upward() []string { return files.FoldersAbove(path.Join(s.subdir, "x")) }
 
 // stayClearOf has probes run outside the checkout if its top has one of these files.
 // Tools look for them in the folders above, so a commit that lacks one would use the
 // user's, and an install would go to the user's folders.
 func (s *survey) stayClearOf(names ...string) {
 	for _, name := range names {
-		if s.root != "" && s.plan.Outside == "" && !s.plan.Check.SamePath && exists(s.path(name)) {
+		if s.root != "" && s.plan.Outside == "" && !s.plan.Check.SamePath && files.Exists(s.path(name)) {
 			s.plan.Outside = name
 		}
 	}
@@ -107,7 +112,7 @@ func (s *survey) stayClearOf(names ...string) {
 
 // carries reports that the user brings in that path with --copy or --link.
 func (s *survey) carries(name string) bool {
-	return withinAny(name, s.plan.Check.Copy) || withinAny(name, s.plan.Check.Link)
+	return files.WithinAny(name, s.plan.Check.Copy) || files.WithinAny(name, s.plan.Check.Link)
 }
 
 // unlink takes over a path that the user gave to --link, and reports whether they did.
@@ -120,7 +125,7 @@ func (s *survey) unlink(name string) bool {
 // takeOver drops a path that the user gave to --copy or --link, as probes get their own.
 func (s *survey) takeOver(name string) {
 	s.unlink(name)
-	s.plan.Check.Copy = slices.DeleteFunc(s.plan.Check.Copy, func(copied string) bool { return within(copied, name) })
+	s.plan.Check.Copy = slices.DeleteFunc(s.plan.Check.Copy, func(copied string) bool { return files.Within(copied, name) })
 }
 
 // lendIfUntracked has probes get a copy of the checkout's files that match the globs.
@@ -129,7 +134,7 @@ func (s *survey) lendIfUntracked(dir string, globs ...string) {
 		return
 	}
 	for _, glob := range globs {
-		for _, name := range globIn(s.root, dir, glob) {
+		for _, name := range files.Glob(s.root, dir, glob) {
 			if !s.carries(name) && s.mayLend(s.path(name)) && !slices.Contains(s.plan.local, name) {
 				s.plan.local = append(s.plan.local, name)
 			}
@@ -144,7 +149,7 @@ func (s *survey) keepUntracked(ctx context.Context) error {
 	}
 	tracked, err := s.repo.Tracked(ctx, literally(s.plan.local...)...)
 	s.plan.local = slices.DeleteFunc(s.plan.local, func(name string) bool {
-		return slices.ContainsFunc(tracked, func(file string) bool { return within(file, name) })
+		return slices.ContainsFunc(tracked, func(file string) bool { return files.Within(file, name) })
 	})
 	if len(s.plan.local) > 0 {
 		s.note("Probes get a copy of your untracked %s (--no-setup).", strings.Join(s.plan.local, ", "))
@@ -154,8 +159,8 @@ func (s *survey) keepUntracked(ctx context.Context) error {
 
 // tracks reports that git tracks something at that path of the checkout.
 func (s *survey) tracks(ctx context.Context, name string) (bool, error) {
-	files, err := s.repo.Tracked(ctx, literally(name)...)
-	return len(files) > 0, err
+	listed, err := s.repo.Tracked(ctx, literally(name)...)
+	return len(listed) > 0, err
 }
 
 // fromSubdir returns the way from the user's folder to a path of the checkout.

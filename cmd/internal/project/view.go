@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 var fromRootVariable = regexp.MustCompile(`\$\{?CULPRIT_ROOT\}?"?/([\w.@+/-]+)`)
@@ -22,8 +24,8 @@ func surveyView(ctx context.Context, s *survey) error {
 	s.plan.deleted = s.deleted()
 	var names []string
 	for _, c := range s.allCalls() {
-		for _, abs := range c.absolutePaths() {
-			if name, inside := nameIn(s.root, abs); inside {
+		for _, abs := range c.AbsolutePaths() {
+			if name, inside := files.NameIn(s.root, abs); inside {
 				names = append(names, name)
 			}
 		}
@@ -34,7 +36,7 @@ func surveyView(ctx context.Context, s *survey) error {
 		names = append(names, path.Clean(match[1]))
 	}
 	for _, name := range names {
-		if readText(s.path(name)) == "" || worktree.CheckPath(name) != nil {
+		if text.OfFile(s.path(name)) == "" || worktree.CheckPath(name) != nil {
 			continue
 		}
 		tracked, err := s.tracks(ctx, name)
@@ -50,14 +52,13 @@ func surveyView(ctx context.Context, s *survey) error {
 
 // deleted returns the paths in the checkout that the commands remove, or make anew.
 func (s *survey) deleted() (names []string) {
-	cleans := slices.ContainsFunc(s.calls, func(c call) bool { return slices.Contains(c.words, "clean") })
 	for _, c := range s.allCalls() {
-		wantsItGone := c.name() == "rm" || c.name() == "mkdir" && !slices.Contains(c.words, "-p")
-		if !wantsItGone || c.inMakefile && !cleans {
+		wantsItGone := c.Name() == "rm" || c.Name() == "mkdir" && !slices.Contains(c.Words, "-p")
+		if !wantsItGone || c.Idle {
 			continue
 		}
-		for _, abs := range c.paths(s.root) {
-			if name, inside := nameIn(s.root, abs); inside && name != "." {
+		for _, abs := range c.Paths(s.root) {
+			if name, inside := files.NameIn(s.root, abs); inside && name != "." {
 				names = append(names, name)
 			}
 		}

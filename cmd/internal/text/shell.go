@@ -25,31 +25,6 @@ func Quote(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// WalkScript visits the nodes of a shell script in order, each with the folder that it runs
-// in. The visitor returns the folder for what follows, which lasts to the end of a subshell.
-func WalkScript(script, dir string, visit func(node syntax.Node, dir string) string) error {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return err
-	}
-	var step func(syntax.Node) bool
-	step = func(node syntax.Node) bool {
-		subshell, ok := node.(*syntax.Subshell)
-		if !ok {
-			dir = visit(node, dir)
-			return true
-		}
-		outer := dir
-		for _, statement := range subshell.Stmts {
-			syntax.Walk(statement, step)
-		}
-		dir = outer
-		return false
-	}
-	syntax.Walk(file, step)
-	return nil
-}
-
 // Unquote returns the text of a shell word. It reports false, with no text, for one
 // that has a variable or a command in it.
 func Unquote(w *syntax.Word) (string, bool) { return unquote(w.Parts, bareEscape) }

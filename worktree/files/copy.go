@@ -1,4 +1,4 @@
-package project
+package files
 
 import (
 	"bytes"
@@ -18,35 +18,35 @@ import (
 // copiers is how many files are copied at once. Copying mostly waits for the disk.
 const copiers = 8
 
-// A copying is a copy of a file or folder of the user's. Only a copy is safe to lend:
+// A Copy is a copy of a file or folder of the user's. Only a copy is safe to lend:
 // a write goes through a symbolic link, and through a hard one too. Where the file
 // system can share blocks, io.Copy does.
-type copying struct {
-	from, to string
-	// skip, if set, is given names in from.
-	skip func(name string, entry fs.DirEntry) bool
-	// relink, if set, returns the target for the copy of a link.
-	relink func(name, target string) string
-	// edit, if set, returns how to change a text file, or nil.
-	edit func(name string) func(content string) string
-	// age is taken off the modification times.
-	age time.Duration
+type Copy struct {
+	From, To string
+	// Skip, if set, is given names in from.
+	Skip func(name string, entry fs.DirEntry) bool
+	// Relink, if set, returns the target for the copy of a link.
+	Relink func(name, target string) string
+	// Edit, if set, returns how to change a text file, or nil.
+	Edit func(name string) func(content string) string
+	// Age is taken off the modification times.
+	Age time.Duration
 }
 
-func (c copying) run(ctx context.Context) error {
-	from := realPath(c.from)
-	if err := os.MkdirAll(filepath.Dir(c.to), 0o777); err != nil {
+func (c Copy) Run(ctx context.Context) error {
+	from := RealPath(c.From)
+	if err := os.MkdirAll(filepath.Dir(c.To), 0o777); err != nil {
 		return err
 	}
 	group, stopped := errgroup.WithContext(ctx)
 	group.SetLimit(copiers)
 	err := filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
 		if err != nil || stopped.Err() != nil {
-			return errors.Join(unlessUnreadable(err), context.Cause(stopped))
+			return errors.Join(UnlessUnreadable(err), context.Cause(stopped))
 		}
 		name := path.Clean("./" + filepath.ToSlash(source[len(from):]))
-		to := filepath.Join(c.to, name)
-		skipped := name != "." && c.skip != nil && c.skip(name, entry)
+		to := filepath.Join(c.To, name)
+		skipped := name != "." && c.Skip != nil && c.Skip(name, entry)
 		switch {
 		case skipped && entry.IsDir():
 			return fs.SkipDir
@@ -67,34 +67,34 @@ func (c copying) run(ctx context.Context) error {
 func copyFolder(entry fs.DirEntry, to string) error {
 	info, err := entry.Info()
 	if err != nil {
-		return unlessUnreadable(err)
+		return UnlessUnreadable(err)
 	}
 	return os.MkdirAll(to, info.Mode().Perm()|0o700)
 }
 
-// unlessUnreadable passes over what the user cannot read either, or has just deleted.
-func unlessUnreadable(err error) error {
+// UnlessUnreadable passes over what the user cannot read either, or has just deleted.
+func UnlessUnreadable(err error) error {
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err
 }
 
-func (c copying) copyLink(name, source, to string) error {
+func (c Copy) copyLink(name, source, to string) error {
 	target, err := os.Readlink(source)
 	if err != nil {
-		return unlessUnreadable(err)
+		return UnlessUnreadable(err)
 	}
-	if c.relink != nil {
-		target = c.relink(name, target)
+	if c.Relink != nil {
+		target = c.Relink(name, target)
 	}
 	return os.Symlink(target, to)
 }
 
-func (c copying) copyFile(name, source, to string) error {
+func (c Copy) copyFile(name, source, to string) error {
 	in, err := os.Open(source)
 	if err != nil {
-		return unlessUnreadable(err)
+		return UnlessUnreadable(err)
 	}
 	defer in.Close()
 	info, err := in.Stat()
@@ -102,8 +102,8 @@ func (c copying) copyFile(name, source, to string) error {
 		return err
 	}
 	var content io.Reader = in
-	if c.edit != nil && info.Size() <= maxText {
-		content, err = edited(in, c.edit(name))
+	if c.Edit != nil && info.Size() <= MaxText {
+		content, err = edited(in, c.Edit(name))
 	}
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (c copying) copyFile(name, source, to string) error {
 		return err
 	}
 	_, err = io.Copy(out, content)
-	return errors.Join(err, out.Close(), os.Chtimes(to, time.Time{}, info.ModTime().Add(-c.age)))
+	return errors.Join(err, out.Close(), os.Chtimes(to, time.Time{}, info.ModTime().Add(-c.Age)))
 }
 
 func edited(in io.Reader, edit func(string) string) (io.Reader, error) {
@@ -127,8 +127,8 @@ func edited(in io.Reader, edit func(string) string) (io.Reader, error) {
 	return bytes.NewReader(content), err
 }
 
-// head returns the first bytes of a regular file, or nothing.
-func head(abs string) []byte {
+// Head returns the first bytes of a regular file, or nothing.
+func Head(abs string) []byte {
 	if info, err := os.Stat(abs); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -141,7 +141,7 @@ func head(abs string) []byte {
 	return start
 }
 
-func isCompiled(abs string) bool { return Compiled(head(abs)) }
+func IsCompiled(abs string) bool { return Compiled(Head(abs)) }
 
 // IsBuildOutput reports that a file is a compiled program or object. Other compiled files may
 // be the fixtures of a test.
@@ -151,7 +151,7 @@ func IsBuildOutput(abs string) bool {
 		return false
 	}
 	mayRun := info.Mode()&0o100 != 0 || slices.Contains([]string{".o", ".a", ".exe"}, filepath.Ext(abs))
-	return mayRun && isCompiled(abs)
+	return mayRun && IsCompiled(abs)
 }
 
 // Compiled reports that a file which starts so is a compiler's output. In a probe, one

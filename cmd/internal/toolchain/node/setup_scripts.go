@@ -1,0 +1,87 @@
+package node
+
+import (
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/files"
+)
+
+// A ScriptCall is a package manager's call of a script in package.json.
+type ScriptCall struct {
+	// Manager is the program, and Script the name that it is asked for.
+	Manager, Script string
+	// Dir is the folder that the call names, or "".
+	Dir string
+	// Args are passed on to the script.
+	Args []string
+}
+
+// ParseScriptCall reads the words as a call such as `npm run lint -- src`. Only package.json
+// tells whether there is such a script: `yarn jest` may as well run a program.
+func ParseScriptCall(words []string) (c ScriptCall, ok bool) {
+	c.Manager = shell.Name(words[0])
+	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, c.Manager) {
+		return c, false
+	}
+	hasRun := false
+	for i := 1; i < len(words); i++ {
+		switch word := words[i]; {
+		case slices.Contains([]string{"--prefix", "-C", "--dir", "--cwd"}, word) && i+1 < len(words):
+			i++
+			c.Dir = words[i]
+		case slices.Contains([]string{"--filter", "-F", "--workspace"}, word) || word == "-w" && c.Manager == "npm":
+			i++
+		case strings.HasPrefix(word, "-"):
+		case !hasRun && (word == "run" || word == "run-script"):
+			hasRun = true
+		default:
+			c.Script = word
+			if word == "t" && !hasRun {
+				c.Script = "test"
+			}
+			c.Args = slices.DeleteFunc(slices.Clone(words[i+1:]), func(arg string) bool { return arg == "--" })
+			// `bun test` is its own runner, and npm knows few scripts without `run`.
+			isOwn := c.Manager == "bun" && c.Script == "test" || c.Manager == "npm" && c.Script != "test" && c.Script != "start"
+			return c, hasRun || !isOwn
+		}
+	}
+	return c, false
+}
+
+// Scripts returns those in the text of a package.json.
+func Scripts(packageJSON string) map[string]string {
+	var m struct{ Scripts map[string]string }
+	_ = json.Unmarshal([]byte(packageJSON), &m) // The check will complain of a broken one.
+	return m.Scripts
+}
+
+// scriptCalls returns the calls in the script that c runs, and in those before and after it.
+func scriptCalls(root string, c shell.Call) (calls []shell.Call) {
+	call, ok := ParseScriptCall(c.Words)
+	name, inside := files.NameIn(root, c.Resolve(root, call.Dir))
+	if !ok || !inside {
+		return nil
+	}
+	for _, dir := range files.FoldersAbove(path.Join(name, "package.json")) {
+		manifest := text.OfFile(filepath.Join(root, dir, "package.json"))
+		if manifest == "" {
+			continue
+		}
+		scripts := Scripts(manifest)
+		if scripts[call.Script] == "" {
+			return nil
+		}
+		main := scripts[call.Script] + " " + text.Quote(call.Args...)
+		for _, script := range []string{scripts["pre"+call.Script], main, scripts["post"+call.Script]} {
+			calls = append(calls, shell.InScript(script, dir)...)
+		}
+		break
+	}
+	return calls
+}
