@@ -112,12 +112,13 @@ func TestReleasedMCPReplies(t *testing.T) {
 		return result.StructuredContent
 	}
 	note("list_checks", object{})
-	id := note("start_bisect", object{"good_ref": "c0", "bad_ref": "c4", "check": "unit"})["id"]
+	id := note("start_bisect", object{"good_ref": "c0", "bad_ref": "c4", "check": "unit", "suspect": []string{"c3"}})["id"]
 	note("mark_commit", object{"session_id": id, "verdict": "good", "ref": "c1"})
 	for _, tool := range []string{"step_bisect", "run_bisect", "explain_culprit"} {
 		note(tool, object{"session_id": id, "wait_seconds": 3600})
 	}
 	note("bisect_status", object{"session_id": id})
+	note("list_suspects", object{"session_id": id})
 	note("stop_bisect", object{"session_id": id})
 	note("probe_output", object{"session_id": id, "offset": 0, "max_bytes": 4})
 	note("list_bisect_sessions", object{})

@@ -105,7 +105,7 @@ func (u user) shell(script string) {
 // restore gives the repository a session from testdata/sessions, and returns its id.
 func (u user) restore(kind string) string {
 	u.t.Helper()
-	folder := filepath.Join("testdata", "sessions", "v1-"+kind)
+	folder := filepath.Join("testdata", "sessions", kind)
 	must(u.t, os.CopyFS(filepath.Join(u.repo, ".git", "culprit"), os.DirFS(folder)))
 	files, err := os.ReadDir(filepath.Join(folder, "sessions"))
 	must(u.t, err)
@@ -135,7 +135,8 @@ func TestReleasedCommandsAndFlags(t *testing.T) {
 	for _, line := range []string{
 		"--version", "config --term-good=a --term-bad=b", "config --no-flaky --no-fresh", "config -qj4",
 		"config --on-timeout=skip --on-timeout=bad", "config --metric=time --metric=memory",
-		"config --color=auto --color=always --color=never", "config --timeout=90 --build-timeout=5m",
+		"config --no-narrow --no-repair --no-guess --no-uncommitted --no-carry-tests --no-rebase --no-checkout --no-detach",
+		"config --no-same-path --no-setup", "config --color=auto --color=always --color=never", "config --timeout=90 --build-timeout=5m",
 		"serve-mcp --commands=any --commands=ask --commands=named", "completion bash", "completion zsh", "completion fish",
 	} {
 		_, code := u.run(strings.Fields(line)...)
@@ -159,7 +160,18 @@ func TestReleasedJSON(t *testing.T) {
 
 	u := newUser(t, lineOf(64))
 	for _, kind := range []string{"ambiguous", "by-hand", "explained", "failed", "fix", "flaky", "metric", "open", "stale"} {
-		note(u, "result", "status", "--session", u.restore(kind))
+		note(u, "result", "status", "--session", u.restore("v1-"+kind))
+	}
+	for _, kind := range []string{
+		"added", "adjusted", "carried", "explained", "narrowed", "options", "output", "rebased", "repaired", "setup",
+		"several", "submodule", "suspect", "uncommitted",
+	} {
+		owner := storedHistory(t, "v2-"+kind)
+		id := owner.restore("v2-" + kind)
+		note(owner, "result", "status", "--session", id)
+		if kind == "suspect" {
+			note(owner, "suspects", "suspects", "--session", id)
+		}
 	}
 	// These fields are rare, so they are written into the stored sessions.
 	u.shell(`cd .git/culprit/sessions
@@ -172,10 +184,11 @@ func TestReleasedJSON(t *testing.T) {
 	u.shell("echo damaged >.git/culprit/sessions/00000000.json")
 	note(u, "result", "start", "HEAD", "c0")
 	note(u, "list", "list")
-	for _, command := range []string{"good", "bad", "old", "new", "skip", "undo", "path", "stop"} {
+	for _, command := range []string{"good", "bad", "old", "new", "skip", "undo", "next", "path", "stop"} {
 		note(u, "result", command)
 	}
 	note(u, "log", "log")
+	note(u, "terms", "terms")
 	note(u, "error", "statsu")
 	note(u, "version", "version")
 	u.shell("git-culprit log >../log; git config culprit.unit.exec true; git config culprit.jobs 1")
@@ -194,6 +207,7 @@ func TestReleasedJSON(t *testing.T) {
 	note(u, "output", "output")
 	note(u, "report", "report")
 	note(u, "report", "report", "-o", "../report.md")
+	note(u, "gc", "gc")
 
 	// Each side of the merge passes, and the two together fail.
 	u = newUser(t, lineOf(0))
