@@ -24,6 +24,8 @@ type Evidence struct {
 	Lines     []string  `json:"lines,omitempty"`
 	Signature Signature `json:"signature,omitzero"`
 	Sketch    Sketch    `json:"sketch,omitzero"`
+	// CheckBytes is how much the check printed, after any set-up and build. It is nil if it did not run.
+	CheckBytes *int64 `json:"check_bytes,omitempty"`
 	// Problem says why files with test results could not be read.
 	Problem string `json:"problem,omitempty"`
 }

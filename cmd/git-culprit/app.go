@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
@@ -42,6 +43,8 @@ type command struct {
 	// completes says what its arguments are, as flag.arg does for values.
 	completes string
 	hidden    bool
+	// searches says that it runs probes, and goes on if it is given again.
+	searches bool
 	// passesOn leaves all from the first word that is no flag of its own to another program.
 	passesOn bool
 	action   func(ctx context.Context, c *call) error
@@ -79,10 +82,9 @@ func commandNames() []string {
 	return names
 }
 
-// execute runs one command line, and returns the exit code.
-func execute(ctx context.Context, args []string, std streams) int {
-	c := &call{streams: std, values: map[string][]string{}}
-	err := c.dispatch(ctx, args)
+// execute runs the command line, and returns the exit code.
+func (c *call) execute(ctx context.Context) int {
+	err := c.dispatch(ctx, c.typed)
 	c.endProgress()
 	var signal signalled
 	code := exitError
@@ -93,7 +95,7 @@ func execute(ctx context.Context, args []string, std streams) int {
 		return exitNoCulprit
 	case errors.As(context.Cause(ctx), &signal):
 		code = exitSignal + int(signal)
-		err = advice.Attach(signal, advice.Of(err)...)
+		err = c.stoppedBy(signal, advice.Of(err))
 	case errors.Is(err, engine.ErrStopped):
 		code = exitSignal + int(syscall.SIGTERM)
 	case errors.Is(err, syscall.EPIPE) && c.writeFailed:
@@ -107,6 +109,20 @@ func execute(ctx context.Context, args []string, std streams) int {
 	return code
 }
 
+// stoppedBy is the error for a signal. A search always says how to go on: by its session if
+// it has got so far, and else with the words that were typed.
+func (c *call) stoppedBy(signal signalled, hints []advice.Advice) error {
+	if len(hints) == 0 && c.searches.Load() {
+		hints = []advice.Advice{advice.TryShell("go on with", "git culprit "+text.Quote(c.typed...))}
+	}
+	return advice.Attach(signal, hints...)
+}
+
+// abandon says how to go on, for a process that will not wait for execute to return.
+func (c *call) abandon(signal signalled) {
+	fmt.Fprint(c.err, render.Style{}.Error(c.stoppedBy(signal, nil)))
+}
+
 // A failure is the JSON document for an error.
 type failure struct {
 	Version int             `json:"version"`
@@ -115,7 +131,12 @@ type failure struct {
 }
 
 func (c *call) dispatch(ctx context.Context, args []string) error {
-	name, args := commandName(args)
+	name, others := commandName(args)
+	if c.leavesOutRun(ctx, name, others) {
+		name = "run"
+	} else {
+		args = others
+	}
 	c.json = slices.Contains(args[:slices.Index(append(args[:len(args):len(args)], "--"), "--")], "--json")
 	cmd, known := findCommand(name)
 	if !known && name != "" {
@@ -132,10 +153,11 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 		line, err = split(cmd, args, func(word string) bool { return c.isRevision(ctx, word) })
 	}
 	if !known && name != "" && (err != nil || !c.isTerm(ctx, name, line)) {
-		return unknownCommand(name)
+		return unknownCommand(name, args)
 	} else if err != nil {
 		return err
 	}
+	c.searches.Store(cmd.searches)
 	c.args = line.args
 	c.rest = line.rest
 	c.json = slices.Contains(line.flags, "--json=true")
@@ -153,17 +175,6 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	return app.RunContext(ctx, append([]string{"git-culprit", name}, line.flags...))
 }
 
-// unknownCommand never suggests a verdict: one that is given by mistake leads to a wrong
-// culprit.
-func unknownCommand(name string) error {
-	err := fmt.Errorf("unknown command %q", name)
-	guess := text.Nearest(name, commandNames())
-	if slices.ContainsFunc(markCommands(), func(c command) bool { return c.name == guess }) {
-		return advice.With(err, "see them all with: git culprit -h")
-	}
-	return advice.With(err, fmt.Sprintf("did you mean %q? See them all with: git culprit -h", guess))
-}
-
 // app leaves exiting, and reporting errors, to execute.
 func (c *call) app() *cli.App {
 	app := &cli.App{
@@ -179,6 +190,7 @@ func (c *call) app() *cli.App {
 }
 
 const appHelp = `usage: git culprit run [<options>] [<good>..[<bad>]] [--] [<command>...]
+   or: git culprit [<options>] [<good>..[<bad>]] -- <command>...
    or: git culprit <command> [<options>] [<arguments>]
 
 {{range .VisibleCommands}}   {{.Name}}	{{.Usage}}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -21,6 +22,9 @@ import (
 // A call is one run of a command.
 type call struct {
 	streams
+	// typed holds the words after "git culprit", and searches whether they run probes.
+	typed    []string
+	searches atomic.Bool
 	// values holds what was typed for each flag.
 	values     map[string][]string
 	args, rest []string
@@ -30,6 +34,10 @@ type call struct {
 	display     config.Config
 	progress    *render.Progress
 	writeFailed bool
+}
+
+func newCall(typed []string, std streams) *call {
+	return &call{streams: std, typed: typed, values: map[string][]string{}}
 }
 
 // value returns the last value that was given for a flag, or "".
@@ -124,6 +132,9 @@ func (c *call) prepare(ctx context.Context) (req engine.Request, configErr, err 
 		fmt.Fprint(c.err, c.style(c.err).Warning(warning))
 	}
 	c.progress = render.NewProgress(c.err, c.style(c.err), c.display.Quiet, c.display.Verbose)
+	if c.searches.Load() {
+		c.progress.AwaitHeading()
+	}
 	c.engine.Observer = c.progress
 	c.engine.Announce = func(line string) { fmt.Fprintln(c.err, line) }
 	return req, configErr, nil

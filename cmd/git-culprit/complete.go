@@ -99,8 +99,8 @@ func (x *completer) values(ctx context.Context, kind string) {
 			x.fromRepository(ctx, kind)
 		}
 	}
-	isPath := kind == "range" && (strings.HasPrefix(x.word, ".") || strings.HasPrefix(x.word, "/"))
-	if isPath || slices.Contains([]string{"file", "path", "pathspec", "dir", "rev|file"}, kind) {
+	namesFile := kind == "range" && (strings.HasPrefix(x.word, ".") || strings.HasPrefix(x.word, "/"))
+	if namesFile || slices.Contains([]string{"file", "path", "pathspec", "dir", "rev|file"}, kind) {
 		x.out.WriteString(":files\n")
 	}
 }

@@ -16,6 +16,7 @@ func explainCommand() command {
 	)
 	return command{
 		name: "explain", summary: "narrow the culprit to hunks, and try reverting it", flags: sessionFlags(flags...),
+		searches: true,
 		action: func(ctx context.Context, c *call) error {
 			req, err := c.request(ctx)
 			if err != nil {

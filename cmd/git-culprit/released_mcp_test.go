@@ -121,7 +121,7 @@ func TestReleasedMCPReplies(t *testing.T) {
 	note("list_suspects", object{"session_id": id})
 	note("stop_bisect", object{"session_id": id})
 	note("probe_output", object{"session_id": id, "offset": 0, "max_bytes": 4})
-	note("list_bisect_sessions", object{})
+	note("list_bisect_sessions", object{"full": true})
 
 	// Long lists are cut.
 	u.shell("git-culprit start HEAD c0; git-culprit skip c0..c63 || test $? = 1")

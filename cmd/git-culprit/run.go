@@ -19,6 +19,7 @@ func runCommand() command {
 		summary:   "search to the end, or go on with a search",
 		flags:     sessionFlags(optionFlags(config.Ends, config.Search)...),
 		maxArgs:   -1,
+		searches:  true,
 		completes: "range",
 		action: func(ctx context.Context, c *call) error {
 			for _, arg := range c.args {

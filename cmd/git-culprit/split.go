@@ -59,11 +59,8 @@ func split(cmd command, words []string, isRevision func(string) bool) (commandLi
 			n = used
 		case cmd.name != "run" || len(line.args) == 0 && isEnd(cmd, line, words, isRevision):
 			line.args = append(line.args, words[0])
-		case len(line.args) > 0 && slices.Index(words, "--") == 1 && !isProgram(words[0]) && isRevision(words[0]):
-			return line, advice.With(
-				fmt.Errorf("run takes one range, and %q is a second revision", words[0]),
-				"write <good>..<bad>, or use --good and --bad",
-			)
+		case len(line.args) > 0 && isSecondEnd(cmd, line, words, isRevision):
+			return line, secondEnd(line.args[0], words)
 		default:
 			line.rest = words
 			return line, nil
@@ -81,37 +78,66 @@ func isOwnFlag(cmd command, words []string) bool {
 	return err == nil
 }
 
-// isEnd tells whether the first word of run is its range, or already its check.
-func isEnd(cmd command, line commandLine, words []string, isRevision func(string) bool) bool {
-	word := words[0]
-	for _, prefix := range []string{"./", "../", "/", "~", `.\`, `..\`} {
-		if strings.HasPrefix(word, prefix) {
-			return false
-		}
-	}
-	if strings.Contains(word, "..") && (!strings.ContainsAny(word, " \t\n") || strings.Contains(word, "@{")) {
-		return true
-	}
-	after := words[1:]
-	flags := slices.Clone(line.flags)
+func (line commandLine) hasCheckFlag() bool {
+	return slices.ContainsFunc(line.flags, func(f string) bool {
+		return strings.HasPrefix(f, "--exec=") || strings.HasPrefix(f, "--check=")
+	})
+}
+
+// lookPast returns what follows the first word and the flags after it, and whether any flag
+// so far gives the check.
+func lookPast(cmd command, line commandLine, words []string) (after []string, hasCheck bool) {
+	after = words[1:]
 	for len(after) > 0 && isFlag(after[0]) {
 		more, n, err := readFlag(cmd, after)
 		if err != nil {
 			break
 		}
 		after = after[n:]
-		flags = append(flags, more...)
+		line.flags = slices.Concat(line.flags, more)
 	}
-	hasCheck := slices.ContainsFunc(flags, func(f string) bool {
-		return strings.HasPrefix(f, "--exec=") || strings.HasPrefix(f, "--check=")
-	})
-	if len(after) > 0 && after[0] == "--" {
+	return after, line.hasCheckFlag()
+}
+
+// isEnd tells whether the first word of run is its range, or already its check.
+func isEnd(cmd command, line commandLine, words []string, isRevision func(string) bool) bool {
+	word := words[0]
+	after, hasCheck := lookPast(cmd, line, words)
+	switch {
+	case isPath(word):
+		return false
+	case strings.Contains(word, "..") && (!strings.ContainsAny(word, " \t\n") || strings.Contains(word, "@{")):
 		return true
-	}
-	if isProgram(word) {
+	case len(after) > 0 && after[0] == "--":
+		return true
+	case isProgram(word):
 		return len(after) == 0 && hasCheck && isRevision(word)
 	}
 	return len(after) == 0 && hasCheck || isRevision(word)
+}
+
+// isSecondEnd tells whether the word after run's range is another revision, and not its check.
+// A program may have a revision's name: one of Perl's is called HEAD.
+func isSecondEnd(cmd command, line commandLine, words []string, isRevision func(string) bool) bool {
+	after, hasCheck := lookPast(cmd, line, words)
+	checkFollows := len(after) > 0 && after[0] == "--" || len(after) == 0 && hasCheck
+	mayBeCheck := isPath(words[0]) || !checkFollows && words[0] != "HEAD" && isProgram(words[0])
+	return !mayBeCheck && isRevision(words[0])
+}
+
+// secondEnd does not take the two for a range, as git bisect has them the other way round.
+func secondEnd(first string, words []string) error {
+	err := fmt.Errorf("run takes one range, and %q is a second revision", words[0])
+	if strings.Contains(first, "..") {
+		return advice.With(err, "give further good ends with --good")
+	}
+	return advice.With(err, fmt.Sprintf("write <good>..<bad>, as in %s..%s, or use --good and --bad", first, words[0]))
+}
+
+func isPath(word string) bool {
+	return slices.ContainsFunc([]string{"./", "../", "/", "~", `.\`, `..\`}, func(start string) bool {
+		return strings.HasPrefix(word, start)
+	})
 }
 
 func isProgram(word string) bool {

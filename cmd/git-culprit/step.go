@@ -8,7 +8,7 @@ import (
 
 func stepCommand() command {
 	return command{
-		name: "step", summary: "run one probe", flags: sessionFlags(optionFlags(config.Search)...),
+		name: "step", summary: "run one probe", flags: sessionFlags(optionFlags(config.Search)...), searches: true,
 		action: func(ctx context.Context, c *call) error {
 			req, err := c.request(ctx)
 			if err != nil {

@@ -65,7 +65,10 @@ func (f flag) spelling() string {
 }
 
 func (f flag) meaning() string {
-	if f.arg == "" || f.fallback == "" {
+	switch {
+	case f.arg == "" && f.fallback == "true":
+		return fmt.Sprintf("%s (on by default; --no-%s)", f.usage, f.name)
+	case f.arg == "" || f.fallback == "":
 		return f.usage
 	}
 	return fmt.Sprintf("%s (default: %s)", f.usage, f.fallback)

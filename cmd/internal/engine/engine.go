@@ -85,10 +85,10 @@ func (e *Engine) Sources(ctx context.Context) (*config.Sources, error) {
 // RefNames lists branches and tags, for completion.
 func (e *Engine) RefNames(ctx context.Context) ([]string, error) { return e.repo.RefNames(ctx) }
 
-// IsRevision reports whether a word names a commit.
+// IsRevision reports whether a word names a commit, or is meant to as a version.
 func (e *Engine) IsRevision(ctx context.Context, word string) bool {
 	_, err := e.repo.Resolve(ctx, word)
-	return err == nil
+	return err == nil || revgraph.IsVersion(word)
 }
 
 // admit refuses a session that could not or may not run.

@@ -47,6 +47,26 @@ func (e *Engine) Start(ctx context.Context, req Request) (*result.Result, error)
 	return e.start(ctx, req, func(*state.Session) error { return nil })
 }
 
+// Open returns the id of the session that [Engine.Run] would drive, and starts it if need be.
+func (e *Engine) Open(ctx context.Context, req Request) (string, error) {
+	resolved, err := e.settings(ctx, req, true)
+	if err != nil {
+		return "", err
+	}
+	if !resolved.HasCheck() {
+		return "", errNoCheck()
+	}
+	id, _, err := e.choose(ctx, req, resolved)
+	if id != "" || err != nil {
+		return id, err
+	}
+	r, err := e.Start(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	return r.ID, nil
+}
+
 // start lets begin add to the session before anything of it is stored.
 func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Session) error) (*result.Result, error) {
 	resolved, err := e.settings(ctx, req, false)

@@ -30,7 +30,9 @@ func Probe(ctx context.Context, w *worktree.Worktree, p worktree.Probe, out io.W
 	dir := filepath.Join(w.Dir(), check.Subdir)
 	reader := NewReaderAt(w.Dir())
 	var stale map[string]fs.FileInfo
-	run, err := w.RunAndTell(ctx, p, io.MultiWriter(out, reader), func() {
+	var printed counter
+	run, err := w.RunAndTell(ctx, p, io.MultiWriter(out, reader, &printed), func() {
+		printed = 0
 		*reader = *NewReaderAt(w.Dir())
 		command := slices.Concat(check.Command, []string{check.Script, os.Getenv("GOFLAGS")})
 		reader.results.readCommand(strings.Join(command, " "))
@@ -53,6 +55,9 @@ func Probe(ctx context.Context, w *worktree.Worktree, p worktree.Probe, out io.W
 		}
 	}
 
+	if checkRan {
+		e.CheckBytes = new(int64(printed))
+	}
 	e.Stopped = run.Outcome != worktree.Exited || run.ExitCode != 0
 	e.Unbuilt = !checkRan || e.Unbuilt && e.Stopped
 	e.Signal = cmp.Or(run.Signal, e.Signal)
@@ -72,6 +77,14 @@ func Probe(ctx context.Context, w *worktree.Worktree, p worktree.Probe, out io.W
 		e.Lines = ExcerptOf(e.Failed)
 	}
 	return Result{Run: run, Evidence: e}, nil
+}
+
+// A counter counts the bytes that are written to it.
+type counter int64
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
 }
 
 // A checkout finds the files that output names.

@@ -67,7 +67,7 @@ func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string, una
 
 func (q *question) ask(ctx context.Context) *mcp.CallToolResult {
 	if !canAsk(ctx) {
-		return failure(
+		return subject{}.failure(
 			advice.With(
 				errors.New(
 					"the user must confirm each command (--commands ask), and this client cannot ask them: it lacks elicitation",

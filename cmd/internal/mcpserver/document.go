@@ -19,9 +19,10 @@ const (
 // A document is the command line's JSON document, with long lists cut.
 type document struct {
 	result.Result
-	ProbesOmitted   int      `json:"probes_omitted,omitempty" jsonschema:"How many earlier probes are left out."`
-	SuspectsOmitted int      `json:"suspects_omitted,omitempty" jsonschema:"How many newer suspects are left out."`
-	Cut             []string `json:"cut,omitempty" jsonschema:"The other fields that are cut short."`
+	ProbesOmitted   int        `json:"probes_omitted,omitempty" jsonschema:"How many earlier probes are left out."`
+	SuspectsOmitted int        `json:"suspects_omitted,omitempty" jsonschema:"How many newer suspects are left out."`
+	Calls           []toolCall `json:"calls,omitempty" jsonschema:"The hints that can be called."`
+	Cut             []string   `json:"cut,omitempty" jsonschema:"The other fields that are cut short."`
 }
 
 // A sessionReply is the answer of every tool that tells how a session stands.
@@ -39,7 +40,9 @@ func describe(r *result.Result, notes ...string) *sessionReply {
 func describeAs(r *result.Result, next string, notes ...string) *sessionReply {
 	d := abridge(r, maxProbes, maxListed)
 	d.Notes = slices.Concat(d.Notes, notes)
-	return &sessionReply{worded{summarize(r, &d, next)}, d}
+	var hints []string
+	hints, d.Calls = subject{session: r.ID, dir: r.Dir}.inToolTerms(r.Hints)
+	return &sessionReply{worded{summarize(r, &d, hints, next)}, d}
 }
 
 // abridge keeps the last probes and the first suspects. It leaves r as it is,

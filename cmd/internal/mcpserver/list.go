@@ -36,6 +36,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 		Status state.Status `json:"status"`
 		Limit  int          `json:"limit"`
 		Offset int          `json:"offset"`
+		Full   bool         `json:"full"`
 	}
 	return define(tool{
 		name:        "list_bisect_sessions",
@@ -62,6 +63,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 				0,
 				math.MaxInt32,
 			).orElse(0),
+			switchParam("full", "Give each session's failure, proof and hunks too."),
 		},
 	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
 		all, unreadable, err := s.gather(ctx, in.RepoPath)
@@ -81,14 +83,17 @@ func (s *service) listBisectSessions() server.ServerTool {
 		var w lines
 		w.add("%d of %s.", len(page), text.Count(len(all), "session"))
 		for _, r := range page {
-			out.Sessions = append(out.Sessions, abridge(r, 0, 0))
+			entry := abridge(r, 0, 0)
+			if !in.Full {
+				entry.dropDetails()
+			}
+			out.Sessions = append(out.Sessions, entry)
 			w.add(
-				"%s %s, %s: %s in %s, check: %s",
+				"%s %s, %s: %s, check: %s",
 				r.ID,
 				r.Status,
 				render.Gist(r),
 				r.Range,
-				r.Repo,
 				clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes),
 			)
 		}
@@ -99,11 +104,27 @@ func (s *service) listBisectSessions() server.ServerTool {
 			out.NextOffset = next
 			w.add("Next: call again with offset %d for more.", next)
 		} else if len(all) == 0 {
-			w.add("Next: call start_bisect to begin one.")
+			w.add("Next: call find_culprit to begin one.")
 		}
 		out.Words = w.String()
 		return out, nil
 	})
+}
+
+// dropDetails leaves what it takes to pick a session. bisect_status has the rest.
+func (d *document) dropDetails() {
+	d.Notes = nil
+	d.Failure = nil
+	d.Culprits = nil
+	d.Explanation = nil
+	d.Uncommitted = nil
+	d.Cut = nil
+	d.Check = clip(d.Check, maxSubjectBytes)
+	if c := d.Culprit; c != nil {
+		d.Culprit = &result.Culprit{
+			Culprit: state.Culprit{Commit: c.Commit, Subject: c.Subject, Author: c.Author, Date: c.Date},
+		}
+	}
 }
 
 // gather returns the sessions of one repository or of all, the last used first, and

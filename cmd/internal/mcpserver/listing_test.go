@@ -118,6 +118,42 @@ func TestCancelledCallGetsNoReply(t *testing.T) {
 }
 
 // This is the way that the instructions and the descriptions lead an agent.
+func TestOneCallGivesTheGuiltyLines(t *testing.T) {
+	w := newWorld(t)
+	w.repo("r")
+	c := w.serve("")
+	r := c.call("find_culprit", args{"repo_path": "r", "check_command": check})
+	w.found(r)
+	w.contains(r.Words, "Change 11", "| -10\n| +11")
+	w.found(c.call("bisect_status", args{"id": r.ID}))
+	c.refused("find_culprit", args{"repo_path": "r"}, "check_command")
+
+	listed, _ := c.try("list_bisect_sessions", nil)
+	if size := len(must(json.Marshal(listed))); size > 1200 {
+		t.Errorf("a list of one session has %d bytes", size)
+	}
+}
+
+func TestFindingAgainJoinsTheSearch(t *testing.T) {
+	w := newWorld(t)
+	w.repo("r")
+	c := w.serve("r")
+	gated, open := w.gated()
+	first := c.call("find_culprit", args{"check_command": gated, "wait_seconds": 0})
+	if again := c.call("find_culprit", args{"check_command": gated, "wait_seconds": 0}); again.ID != first.ID {
+		t.Errorf("session %s was started beside %s", again.ID, first.ID)
+	}
+	open()
+	c.finish(first.ID)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 func TestTwoCallsGiveTheGuiltyLines(t *testing.T) {
 	w := newWorld(t)
 	w.repo("r")

@@ -44,6 +44,10 @@ func listParam(name, description string) param {
 	}
 }
 
+func switchParam(name, description string) param {
+	return param{name: name, schema: &jsonschema.Schema{Type: "boolean", Description: description}}
+}
+
 func countParam(name, description string, least, most float64) param {
 	return param{
 		name:   name,
@@ -72,7 +76,7 @@ func (p param) sets(option string) param {
 }
 
 func sessionParam() param {
-	return textParam("session_id", "The id from start_bisect, or a unique start of it.").needed()
+	return textParam("session_id", "A reply's id, or its start.").needed()
 }
 
 func repoParam() param {
@@ -132,6 +136,16 @@ func optionParams(names ...string) []param {
 	return params
 }
 
+// laterParams declares all of those options without their descriptions, which a list of tools
+// has room for only once.
+func laterParams() []param {
+	params := optionParams()
+	for _, p := range params {
+		p.schema.Description = ""
+	}
+	return params
+}
+
 // arguments are what a client sent, by name.
 type arguments map[string]json.RawMessage
 
@@ -141,6 +155,11 @@ func (a arguments) validate(params []param) (arguments, error) {
 	var names []string
 	for _, p := range params {
 		names = append(names, p.name)
+	}
+	// Replies call it id.
+	if id, given := a["id"]; given && a["session_id"] == nil && slices.Contains(names, "session_id") {
+		a["session_id"] = id
+		delete(a, "id")
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if !slices.Contains(names, name) {

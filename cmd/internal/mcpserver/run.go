@@ -16,29 +16,11 @@ import (
 )
 
 const (
+	runTool      = "run_bisect"
 	stepTool     = "step_bisect"
+	explainTool  = "explain_culprit"
 	defaultSteps = 50
 	mostSteps    = 100_000
-)
-
-// The options that can be changed later are those that the engine's hints name.
-var (
-	runOptions = []string{
-		"timeout",
-		"build-timeout",
-		"on-timeout",
-		"test",
-		"any-failure",
-		"find-fix",
-		"copy",
-		"link",
-		"patch",
-		"jobs",
-		"flaky",
-		"max-runs",
-		"explain",
-	}
-	explainOptions = []string{"bad-if", "jobs", "flaky", "max-runs"}
 )
 
 type driveArgs struct {
@@ -93,10 +75,10 @@ func (s *service) stepBisect() server.ServerTool {
 
 func (s *service) runBisect() server.ServerTool {
 	return s.driving(tool{
-		name: "run_bisect", title: "Run the search",
-		description: "Search until the culprit is proven, after start_bisect or to go on with any session. " +
-			`Call again while the status is "running" or "open". "found" brings the culprit and, with explain: true, the guilty lines in explanation.patch. ` +
-			`After "ambiguous" or "failed", follow the hints: options given here change the session for good.`,
+		name: runTool, title: "Run the search",
+		description: "Search until the culprit is proven, or go on with any session. " +
+			`Call again while the status is "running" or "open". With explain: true, explanation.patch has the guilty lines. ` +
+			`After "ambiguous" or "failed", see calls. The options are start_bisect's, and change the session.`,
 		params: slices.Concat([]param{
 			sessionParam(),
 			countParam(
@@ -106,7 +88,7 @@ func (s *service) runBisect() server.ServerTool {
 				mostSteps,
 			).orElse(defaultSteps),
 			waitParam(),
-		}, optionParams(runOptions...)),
+		}, laterParams()),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
 		planned := config.Config{Settings: x.stored.Settings}
 		if req.Flags.Apply(&planned); statistical(&planned.Settings) {
@@ -126,12 +108,12 @@ func statistical(t *state.Settings) bool { return t.Flaky || t.Metric != "" }
 
 func (s *service) explainCulprit() server.ServerTool {
 	return s.driving(tool{
-		name:  "explain_culprit",
+		name:  explainTool,
 		title: "Narrow the culprit to lines",
 		description: "Narrow a found culprit to the hunks that cause the failure, and try reverting it. Not needed after explain: true. " +
 			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
 			`Call again while the status is "running", then show the user explanation.patch.`,
-		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams(explainOptions...)),
+		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams("bad-if", "jobs", "flaky", "max-runs")),
 	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*result.Result, error) {
 		return x.Explain(ctx, req)
 	})

@@ -49,8 +49,11 @@ func outputSchema[Out reply](tool string) *jsonschema.Schema {
 		return outline(must(jsonschema.For[gist](nil)), 2)
 	}
 	given := map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[advice.Advice]():           {Type: "string"},
-		reflect.TypeFor[result.SubmoduleCulprit](): {Type: "object"}, // It may hold another.
+		reflect.TypeFor[advice.Advice](): {Type: "string"},
+		reflect.TypeFor[toolCall]():      {Type: "object"},
+		// Each of these may hold another.
+		reflect.TypeFor[result.SubmoduleCulprit](): {Type: "object"},
+		reflect.TypeFor[result.Excerpt]():          {Type: "object"},
 	}
 	return outline(must(jsonschema.For[Out](&jsonschema.ForOptions{TypeSchemas: given})), 1)
 }

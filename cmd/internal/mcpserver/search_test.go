@@ -109,7 +109,7 @@ func TestNoCulpritIsNoError(t *testing.T) {
 	if r.Status != "failed" || r.Reason != "bad-is-good" {
 		t.Errorf("the search ended as %s: %s", r.Status, r.Reason)
 	}
-	w.contains(r.Words, "No culprit", "run_bisect with flaky")
+	w.contains(r.Words, "No culprit", `run_bisect {"flaky":true,"session_id":"`+r.ID+`"}`)
 }
 
 func TestSearchByHand(t *testing.T) {
@@ -119,7 +119,7 @@ func TestSearchByHand(t *testing.T) {
 	r := c.call("start_bisect", args{"good_ref": "c0"})
 	c.refused("run_bisect", args{"session_id": r.ID}, "no check", "mark_commit")
 	c.call("mark_commit", args{"session_id": r.ID, "verdict": "bad", "ref": "c3"})
-	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "good", "ref": "c5"}, "cannot mark", `mark_commit with the verdict "undo"`)
+	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "good", "ref": "c5"}, "cannot mark", `"verdict":"undo"}`)
 	c.refused("mark_commit", args{"session_id": r.ID, "verdict": "undo", "ref": "c1"}, "no verdict by hand")
 	r = c.call("mark_commit", args{"session_id": r.ID, "verdict": "undo"})
 	w.is(r, "open", 0)

@@ -31,7 +31,7 @@ func (w *lines) quote(label string, content []string) {
 func (w *lines) String() string { return strings.Join(*w, "\n") }
 
 // summarize puts a document into words. It counts in the whole result.
-func summarize(whole *result.Result, d *document, next string) string {
+func summarize(whole *result.Result, d *document, hints []string, next string) string {
 	var w lines
 	w.add("Session %s, %s in %s: %s.", d.ID, d.Range, d.Repo, d.Status)
 	switch {
@@ -71,6 +71,9 @@ func summarize(whole *result.Result, d *document, next string) string {
 	}
 	w.work(&d.Result)
 	if d.Excerpt != nil {
+		if before := d.Excerpt.Before; before != nil {
+			w.quote("Output before, on "+text.Short(before.Commit), before.Lines)
+		}
 		w.quote("Output on "+d.Excerpt.Where(text.Short(d.Excerpt.Commit)), d.Excerpt.WithSignal())
 	}
 	for _, note := range d.Notes {
@@ -83,7 +86,7 @@ func summarize(whole *result.Result, d *document, next string) string {
 		w.add("Cut short: %s.", strings.Join(d.Cut, ", "))
 	}
 	if d.Status != state.Open { // There, the next step says it all.
-		for _, h := range inToolTerms(d.Hints) {
+		for _, h := range hints {
 			w.add("Hint: %s", h)
 		}
 	}
@@ -101,6 +104,9 @@ func (w *lines) culprit(whole *result.Result, d *document) {
 	w.quote("Its subject, author and date", []string{c.Subject, c.Author + ", " + c.Date})
 	if len(c.MergedBy) > 0 {
 		w.add("Merged by: %s", strings.Join(c.MergedBy, " "))
+	}
+	if origin := render.Origin(c); origin != "" {
+		w.quote("Its origin", []string{origin})
 	}
 	if len(c.Clash) > 0 {
 		w.add("Both of its sides pass; these commits clash: %s", strings.Join(c.Clash, " "))

@@ -60,7 +60,6 @@ func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (
 			),
 			RawOutputSchema: must(json.Marshal(outputSchema[Out](t.name))),
 			Annotations: mcp.ToolAnnotation{
-				Title:           t.title,
 				ReadOnlyHint:    &e.readOnly,
 				DestructiveHint: &e.destructive,
 				IdempotentHint:  &e.idempotent,
@@ -70,14 +69,15 @@ func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (
 		Handler: func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			var in In
 			c, err := newCall(t, req, &in)
+			about := subject{session: req.GetString("session_id", req.GetString("id", "")), dir: req.GetString("repo_path", "")}
 			if err != nil {
-				return failure(err), nil
+				return about.failure(err), nil
 			}
 			out, err := handle(ctx, c, in)
 			if q, ok := errors.AsType[*question](err); ok {
 				return q.ask(ctx), nil
 			} else if err != nil {
-				return failure(err), nil
+				return about.failure(err), nil
 			}
 			return mcp.NewToolResultStructured(out, out.words()), nil
 		},

@@ -31,7 +31,7 @@ const (
 func waitParam() param {
 	p := countParam(
 		"wait_seconds",
-		`How long to wait before answering "running"; the work goes on. Many clients give up after 60.`,
+		`When to answer "running"; the work goes on.`,
 		0,
 		maxWait,
 	).orElse(defaultWait)

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
@@ -20,6 +21,9 @@ func (p *page) culprit(c *result.Culprit) {
 	for _, merge := range c.MergedBy {
 		p.field("Merged", p.commit(merge, r.Subjects[merge], labelWidth))
 	}
+	if origin := Origin(c); origin != "" {
+		p.field("Origin", p.wrap(origin, labelWidth))
+	}
 	for i, side := range c.Clash {
 		p.field([]string{"Clash", "with"}[i%2], p.commit(side, r.Subjects[side], labelWidth))
 	}
@@ -30,6 +34,18 @@ func (p *page) culprit(c *result.Culprit) {
 	for _, caveat := range Caveats(r, c) {
 		p.field("Note", p.wrap(caveat, labelWidth))
 	}
+}
+
+// Origin says in words how a culprit got to its users, if that is known.
+func Origin(c *result.Culprit) string {
+	var parts []string
+	if c.PullRequest > 0 {
+		parts = append(parts, fmt.Sprintf("pull request #%d", c.PullRequest))
+	}
+	if c.ReleasedIn != "" {
+		parts = append(parts, "first released in "+c.ReleasedIn)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Caveats says in words how a culprit's failure differs from a plain regression.

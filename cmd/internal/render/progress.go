@@ -14,6 +14,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 const (
@@ -33,15 +34,21 @@ type Progress struct {
 	// hasFailure and learned say what Learned has printed.
 	hasFailure bool
 	learned    []string
+	// early holds the notes that came while it awaitsHeading.
+	awaitsHeading bool
+	early         string
+	// left is the count of commits that was shown last.
+	left int
 
-	mu      sync.Mutex
-	session *result.Result
-	now     schedule.Progress
-	began   time.Time
-	spent   float64 // seconds, in probes
-	probes  int
-	drawn   int // live lines on the screen
-	timer   *time.Timer
+	mu        sync.Mutex
+	session   *result.Result
+	now       schedule.Progress
+	began     time.Time
+	spent     float64 // seconds, in probes
+	probes    int
+	confirmed int // probes of the proof that is under way
+	drawn     int // live lines on the screen
+	timer     *time.Timer
 }
 
 // NewProgress returns a Progress that must be closed. A verbose one also shows what
@@ -52,6 +59,7 @@ func NewProgress(w io.Writer, style Style, quiet, verbose bool) *Progress {
 
 // Close takes the live lines away.
 func (p *Progress) Close() {
+	p.sayEarly()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.now = schedule.Progress{}
@@ -64,11 +72,20 @@ func (p *Progress) Began(r *result.Result) {
 	p.session = r
 	p.mu.Unlock()
 	if r.Status == "open" {
-		p.say(p.style.wrap(heading(r), 0) + "\n")
+		p.say(p.style.heading(r) + "\n")
 	}
+	p.sayEarly()
 }
 
-func heading(r *result.Result) string {
+// heading says what is searched, and with which check. A terminal gets one line of that.
+func (s Style) heading(r *result.Result) string {
+	what := text.Line(scope(r)) + ": "
+	// However narrow the terminal, the start of the check shows.
+	const least = 30
+	return what + s.fit(r.Check, min(runewidth.StringWidth(what), s.Width-least))
+}
+
+func scope(r *result.Result) string {
 	what := fmt.Sprintf("%s, %s", text.Count(r.Candidates, "commit"), r.Range)
 	if !strings.Contains(r.Range, "..") {
 		what = "back from " + r.Range
@@ -116,13 +133,32 @@ func (p *Progress) Learned(r *result.Result) {
 func (p *Progress) Probed(probe result.Probe, remaining int) {
 	p.mu.Lock()
 	p.spent, p.probes = p.spent+probe.Seconds, p.probes+1
-	metric := p.session.Settings.Metric
+	p.confirmed++
+	if probe.Purpose != "confirm" {
+		p.confirmed = 0
+	}
+	metric, isExact := p.session.Settings.Metric, p.session.Strategy == result.StrategyExact
 	p.mu.Unlock()
-	p.say(p.style.probe(probe, metric, remaining))
+
+	count := ""
+	if remaining >= 0 && probe.Purpose == "search" {
+		count = text.Number(remaining) + " left"
+		// A skip, and a statistical search, show by themselves why the count does not fall.
+		if isExact && remaining == p.left && probe.Verdict != "skip" {
+			count = "still " + text.Number(remaining)
+		}
+	}
+	p.say(p.style.probe(probe, metric, count))
+	if isExact && count != "" && p.left > 0 && remaining > p.left {
+		p.Noted(fmt.Sprintf("The search goes on in a wider range, of %s.", text.Count(remaining, "commit")))
+	}
+	if count != "" {
+		p.left = remaining
+	}
 }
 
-// probe writes one probe. A negative remaining is not shown.
-func (s Style) probe(p result.Probe, metric string, remaining int) string {
+// probe writes one probe. count says what it has left of the range.
+func (s Style) probe(p result.Probe, metric, count string) string {
 	verdict := s.paint(verdictColors[p.Verdict], fmt.Sprintf("%-4s", p.Term))
 	used := len("  good  1234567  ") + max(0, len(p.Term)-len("good"))
 	if metric != "" {
@@ -135,8 +171,8 @@ func (s Style) probe(p result.Probe, metric string, remaining int) string {
 	switch {
 	case p.Discarded:
 		after = "set aside"
-	case after == "" && remaining >= 0:
-		after = text.Number(remaining) + " left"
+	case after == "":
+		after = count
 	}
 	if p.Purpose != "manual" {
 		after = fmt.Sprintf("%6s %11s", Seconds(p.Seconds), after)
@@ -157,15 +193,24 @@ func (s Style) probe(p result.Probe, metric string, remaining int) string {
 	return strings.TrimRight(line, " ") + "\n"
 }
 
+// AwaitHeading keeps notes back until [Progress.Began], so that the first line shows the check.
+func (p *Progress) AwaitHeading() { p.awaitsHeading = true }
+
 // Noted prints a note.
 func (p *Progress) Noted(note string) {
-	// A note that ends in a command has it after a colon.
-	sentence, command, hasCommand := strings.Cut(note, ": git ")
-	if !hasCommand {
-		p.say(p.style.paint(cyan, p.style.wrap(note, 0)) + "\n")
+	line := p.style.paint(cyan, p.style.wrap(note, 0)) + "\n"
+	if p.awaitsHeading {
+		p.early += line
 		return
 	}
-	p.say(p.style.paint(cyan, p.style.wrap(sentence+":", 0)) + p.style.toPaste("git "+command) + "\n")
+	p.say(line)
+}
+
+// sayEarly prints the notes that have waited for the heading.
+func (p *Progress) sayEarly() {
+	p.awaitsHeading = false
+	p.say(p.early)
+	p.early = ""
 }
 
 func (p *Progress) say(lines string) {
@@ -237,9 +282,10 @@ func (p *Progress) live() []string {
 		done = 0
 	}
 	line := fmt.Sprintf("  %s%s %s left", strings.Repeat("━", done), strings.Repeat("·", barWidth-done), text.Number(left))
-	if p.probes > 0 && p.session.Strategy == result.StrategyExact && left > 1 {
-		toGo := rounds(left, len(slots)) + 2*p.session.Settings.Confirm
-		line += ", about " + Seconds(float64(toGo)*p.spent/float64(p.probes))
+	if p.probes > 0 && p.session.Strategy == result.StrategyExact && p.session.Status == state.Open {
+		proof := 2*p.session.Settings.Confirm - p.confirmed
+		toGo := max(1, rounds(left, len(slots))+max(0, proof))
+		line += ", about " + Seconds(float64(toGo)*p.spent/float64(p.probes)) + " with the proof"
 	}
 	if len(slots) == 1 {
 		return []string{line + "   " + slots[0]}

@@ -59,7 +59,7 @@ func (s Style) Status(r *result.Result) string {
 		p.line("Check   %s", p.fit(r.Check, 8))
 	}
 	for _, probe := range r.Probes {
-		p.WriteString(s.probe(probe, r.Settings.Metric, -1))
+		p.WriteString(s.probe(probe, r.Settings.Metric, ""))
 	}
 	for _, note := range r.Notes {
 		p.line("%s", p.paint(cyan, p.wrap(note, 0)))
@@ -131,9 +131,22 @@ func (p *page) more(n int, advice string) {
 }
 
 func (p *page) excerpt() {
+	if before := p.r.Excerpt.Before; before != nil {
+		p.side("Before, only on", before)
+		p.side("After, only on", p.r.Excerpt)
+		return
+	}
 	p.quote(p.r.Excerpt.Lines)
 	if signal := p.r.Excerpt.Signal; signal != "" {
 		p.line("  %s", p.paint(red, "Ended by "+text.Line(signal)))
+	}
+}
+
+// side writes what one of two commits printed, and the other did not.
+func (p *page) side(title string, e *result.Excerpt) {
+	if len(e.Lines) > 0 {
+		p.line("%s %s:", title, p.hash(e.Commit))
+		p.quote(e.Lines)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -68,8 +69,15 @@ func (s Style) fit(str string, used int) string {
 	return runewidth.Truncate(text.Line(str), max(s.Width-used-1, 8), "…")
 }
 
-// wrap breaks a sentence that starts at column indent, and indents the rest alike.
+// commandStart finds where a sentence ends in a command to paste.
+var commandStart = regexp.MustCompile(`: (\w+=\S* )*(git|cd) `)
+
+// wrap breaks a sentence that starts at column indent, and indents the rest alike. A command
+// at its end is never broken.
 func (s Style) wrap(sentence string, indent int) string {
+	if at := commandStart.FindStringIndex(sentence); at != nil {
+		return s.wrap(sentence[:at[0]+len(":")], indent) + s.toPaste(sentence[at[0]+len(": "):])
+	}
 	var out strings.Builder
 	column := indent
 	for i, word := range strings.Split(text.Line(sentence), " ") {
@@ -98,12 +106,21 @@ func (s Style) Hints(hints []advice.Advice) string {
 	for _, h := range hints {
 		out.WriteString(s.paint(yellow, "hint:") + " ")
 		if command := h.Paste(); command != "" {
-			out.WriteString(s.wrap(h.Text+":", len("hint: ")) + s.toPaste(command) + "\n")
+			out.WriteString(s.lead(h.Text) + s.toPaste(command) + "\n")
 		} else {
 			out.WriteString(text.Line(h.Text) + "\n")
 		}
 	}
 	return out.String()
+}
+
+// lead writes the words of a hint before its command. Those that quote a flag or another
+// command stay on one line.
+func (s Style) lead(words string) string {
+	if strings.Contains(words, " --") || strings.Contains(words, "`") {
+		return text.Line(words) + ":"
+	}
+	return s.wrap(words+":", len("hint: "))
 }
 
 // toPaste writes a command after the words that lead to it. On a terminal it gets a line of

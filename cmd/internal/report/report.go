@@ -126,6 +126,9 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	}
 	w.work(r)
 	if r.Excerpt != nil {
+		if before := r.Excerpt.Before; before != nil {
+			w.list("Output before, on "+text.Short(before.Commit), before.Lines, 0)
+		}
 		w.list("Output on "+r.Excerpt.Where(text.Short(r.Excerpt.Commit)), r.Excerpt.WithSignal(), 0)
 	}
 	w.reproduce(s)
@@ -149,6 +152,7 @@ func (w *writeUp) found(r *result.Result) {
 		}
 		w.Facts = append(w.Facts, fact{Name: name, Commit: newCommit(other, r.Subjects[other])})
 	}
+	w.say("Origin", render.Origin(c))
 	w.say("Proof", render.Proof(r, c))
 	for _, caveat := range render.Caveats(r, c) {
 		w.say("Note", caveat)

@@ -41,6 +41,9 @@ func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, e
 	if err != nil && !errors.Is(err, revgraph.ErrGone) {
 		return nil, fmt.Errorf("describe session %s: %w", s.ID, err)
 	}
+	for _, c := range d.result.Culprits {
+		d.addOrigin(ctx, c)
+	}
 	d.addExcerpt()
 	d.diagnose(ctx)
 	return d.result, nil

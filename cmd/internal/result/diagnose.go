@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -52,7 +53,13 @@ func (d description) advise(a advice.Advice) {
 	}
 }
 
-func (d description) try(when string, command advice.Command) { d.advise(advice.Try(when, command)) }
+// try offers a command, unless it would only lead back to this result.
+func (d description) try(when string, command advice.Command) {
+	isSame := command.Session == d.session.ID && command.Blank == "" && len(command.Options) > 0
+	if !isSame || config.Changes(d.settings, command.Options) {
+		d.advise(advice.Try(when, command))
+	}
+}
 
 func (d description) say(format string, args ...any) { d.advise(advice.Say(format, args...)) }
 
@@ -110,6 +117,9 @@ func (d description) explained() {
 	patch, _ := os.ReadFile(x.PatchFile) // If it was deleted, explaining again writes it anew.
 	x.Patch = string(patch)
 	x.addInnerPatches()
+	if run, ok := d.runs.Named(s.Explanation.Output); ok && run.Facts.Evidence != nil {
+		x.Lines = linesOf(run.Facts.Evidence, d.followedTests())
+	}
 	explain := func(options ...advice.Option) advice.Command {
 		return advice.Command{Verb: "explain", Session: s.ID, Options: options}
 	}

@@ -82,6 +82,17 @@ func (d description) turned() advice.Command {
 	return d.resume(advice.Switch(either(d.session, "find-fix", "no-find-fix")))
 }
 
+// endsAgree reports that both ends were seen to pass, or both to fail. A search in the other
+// direction would then end just as this one did.
+func (d description) endsAgree() bool {
+	s, runs := d.session, d.runs.Counting().Decided()
+	newest, hasRun := runs.On(s.New.Commit).Last()
+	return hasRun && runs.With(newest.Verdict).Any(func(r ledger.Run) bool {
+		isOldEnd := slices.ContainsFunc(s.Old, func(end state.End) bool { return end.Commit == r.Commit })
+		return r.Commit != s.New.Commit && (isOldEnd || r.Commit == s.Standing.Base)
+	})
+}
+
 func (d description) wrongEnd() {
 	s, witness := d.session, d.session.Standing.Witness
 	runs := d.runs.On(witness)
@@ -93,7 +104,9 @@ func (d description) wrongEnd() {
 		return
 	}
 	story := either(s, "failed first and passes now", "passed first and fails now")
-	d.try("if the ends are swapped, and the check "+story, d.turned())
+	if !d.endsAgree() {
+		d.try("if the ends are swapped, and the check "+story, d.turned())
+	}
 	if witness != s.New.Commit && !s.Settings.FindFix {
 		d.try("if the bug is older, have a good end found", d.rerunHere("--bad", text.Short(witness)))
 	}

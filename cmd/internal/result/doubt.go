@@ -32,7 +32,7 @@ func (e *OutageError) Error() string {
 func Outage(repo *git.Repo, s *state.Session, setAside int) error {
 	err := &OutageError{SetAside: setAside}
 	if last, ok := ledger.Read(s).BestOutput(""); ok {
-		err.Last = Excerpt{Commit: last.Commit, Lines: tail(outputFile(repo, s, last.Facts.Output))}
+		err.Last = Excerpt{Commit: last.Commit, Lines: tail(repo, s, last)}
 	}
 	return advice.With(err, "repair what the check needs, such as a server, the network or disk space")
 }

@@ -6,15 +6,18 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 const (
-	excerptLines = 12
-	excerptBytes = 16 << 10
-	excerptWidth = 400
+	excerptLines  = 12
+	excerptBytes  = 16 << 10
+	excerptWidth  = 400
+	comparedBytes = 1 << 20
 )
 
 // Shown returns the commit whose output shows what a search found, or "".
@@ -37,12 +40,32 @@ func (d description) addExcerpt() {
 		excerpt.Lines = linesOf(e, d.followedTests())
 		excerpt.Signal = e.Signal
 	}
-	if len(excerpt.Lines) == 0 {
-		excerpt.Lines = append([]string{}, tail(outputFile(d.repo, d.session, run.Facts.Output))...)
+	if before, ok := d.outputBefore(); ok {
+		gone, came := ChangedOutput(d.repo, d.session, before, run)
+		excerpt.Before = &Excerpt{Commit: before.Commit, Lines: gone}
+		excerpt.Lines = came
+	} else if len(excerpt.Lines) == 0 {
+		excerpt.Lines = tail(d.repo, d.session, run)
 	}
-	if len(excerpt.Lines) > 0 || excerpt.Signal != "" {
+	if len(excerpt.Lines) > 0 || excerpt.Signal != "" || excerpt.Before != nil {
 		d.result.Excerpt = excerpt
 	}
+}
+
+// outputBefore returns a run of the culprit's parent, in a search for changed output.
+func (d description) outputBefore() (ledger.Run, bool) {
+	c := d.result.Culprit
+	if c == nil || !d.settings.OutputChanges || d.settings.FindFix {
+		return ledger.Run{}, false
+	}
+	return d.runs.Counting().Of(c.Parent, c.Onto).With(bisect.Good).Last()
+}
+
+// ChangedOutput returns the first of the lines that only one run printed, and of those that
+// only another did.
+func ChangedOutput(repo *git.Repo, s *state.Session, before, after ledger.Run) (gone, came []string) {
+	gone, came = failure.Difference(printed(repo, s, before, comparedBytes), printed(repo, s, after, comparedBytes))
+	return toShow(gone[:min(len(gone), excerptLines)]), toShow(came[:min(len(came), excerptLines)])
 }
 
 // Where names the code that printed the excerpt, given how to show its commit.
@@ -69,8 +92,6 @@ func (d description) excerpted() (ledger.Run, bool) {
 	switch st := &d.session.Standing; {
 	case st.Status == state.Open || st.Culprit != nil && d.settings.Metric != "":
 		return ledger.Run{}, false
-	case d.result.Explanation != nil && d.session.Explanation.Output != "":
-		return d.runs.Named(d.session.Explanation.Output)
 	case len(st.Findings) > 0:
 		return d.runs.Named(st.Findings[0].Run)
 	case st.Culprit != nil && d.settings.FindFix:
@@ -81,23 +102,38 @@ func (d description) excerpted() (ledger.Run, bool) {
 	return d.runs.BestOutput(Shown(d.session))
 }
 
-// tail returns the last lines of an output file, safe to show.
-func tail(path string) []string {
-	file, err := os.Open(path)
+// tail returns the last lines that a run printed.
+func tail(repo *git.Repo, s *state.Session, run ledger.Run) []string {
+	lines := printed(repo, s, run, excerptBytes)
+	return toShow(lines[max(0, len(lines)-excerptLines):])
+}
+
+// printed returns the end of a run's output, safe to show. That of the set-up and the build is
+// left out if the check ran.
+func printed(repo *git.Repo, s *state.Session, run ledger.Run, limit int64) []string {
+	file, err := os.Open(outputFile(repo, s, run.Facts.Output))
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	_, _ = file.Seek(-excerptBytes, io.SeekEnd) // A shorter file is read whole.
-	data, _ := io.ReadAll(file)
-	lines := text.Lines(string(data))
-	lines = lines[max(0, len(lines)-excerptLines):]
-	for i, line := range lines {
-		if runes := []rune(line); len(runes) > excerptWidth {
-			lines[i] = string(runes[:excerptWidth]) + "..."
-		}
+	if e := run.Facts.Evidence; e != nil && e.CheckBytes != nil {
+		limit = min(limit, *e.CheckBytes)
 	}
-	return lines
+	_, _ = file.Seek(-limit, io.SeekEnd) // A shorter file is read whole.
+	data, _ := io.ReadAll(file)
+	return text.Lines(string(data))
+}
+
+// toShow cuts long lines. It never returns nil, which JSON would show as null.
+func toShow(lines []string) []string {
+	shown := []string{}
+	for _, line := range lines {
+		if runes := []rune(line); len(runes) > excerptWidth {
+			line = string(runes[:excerptWidth]) + "..."
+		}
+		shown = append(shown, line)
+	}
+	return shown
 }
 
 // WithSignal returns the lines, and after them one for the signal if there was any.

@@ -62,6 +62,8 @@ type Result struct {
 
 	// Subjects holds, by hash, those of the commits that are worth showing.
 	Subjects map[string]string `json:"-"`
+	// Dir is the folder that the commands in Hints are to be run in.
+	Dir string `json:"-"`
 	// Settings are those in force.
 	Settings state.Settings `json:"-"`
 }
@@ -115,6 +117,10 @@ type Culprit struct {
 	state.Culprit
 	Confidence float64 `json:"confidence,omitempty"`
 	Proof      *Proof  `json:"proof,omitempty"`
+	// ReleasedIn is the tag of the first release that has it, and PullRequest the number in
+	// its subject or in that of its merge.
+	ReleasedIn  string `json:"released_in,omitempty"`
+	PullRequest int    `json:"pull_request,omitempty"`
 	// Lines show how it fails.
 	Lines      []string    `json:"lines,omitempty"`
 	Changes    []Change    `json:"changes,omitempty"`
@@ -165,6 +171,9 @@ type Point struct {
 type Excerpt struct {
 	Commit string   `json:"commit"`
 	Lines  []string `json:"lines"`
+	// Before is set in a search for changed output. It holds the lines that only the parent
+	// printed, and Lines those that only the culprit did.
+	Before *Excerpt `json:"before,omitempty"`
 	// Signal names the signal that ended the run, if one did.
 	Signal string `json:"signal,omitempty"`
 	// WithChanges says that the run had the user's uncommitted changes.
@@ -199,6 +208,8 @@ type Explanation struct {
 	// Supporting counts those of Hunks without which the check gives no verdict.
 	Supporting int      `json:"supporting,omitempty"`
 	Paths      []string `json:"paths"`
+	// Lines show how Parent fails with the hunks.
+	Lines []string `json:"lines,omitempty"`
 	// Patch applies to Parent. JSON cannot hold bytes that are not UTF-8, so
 	// PatchFile has it too.
 	Parent    string `json:"parent"`

@@ -41,6 +41,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Subjects:    map[string]string{},
 		Settings:    *t,
 	}
+	r.Dir = filepath.Join(r.Repo, repo.Prefix)
 	r.Good, r.Bad = endsOf(s)
 	r.Failure = failureOf(s, runs)
 	r.Culprits = culpritsOf(s, runs)

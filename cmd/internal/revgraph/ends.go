@@ -15,24 +15,23 @@ import (
 // SetEnds gives a new session the ends that the user typed. bad may be "" for HEAD. The
 // history between them is left in the cache.
 func SetEnds(ctx context.Context, repo *git.Repo, cache *Cache, s *state.Session, good []string, bad string) error {
-	name := cmp.Or(bad, "HEAD")
-	tip, err := Resolve(ctx, repo, name)
+	tip, err := resolveEnd(ctx, repo, cmp.Or(bad, "HEAD"))
 	if err != nil {
 		return err
 	}
-	s.New = state.End{Name: name, Commit: tip}
+	s.New = tip
 	s.NewAssumed = bad == "" && len(good) == 0
 	for _, name := range good {
-		commit, err := Resolve(ctx, repo, name)
+		end, err := resolveEnd(ctx, repo, name)
 		if err != nil {
 			return err
 		}
-		if commit == tip {
-			err := fmt.Errorf("the good end %s and the bad end %s are the same commit, %s", name, s.New.Name, text.Short(tip))
+		if end.Commit == tip.Commit {
+			err := fmt.Errorf("the good end %s and the bad end %s are the same commit, %s", end.Name, tip.Name, text.Short(tip.Commit))
 			return advice.With(err, "give an older good end, or none to have one found")
 		}
-		if !slices.Contains(Given(s).Old, commit) {
-			s.Old = append(s.Old, state.End{Name: name, Commit: commit})
+		if !slices.Contains(Given(s).Old, end.Commit) {
+			s.Old = append(s.Old, end)
 		}
 	}
 	if len(s.Old) == 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -19,12 +20,25 @@ func IsShallow(repo *git.Repo) bool {
 
 // Resolve returns the commit that the user means.
 func Resolve(ctx context.Context, repo *git.Repo, rev string) (string, error) {
+	end, err := resolveEnd(ctx, repo, rev)
+	return end.Commit, err
+}
+
+// resolveEnd also returns git's name for it, which for a version is that of its tag.
+func resolveEnd(ctx context.Context, repo *git.Repo, rev string) (state.End, error) {
 	hash, err := repo.Resolve(ctx, rev)
-	if errors.Is(err, git.ErrUnknownRevision) && IsShallow(repo) {
-		deepen := advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow --tags")
-		return "", advice.Attach(err, deepen)
+	if !errors.Is(err, git.ErrUnknownRevision) {
+		return state.End{Name: rev, Commit: hash}, err
 	}
-	return hash, err
+	if IsVersion(rev) {
+		if tag, err := tagOf(ctx, repo, rev); tag.Name != "" || err != nil {
+			return state.End{Name: tag.Name, Commit: tag.Commit}, err
+		}
+	}
+	if IsShallow(repo) {
+		err = advice.Attach(err, advice.TryShell("this clone is shallow; get the rest with", "git fetch --unshallow --tags"))
+	}
+	return state.End{}, err
 }
 
 // CommitsNamed returns the commit that a revision names, or the commits of a range.

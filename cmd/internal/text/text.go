@@ -76,6 +76,12 @@ func Nearest(word string, choices []string) string {
 	return best
 }
 
+// IsNear reports that a word could be a slip of the fingers for another, or its start.
+func IsNear(word, other string) bool {
+	word = strings.ToLower(word[:min(len(word), 100)])
+	return smetrics.WagnerFischer(word, other, 1, 1, 1) <= 2 || len(word) > 2 && strings.HasPrefix(other, word)
+}
+
 // ReadFile reads a file of up to limit bytes.
 func ReadFile(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
