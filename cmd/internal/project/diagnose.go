@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -27,15 +28,15 @@ type Cure struct {
 
 // A Diagnosis reads a probe's output in the light of the checkout.
 type Diagnosis struct {
-	s        *survey
+	s        *Plan
 	output   string
 	surveyed bool
 }
 
 // Diagnose returns the diagnosis of what a probe of the check printed.
 func Diagnose(r Request, output string) *Diagnosis {
-	d := &Diagnosis{s: newSurvey(r), output: output}
-	d.s.preview = true
+	d := &Diagnosis{s: newPlan(r), output: output}
+	d.s.Preview = true
 	return d
 }
 
@@ -45,7 +46,7 @@ func (d *Diagnosis) inOwnPlace(ctx context.Context) bool {
 		d.surveyed = true
 		_ = d.s.complete(ctx) // Without it, a hint may be less apt.
 	}
-	return d.s.root != "" && !d.s.plan.Check.SamePath
+	return d.s.Root != "" && !d.s.Check.SamePath
 }
 
 // Cures returns those for a check that gives the same verdict on every commit.
@@ -69,8 +70,6 @@ var (
 	missingLine = regexp.MustCompile(`(?im)^.*(no such file|not found|cannot (find|open|stat|load)|can't (find|open|cd)|` +
 		`ENOENT|does not exist|no rule to make|could not (find|load|open)|no module named|is missing|has no folder).*$`)
 	pathWord = regexp.MustCompile(`[\w.@+/\\-]+`)
-	// cacheName matches what no check needs to find in place.
-	cacheName = regexp.MustCompile(`(^|/)(__pycache__|\.\w*_?cache|\.(tox|nox|idea|vscode|DS_Store|coverage)|[^/]*\.(pyc|log|swp))(/|$)`)
 	// outputName matches the usual names of build output.
 	outputName = regexp.MustCompile(`(^|/)(_?build|dist|out|target|bin|lib|\.next)(/|$)|\.(o|a|so|dylib|pyd|node|jar|class)$`)
 )
@@ -85,31 +84,33 @@ func (d *Diagnosis) WantsTerminal() bool { return wantsTerminal.MatchString(d.ou
 // which are today's on every commit.
 func (d *Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 	s := d.s
-	if s.root == "" || s.plan.Check.SamePath {
+	if s.Root == "" || s.Check.SamePath {
 		return nil
 	}
 	var given, names []string
-	for _, c := range s.calls {
+	for _, c := range s.Calls {
 		given = append(given, c.AbsolutePaths()...)
 	}
-	inCheckout := regexp.MustCompile(regexp.QuoteMeta(s.root+string(filepath.Separator)) + pathWord.String())
+	inCheckout := regexp.MustCompile(regexp.QuoteMeta(s.Root+string(filepath.Separator)) + pathWord.String())
 	for _, abs := range inCheckout.FindAllString(d.output, maxWords) {
-		name, inside := files.NameIn(s.root, strings.TrimRight(abs, "."))
+		name, inside := files.NameIn(s.Root, strings.TrimRight(abs, "."))
 		// Today's script may be just what the user asked to run.
-		asked := slices.Contains(given, abs) || strings.Contains(s.plan.Check.Script, "CULPRIT_ROOT")
-		if inside && !asked && !s.carries(name) && files.Exists(s.path(name)) && !files.IsFolder(s.path(name)) {
+		asked := slices.Contains(given, abs) || strings.Contains(s.Check.Script, "CULPRIT_ROOT")
+		if inside && !asked && !s.Carries(name) && files.Exists(s.Path(name)) && !files.IsFolder(s.Path(name)) {
 			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	tracked, _ := s.repo.Tracked(ctx, literally(names...)...) // Without them there is one hint fewer.
+	tracked, _ := s.Repo.Tracked(ctx, toolchain.Literally(names...)...) // Without them there is one hint fewer.
 	if len(tracked) == 0 || !d.inOwnPlace(ctx) {
 		return nil
 	}
-	seen := fmt.Sprintf("a probe's output names %s, which is your checkout's file and not the commit's", s.path(tracked[0]))
-	if !s.plan.options.Auto && (s.names(pythonTools) || s.names(nodeTools)) {
+	seen := fmt.Sprintf("a probe's output names %s, which is your checkout's file and not the commit's", s.Path(tracked[0]))
+	if !s.Auto && slices.ContainsFunc(all.Toolchains, func(t toolchain.Toolchain) bool {
+		return t.Setup.Guarded != nil && s.Names(t.Setup.Programs)
+	}) {
 		return &Cure{Text: seen + "; have what you installed pointed at each probe", Auto: true}
 	}
 	return samePathCure(ctx, seen)
@@ -119,13 +120,13 @@ func (d *Diagnosis) ReadsCheckout(ctx context.Context) *Cure {
 // of the checkout by its full path.
 func (d *Diagnosis) entersCheckout(ctx context.Context) *Cure {
 	s := d.s
-	for _, c := range s.allCalls() {
+	for _, c := range s.AllCalls() {
 		for _, abs := range c.AbsolutePaths() {
-			name, inside := files.NameIn(s.root, abs)
-			if !inside || !files.IsFolder(abs) && slices.ContainsFunc(s.allCalls(), func(c shell.Call) bool { return c.Words[0] == abs }) || s.carries(name) {
+			name, inside := files.NameIn(s.Root, abs)
+			if !inside || !files.IsFolder(abs) && slices.ContainsFunc(s.AllCalls(), func(c shell.Call) bool { return c.Words[0] == abs }) || s.Carries(name) {
 				continue
 			}
-			if tracked, _ := s.tracks(ctx, name); tracked {
+			if tracked, _ := s.Tracks(ctx, name); tracked {
 				return samePathCure(ctx, fmt.Sprintf("the check names %s, where every probe finds today's code", abs))
 			}
 		}
@@ -144,27 +145,24 @@ func samePathCure(ctx context.Context, seen string) *Cure {
 // misses it or the commands name it.
 func (d *Diagnosis) lacks(ctx context.Context) (cures []Cure) {
 	s := d.s
-	listed, _ := s.repo.Ignored(ctx) // Without them there is one hint fewer.
+	listed, _ := s.Repo.Ignored(ctx) // Without them there is one hint fewer.
 	var ignored []string
 	for _, entry := range listed {
 		ignored = append(ignored, path.Clean(entry))
 	}
-	if s.subdir != "." && files.WithinAny(s.subdir, ignored) && strings.Contains(d.output, "has no folder") {
-		return []Cure{*samePathCure(ctx, fmt.Sprintf("you started in %s, which is in no commit", s.subdir))}
-	}
-	if cure := d.installedCopy(ctx); cure != nil {
-		cures = append(cures, *cure)
+	if s.Subdir != "." && files.WithinAny(s.Subdir, ignored) && strings.Contains(d.output, "has no folder") {
+		return []Cure{*samePathCure(ctx, fmt.Sprintf("you started in %s, which is in no commit", s.Subdir))}
 	}
 	var bring Cure
 	var shown []string
 	for _, name := range d.missed(ignored) {
-		abs := s.path(name)
-		isPackages := isVenv(abs) || isNodeModules(name) && files.Exists(filepath.Join(abs, "..", "package.json"))
+		abs := s.Path(name)
+		isPackages := isEnvironment(abs) || isInstalled(name)
 		switch {
-		case s.carries(name) || files.Within(s.subdir, name):
-		case isPackages && !s.plan.options.Auto:
+		case s.Carries(name) || files.Within(s.Subdir, name):
+		case isPackages && !s.Auto:
 			cures = append(cures, Cure{Text: "with no set-up, probes lack your " + name + "; turn it on", Auto: true})
-		case isPackages && (isVenv(abs) || s.plan.options.Setup == ""):
+		case isPackages && (isEnvironment(abs) || s.options.Setup == ""):
 			// Probes have that.
 		case !isPackages && (files.IsCompiled(abs) || outputName.MatchString(name) && d.s.buildFor(name) != ""):
 			cures = append(cures, d.buildCure(name))
@@ -201,32 +199,24 @@ func (d *Diagnosis) missed(ignored []string) (names []string) {
 		for i := range steps {
 			if i == 0 || filepath.IsAbs(word) || steps[i-1] == ".." || steps[i-1] == "." {
 				tail := path.Join(steps[i:]...)
-				wanted = append(wanted, s.path(tail), s.path(path.Join(s.subdir, tail)))
+				wanted = append(wanted, s.Path(tail), s.Path(path.Join(s.Subdir, tail)))
 			}
 		}
 	}
-	for _, c := range s.allCalls() {
+	for _, c := range s.AllCalls() {
 		// A Makefile also names all that it makes, and some programs only write.
-		if !slices.Contains([]string{"rm", "mkdir", "touch", "tee"}, c.Name()) && !s.runs(builds) {
-			wanted = append(wanted, c.Paths(s.root)...)
-		}
-	}
-	for _, match := range missingModule.FindAllStringSubmatch(d.output, maxMissed) {
-		module := "/" + strings.ReplaceAll(match[1], ".", "/") + "."
-		for _, name := range ignored {
-			if strings.Contains("/"+name, module) {
-				wanted = append(wanted, s.path(name))
-			}
+		if !slices.Contains([]string{"rm", "mkdir", "touch", "tee"}, c.Name()) && !c.Idle {
+			wanted = append(wanted, c.Paths(s.Root)...)
 		}
 	}
 	for _, abs := range wanted {
-		name, inside := files.NameIn(s.root, abs)
-		// A workspace package is found through a link in node_modules.
-		if target, ours := files.NameIn(s.root, files.RealPath(abs)); ours {
+		name, inside := files.NameIn(s.Root, abs)
+		// A workspace package is found through a link among the installed ones.
+		if target, ours := files.NameIn(s.Root, files.RealPath(abs)); ours {
 			name = target
 		}
 		i := slices.IndexFunc(ignored, func(entry string) bool { return files.Within(name, entry) })
-		if inside && i >= 0 && !cacheName.MatchString(name) && !slices.Contains(names, ignored[i]) {
+		if inside && i >= 0 && !isCache(name) && !slices.Contains(names, ignored[i]) {
 			names = append(names, ignored[i])
 		}
 	}
@@ -234,33 +224,11 @@ func (d *Diagnosis) missed(ignored []string) (names []string) {
 	return names[:min(len(names), maxMissed)]
 }
 
-var missingModule = regexp.MustCompile(`No module named '([\w.]+)'`)
-
 func (d *Diagnosis) buildCure(name string) Cure {
 	seen := name + " is build output, and yours is of today's code"
 	build := d.s.buildFor(name)
-	if build == "" || d.s.plan.Check.Build != "" {
+	if build == "" || d.s.Check.Build != "" {
 		return Cure{Text: seen + "; give --build a command that makes it"}
 	}
 	return Cure{Text: seen + "; have each probe build its own", Build: build}
-}
-
-// installedCopy returns a cure if the user's environment holds a copy of the project,
-// made by an install that was not editable.
-func (d *Diagnosis) installedCopy(ctx context.Context) *Cure {
-	s := d.s
-	if !s.mayUse(python) || s.runs(pythonInstaller) {
-		return nil
-	}
-	envs, _ := s.virtualEnvs(ctx)
-	for _, e := range envs {
-		if dir, found := e.installedFrom(); found {
-			interpreter := filepath.Join(e.binDirs[0], "python")
-			return &Cure{
-				Text:  e.prefix + " holds a copy of today's code, which every probe imports; install each probe's own",
-				Build: text.Quote(interpreter, "-m", "pip", "install", strings.TrimSuffix("./"+s.fromSubdir(dir), "/.")), Auto: true,
-			}
-		}
-	}
-	return nil
 }

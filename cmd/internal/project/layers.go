@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -21,7 +22,7 @@ import (
 // goes back and forth between two lockfiles.
 const keptLayers = 4
 
-// A layer is a set of files and folders that were lent or installed, such as node_modules.
+// A layer is a set of files and folders that were lent or installed.
 // It lies in the worktree during a probe, and in the store while git is at work. Moving
 // it is one rename for each of its paths.
 //
@@ -35,8 +36,6 @@ type layer struct {
 
 	dir string
 }
-
-var packageFolders = []string{"node_modules", "site-packages"}
 
 // layers are those of one worktree, by the name of their folder.
 type layers map[string]*layer
@@ -106,6 +105,23 @@ func (all layers) drop(id string) error {
 	return errors.Join(os.RemoveAll(filepath.Join(dir, "layer.json")), worktree.RemoveAll(dir))
 }
 
+func (p *probe) Layer(ctx context.Context, id string, create func() ([]string, error)) error {
+	if done, err := p.bringIn(ctx, id); done || err != nil {
+		return err
+	}
+	if failure := p.plan.failures.ofLayer(id); failure != nil {
+		return failure
+	}
+	names, err := create()
+	if failure, ok := errors.AsType[*toolchain.InstallError](err); ok {
+		p.plan.failures.addLayer(id, failure)
+	}
+	if err != nil {
+		return err
+	}
+	return p.adopt(id, names)
+}
+
 // bringIn moves a layer into the worktree, and reports whether there is one that fits.
 func (p *probe) bringIn(ctx context.Context, id string) (bool, error) {
 	l := p.layers[id]
@@ -113,7 +129,7 @@ func (p *probe) bringIn(ctx context.Context, id string) (bool, error) {
 		return false, nil
 	}
 	for _, name := range l.Paths {
-		free, err := p.vacate(ctx, name)
+		free, err := p.Vacate(ctx, name)
 		if err != nil {
 			return false, err
 		}
@@ -141,9 +157,7 @@ func (p *probe) bringIn(ctx context.Context, id string) (bool, error) {
 	return true, errors.Join(err, os.Chtimes(l.dir, time.Time{}, time.Now()))
 }
 
-// vacate deletes what earlier probes left at name. It reports false, and deletes
-// nothing, if the place is the commit's own.
-func (p *probe) vacate(ctx context.Context, name string) (bool, error) {
+func (p *probe) Vacate(ctx context.Context, name string) (bool, error) {
 	at := filepath.Join(p.site.Dir, name)
 	if !files.Reachable(p.site.Dir, name) {
 		return false, nil
@@ -151,7 +165,7 @@ func (p *probe) vacate(ctx context.Context, name string) (bool, error) {
 	if !files.Occupied(at) {
 		return true, nil
 	}
-	tracked, err := p.site.Tracked(ctx, literally(name)...)
+	tracked, err := p.site.Tracked(ctx, toolchain.Literally(name)...)
 	if err != nil || len(tracked) > 0 {
 		return false, err
 	}

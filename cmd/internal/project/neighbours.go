@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -33,54 +34,42 @@ const (
 var upwardPath = regexp.MustCompile(`\.\./[\w.@+/-]+`)
 
 type neighbours struct {
-	root string
+	plan *Plan
 	// fromCommands are the neighbours that the commands name.
 	fromCommands []string
 }
 
-func surveyNeighbours(s *survey) {
-	if s.root == "" || !s.plan.options.Auto || s.plan.Check.SamePath {
+func (plan *Plan) surveyNeighbours() {
+	if plan.Root == "" || !plan.Auto || plan.Check.SamePath {
 		return
 	}
-	n := neighbours{root: s.root}
-	for _, c := range s.allCalls() {
+	n := neighbours{plan: plan}
+	for _, c := range plan.AllCalls() {
 		// A cd to a neighbour has put its calls' folder outside.
-		dir, _ := filepath.Rel(s.root, c.Resolve(s.root, "."))
+		dir, _ := filepath.Rel(plan.Root, c.Resolve(plan.Root, "."))
 		n.fromCommands = append(n.fromCommands, n.namedIn(strings.Join(slices.Concat(c.Before, c.Words), " "), dir)...)
 	}
 	var lent []string
-	for _, name := range n.all(s.root, s.tracked) {
-		switch abs := s.path(name); {
-		case !s.mayLend(abs) || s.plan.configures(name):
-		case isVenv(abs) || isSmall(abs):
+	for _, name := range n.all(plan.Root, plan.Tracked) {
+		switch abs := plan.Path(name); {
+		case !plan.MayLend(abs) || plan.ownsPartOf(name):
+		case isEnvironment(abs) || isSmall(abs):
 			lent = append(lent, name)
-			s.nest(name)
+			plan.Nest(name)
 		default:
-			s.note("%s is too large to copy beside each probe; on Linux, --same-path finds it where it is.", name)
+			plan.Note("%s is too large to copy beside each probe; on Linux, --same-path finds it where it is.", name)
 		}
 	}
 	if len(lent) > 0 {
 		// It comes first, as an install may need a neighbour.
-		s.plan.parts = slices.Insert(s.plan.parts, 0, part(n))
-		s.note("Probes get a copy of %s beside them, as it is today (--no-setup).", strings.Join(lent, ", "))
+		plan.Parts = slices.Insert(plan.Parts, 0, toolchain.Part(n))
+		plan.Note("Probes get a copy of %s beside them, as it is today (--no-setup).", strings.Join(lent, ", "))
 	}
 }
 
-// configures reports that a neighbour is, or holds, a build folder that probes get anew.
-func (plan *Plan) configures(neighbour string) bool {
-	return slices.ContainsFunc(plan.parts, func(other part) bool {
-		folder, ok := other.(buildFolder)
-		return ok && files.Within(folder.name, neighbour)
-	})
-}
-
-// nest makes room for something that name leads to from the top of a worktree.
-func (s *survey) nest(name string) {
-	folders := strings.Split(filepath.ToSlash(s.root), "/")[1:]
-	depth := min(strings.Count(name, "../"), len(folders))
-	if nest := path.Join(folders[len(folders)-depth:]...); len(nest) > len(s.plan.Check.Nest) {
-		s.plan.Check.Nest = nest
-	}
+// ownsPartOf reports that a neighbour is, or holds, a folder that probes get anew.
+func (plan *Plan) ownsPartOf(neighbour string) bool {
+	return slices.ContainsFunc(plan.Owned, func(name string) bool { return files.Within(name, neighbour) })
 }
 
 // all returns the neighbours that the commands name, or those files in top.
@@ -96,8 +85,8 @@ func (n neighbours) all(top string, listed []string) []string {
 // namedIn returns the neighbours in a text whose paths start at the folder dir.
 func (n neighbours) namedIn(content, dir string) (names []string) {
 	for _, match := range upwardPath.FindAllString(content, -1) {
-		abs := filepath.Join(n.root, dir, match)
-		rel, err := filepath.Rel(n.root, abs)
+		abs := filepath.Join(n.plan.Root, dir, match)
+		rel, err := filepath.Rel(n.plan.Root, abs)
 		if err != nil || filepath.IsLocal(rel) || !files.Exists(abs) {
 			continue
 		}
@@ -107,8 +96,8 @@ func (n neighbours) namedIn(content, dir string) (names []string) {
 			continue
 		}
 		name := path.Join(steps[:first+1]...)
-		neighbour := filepath.Join(n.root, name)
-		// From a checkout such as /app, an rpath of ../lib names the system's.
+		neighbour := filepath.Join(n.plan.Root, name)
+		// From a checkout such as /app, an rpath of ../lib names the system'plan.
 		atTop := filepath.Dir(filepath.Dir(neighbour)) == filepath.Dir(neighbour)
 		if !atTop || files.Exists(filepath.Join(neighbour, ".git")) {
 			names = append(names, name)
@@ -145,21 +134,21 @@ func isSmall(abs string) bool {
 	return files <= maxNeighbourFiles && size <= maxNeighbourBytes
 }
 
-// provide looks at the probe's own files, as an old commit may name other neighbours.
-func (n neighbours) provide(ctx context.Context, p *probe) error {
-	listed, err := p.site.Tracked(ctx)
+// Provide looks at the probe's own files, as an old commit may name other neighbours.
+func (n neighbours) Provide(ctx context.Context, p toolchain.Probe) error {
+	listed, err := p.Site().Tracked(ctx)
 	if err != nil {
 		return err
 	}
-	room := strings.Count(p.plan.Check.Nest, "/") + 1
-	for _, name := range n.all(p.site.Dir, knownAmong(listed)) {
-		from := filepath.Join(n.root, name)
-		to := filepath.Join(p.site.Dir, name)
-		forbidden := !p.plan.options.Limits.allow(from)
-		if forbidden || p.plan.configures(name) || strings.Count(name, "../") > room || files.Occupied(to) {
+	room := strings.Count(n.plan.Check.Nest, "/") + 1
+	for _, name := range n.all(p.Site().Dir, knownAmong(listed)) {
+		from := filepath.Join(n.plan.Root, name)
+		to := filepath.Join(p.Site().Dir, name)
+		forbidden := !n.plan.options.Limits.allow(from)
+		if forbidden || n.plan.ownsPartOf(name) || strings.Count(name, "../") > room || files.Occupied(to) {
 			continue
 		}
-		if err := copyNeighbour(ctx, from, to, p.site.Store); err != nil {
+		if err := copyNeighbour(ctx, from, to, p.Site().Store); err != nil {
 			return fmt.Errorf("copy %s: %w", name, err)
 		}
 	}
@@ -167,8 +156,8 @@ func (n neighbours) provide(ctx context.Context, p *probe) error {
 }
 
 func copyNeighbour(ctx context.Context, from, to, store string) error {
-	// A copy of a virtual environment would still use the original.
-	if isVenv(from) {
+	// A copy of an environment would still use the original.
+	if isEnvironment(from) {
 		return os.Symlink(from, to)
 	}
 	if !isSmall(from) {
@@ -183,4 +172,4 @@ func copyNeighbour(ctx context.Context, from, to, store string) error {
 	return os.Rename(aside, to)
 }
 
-func (neighbours) adapt(worktree.Site, *worktree.Command) {}
+func (neighbours) Adapt(worktree.Site, *worktree.Command) {}

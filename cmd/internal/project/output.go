@@ -2,62 +2,110 @@ package project
 
 import (
 	"context"
-	"os"
-	"regexp"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // This file deals with a check that uses build output and has no build. The user's
 // output is of today's code, so a probe must make its own.
 
-var compilers = regexp.MustCompile(`^(cargo|go|g?cc|[cg]\+\+|clang(\+\+)?)$`)
-
-// surveyOutput has a program built that the check runs.
-func surveyOutput(ctx context.Context, s *survey) error {
-	if s.root == "" || !s.mayRun() || s.plan.Check.Build != "" {
+// surveyOutput gives the check a build for the output that it runs or was seen to read.
+func (plan *Plan) surveyOutput(ctx context.Context) error {
+	if plan.Root == "" || !plan.MayRun || plan.Check.Build != "" {
 		return nil
 	}
-	program, err := s.builtProgram(ctx)
-	if program != "" {
-		s.buildWith(program+" is build output", s.buildFor(program))
+	programs, err := plan.builtPrograms(ctx)
+	// What is compiled comes last, as it may be made from what is generated.
+	names := slices.Concat(plan.Reads, programs)
+	slices.SortStableFunc(names, func(a, b string) int { return compiledRank(plan.Path(a)) - compiledRank(plan.Path(b)) })
+	for _, name := range names {
+		isBuilt := slices.ContainsFunc(plan.Builds, func(b toolchain.Build) bool { return files.Within(name, b.Output) })
+		if isBuilt || isCache(name) || isInstalled(name) || plan.Carries(name) {
+			continue
+		}
+		if build := plan.buildFor(name); build != "" {
+			plan.Output = append(plan.Output, name)
+			plan.addBuild(build, name)
+		}
 	}
+	if len(plan.Builds) == 0 {
+		return err
+	}
+	var steps []string
+	for _, build := range plan.Builds {
+		steps = append(steps, build.Command)
+		plan.WillRun(build.Command)
+	}
+	plan.Check.Build = strings.Join(steps, " && ")
+	plan.Note("%s is build output, so each probe is built with: %s (--build, --no-setup).", plan.Builds[0].Output, plan.Check.Build)
 	return err
 }
 
-// builtProgram returns a compiled, untracked file of the checkout that the commands run,
-// if they build nothing themselves, or "".
-func (s *survey) builtProgram(ctx context.Context) (string, error) {
-	if s.runs(builds) || s.names(compilers) {
-		return "", nil
+func compiledRank(abs string) int {
+	if files.IsCompiled(abs) {
+		return 1
 	}
-	for _, c := range s.allCalls() {
-		program := c.Resolve(s.root, c.Words[0])
-		name, inside := files.NameIn(s.root, program)
-		info, missing := os.Lstat(program)
-		isBuilt := inside && missing == nil && info.Mode().IsRegular() && files.IsCompiled(program)
-		if !isBuilt || !strings.Contains(c.Words[0], "/") || s.carries(name) {
+	return 0
+}
+
+// addBuild adds a step, unless the plan has it or the user's commands do.
+func (plan *Plan) addBuild(command, output string) {
+	if slices.ContainsFunc(plan.Builds, func(b toolchain.Build) bool { return b.Command == command }) {
+		return
+	}
+	steps := slices.DeleteFunc(shell.InScript(command, plan.Subdir), shell.Call.IsPlain)
+	if slices.ContainsFunc(steps, func(step shell.Call) bool { return !plan.makesCall(step) }) {
+		plan.Builds = append(plan.Builds, toolchain.Build{Command: command, Output: output})
+	}
+}
+
+func (plan *Plan) makesCall(step shell.Call) bool {
+	return slices.ContainsFunc(plan.AllCalls(), func(c shell.Call) bool {
+		return !c.Idle && c.Line() == step.Line() && c.Resolve(plan.Root, ".") == step.Resolve(plan.Root, ".")
+	})
+}
+
+// builtPrograms returns the compiled, untracked files of the checkout that the commands run.
+func (plan *Plan) builtPrograms(ctx context.Context) (names []string, err error) {
+	for _, c := range plan.AllCalls() {
+		program := c.Resolve(plan.Root, c.Words[0])
+		if !strings.Contains(c.Words[0], "/") {
+			program, _ = exec.LookPath(c.Words[0]) // What is not found is not in the checkout.
+		}
+		name, inside := files.NameIn(plan.Root, program)
+		if c.Idle || !inside || !files.IsBuildOutput(program) || isEnvironment(filepath.Dir(filepath.Dir(program))) {
 			continue
 		}
-		if tracked, err := s.tracks(ctx, name); !tracked {
-			return name, err
+		tracked, err := plan.Tracks(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if !tracked {
+			names = append(names, name)
 		}
 	}
-	return "", nil
+	return names, nil
 }
 
 // buildFor returns the command that is likely to make a file or folder, or "". It asks
 // at the top first, where a build knows what the lower ones need.
-func (s *survey) buildFor(name string) string {
+func (plan *Plan) buildFor(name string) string {
 	for _, dir := range slices.Backward(files.FoldersAbove(name)) {
-		// The last ecosystems know best, as any project may have a Makefile.
-		for _, e := range slices.Backward(ecosystems()) {
-			build := e.build(s.path(dir), strings.TrimPrefix(name, dir+"/"))
-			if build != "" && dir != s.subdir {
-				return "cd " + text.Quote(s.fromSubdir(dir)) + " && " + build
+		for _, t := range slices.Backward(all.Toolchains) {
+			if t.Setup.Build == nil {
+				continue
+			}
+			build := t.Setup.Build(&plan.Survey, dir, strings.TrimPrefix(name, dir+"/"))
+			if build != "" && dir != plan.Subdir {
+				return "(cd " + text.Quote(plan.FromSubdir(dir)) + " && " + build + ")"
 			}
 			if build != "" {
 				return build
@@ -65,13 +113,4 @@ func (s *survey) buildFor(name string) string {
 		}
 	}
 	return ""
-}
-
-// buildWith gives a check that has no build this one, if it is not empty.
-func (s *survey) buildWith(why, build string) {
-	if s.mayRun() && s.plan.Check.Build == "" && build != "" {
-		s.plan.Check.Build = build
-		s.willRun(build)
-		s.note("%s, so each probe is built with: %s (--build, --no-setup).", why, build)
-	}
 }

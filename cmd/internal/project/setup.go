@@ -2,15 +2,11 @@ package project
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 )
 
@@ -26,15 +22,14 @@ func (p *probe) startSetup(ctx context.Context) (id string, err error) {
 	if options.Setup == "" {
 		return "", nil
 	}
-	pathspecs := options.SetupIf
-	if len(pathspecs) == 0 {
-		pathspecs = anywhere(slices.Concat(manifests(), otherManifests))
-	}
-	listed, err := p.site.Tracked(ctx, pathspecs...)
+	listed, err := p.site.Tracked(ctx, options.SetupIf...)
 	if err != nil {
 		return "", err
 	}
-	id = "setup-" + digest(options.Setup, p.site.Seen, digestFiles(p.site.Dir, listed))
+	if len(options.SetupIf) == 0 {
+		listed = slices.DeleteFunc(knownAmong(listed), func(name string) bool { return !IsManifest(name) })
+	}
+	id = "setup-" + toolchain.Digest(options.Setup, p.site.Seen, toolchain.DigestFiles(p.site.Dir, listed))
 	if p.layers[id] != nil {
 		return id, nil
 	}
@@ -47,48 +42,20 @@ func (p *probe) startSetup(ctx context.Context) (id string, err error) {
 	return id, err
 }
 
-// otherManifests are those of languages that only --setup serves.
-var otherManifests = []string{
-	"Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "mix.exs", "mix.lock", "pom.xml", "environment.yml",
-}
-
 func (p *probe) finishSetup(ctx context.Context, id string) error {
 	if done, err := p.bringIn(ctx, id); done || err != nil {
 		return err
 	}
-	var exit worktree.Exit
-	installed, err := p.newOthers(ctx, func() (err error) {
-		c := worktree.Command{Args: worktree.Shell(p.plan.options.Setup), Subdir: p.plan.Check.Subdir}
-		exit, err = p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
+	installed, err := p.Added(ctx, func() error {
+		_, err := p.Configure(ctx, worktree.Command{Args: worktree.Shell(p.plan.options.Setup), Subdir: p.plan.Check.Subdir})
 		return err
 	})
-	if err != nil {
+	if err != nil || p.provision.Failed != nil {
 		return err
-	}
-	if exit.Code != 0 || exit.TimedOut {
-		p.provision.Failed = &exit
-		return nil
 	}
 	// What it added to other layers, such as a virtual environment, must last as well.
 	for other, l := range maps.Clone(p.layers) {
 		err = errors.Join(err, p.adopt(other, l.Paths))
 	}
 	return errors.Join(err, p.adopt(id, installed))
-}
-
-// digestFiles returns a key for the names and contents of some files in top.
-func digestFiles(top string, names []string) string {
-	sum := sha256.New()
-	for _, name := range names {
-		fmt.Fprintf(sum, "\x00%s\x00", name)
-		abs := filepath.Join(top, name)
-		if info, err := os.Stat(abs); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if file, err := os.Open(abs); err == nil {
-			_, _ = io.Copy(sum, file) // A file that cannot be read counts as changed.
-			file.Close()
-		}
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
 }

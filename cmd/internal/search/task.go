@@ -10,7 +10,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
-	"github.com/git-culprit/git-culprit/cmd/internal/project"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/golang"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -52,7 +52,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 	isUncached := x.watchesGoCache() && x.mayBeCached(code, name)
 	if isUncached {
 		x.note("Repeated runs get -count=1, or go test would answer from its cache (--no-setup).")
-		code.Env = append(slices.Clip(code.Env), project.UncachedGoTests(code.Env))
+		code.Env = append(slices.Clip(code.Env), golang.UncachedGoTests(code.Env))
 	}
 	variant := x.last.current.inquiry.variant
 	complete := func(facts *state.Probe) {

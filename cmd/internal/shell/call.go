@@ -11,6 +11,7 @@ package shell
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,8 +22,8 @@ type Call struct {
 	Words []string
 	// Before holds what stood before the program: variables, and wrappers such as timeout.
 	Before []string
-	// Reads holds the files that are redirected into it.
-	Reads []string
+	// Reads and Writes hold the files that its input and output are redirected to.
+	Reads, Writes []string
 	// Dir is where it runs: absolute, or else from where the caller's folders start.
 	Dir string
 	// Idle says that it is in a Makefile, under a target that does not seem to be made.
@@ -91,6 +92,30 @@ func (c Call) Paths(root string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// outputOption matches the usual names of options for where output goes.
+var outputOption = regexp.MustCompile(`^(-o|-d|--?(\w+[-_])?(out|output|dest)([-_]?(dir|file|path|Dir|File))?)$`)
+
+// Outputs returns the words that seem to name what the call writes.
+func (c Call) Outputs() []string {
+	outputs := slices.Clone(c.Writes)
+	switch c.Name() {
+	case "mkdir", "touch", "tee":
+		return append(outputs, c.Words[1:]...)
+	case "cp", "mv", "install", "rsync":
+		return append(outputs, c.Words[len(c.Words)-1])
+	}
+	for i, word := range c.Words[1:] {
+		option, value, hasValue := strings.Cut(word, "=")
+		if !hasValue {
+			option, value = c.Words[i], word
+		}
+		if outputOption.MatchString(option) && !c.IsPlain() {
+			outputs = append(outputs, value)
+		}
+	}
+	return outputs
 }
 
 // AbsolutePaths returns the full paths among the call's words.

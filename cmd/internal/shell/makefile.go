@@ -29,7 +29,8 @@ const (
 // A Makefile is as much of one as can be read without running it. Both sides of a
 // condition count.
 type Makefile struct {
-	dir       string
+	// Dir is where its recipes run.
+	Dir       string
 	variables map[string]string
 	// fixed holds the variables that the command sets.
 	fixed    map[string]string
@@ -64,7 +65,7 @@ func makefileOf(root string, c Call) string {
 
 // ReadMakefile reads the one that a call of make uses, and returns the targets that it asks for.
 func ReadMakefile(root string, c Call) (m *Makefile, goals []string) {
-	m = &Makefile{dir: makeDir(root, c), fixed: map[string]string{}}
+	m = &Makefile{Dir: makeDir(root, c), fixed: map[string]string{}}
 	m.variables = map[string]string{"MAKE": "make", "CC": "cc", "CXX": "c++", "RM": "rm -f", "CURDIR": ".", "HOME": atStart()["HOME"]}
 	for i, word := range c.Words[1:] {
 		name, value, isVariable := strings.Cut(word, "=")
@@ -93,7 +94,7 @@ func (m *Makefile) read(file string) {
 		} else if match := makeInclude.FindStringSubmatch(line); match != nil {
 			for _, name := range strings.Fields(m.expand(match[1])) {
 				if m.includes++; m.includes <= maxIncludes {
-					m.read(Call{Dir: m.dir}.Resolve("", name))
+					m.read(Call{Dir: m.Dir}.Resolve("", name))
 				}
 			}
 		} else if match := makeRule.FindStringSubmatch(m.expand(line)); match != nil {
@@ -174,11 +175,16 @@ func (m *Makefile) Made(goals []string) map[string]bool {
 	return made
 }
 
-// TargetThatNames returns the first target whose recipe has that path as a word, or "".
-func (m *Makefile) TargetThatNames(name string) string {
+// TargetThatWrites returns the first target whose recipe seems to write that file or folder, or
+// a folder above it, or "".
+func (m *Makefile) TargetThatWrites(name string) string {
 	for _, r := range m.rules {
 		for _, c := range m.calls(r) {
-			if len(r.targets) > 0 && c.Name() != "rm" && slices.Contains(c.Paths(""), filepath.Join(m.dir, name)) {
+			writes := slices.ContainsFunc(c.Outputs(), func(word string) bool {
+				output, inside := files.NameIn(m.Dir, c.Resolve("", word))
+				return inside && output != "." && files.Within(name, output)
+			})
+			if writes && len(r.targets) > 0 && !strings.ContainsAny(r.targets[0], "%$") {
 				return r.targets[0]
 			}
 		}
@@ -188,7 +194,7 @@ func (m *Makefile) TargetThatNames(name string) string {
 
 func (m *Makefile) calls(r rule) (calls []Call) {
 	for _, step := range r.recipe {
-		calls = append(calls, InScript(strings.TrimLeft(m.expand(step), "@+- \t"), m.dir)...)
+		calls = append(calls, InScript(strings.TrimLeft(m.expand(step), "@+- \t"), m.Dir)...)
 	}
 	return calls
 }

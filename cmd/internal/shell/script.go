@@ -108,8 +108,11 @@ func (r *scriptReader) apart(statements []*syntax.Stmt) {
 func (r *scriptReader) statement(n *syntax.Stmt) {
 	c := Call{Dir: r.dir}
 	for _, redirect := range n.Redirs {
-		if redirect.Op == syntax.RdrIn {
+		switch redirect.Op {
+		case syntax.RdrIn:
 			c.Reads = append(c.Reads, r.known.word(redirect.Word))
+		case syntax.RdrOut, syntax.AppOut:
+			c.Writes = append(c.Writes, r.known.word(redirect.Word))
 		}
 	}
 	var assigns []*syntax.Assign

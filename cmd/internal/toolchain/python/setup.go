@@ -6,9 +6,22 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 )
 
-// Setup is how probes get their dependencies and their build.
+// Setup gives a probe a twin of the user's environment: a small virtual environment that reads
+// packages from theirs, and has their editable installs pointed at the probe. An install goes
+// into the twin, as pip leaves alone what is outside its own environment.
 var Setup = toolchain.Setup{
-	Wrappers: wrappers,
+	Programs:       pythonTools,
+	Manifests:      pythonManifests,
+	Unfollowed:     []string{"environment.yml", "environment.yaml", "conda-lock.yml"},
+	Markers:        []string{"Pipfile", "hatch.toml"},
+	PackageFolders: []string{"site-packages"},
+	Caches:         []string{"__pycache__", "*.pyc", ".tox", ".nox", ".coverage", ".hypothesis"},
+	SearchPaths:    []string{"PYTHONPATH"},
+	Survey:         survey,
+	Guarded:        pythonInstaller,
+	Shared:         sharedFolders,
+	IsEnvironment:  isVenv,
+	Wrappers:       wrappers,
 }
 
 var wrappers = []shell.Wrapper{

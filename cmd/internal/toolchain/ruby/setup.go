@@ -8,6 +8,9 @@ import (
 
 // Setup is how probes get their dependencies and their build.
 var Setup = toolchain.Setup{
+	Programs:    shell.Named("ruby", "bundler?", "rake", "rspec", "rails", "gem"),
+	Unfollowed:  []string{"Gemfile", "Gemfile.lock"},
+	SearchPaths: []string{"RUBYLIB"},
 	Wrappers: []shell.Wrapper{
 		{Program: shell.Named("ruby"), Valued: "-I -r", Inline: "-e", Chdir: "-C"},
 		{Program: shell.Named("bundle", "bundler"), Verb: "exec"},

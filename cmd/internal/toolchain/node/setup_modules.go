@@ -1,6 +1,7 @@
-package project
+package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,71 +13,59 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-func (n *nodeProject) provide(ctx context.Context, p *probe) error {
-	kind := "node-" + digest(n.dir, p.site.Seen) + "-"
+func (n *nodeProject) Provide(ctx context.Context, p toolchain.Probe) error {
+	kind := "node-" + toolchain.Digest(n.dir, p.Site().Seen) + "-"
 	if !n.followsLockfile {
 		return n.lend(ctx, p, kind+"lent")
 	}
-	wanted, err := readWanted(ctx, tree{dir: p.site.Dir, tracked: p.site.Tracked}, n.dir)
+	wanted, err := readWanted(ctx, toolchain.TreeOf(p), n.dir)
 	if err != nil {
 		return err
 	}
-	id := kind + wanted.key
-	if done, err := p.bringIn(ctx, id); done || err != nil {
-		return err
-	}
-	if p.failed[id] == "" {
+	err = p.Layer(ctx, kind+wanted.key, func() ([]string, error) {
 		// The user may have installed something else since the search began.
-		matches, err := n.userHas(ctx, wanted)
-		if err != nil {
-			return err
+		switch matches, err := n.userHas(ctx, wanted); {
+		case err != nil:
+			return nil, err
+		case matches:
+			return n.copyFolders(ctx, p)
+		case !wanted.any:
+			return nil, nil
 		}
-		if matches {
-			return n.lend(ctx, p, id)
-		}
-		if !wanted.any {
-			return nil
-		}
-		p.failed[id], err = n.install(ctx, p, id, wanted)
-		if err != nil || p.failed[id] == "" {
-			return err
-		}
+		return n.install(ctx, p, wanted)
+	})
+	if failure, ok := errors.AsType[*toolchain.InstallError](err); ok {
+		p.Borrow(failure.Error(), toolchain.TreeOf(p).Differing(n.user, wanted.names)...)
+		return n.lend(ctx, p, kind+"lent")
 	}
-	p.borrow(p.failed[id])
-	return n.lend(ctx, p, kind+"lent")
+	return err
 }
 
 // userHas reports that the user has installed just what a probe wants.
 func (n *nodeProject) userHas(ctx context.Context, probes wanted) (bool, error) {
 	// Yarn's Plug'n'Play finds its cache by a path that is relative to the checkout.
-	if len(n.folders) == 0 || files.Exists(filepath.Join(n.user.dir, n.dir, ".pnp.cjs")) {
+	if len(n.folders) == 0 || files.Exists(filepath.Join(n.user.Dir, n.dir, ".pnp.cjs")) {
 		return false, nil
 	}
 	users, err := readWanted(ctx, n.user, n.dir)
-	return err == nil && users.key == probes.key && users.isInstalled(filepath.Join(n.user.dir, n.dir)), err
+	return err == nil && users.key == probes.key && users.isInstalled(filepath.Join(n.user.Dir, n.dir)), err
 }
 
-func (n *nodeProject) lend(ctx context.Context, p *probe, id string) error {
-	if done, err := p.bringIn(ctx, id); done || err != nil {
-		return err
-	}
-	copied, err := n.copyFolders(ctx, p)
-	if err != nil {
-		return err
-	}
-	return p.adopt(id, copied)
+func (n *nodeProject) lend(ctx context.Context, p toolchain.Probe, id string) error {
+	return p.Layer(ctx, id, func() ([]string, error) { return n.copyFolders(ctx, p) })
 }
 
-func (n *nodeProject) copyFolders(ctx context.Context, p *probe) (copied []string, err error) {
+func (n *nodeProject) copyFolders(ctx context.Context, p toolchain.Probe) (copied []string, err error) {
 	for _, folder := range n.folders {
-		free, err := p.vacate(ctx, folder)
+		free, err := p.Vacate(ctx, folder)
 		if err == nil && free {
 			copied = append(copied, folder)
-			err = n.copying(p.site, folder).Run(ctx)
+			err = n.copying(p.Site(), folder).Run(ctx)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("copy %s: %w", folder, err)
@@ -86,7 +75,7 @@ func (n *nodeProject) copyFolders(ctx context.Context, p *probe) (copied []strin
 }
 
 func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
-	root := n.user.dir
+	root := n.user.Dir
 	from := filepath.Join(root, folder)
 	realFrom := files.RealPath(from)
 	repoint := strings.NewReplacer(root+string(filepath.Separator), site.Seen+string(filepath.Separator))
@@ -106,7 +95,7 @@ func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
 			if isNear && (filepath.IsLocal(rel) || files.Exists(filepath.Join(site.Dir, rel))) {
 				return target
 			}
-			return inProbe(root, site, abs)
+			return toolchain.InProbe(root, site, abs)
 		},
 		// The scripts in pnpm's .bin, and its records, have full paths.
 		Edit: func(name string) func(string) string {
@@ -118,15 +107,16 @@ func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
 	}
 }
 
-// install makes the layer id with the commit's package manager, or returns why it cannot.
-func (n *nodeProject) install(ctx context.Context, p *probe, id string, w wanted) (why string, err error) {
+// install has the commit's package manager install, and returns what it made.
+func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted) (kept []string, err error) {
 	for _, dir := range w.packages {
-		if _, err := p.vacate(ctx, path.Join(dir, "node_modules")); err != nil {
-			return "", err
+		if _, err := p.Vacate(ctx, path.Join(dir, "node_modules")); err != nil {
+			return nil, err
 		}
 	}
-	usersDir := filepath.Join(n.user.dir, n.dir)
-	added, err := p.newOthers(ctx, func() error {
+	usersDir := filepath.Join(n.user.Dir, n.dir)
+	var failed error
+	added, err := p.Added(ctx, func() error {
 		// With no lockfile to go by, npm starts from the user's packages and changes only
 		// what it must. That is quicker, and brings in no other differences.
 		if len(w.lockfiles) == 0 && w.manager(usersDir).name == "npm" {
@@ -134,50 +124,48 @@ func (n *nodeProject) install(ctx context.Context, p *probe, id string, w wanted
 				return err
 			}
 		}
-		for _, args := range w.installs(filepath.Join(p.site.Dir, n.dir), usersDir) {
-			var err error
-			why, err = p.tryInstall(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
-			if why == "" {
-				return err
+		for _, args := range w.installs(filepath.Join(p.Site().Dir, n.dir), usersDir) {
+			failed = p.Install(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
+			if failure, ok := errors.AsType[*toolchain.InstallError](failed); !ok || !lockLags.MatchString(failure.Output) {
+				break
 			}
 		}
 		return nil
 	})
 	// An install script may also build the project. That is of this commit alone.
-	var kept []string
 	for _, name := range added {
-		if why == "" && installedByNode.MatchString(name) {
+		if failed == nil && installedByNode.MatchString(name) {
 			kept = append(kept, name)
 		} else {
-			err = errors.Join(err, worktree.RemoveAll(filepath.Join(p.site.Dir, name)))
+			err = errors.Join(err, worktree.RemoveAll(filepath.Join(p.Site().Dir, name)))
 		}
 	}
-	if err != nil || why != "" {
-		return why, err
-	}
-	return "", p.adopt(id, kept)
+	return kept, cmp.Or(err, failed)
 }
+
+// lockLags matches what an install says of a lockfile that lags behind package.json.
+var lockLags = regexp.MustCompile(`(?i)EUSAGE|ELOCKVERIFY|in sync|lockfile needs to be updated|lockfile had changes`)
 
 var installedByNode = regexp.MustCompile(`(^|/)(node_modules|\.pnp\..*|\.yarn(/.*)?)$`)
 
-// adapt points at the probe's programs where PATH, or the command, names the user's.
-func (n *nodeProject) adapt(site worktree.Site, c *worktree.Command) {
+// Adapt points at the probe's programs where PATH, or the command, names the user's.
+func (n *nodeProject) Adapt(site worktree.Site, c *worktree.Command) {
 	repoint := func(abs string) string {
 		if strings.Contains(abs, "node_modules") {
-			if name, inside := files.NameIn(n.user.dir, abs); inside && files.WithinAny(name, n.folders) {
-				return inProbe(n.user.dir, site, abs)
+			if name, inside := files.NameIn(n.user.Dir, abs); inside && files.WithinAny(name, n.folders) {
+				return toolchain.InProbe(n.user.Dir, site, abs)
 			}
 		}
 		return abs
 	}
-	replaceAll(c, func(variable, word string) string {
+	toolchain.ReplaceAll(c, func(variable, word string) string {
 		if variable == "PATH" {
-			return mapList(word, repoint)
+			return toolchain.MapList(word, repoint)
 		}
 		return repoint(word)
 	})
 	// Or pnpm refuses every commit whose package.json names another version of it.
-	if n.followsLockfile && lookup(c.Env, "COREPACK_ENABLE_STRICT") == "" {
+	if n.followsLockfile && toolchain.Getenv(c.Env, "COREPACK_ENABLE_STRICT") == "" {
 		c.Env = append(c.Env, "COREPACK_ENABLE_STRICT=0")
 	}
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package project
+package node
 
 import (
 	"context"
@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 )
 
 // treeOf writes files, all of which count as tracked.
-func treeOf(t *testing.T, listed map[string]string) tree {
+func treeOf(t *testing.T, listed map[string]string) toolchain.Tree {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range listed {
@@ -23,7 +25,7 @@ func treeOf(t *testing.T, listed map[string]string) tree {
 			t.Fatal(err)
 		}
 	}
-	return tree{dir: dir, tracked: func(context.Context, ...string) ([]string, error) {
+	return toolchain.Tree{Dir: dir, Tracked: func(context.Context, ...string) ([]string, error) {
 		return slices.Sorted(maps.Keys(listed)), nil
 	}}
 }
@@ -70,22 +72,8 @@ func TestAnOutdatedNodeModulesIsNotLent(t *testing.T) {
 		`{"packages": {"node_modules/dep": {"version": "2.0.0"}}}`: false,
 		`{"packages": {}}`: false,
 	} {
-		if got := w.isInstalled(treeOf(t, map[string]string{"node_modules/.package-lock.json": record}).dir); got != want {
+		if got := w.isInstalled(treeOf(t, map[string]string{"node_modules/.package-lock.json": record}).Dir); got != want {
 			t.Errorf("%s: got %v", record, got)
-		}
-	}
-}
-
-func TestPythonRequirements(t *testing.T) {
-	for name, content := range map[string]string{
-		"requirements.txt": "\ufeff# pins\r\na==1  # why\r\n\r\nb[x]>=2\r\n",
-		"setup.py":         "setup(version='3', install_requires=[\n 'a==1', # 'old'\n \"b[x]>=2\"], tests_require=['c'])",
-		"setup.cfg":        "[options]\ninstall_requires =\n    a==1\n    b[x]>=2\nzip_safe = no\n",
-		"pyproject.toml":   "[tool.x]\ndependencies = ['c']\n[project]\ndependencies = [\n  'a==1',\n  \"b[x]>=2\",\n]\n[tool.y]\n",
-	} {
-		file := filepath.Join(treeOf(t, map[string]string{name: content}).dir, name)
-		if got := packagesIn(file); !slices.Equal(got, []string{"a==1", "b[x]>=2"}) {
-			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }

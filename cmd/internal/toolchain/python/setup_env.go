@@ -1,4 +1,4 @@
-package project
+package python
 
 import (
 	"context"
@@ -12,27 +12,15 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// A probe gets a twin of the user's Python environment: a small virtual environment that
-// reads packages from theirs, and has their editable installs pointed at the probe. An
-// install goes into the twin, as pip leaves alone what is outside its own environment.
-var python = ecosystem{
-	manifests:  pythonManifests,
-	programs:   pythonTools,
-	installer:  pythonInstaller,
-	alwaysFor:  regexp.MustCompile(`^(poetry|pipenv|pdm)$`),
-	build:      pythonBuild,
-	buildFiles: []string{"Pipfile", "hatch.toml"},
-	shared:     pythonShared,
-	survey:     surveyPython,
-}
-
 var pythonTools = regexp.MustCompile(`^((python|pypy|pip)[\d.]*|py\.?test(-3)?|tox|nox|uv|poetry|pdm|pipenv|hatch|coverage|mypy)$`)
 
-var pythonInstaller = regexp.MustCompile(`^(\S+ )*?(pip[\d.]* (\S+ )*?(un)?install|setup\.py (develop|install)|(uv|poetry|pdm|pipenv|flit) (sync|install|add))( |$)`)
+// pythonInstaller matches the calls that install, and the tools that must be shown a twin.
+var pythonInstaller = regexp.MustCompile(`^(\S+ )*?(pip[\d.]* (\S+ )*?(un)?install|setup\.py (develop|install)|(uv|flit) (sync|install|add)|poetry|pdm|pipenv)( |$)`)
 
 var (
 	pythonProgram = regexp.MustCompile(`^(python|pypy)[\d.]*$`)
@@ -41,15 +29,6 @@ var (
 	// syncs matches a call that installs the commit's pinned packages.
 	syncs = regexp.MustCompile(`^(\S+ )*?(uv (run|sync)|(poetry|pdm|pipenv) (install|sync)|pip[\d.]* install (\S+ )*-r)( |$)`)
 )
-
-// pythonBuild knows how to make a compiled module.
-func pythonBuild(dir, output string) string {
-	isModule := path.Ext(output) == ".so" || path.Ext(output) == ".pyd"
-	if isModule && (files.Exists(filepath.Join(dir, "pyproject.toml")) || files.Exists(filepath.Join(dir, "setup.py"))) {
-		return "python -m pip install -e ."
-	}
-	return ""
-}
 
 // twinName is where the twin of an environment outside the checkout lies in a worktree.
 const twinName = ".culprit-venv"
@@ -108,73 +87,71 @@ func binName() string {
 	return "bin"
 }
 
-func surveyPython(ctx context.Context, s *survey) error {
-	if s.root == "" {
+func survey(ctx context.Context, s *toolchain.Survey) error {
+	if s.Root == "" {
 		return nil
 	}
-	envs, inUse := s.virtualEnvs(ctx)
-	hasRequirements := slices.ContainsFunc(s.tracked, func(name string) bool {
-		return isPythonManifest(name) && len(packagesIn(s.path(name))) > 0
+	envs, inUse := virtualEnvs(ctx, s)
+	hasRequirements := slices.ContainsFunc(s.Tracked, func(name string) bool {
+		return isPythonManifest(name) && len(packagesIn(s.Path(name))) > 0
 	})
-	isProject := slices.ContainsFunc(s.tracked, func(name string) bool {
+	isProject := slices.ContainsFunc(s.Tracked, func(name string) bool {
 		return slices.Contains([]string{"pyproject.toml", "setup.py", "setup.cfg"}, path.Base(name))
 	})
-	mayInstall := s.runs(pythonInstaller) || hasRequirements && s.names(pythonTools)
+	mayInstall := s.MayCall(pythonInstaller) || hasRequirements && s.Names(pythonTools)
 	if !inUse && (isProject || mayInstall) {
 		// An installation needs a twin only to be pointed at the probe, or to be kept safe.
-		e := s.installation(ctx)
+		e := installation(ctx, s)
 		isKnown := e != nil && slices.ContainsFunc(envs, e.isSameAs)
 		if e != nil && !isKnown && (len(e.editables()) > 0 || mayInstall) {
 			envs = append(envs, e)
 		}
 	}
-	if len(envs) > 0 || s.names(pythonTools) {
-		s.stayClearOf("pyproject.toml", "pytest.ini", "conftest.py", "tox.ini", "setup.cfg")
+	if len(envs) > 0 || s.Names(pythonTools) {
+		s.StayClearOf("pyproject.toml", "pytest.ini", "conftest.py", "tox.ini", "setup.cfg")
 	}
 	for i, e := range envs {
-		s.lendEnv(e, i)
+		lendEnv(s, e, i)
 	}
 	return nil
 }
 
 // lendEnv adds the twin of an environment to the plan.
-func (s *survey) lendEnv(e *pythonEnv, number int) {
+func lendEnv(s *toolchain.Survey, e *pythonEnv, number int) {
 	e.twin = twinName
 	if number > 0 {
 		e.twin += fmt.Sprint(number)
 	}
 	shown := e.prefix + e.interpreter
-	if name, inside := files.NameIn(s.root, e.prefix); inside {
+	if name, inside := files.NameIn(s.Root, e.prefix); inside {
 		shown = name
 		if name != "." {
-			s.takeOver(name)
+			s.TakeOver(name)
 		}
 		// In the same-path view, the twin could not see an environment that it covers.
-		if !s.plan.Check.SamePath && name != "." {
+		if !s.Check.SamePath && name != "." {
 			e.twin = name
 		}
 	}
 	e.pinned = e.pinned || runtime.GOOS == "windows" // where programs hold their Python's path in binary form
-	projects := s.upward()
+	projects := s.Upward()
 	for _, source := range e.editables() {
-		projects = append(projects, projectOf(s.root, source))
+		projects = append(projects, projectOf(s.Root, source))
 		// Installing writes these among the sources.
-		s.lendIfUntracked(source, "*.egg-info", "_version.py", "*/_version.py", "*/version.py", "*/__version__.py")
+		s.LendIfUntracked(source, "*.egg-info", "_version.py", "*/_version.py", "*/version.py", "*/__version__.py")
 	}
 	slices.Sort(projects)
-	s.lendIfUntracked(".", ".python-version")
-	s.plan.parts = append(s.plan.parts, e)
+	s.LendIfUntracked(".", ".python-version")
+	s.Parts = append(s.Parts, e)
 
-	usersSync := slices.ContainsFunc(s.calls, func(c shell.Call) bool { return syncs.MatchString(c.Line()) })
-	if number > 0 || !s.followsLockfiles() || usersSync {
-		s.note("Probes get a twin of your Python environment %s, which imports their code and takes any install.", shown)
+	usersSync := slices.ContainsFunc(s.Calls, func(c shell.Call) bool { return syncs.MatchString(c.Line()) })
+	if number > 0 || !s.FollowsLockfiles || usersSync {
+		s.Note("Probes get a twin of your Python environment %s, which imports their code and takes any install.", shown)
 		return
 	}
 	e.projects = slices.Compact(projects)
-	if s.mayRun() {
-		s.willRun(pythonInstalls)
-	}
-	s.note("Probes get a twin of your Python environment %s, with their own code and requirements (--no-setup).", shown)
+	s.WillRun(pythonInstalls)
+	s.Note("Probes get a twin of your Python environment %s, with their own code and requirements (--no-setup).", shown)
 }
 
 // projectOf returns the nearest folder at or above source that can be installed.
@@ -187,18 +164,18 @@ func projectOf(root, source string) string {
 	return "."
 }
 
-// adapt has a command use the twin wherever it, or its environment, names the original.
-func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
+// Adapt has a command use the twin wherever it, or its environment, names the original.
+func (e *pythonEnv) Adapt(site worktree.Site, c *worktree.Command) {
 	twin := filepath.Join(site.Seen, e.twin)
 	bin := filepath.Join(twin, binName())
 	isBin := func(dir string) bool {
 		return slices.ContainsFunc(e.binDirs, func(own string) bool { return files.RealPath(own) == files.RealPath(dir) })
 	}
-	replaceAll(c, func(variable, word string) string {
+	toolchain.ReplaceAll(c, func(variable, word string) string {
 		abs := shell.Call{Dir: c.Subdir}.Resolve(e.root, word)
 		switch {
 		case variable == "PATH" && e.prefix != "":
-			return mapList(word, func(dir string) string {
+			return toolchain.MapList(word, func(dir string) string {
 				if filepath.IsAbs(dir) && isBin(dir) {
 					return bin
 				}
@@ -216,18 +193,18 @@ func (e *pythonEnv) adapt(site worktree.Site, c *worktree.Command) {
 		c.Env = append(c.Env, "VIRTUAL_ENV="+twin)
 	}
 	// Or uv would install past the twin, into the user's whole installation.
-	if lookup(c.Env, "UV_SYSTEM_PYTHON") != "" {
+	if toolchain.Getenv(c.Env, "UV_SYSTEM_PYTHON") != "" {
 		c.Env = append(c.Env, "UV_SYSTEM_PYTHON=0")
 	}
 	if e.activate {
-		c.Env = append(c.Env, "PATH="+bin+string(os.PathListSeparator)+lookup(c.Env, "PATH"))
+		c.Env = append(c.Env, "PATH="+bin+string(os.PathListSeparator)+toolchain.Getenv(c.Env, "PATH"))
 	}
 	if name, inside := files.NameIn(e.root, e.prefix); inside && name != "." {
 		c.Needed = append(c.Needed, name)
 	}
 	if e.pinned {
 		// PYTHONPATH comes before the paths of editable installs, in any environment.
-		paths := filepath.SplitList(lookup(c.Env, "PYTHONPATH"))
+		paths := filepath.SplitList(toolchain.Getenv(c.Env, "PYTHONPATH"))
 		for _, source := range e.editables() {
 			paths = append(paths, filepath.Join(site.Seen, source))
 		}

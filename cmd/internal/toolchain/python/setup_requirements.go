@@ -1,7 +1,8 @@
-package project
+package python
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -49,21 +51,21 @@ type requirement struct {
 
 // readRequirements returns the files that say what the projects need. A project's
 // lockfile stands for all of its others.
-func readRequirements(ctx context.Context, t tree, projects []string) (all []requirement, err error) {
+func readRequirements(ctx context.Context, t toolchain.Tree, projects []string) (all []requirement, err error) {
 	var pathspecs []string
 	for _, dir := range projects {
 		for _, name := range pythonManifests {
 			pathspecs = append(pathspecs, ":(glob)"+path.Join(dir, name))
 		}
 	}
-	listed, err := t.tracked(ctx, pathspecs...)
+	listed, err := t.Tracked(ctx, pathspecs...)
 	for _, name := range listed {
 		isLock := slices.Contains(pythonLockfiles, path.Base(name))
 		hasLock := slices.ContainsFunc(listed, func(other string) bool {
 			return slices.Contains(pythonLockfiles, path.Base(other)) && files.Within(name, path.Dir(other))
 		})
 		forTools := path.Ext(name) == ".txt" && toolRequirements.MatchString(path.Base(name))
-		if packages := packagesIn(filepath.Join(t.dir, name)); len(packages) > 0 && !forTools && (isLock || !hasLock) {
+		if packages := packagesIn(filepath.Join(t.Dir, name)); len(packages) > 0 && !forTools && (isLock || !hasLock) {
 			all = append(all, requirement{name, packages})
 		}
 	}
@@ -104,59 +106,56 @@ func packagesIn(file string) (packages []string) {
 	return packages
 }
 
-func (e *pythonEnv) provide(ctx context.Context, p *probe) error {
-	kind := "python-" + digest(e.prefix, e.interpreter, e.twin, p.site.Seen) + "-"
+func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
+	kind := "python-" + toolchain.Digest(e.prefix, e.interpreter, e.twin, p.Site().Seen) + "-"
 	changed, err := e.changedRequirements(ctx, p)
 	if err != nil {
 		return err
 	}
 	if len(changed) > 0 {
-		id := kind + digest(fmt.Sprint(changed))
-		if p.failed[id] == "" {
-			p.failed[id], err = e.provideTwin(ctx, p, id, changed)
-		}
-		if err != nil || p.failed[id] == "" {
+		err := e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(changed)), changed)
+		failure, failed := errors.AsType[*toolchain.InstallError](err)
+		if !failed {
 			return err
 		}
-		p.borrow(p.failed[id])
+		for _, need := range changed {
+			p.Borrow(failure.Error(), need.name)
+		}
 	}
-	_, err = e.provideTwin(ctx, p, kind+"lent", nil)
-	return err
+	return e.provideTwin(ctx, p, kind+"lent", nil)
 }
 
 // changedRequirements returns those of the probe's that are not as in the checkout.
-func (e *pythonEnv) changedRequirements(ctx context.Context, p *probe) ([]requirement, error) {
+func (e *pythonEnv) changedRequirements(ctx context.Context, p toolchain.Probe) ([]requirement, error) {
 	if len(e.projects) == 0 {
 		return nil, nil
 	}
-	probes, err := readRequirements(ctx, tree{dir: p.site.Dir, tracked: p.site.Tracked}, e.projects)
+	probes, err := readRequirements(ctx, toolchain.TreeOf(p), e.projects)
 	return slices.DeleteFunc(probes, func(r requirement) bool {
 		return slices.Equal(r.packages, packagesIn(filepath.Join(e.root, r.name)))
 	}), err
 }
 
-// provideTwin brings in or makes a twin with those requirements, or returns why it cannot.
-func (e *pythonEnv) provideTwin(ctx context.Context, p *probe, id string, needs []requirement) (why string, err error) {
-	if done, err := p.bringIn(ctx, id); done || err != nil {
-		return "", err
-	}
-	if free, err := p.vacate(ctx, e.twin); !free || err != nil {
-		return "", err
-	}
-	if err := e.writeTwin(ctx, p.site); err != nil {
-		return "", fmt.Errorf("make a twin of %s: %w", e.prefix+e.interpreter, err)
-	}
-	for _, need := range needs {
-		c, known := e.installer(p.site, need)
-		why = "there is no way known to install from " + need.name
-		if known {
-			why, err = p.tryInstall(ctx, c)
+// provideTwin brings in or makes a twin with those requirements.
+func (e *pythonEnv) provideTwin(ctx context.Context, p toolchain.Probe, id string, needs []requirement) error {
+	return p.Layer(ctx, id, func() ([]string, error) {
+		if free, err := p.Vacate(ctx, e.twin); !free || err != nil {
+			return nil, err
 		}
-		if why != "" || err != nil {
-			return why, err
+		if err := e.writeTwin(ctx, p.Site()); err != nil {
+			return nil, fmt.Errorf("make a twin of %s: %w", e.prefix+e.interpreter, err)
 		}
-	}
-	return "", p.adopt(id, []string{e.twin})
+		for _, need := range needs {
+			c, known := e.installer(p.Site(), need)
+			if !known {
+				return nil, &toolchain.InstallError{Reason: "no way is known to install from " + need.name}
+			}
+			if err := p.Install(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+		return []string{e.twin}, nil
+	})
 }
 
 // installer returns the command that installs a requirement into the twin. Pip adds only

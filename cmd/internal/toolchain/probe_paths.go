@@ -1,4 +1,4 @@
-package project
+package toolchain
 
 import (
 	"os"
@@ -11,8 +11,8 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// replaceAll is [shell.Replace] for a command and its environment.
-func replaceAll(c *worktree.Command, replace func(variable, word string) string) {
+// ReplaceAll is [shell.Replace] for a command and its environment.
+func ReplaceAll(c *worktree.Command, replace func(variable, word string) string) {
 	c.Args = shell.Replace(c.Args, replace)
 	c.Env = slices.Clone(c.Env)
 	for i, entry := range c.Env {
@@ -22,8 +22,8 @@ func replaceAll(c *worktree.Command, replace func(variable, word string) string)
 	}
 }
 
-// mapList changes each folder in a list such as PATH.
-func mapList(list string, change func(dir string) string) string {
+// MapList changes each folder in a list such as PATH.
+func MapList(list string, change func(dir string) string) string {
 	dirs := filepath.SplitList(list)
 	for i, dir := range dirs {
 		dirs[i] = change(dir)
@@ -31,11 +31,21 @@ func mapList(list string, change func(dir string) string) string {
 	return strings.Join(dirs, string(os.PathListSeparator))
 }
 
-// inProbe returns the probe's counterpart of a path in the checkout, and any other as it is.
-func inProbe(root string, site worktree.Site, abs string) string {
+// InProbe returns the probe's counterpart of a path in the checkout, and any other as it is.
+func InProbe(root string, site worktree.Site, abs string) string {
 	name, inside := files.NameIn(root, abs)
 	if _, already := files.NameIn(site.Seen, abs); !inside || already {
 		return abs
 	}
 	return filepath.Join(site.Seen, name)
+}
+
+// Getenv returns a variable's value among NAME=value entries, of which the last counts.
+func Getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

@@ -1,4 +1,4 @@
-package project
+package node
 
 import (
 	"context"
@@ -12,14 +12,9 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
-
-// A tree is the user's checkout or a probe's worktree.
-type tree struct {
-	dir     string
-	tracked func(ctx context.Context, pathspecs ...string) ([]string, error)
-}
 
 // A manager is a package manager.
 type manager struct {
@@ -78,6 +73,8 @@ type wanted struct {
 	any bool
 	// packages are the folders of the project and of its workspace's members.
 	packages []string
+	// names are the files that say so.
+	names []string
 	// lockfiles holds the text of the committed ones, by name.
 	lockfiles map[string]string
 	manifest  manifest
@@ -86,34 +83,35 @@ type wanted struct {
 // shapesInstall names the other files that decide what ends up in node_modules.
 var shapesInstall = []string{".npmrc", ".yarnrc.yml", "pnpm-workspace.yaml", "patches", ".yarn/patches", "prisma/schema.prisma"}
 
-func readWanted(ctx context.Context, t tree, dir string) (wanted, error) {
-	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(filepath.Join(t.dir, dir, "package.json"))}
-	workspace := isWorkspace(filepath.Join(t.dir, dir))
+func readWanted(ctx context.Context, t toolchain.Tree, dir string) (wanted, error) {
+	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(filepath.Join(t.Dir, dir, "package.json"))}
+	workspace := isWorkspace(filepath.Join(t.Dir, dir))
 	w.any = workspace || w.manifest.wantsPackages()
-	pathspecs := literally(path.Join(dir, "package.json"))
+	pathspecs := toolchain.Literally(path.Join(dir, "package.json"))
 	if workspace {
 		pathspecs = append(pathspecs, path.Join(dir, "*/package.json"))
 	}
 	for _, m := range managers {
-		pathspecs = append(pathspecs, literally(path.Join(dir, m.lockfile))...)
+		pathspecs = append(pathspecs, toolchain.Literally(path.Join(dir, m.lockfile))...)
 	}
 	for _, name := range shapesInstall {
-		pathspecs = append(pathspecs, literally(path.Join(dir, name))...)
+		pathspecs = append(pathspecs, toolchain.Literally(path.Join(dir, name))...)
 	}
-	listed, err := t.tracked(ctx, pathspecs...)
+	listed, err := t.Tracked(ctx, pathspecs...)
 	if err != nil {
 		return w, err
 	}
+	w.names = listed
 	var texts, packed []string
 	for _, name := range listed {
-		content := text.OfFile(filepath.Join(t.dir, name))
+		content := text.OfFile(filepath.Join(t.Dir, name))
 		base := path.Base(name)
 		if slices.ContainsFunc(managers, func(m manager) bool { return m.lockfile == base }) {
 			w.lockfiles[base] = content
 			content = withoutOwnVersions(base, content)
 		}
 		if base == "package.json" {
-			m := readManifest(filepath.Join(t.dir, name))
+			m := readManifest(filepath.Join(t.Dir, name))
 			w.packages = append(w.packages, path.Dir(name))
 			packed = append(packed, m.localFiles(path.Dir(name))...)
 			encoded, _ := json.Marshal(m) // It was just decoded.
@@ -122,7 +120,7 @@ func readWanted(ctx context.Context, t tree, dir string) (wanted, error) {
 		texts = append(texts, name, content)
 	}
 	packed, err = w.snapshots(ctx, t, packed)
-	w.key = digest(append(texts, digestFiles(t.dir, packed))...)
+	w.key = toolchain.Digest(append(texts, toolchain.DigestFiles(t.Dir, packed))...)
 	return w, err
 }
 
@@ -139,14 +137,14 @@ func (m manifest) localFiles(dir string) (names []string) {
 
 // snapshots returns the tracked files under names that an install copies. Npm links to
 // a folder, where pnpm and yarn copy it as it is then.
-func (w wanted) snapshots(ctx context.Context, t tree, names []string) ([]string, error) {
+func (w wanted) snapshots(ctx context.Context, t toolchain.Tree, names []string) ([]string, error) {
 	if w.lockfiles["pnpm-lock.yaml"] == "" && w.lockfiles["yarn.lock"] == "" {
-		names = slices.DeleteFunc(names, func(name string) bool { return files.IsFolder(filepath.Join(t.dir, name)) })
+		names = slices.DeleteFunc(names, func(name string) bool { return files.IsFolder(filepath.Join(t.Dir, name)) })
 	}
 	if len(names) == 0 {
 		return nil, nil
 	}
-	return t.tracked(ctx, literally(names...)...)
+	return t.Tracked(ctx, toolchain.Literally(names...)...)
 }
 
 // An npmLock is a package-lock.json, or npm's record of what it has installed.

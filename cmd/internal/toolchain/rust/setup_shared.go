@@ -1,4 +1,4 @@
-package project
+package rust
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
@@ -34,20 +35,20 @@ func readCargoConfig(dir string) (c cargoConfig, whole bool) {
 
 var cargoInstall = regexp.MustCompile(`^cargo (\+\S+ )?install( |$)`)
 
-// rustShared keeps probes out of shared folders for build output. Cargo tells a crate's
+// sharedFolders keeps probes out of shared folders for build output. Cargo tells a crate's
 // builds apart by modification time alone, so there they would pass for each other.
-func rustShared(s *survey) []sharedFolder {
-	if !s.has("Cargo.toml") && s.root != "" {
+func sharedFolders(s *toolchain.Survey) []toolchain.SharedFolder {
+	if !s.Has("Cargo.toml") && s.Root != "" {
 		return nil
 	}
-	target := sharedFolder{what: "Cargo build folder", variable: "CARGO_TARGET_DIR", name: "target"}
-	build := sharedFolder{what: target.what, variable: "CARGO_BUILD_BUILD_DIR", name: "target"}
-	oldTarget := sharedFolder{what: target.what, variable: "CARGO_BUILD_TARGET_DIR", name: "target"}
-	folders := ifSetOutside(target, build, oldTarget)
+	target := toolchain.SharedFolder{What: "Cargo build folder", Variable: "CARGO_TARGET_DIR", Name: "target"}
+	build := toolchain.SharedFolder{What: target.What, Variable: "CARGO_BUILD_BUILD_DIR", Name: "target"}
+	oldTarget := toolchain.SharedFolder{What: target.What, Variable: "CARGO_BUILD_TARGET_DIR", Name: "target"}
+	folders := toolchain.IfSetOutside(target, build, oldTarget)
 	for _, dir := range cargoConfigFolders(s) {
 		config, whole := readCargoConfig(dir)
 		// A relative path starts beside the .cargo folder, and that may be the home folder.
-		_, inCheckout := files.NameIn(s.root, dir)
+		_, inCheckout := files.NameIn(s.Root, dir)
 		leadsOut := func(setting string) bool {
 			if rest, ok := strings.CutPrefix(setting, "{workspace-root}/"); ok {
 				return !filepath.IsLocal(rest)
@@ -61,11 +62,11 @@ func rustShared(s *survey) []sharedFolder {
 			folders = append(folders, build)
 		}
 	}
-	programs := sharedFolder{variable: "CARGO_INSTALL_ROOT", name: ownDir, bin: ownDir + "/bin"}
-	if s.runs(cargoInstall) {
-		programs.what = "folder for cargo install"
+	programs := toolchain.SharedFolder{Variable: "CARGO_INSTALL_ROOT", Name: toolchain.OwnDir, Bin: toolchain.OwnDir + "/bin"}
+	if s.MayCall(cargoInstall) {
+		programs.What = "folder for cargo install"
 	}
-	if s.has("Cargo.toml") {
+	if s.Has("Cargo.toml") {
 		folders = append(folders, programs)
 	}
 	return folders
@@ -73,15 +74,15 @@ func rustShared(s *survey) []sharedFolder {
 
 // cargoConfigFolders lists all that a command may read: those from each crate up to the
 // top of the disk, and Cargo's home.
-func cargoConfigFolders(s *survey) []string {
+func cargoConfigFolders(s *toolchain.Survey) []string {
 	home, _ := os.UserHomeDir() // Without one, there is no config in it.
 	dirs := []string{cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), filepath.Join(home, ".cargo")}
 	seen := map[string]bool{}
-	for _, name := range s.tracked {
+	for _, name := range s.Tracked {
 		if filepath.Base(name) != "Cargo.toml" {
 			continue
 		}
-		for dir := filepath.Dir(s.path(name)); !seen[dir]; dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(s.Path(name)); !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
 			dirs = append(dirs, filepath.Join(dir, ".cargo"))
 		}

@@ -1,4 +1,4 @@
-package project
+package cbuild
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -18,31 +19,33 @@ import (
 // copiedAge makes a copy of generated files older than any source, so that all is made anew.
 const copiedAge = 365 * 24 * time.Hour
 
-// provide configures the folder if the worktree lacks it. From then on it is build
+// Provide configures the folder if the worktree lacks it. From then on it is build
 // output like any other, which stays until a probe starts clean.
-func (f buildFolder) provide(ctx context.Context, p *probe) error {
+func (f buildFolder) Provide(ctx context.Context, p toolchain.Probe) error {
 	theirs := filepath.Join(f.root, f.name)
-	ours := filepath.Join(p.site.Dir, f.name)
+	ours := filepath.Join(p.Site().Dir, f.name)
 	inside := filepath.IsLocal(f.name)
-	if inside && !files.Reachable(p.site.Dir, f.name) {
+	if inside && !files.Reachable(p.Site().Dir, f.name) {
 		return nil
 	}
 	configured := slices.ContainsFunc([]string{"Makefile", "build.ninja", "CMakeCache.txt"}, func(name string) bool {
 		return files.Exists(filepath.Join(ours, name))
 	})
-	if configured && (inside || !p.site.Clean) {
-		p.provision.Leftovers = p.provision.Leftovers || !inside
+	if configured && (inside || !p.Site().Clean) {
+		if !inside {
+			p.KeepLeftovers()
+		}
 		return nil
 	}
 	if err := worktree.RemoveAll(ours); err != nil {
 		return err
 	}
 	sourceName, _ := files.NameIn(f.root, f.source)
-	source := filepath.Join(p.site.Dir, sourceName)
+	source := filepath.Join(p.Site().Dir, sourceName)
 	if f.meson {
 		return f.setUpMeson(ctx, p, source)
 	}
-	repoint := strings.NewReplacer(theirs, ours, f.source, source, f.root, p.site.Dir)
+	repoint := strings.NewReplacer(theirs, ours, f.source, source, f.root, p.Site().Dir)
 	return files.Copy{
 		From: theirs, To: ours, Age: copiedAge,
 		Skip: func(name string, entry fs.DirEntry) bool {
@@ -56,29 +59,28 @@ func (f buildFolder) provide(ctx context.Context, p *probe) error {
 // mesonOption matches one in meson's record of its command line.
 var mesonOption = regexp.MustCompile(`(?m)^(\S+) = (.*)$`)
 
+var quoted = regexp.MustCompile(`["']([^"']*)["']`)
+
 // setUpMeson configures anew with the user's options, as meson's own records are binary.
-func (f buildFolder) setUpMeson(ctx context.Context, p *probe, source string) error {
-	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.site.Dir, f.name), source}}
+func (f buildFolder) setUpMeson(ctx context.Context, p toolchain.Probe, source string) error {
+	c := worktree.Command{Args: []string{"meson", "setup", filepath.Join(p.Site().Dir, f.name), source}}
 	record := text.OfFile(filepath.Join(f.root, f.name, "meson-private", "cmd_line.txt"))
 	for _, option := range mesonOption.FindAllStringSubmatch(record, -1) {
 		name, value := option[1], option[2]
 		if kind, isFile := strings.CutSuffix(name, "_file"); isFile && (kind == "cross" || kind == "native") {
-			for _, file := range listedString.FindAllStringSubmatch(value, -1) {
-				c.Args = append(c.Args, "--"+kind+"-file="+file[1]+file[2])
+			for _, file := range quoted.FindAllStringSubmatch(value, -1) {
+				c.Args = append(c.Args, "--"+kind+"-file="+file[1])
 			}
 			continue
 		}
 		c.Args = append(c.Args, "-D"+name+"="+value)
 	}
-	exit, err := p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
-	if err == nil && exit != (worktree.Exit{}) {
-		p.provision.Failed = &exit
-	}
+	_, err := p.Configure(ctx, c)
 	return err
 }
 
-// adapt points at the probe's folder where a command has the full path of the user's.
-func (f buildFolder) adapt(site worktree.Site, c *worktree.Command) {
+// Adapt points at the probe's folder where a command has the full path of the user's.
+func (f buildFolder) Adapt(site worktree.Site, c *worktree.Command) {
 	c.Args = shell.Replace(c.Args, func(_, word string) string {
 		if name, inside := files.NameIn(filepath.Join(f.root, f.name), word); inside {
 			return filepath.Join(site.Dir, f.name, name)

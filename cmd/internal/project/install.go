@@ -1,0 +1,126 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// installTimeout limits an install that the user did not ask for, if builds have no limit.
+const installTimeout = 15 * time.Minute
+
+// failures remembers, for all slots, the installs that failed.
+type failures struct {
+	sync.Mutex
+	byLayer map[string]*toolchain.InstallError
+	// byProgram holds how each installer's last tries failed, since one succeeded.
+	byProgram map[string][]*toolchain.InstallError
+}
+
+func (f *failures) ofLayer(id string) *toolchain.InstallError {
+	f.Lock()
+	defer f.Unlock()
+	return f.byLayer[id]
+}
+
+func (f *failures) addLayer(id string, failure *toolchain.InstallError) {
+	f.Lock()
+	defer f.Unlock()
+	f.byLayer[id] = failure
+}
+
+// add records how a program's try went. A failure of nil is a success.
+func (f *failures) add(program string, failure *toolchain.InstallError) {
+	f.Lock()
+	defer f.Unlock()
+	if failure == nil {
+		delete(f.byProgram, program)
+		return
+	}
+	f.byProgram[program] = append(f.byProgram[program], failure)
+}
+
+// noise matches what differs between two failures of one kind: times, ports, ids, addresses.
+var noise = regexp.MustCompile(`0x[0-9a-f]+|[0-9]{3,}|\d+(\.\d+)?m?s\b|(\s|^)/\S+`)
+
+// repeated returns the last failure if the program's last two tries failed in the same way. The
+// cause is then hardly the commit, and each try may take minutes.
+func (f *failures) repeated(program string) *toolchain.InstallError {
+	f.Lock()
+	defer f.Unlock()
+	tries := f.byProgram[program]
+	n := len(tries)
+	if n < 2 || noise.ReplaceAllString(tries[n-1].Reason, "") != noise.ReplaceAllString(tries[n-2].Reason, "") {
+		return nil
+	}
+	return &toolchain.InstallError{Command: tries[n-1].Command, Reason: tries[n-1].Reason + " (twice, so it was not tried again)"}
+}
+
+func (p *probe) Install(ctx context.Context, c worktree.Command) error {
+	if p.plan.options.Limits.NoCommands {
+		return &toolchain.InstallError{Reason: "installs are not allowed here"}
+	}
+	// Its first argument tells a package manager's install from its other work.
+	words := append([]string{shell.Name(c.Args[0])}, c.Args[1:]...)
+	program := strings.Join(words[:min(len(words), 2)], " ")
+	if failure := p.plan.failures.repeated(program); failure != nil {
+		return failure
+	}
+	var output tail
+	exit, err := p.site.Install(ctx, c, cmp.Or(p.plan.Check.BuildTimeout, installTimeout), &output)
+	if err != nil {
+		return err
+	}
+	if exit == (worktree.Exit{}) {
+		p.plan.failures.add(program, nil)
+		return nil
+	}
+	failure := &toolchain.InstallError{Command: text.Quote(words...), Reason: output.complaint(), Output: string(output.kept)}
+	if exit.TimedOut {
+		failure.Reason = "it timed out"
+	}
+	p.plan.failures.add(program, failure)
+	return failure
+}
+
+func (p *probe) Configure(ctx context.Context, c worktree.Command) (succeeded bool, err error) {
+	exit, err := p.site.Install(ctx, c, p.plan.Check.BuildTimeout, p.site.Output)
+	if err == nil && exit != (worktree.Exit{}) {
+		p.provision.Failed = &exit
+	}
+	return err == nil && p.provision.Failed == nil, err
+}
+
+// A tail keeps the end of an output.
+type tail struct{ kept []byte }
+
+const (
+	tailSize      = 16 << 10
+	complaintSize = 200
+	// complaintLines is enough for an error's code and its subject.
+	complaintLines = 2
+)
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p...)
+	t.kept = t.kept[max(0, len(t.kept)-tailSize):]
+	return len(p), nil
+}
+
+var errorLine = regexp.MustCompile(`(?im)^.*(\berror\b|ERR_|not found|could not).*$`)
+
+// complaint returns the first lines that speak of an error, or else the last line.
+func (t *tail) complaint() string {
+	output := strings.TrimSpace(string(t.kept))
+	line := strings.Join(errorLine.FindAllString(output, complaintLines), "; ")
+	line = cmp.Or(line, output[strings.LastIndexByte(output, '\n')+1:], "no output")
+	return text.Line(strings.ToValidUTF8(line[:min(len(line), complaintSize)], ""))
+}

@@ -1,0 +1,62 @@
+package project
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
+	"github.com/git-culprit/git-culprit/worktree"
+)
+
+// A watch looks at the files that say what to install, and that no toolchain installs from.
+// What we do not follow counts as unknown, so a probe whose own differ is borrowed.
+type watch struct {
+	user      toolchain.Tree
+	pathspecs []string
+}
+
+func (plan *Plan) surveyUnfollowed() {
+	if plan.Root == "" || !plan.FollowsLockfiles {
+		return
+	}
+	var globs []string
+	for _, t := range all.Toolchains {
+		if plan.mayUse(t.Setup) {
+			globs = append(globs, t.Setup.Unfollowed...)
+		}
+	}
+	if slices.ContainsFunc(plan.Calls, mayRunAnything) {
+		globs = unfollowed
+	}
+	w := watch{user: plan.Tree()}
+	for _, dir := range plan.Folders() {
+		for _, glob := range globs {
+			w.pathspecs = append(w.pathspecs, path.Join(dir, glob))
+		}
+	}
+	// A project that has none today has installed nothing from one, and its probes save the look.
+	if len(w.among(plan.Tracked)) > 0 {
+		plan.Parts = append(plan.Parts, w)
+	}
+}
+
+func (w watch) among(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return endsLikeAny(name, manifests) || !slices.ContainsFunc(w.pathspecs, func(glob string) bool {
+			matches, _ := path.Match(glob, name) // One that is not valid matches nothing.
+			return matches
+		})
+	})
+}
+
+func (w watch) Provide(ctx context.Context, p toolchain.Probe) error {
+	names, err := p.Site().Tracked(ctx, w.pathspecs...)
+	if differing := toolchain.TreeOf(p).Differing(w.user, w.among(names)); len(differing) > 0 {
+		p.Borrow("no way is known to install from "+differing[0], differing...)
+	}
+	return err
+}
+
+func (watch) Adapt(worktree.Site, *worktree.Command) {}
