@@ -49,6 +49,5 @@ func (w *Worktree) hideSlot() error {
 	if !private.IsOpen(place) {
 		return nil
 	}
-	top := w.store[:len(w.store)-len(filepath.Ext(w.store))]
-	return errors.Join(private.Dir(top), private.Dir(w.store))
+	return errors.Join(private.Dir(w.top()), private.Dir(w.store))
 }

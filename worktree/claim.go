@@ -32,16 +32,41 @@ func (c claim) path(place string) string {
 }
 
 func (c claim) write(repo *git.Repo, place string) error {
-	return os.WriteFile(c.path(place), []byte(repo.CommonDir), 0o600)
+	return os.WriteFile(c.path(place), []byte(repo.CommonDir+"\n"+place+"\n"), 0o600)
 }
 
 // store is the folder for [Site].Store.
 func (c claim) store(place string) string { return filepath.Join(place, c.number+".store") }
 
+// owner returns the git folder of the repository that made a claim, or "" if it does not say.
+// A claim that was copied or moved along with a repository is not the original's any more.
+func (c claim) owner(place string) string {
+	content, _ := os.ReadFile(c.path(place))
+	if lines := strings.Split(string(content), "\n"); len(lines) == 3 && git.SameFile(lines[1], place) {
+		return lines[0]
+	}
+	return ""
+}
+
 // ofTwin reports that the worktree belongs to another copy of the repository, whose
 // sessions have the same ids.
 func (c claim) ofTwin(repo *git.Repo, place string) bool {
+	if owner := c.owner(place); owner != "" {
+		return isDir(owner) && !git.SameFile(owner, repo.CommonDir)
+	}
 	return repo.IsForeign(filepath.Join(place, c.number))
+}
+
+// ByHand is the slot in which a person tests.
+const ByHand = -1
+
+// slotName is a slot's part of a claim's name. Earlier releases gave plain numbers to linked
+// worktrees, of which a person may be using the first.
+func slotName(slot int) string {
+	if slot == ByHand {
+		return "0"
+	}
+	return "p" + strconv.Itoa(slot)
 }
 
 func readPlace(place string) (claims []claim, names []string, err error) {
@@ -80,7 +105,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 	for {
 		var c claim
 		err := exclusively(ctx, repo, func() (err error) {
-			c, err = takeClaim(repo, place, claim{session: check.Session, slot: strconv.Itoa(slot)})
+			c, err = takeClaim(repo, place, claim{session: check.Session, slot: slotName(slot)})
 			return err
 		})
 		if err != nil {
@@ -94,7 +119,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 			dir := filepath.Join(place, c.number, check.Nest)
 			return &Worktree{
 				repo: repo, check: check, slot: slot, dir: dir, store: c.store(place),
-				claim: file, runner: proc.Runner{Hold: file},
+				claim: file, runner: proc.Runner{Hold: file}, offering: slot == ByHand,
 			}, nil
 		}
 		// A process from a killed run will not end. It keeps that worktree.

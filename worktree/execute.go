@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -34,12 +33,6 @@ func (w *Worktree) execute(
 	if w.check.SamePath && runtime.GOOS != "linux" {
 		return exit, proc.ErrNoNamespaces
 	}
-	if c.OwnGit || w.check.SamePath {
-		defer func() { err = errors.Join(err, w.restoreGitFile()) }()
-		if err := w.writeStandIn(ctx); err != nil {
-			return exit, fmt.Errorf("make a stand-in for the repository: %w", err)
-		}
-	}
 	if w.check.SamePath {
 		defer w.removeMountPoints()
 		run.View, err = w.buildView(ctx, c)
@@ -69,38 +62,13 @@ func (w *Worktree) hasFolder(name string) bool {
 
 func (w *Worktree) environ(commit, subdir string) []string {
 	top := w.seenDir()
-	env := append(w.repo.Environ(),
+	return append(w.repo.Environ(),
 		"PWD="+filepath.Join(top, subdir),
 		"CULPRIT_COMMIT="+commit,
 		"CULPRIT_SESSION="+w.check.Session,
 		"CULPRIT_SLOT="+strconv.Itoa(w.slot),
 		"CULPRIT_ROOT="+w.check.Root,
-		// Without its .git file, the check's git would find the user's repository.
+		// Without its .git, the check's git would find the user's repository.
 		"GIT_CEILING_DIRECTORIES="+filepath.Dir(top),
 	)
-	if w.check.SamePath {
-		return env
-	}
-	return append(env, goWorkEntries(w.dir, filepath.Join(w.dir, subdir))...)
-}
-
-// writeStandIn replaces the worktree's .git file with a repository of its own.
-func (w *Worktree) writeStandIn(ctx context.Context) error {
-	dir := filepath.Join(w.dir, ".git")
-	if err := RemoveAll(dir); err != nil {
-		return err
-	}
-	common := w.repo.CommonDir
-	if w.check.SamePath {
-		common = filepath.Join(w.check.Root, ".git", realGitDir)
-	}
-	return w.tree.WriteStandIn(ctx, dir, w.repo.CommonDir, common)
-}
-
-// restoreGitFile undoes writeStandIn, unless the command took the whole worktree away.
-func (w *Worktree) restoreGitFile() error {
-	if !isDir(w.dir) {
-		return nil
-	}
-	return writeGitFile(w.tree)
 }

@@ -18,7 +18,7 @@ type unfitError string
 
 func (e unfitError) Error() string { return string(e) }
 
-// Offer puts a commit into the worktree for a person to test, unless it is there
+// Offer puts a commit into the worktree of the slot [ByHand] for a person to test, unless it is there
 // already. Untracked files stay, as they may be that person's own. If it cannot be
 // put together, the result says why.
 func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err error) {
@@ -28,8 +28,6 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 	if w.tree != nil && isDir(w.dir) && w.tree.Head(ctx) == commit {
 		return "", nil
 	}
-	w.offering = true
-	defer func() { w.offering = false }()
 	var why unfitError
 	if err := w.prepare(ctx, Probe{Commit: commit}); !errors.As(err, &why) {
 		return "", err
@@ -66,7 +64,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		return unfitError("it would have to be checked out")
 	}
 	start := cmp.Or(w.check.FilesOf, p.Onto, p.Commit)
-	isNew, err := w.register(ctx, start)
+	isNew, err := w.connect(ctx, start)
 	if err != nil {
 		return err
 	}

@@ -60,9 +60,6 @@ type Command struct {
 	Env []string
 	// Subdir is the folder to run in, from the top of the worktree, with slashes.
 	Subdir string
-	// OwnGit gives the command a stand-in for the repository. Installs need that, as
-	// packages set up git hooks, which all worktrees of a repository share.
-	OwnGit bool
 	// Hidden holds ignored paths of the user's that [Check].SamePath does not show.
 	Hidden []string
 	// Needed holds untracked paths of the user's that are shown there even if they
@@ -81,7 +78,6 @@ type Exit struct {
 // Install runs a command that installs something in the worktree. Its Env is added to
 // the usual one. A timeout of 0 is none.
 func (s Site) Install(ctx context.Context, c Command, timeout time.Duration, out io.Writer) (Exit, error) {
-	c.OwnGit = true
 	c.install = true
 	exit, err := s.w.execute(ctx, s.commit, c, timeout, out)
 	return Exit{Code: exit.Code, TimedOut: exit.TimedOut}, err

@@ -12,7 +12,10 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
-// lockReason, followed by a session's id, is why a probe worktree is locked. It
+// A probe's .git is a stand-in, of which the user's repository knows nothing. Only the worktree
+// in which a person tests by hand is linked to it, so that their commits and stashes last.
+
+// lockReason, followed by a session's id, is why that worktree is locked. It
 // tells git's record of that worktree from the user's own, wherever the
 // repository has moved and whatever became of the files.
 const lockReason = "probe of git-culprit session "
@@ -24,6 +27,34 @@ func Owner(repo *git.Repo) string {
 		return session
 	}
 	return ""
+}
+
+// connect gives the folder its repository, and reports whether the folder is new.
+func (w *Worktree) connect(ctx context.Context, commit string) (isNew bool, err error) {
+	if w.offering {
+		return w.register(ctx, commit)
+	}
+	if w.tree == nil {
+		seenAt := ""
+		if w.check.SamePath {
+			seenAt = w.check.Root
+		}
+		w.tree = w.repo.StandIn(w.dir, seenAt, w.claim)
+	}
+	// Without the index, nothing tells the last commit's files from leftovers.
+	if isNew = !w.tree.HasStandIn(); isNew {
+		if err := w.empty(); err != nil {
+			return false, err
+		}
+	}
+	return isNew, w.tree.Renew(ctx)
+}
+
+// Reread has later probes see the refs and settings that the repository has by then.
+func (w *Worktree) Reread() {
+	if w.tree != nil {
+		w.tree.Reread()
+	}
 }
 
 // register makes sure that git knows the folder as a worktree, and that the
@@ -65,26 +96,34 @@ func (w *Worktree) findRecord() error {
 	return err
 }
 
-// discard deletes the files and git's record of them, and keeps the claim.
-func (w *Worktree) discard(ctx context.Context) error {
-	w.tree = nil
+// top is the slot's folder, which may hold a worktree at another depth.
+func (w *Worktree) top() string {
+	return filepath.Clean(strings.TrimSuffix(w.dir, filepath.FromSlash(w.check.Nest)))
+}
+
+// empty deletes the files, and keeps the claim.
+func (w *Worktree) empty() error {
 	w.built = ""
 	w.leftovers = false
-	// The slot's folder may hold a worktree at another depth.
-	top := filepath.Clean(strings.TrimSuffix(w.dir, filepath.FromSlash(w.check.Nest)))
-	if err := RemoveAll(top); err != nil {
+	if err := RemoveAll(w.top()); err != nil {
 		return err
 	}
-	if err := w.hideSlot(); err != nil {
+	return w.hideSlot()
+}
+
+// discard deletes the files and any record that git has of them, and keeps the claim.
+func (w *Worktree) discard(ctx context.Context) error {
+	w.tree = nil
+	if err := w.empty(); err != nil || !w.offering {
 		return err
 	}
 	// The record may be another session's, if its folder was deleted by hand.
-	return dropRecords(ctx, w.repo, func(_ string, r git.Linked) bool { return r.IsIn(top) })
+	return dropRecords(ctx, w.repo, lockReason, func(_ string, r git.Linked) bool { return r.IsIn(w.top()) })
 }
 
 // writeGitFile restores the .git file, which a check may have deleted or replaced.
 func writeGitFile(t *git.Tree) error {
-	if path := filepath.Join(t.Dir, ".git"); isDir(path) {
+	if path := filepath.Join(t.Dir, ".git"); path != t.GitDir && isDir(path) {
 		private.Unlock(path)
 	}
 	return t.WriteGitFile()
@@ -92,14 +131,15 @@ func writeGitFile(t *git.Tree) error {
 
 // dropRecords does what `git worktree remove` does to a record. That command
 // itself refuses a worktree that lost its .git file or whose repository moved.
-func dropRecords(ctx context.Context, repo *git.Repo, selects func(session string, r git.Linked) bool) error {
+func dropRecords(ctx context.Context, repo *git.Repo, reason string, selects func(session string, r git.Linked) bool) error {
 	return exclusively(ctx, repo, func() error {
 		// Moving it away first, git never sees half a record.
 		trash := filepath.Join(repo.CommonDir, "culprit", "trash")
 		records, err := repo.LockedWorktrees()
 		for _, r := range records {
-			if session, ours := strings.CutPrefix(r.Reason, lockReason); ours && selects(session, r) {
+			if session, ours := strings.CutPrefix(r.Reason, reason); ours && selects(session, r) {
 				err = errors.Join(err, RemoveAll(trash), os.Rename(r.GitDir, trash), RemoveAll(trash))
+				_ = os.Remove(filepath.Dir(r.GitDir)) // As git does with the last record.
 			}
 		}
 		return err

@@ -53,7 +53,7 @@ func remove(
 			}
 		}
 	}
-	errs = append(errs, dropRecords(ctx, repo, func(session string, _ git.Linked) bool { return gone(session) }))
+	errs = append(errs, dropRecords(ctx, repo, lockReason, func(session string, _ git.Linked) bool { return gone(session) }))
 	if err := errors.Join(errs...); err != nil {
 		return fmt.Errorf("remove worktrees: %w", err)
 	}

@@ -126,7 +126,7 @@ func (w *Worktree) command(p Probe) []string {
 // hasBuilt reports that the build's output for p is still there. Such a probe
 // finds the files as the last run left them, as cleaning could delete that output.
 func (w *Worktree) hasBuilt(p Probe) bool {
-	return !p.Clean && w.built == p.codeKey() && writeGitFile(w.tree) == nil
+	return !p.Clean && w.built == p.codeKey() && w.tree.HasStandIn()
 }
 
 // intact reports that the claim and the folder are still where they were.

@@ -20,13 +20,11 @@ import (
 // With [Check].SamePath, each command runs in a mount namespace of its own:
 //
 //	<root>              the worktree
-//	<root>/.git         a stand-in for the repository, as the real one is covered
-//	<root>/.git/real    the real one's objects, read-only; likewise modules and worktrees
+//	<root>/.git         its stand-in, in which the covered repository's objects are mounted
 //	<root>/build        an ignored folder of the user's, with writes going to the store
 //	<root>/.env         an ignored file of the user's, copied into the worktree
 
 const (
-	realGitDir = "real"
 	// overlaysDir, in the store, holds what probes wrote to the user's ignored folders.
 	overlaysDir = "overlays"
 	// A larger ignored file is shown read-only rather than copied.
@@ -109,21 +107,8 @@ func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error)
 		return nil, err
 	}
 	defer root.Close()
-	// Submodules and annexed files are known by paths that lead through these. The rest
-	// stays out of sight, as a check that walks the tree would find other probes' files.
-	for source, target := range map[string]string{
-		"objects": path.Join(realGitDir, "objects"), "annex": "annex", "modules": "modules", "worktrees": "worktrees",
-	} {
-		m := proc.Mount{Source: filepath.Join(w.repo.CommonDir, source), Target: filepath.Join(top, ".git", target)}
-		m.ReadOnly = true
-		if _, missing := os.Stat(m.Source); missing == nil {
-			err = errors.Join(err, root.MkdirAll(path.Join(".git", target), 0o777))
-			view.Mounts = append(view.Mounts, m)
-		}
-	}
-	// Submodules also know their files by the worktree's real path, which the view covers.
-	if name, relErr := filepath.Rel(top, w.dir); relErr == nil && within(name, ".git") {
-		err = errors.Join(err, root.MkdirAll(path.Dir(name), 0o777), root.Symlink(top, name))
+	for _, loan := range w.tree.Loans() {
+		view.Mounts = append(view.Mounts, proc.Mount{Source: loan.Source, Target: loan.Target, ReadOnly: true})
 	}
 	for _, name := range w.check.Link {
 		err = errors.Join(err, makeRoom(root, name), w.makeMountPoint(root, name))

@@ -44,14 +44,18 @@ func (w *Worktree) fillSubmodules(
 	if err != nil {
 		return err
 	}
+	inCheckout := func(m git.Submodule) string {
+		if userDir == "" {
+			return ""
+		}
+		return filepath.Join(userDir, m.Path)
+	}
+	modules = slices.DeleteFunc(modules, func(m git.Submodule) bool { return !m.IsWanted(inCheckout(m)) })
 	if err := emptyDropped(ctx, t, modules); err != nil {
 		return err
 	}
 	for _, m := range modules {
-		dir := ""
-		if userDir != "" {
-			dir = filepath.Join(userDir, m.Path)
-		}
+		dir := inCheckout(m)
 		from := m.Sources(dir, sources)
 		if err := os.MkdirAll(filepath.Join(t.Dir, m.Path), 0o777); err != nil {
 			return err

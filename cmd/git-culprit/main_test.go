@@ -2,11 +2,9 @@ package main
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -232,49 +229,4 @@ func scriptJSON(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("%s is %v, want %v", args[0], value, args[1:])
 		}
 	}
-}
-
-// fingerprint lists every byte of a repository that is the user's, and any worktree.
-func fingerprint(dir string, env []string) (string, error) {
-	refs := exec.Command("git", "-C", dir, "for-each-ref")
-	refs.Env = env
-	listed, err := refs.Output()
-	lines := slices.DeleteFunc(strings.Split(string(listed), "\n"), func(ref string) bool { return strings.Contains(ref, "refs/culprit/") })
-	err = errors.Join(err, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		name := filepath.ToSlash(strings.TrimPrefix(path, dir))
-		ours := strings.HasPrefix(name, "/.git/culprit/") && !strings.HasPrefix(name, "/.git/culprit/wt/")
-		shared := name == "/.git/packed-refs" || slices.ContainsFunc([]string{"objects/", "refs/", "reftable/", "lfs/"}, func(part string) bool {
-			return strings.HasPrefix(name, "/.git/"+part)
-		})
-		if err != nil || entry.IsDir() || ours || shared {
-			return err
-		}
-		content, _ := os.ReadFile(path)
-		info, err := entry.Info()
-		if err == nil {
-			lines = append(lines, fmt.Sprintf("%s %v %d %x", name, info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content)))
-		}
-		return err
-	}))
-	return strings.Join(lines, "\n"), err
-}
-
-// snapshot notes the state of the repository in the current folder.
-func scriptSnapshot(ts *testscript.TestScript, _ bool, _ []string) {
-	state, err := fingerprint(ts.MkAbs("."), isolatedEnv(ts.Getenv("HOME")))
-	ts.Check(err)
-	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("WORK"), "snapshot"), []byte(state), 0o666))
-}
-
-// untouched checks that it is as it was, and so that no probe worktree is left.
-func scriptUntouched(ts *testscript.TestScript, _ bool, _ []string) {
-	now, err := fingerprint(ts.MkAbs("."), isolatedEnv(ts.Getenv("HOME")))
-	ts.Check(err)
-	if diff := changedLines(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), "snapshot")), now); diff != "" {
-		ts.Fatalf("the repository changed:\n%s", diff)
-	}
-}
-
-func changedLines(before, after string) string {
-	return cmp.Diff(strings.Split(before, "\n"), strings.Split(after, "\n"))
 }

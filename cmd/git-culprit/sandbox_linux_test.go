@@ -29,8 +29,9 @@ func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
 	t.Parallel()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	b := &sandbox{T: t, dir: dir, repo: filepath.Join(dir, "repo"), env: append(isolatedEnv(dir), "BOX="+dir)}
+	b := &sandbox{T: t, dir: dir, repo: filepath.Join(dir, "repo"), env: append(isolatedEnv(filepath.Join(dir, "home")), "BOX="+dir)}
 	b.must(err)
+	b.must(os.Mkdir(b.home(), 0o777))
 	commits := lineOf(64)
 	for _, c := range commits {
 		c.files[".gitignore"] = "*.tmp\n"
@@ -38,6 +39,8 @@ func newSandbox(t *testing.T) *sandbox {
 	b.must(importHistory(b.repo, b.env, commits))
 	return b
 }
+
+func (b *sandbox) home() string { return filepath.Join(b.dir, "home") }
 
 func (b *sandbox) must(err error) {
 	b.Helper()
@@ -135,11 +138,11 @@ func (b *sandbox) processes() map[int]string {
 // watch returns a function that checks that no trace of a search is left.
 func (b *sandbox) watch() func() {
 	b.Helper()
-	before, err := fingerprint(b.repo, b.env)
+	before, err := fingerprint(b.repo, b.home())
 	b.must(err)
 	return func() {
 		b.Helper()
-		after, err := fingerprint(b.repo, b.env)
+		after, err := fingerprint(b.repo, b.home())
 		b.must(err)
 		if diff := changedLines(before, after); diff != "" {
 			b.Fatalf("the repository changed:\n%s", diff)

@@ -32,14 +32,10 @@ func (t *Tree) FillAnnexed(ctx context.Context, userGitDir string) error {
 	if !exists(filepath.Join(store, "objects")) {
 		return nil
 	}
-	if exists(filepath.Join(t.GitDir, "commondir")) {
+	if t.original == nil {
 		link(store, filepath.Join(t.GitDir, annexFolder))
-	} else {
-		// A probe's submodule is another repository, which must keep a journal of its own.
-		if err := os.MkdirAll(filepath.Join(t.GitDir, annexFolder), 0o777); err != nil {
-			return err
-		}
-		link(filepath.Join(store, "objects"), filepath.Join(t.GitDir, annexFolder, "objects"))
+	} else if err := t.borrow(filepath.Join(store, "objects"), filepath.Join(annexFolder, "objects")); err != nil {
+		return err // A stand-in is another repository, which keeps a journal of its own.
 	}
 	if err := t.WriteGitFile(); err != nil {
 		return err
@@ -133,17 +129,24 @@ func (t *Tree) overwrite(path, source string) error {
 // git-annex it is a link, as locked files are links that pass through it.
 func (t *Tree) WriteGitFile() error {
 	path := filepath.Join(t.Dir, ".git")
-	content := "gitdir: " + filepath.ToSlash(t.GitDir) + "\n"
+	if path == t.GitDir {
+		return nil
+	}
+	gitDir := t.GitDir
+	if t.original != nil {
+		gitDir = relativeTo(t.Dir, gitDir) // Commands may see both at another path.
+	}
+	content := "gitdir: " + filepath.ToSlash(gitDir) + "\n"
 	annexed := exists(filepath.Join(t.GitDir, annexFolder, "objects"))
 	have, _ := os.ReadFile(path)
-	if annexed && sameFile(path, t.GitDir) || !annexed && string(have) == content {
+	if annexed && SameFile(path, t.GitDir) || !annexed && string(have) == content {
 		return nil
 	}
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
 	if annexed {
-		return os.Symlink(t.GitDir, path)
+		return os.Symlink(gitDir, path)
 	}
 	return os.WriteFile(path, []byte(content), 0o666)
 }

@@ -25,14 +25,14 @@ type checkout struct {
 
 // stands reports that nothing has written the index since.
 func (c *checkout) stands(index os.FileInfo) bool {
-	return c != nil && index != nil && os.SameFile(index, c.index) && index.ModTime().Equal(c.index.ModTime())
+	return c != nil && isSameVersion(index, c.index)
 }
 
 func (t *Tree) indexFile() string { return filepath.Join(t.GitDir, "index") }
 
 // Checkout makes the tracked files those of commit, whatever they were, and forgets
-// any merge under way. It does without `git checkout`, which takes the lock on the
-// repository's packed refs and can leave it behind when it is cancelled.
+// any merge under way. It does without `git checkout`, which in a linked worktree takes the
+// lock on the user's packed refs and can leave it behind when it is cancelled.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
 	last := t.last
 	t.last = nil

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 )
@@ -26,7 +27,11 @@ func readConfig(ctx context.Context, git runner, section string, source ...strin
 	if exitedWith(err, 1) {
 		return nil, nil
 	}
-	var entries []ConfigEntry
+	return parseConfig(fields), err
+}
+
+// parseConfig reads pairs of an origin and an entry.
+func parseConfig(fields []string) (entries []ConfigEntry) {
 	for ; len(fields) >= 2; fields = fields[2:] {
 		key, value, hasValue := strings.Cut(fields[1], "\n")
 		if !hasValue {
@@ -35,7 +40,25 @@ func readConfig(ctx context.Context, git runner, section string, source ...strin
 		origin := strings.TrimSuffix(strings.TrimPrefix(fields[0], "file:"), ":")
 		entries = append(entries, ConfigEntry{Key: key, Value: value, Origin: origin})
 	}
-	return entries, err
+	return entries
+}
+
+// formatConfig returns a configuration file that has the entries.
+func formatConfig(entries []ConfigEntry) (file []byte) {
+	header := ""
+	for _, e := range entries {
+		dot := strings.LastIndexByte(e.Key, '.')
+		section, subsection, isNested := strings.Cut(e.Key[:max(dot, 0)], ".")
+		if isNested {
+			section += " " + quoteValue(subsection)
+		}
+		if section != header {
+			header = section
+			file = fmt.Appendf(file, "[%s]\n", section)
+		}
+		file = fmt.Appendf(file, "\t%s = %s\n", e.Key[dot+1:], quoteValue(e.Value))
+	}
+	return file
 }
 
 var valueEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

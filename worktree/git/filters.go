@@ -16,28 +16,32 @@ var gitsOwn = regexp.MustCompile(`^(?:[A-Z_]+(?:\..*)?|.*\.lock|` +
 	`branches|common|commondir|description|gitdir|hooks|info|lfs|locked|logs|lost-found|modules|objects|` +
 	`refs|reftable|remotes|rr-cache|sequencer|svn|worktrees)$`)
 
-// LendFilterState links what filters keep in the user's git folders into the tree's.
-// A filter such as git-crypt looks for its key in `git rev-parse --git-dir`, and each
-// worktree has a folder of its own there. Nothing says which entry is whose, so all
-// that are not git's are linked, if the user has a filter other than LFS.
+// filterState lists what filters may keep in a git folder, given the keys of their settings.
+// A filter such as git-crypt looks for its key in `git rev-parse --git-dir`, and each probe
+// has a folder of its own there. Nothing says which entry is whose, so all that are not git's
+// count, if the user has a filter other than LFS.
+func filterState(keys []string, gitDir string) (names []string) {
+	if !slices.ContainsFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "filter.lfs.") }) {
+		return nil
+	}
+	entries, _ := os.ReadDir(gitDir) // Git has just read it.
+	for _, entry := range entries {
+		if name := entry.Name(); !gitsOwn.MatchString(name) && name != annexFolder {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// LendFilterState links what filters keep in the user's git folders into a linked worktree's.
 func (t *Tree) LendFilterState(ctx context.Context, userGitDirs ...string) error {
-	filters, err := readConfig(ctx, t.git, "filter")
-	isOther := func(e ConfigEntry) bool { return !strings.HasPrefix(e.Key, "filter.lfs.") }
-	if err != nil || !slices.ContainsFunc(filters, isOther) {
-		return err
-	}
+	_, filters, err := ownSettings(ctx, t.git)
 	for _, dir := range userGitDirs {
-		entries, err := os.ReadDir(dir)
-		if err != nil {
-			return err
-		}
-		for _, entry := range entries {
-			if name := entry.Name(); !gitsOwn.MatchString(name) && name != annexFolder {
-				link(filepath.Join(dir, name), filepath.Join(t.GitDir, name))
-			}
+		for _, name := range filterState(filters, dir) {
+			link(filepath.Join(dir, name), filepath.Join(t.GitDir, name))
 		}
 	}
-	return nil
+	return err
 }
 
 // link makes a link at name, if it can. The name may be taken, and Windows lets few

@@ -25,7 +25,7 @@ type Linked struct {
 // macOS it composes accents, and on Windows it expands short names.
 func (l Linked) IsIn(dir string) bool {
 	for path := l.Dir; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if filepath.Base(path) == filepath.Base(dir) && sameFile(filepath.Dir(path), filepath.Dir(dir)) {
+		if filepath.Base(path) == filepath.Base(dir) && SameFile(filepath.Dir(path), filepath.Dir(dir)) {
 			return true
 		}
 	}
@@ -33,7 +33,7 @@ func (l Linked) IsIn(dir string) bool {
 }
 
 // IsAt reports whether the record's files are in the existing folder dir.
-func (l Linked) IsAt(dir string) bool { return sameFile(l.Dir, dir) }
+func (l Linked) IsAt(dir string) bool { return SameFile(l.Dir, dir) }
 
 // LockedWorktrees lists the worktrees that are locked. It reads the records
 // itself, as git cannot list one that is half made or whose repository moved.
@@ -66,8 +66,8 @@ func (r *Repo) IsForeign(dir string) bool {
 	if record == "" {
 		record, _ = filepath.EvalSymlinks(filepath.Join(dir, ".git")) // It is a link with git-annex.
 	}
-	return record != "" && sameFile(readLink(record, "gitdir", ""), filepath.Join(dir, ".git")) &&
-		!sameFile(filepath.Dir(record), filepath.Join(r.CommonDir, "worktrees"))
+	return record != "" && SameFile(readLink(record, "gitdir", ""), filepath.Join(dir, ".git")) &&
+		!SameFile(filepath.Dir(record), filepath.Join(r.CommonDir, "worktrees"))
 }
 
 // readLink returns the absolute form of the path that a file holds after prefix, or "".
@@ -83,7 +83,8 @@ func readLink(dir, name, prefix string) string {
 	return filepath.Join(dir, path)
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports that two paths lead to one file, which exists.
+func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

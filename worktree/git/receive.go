@@ -27,6 +27,8 @@ type Parcel struct {
 	Refs map[string]string
 	// Skip says which submodules the user has turned off or on, by name.
 	Skip map[string]bool
+	// Active names the submodules that the user has initialised.
+	Active []string `json:",omitempty"`
 }
 
 var (
@@ -86,7 +88,9 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 	}
 	target := *repo
 	repo.moveTo(dir)
+	parent := dir
 	for _, name := range p.Module {
+		parent = dir
 		dir = filepath.Join(dir, "modules", name)
 	}
 	if !exists(filepath.Join(dir, "objects")) {
@@ -94,13 +98,20 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 		if err != nil {
 			return nil, err
 		}
-		// No branch holds what is sent, and a check may start a gc.
-		if err := appendTo(filepath.Join(dir, "config"), "[gc]\n\tpruneExpire = never\n"); err != nil {
-			return nil, err
+		for _, name := range p.Module[max(len(p.Module)-1, 0):] {
+			if err := activate(parent, name); err != nil {
+				return nil, err
+			}
 		}
 	}
 	target.moveTo(dir)
 	return repo, target.store(ctx, p, pack)
+}
+
+// activate marks a submodule as one that the user has initialised.
+func activate(gitDir, name string) error {
+	setting := formatConfig([]ConfigEntry{{Key: "submodule." + name + ".active", Value: "true"}})
+	return appendTo(filepath.Join(gitDir, "config"), string(setting))
 }
 
 // writeLines writes a file in the git folder, unless there is nothing to put in it.
@@ -131,6 +142,11 @@ func (r *Repo) store(ctx context.Context, p Parcel, pack io.Reader) error {
 	}
 	if err := r.git.reading(pack).run(ctx, "index-pack", "--stdin", "--fix-thin"); err != nil {
 		return err
+	}
+	for _, name := range p.Active {
+		if err := activate(r.GitDir, name); err != nil {
+			return err
+		}
 	}
 	for name, skip := range p.Skip {
 		update := "checkout"

@@ -92,29 +92,21 @@ func (r *Repo) RefNames(ctx context.Context) ([]string, error) {
 		"refs/heads", "refs/tags", "refs/remotes")
 }
 
-// Pin keeps commits from being collected, with a ref for each under prefix.
-func (r *Repo) Pin(ctx context.Context, prefix string, hashes []string) error {
-	var updates []string
-	for _, hash := range slices.Compact(slices.Sorted(slices.Values(hashes))) {
-		updates = append(updates, "update "+prefix+hash+" "+hash)
-	}
-	return r.updateRefs(ctx, updates)
+// Independent drops the commits that others among them lead to, as gc sees the history.
+func (r *Repo) Independent(ctx context.Context, hashes []string) ([]string, error) {
+	return r.git.with("--no-replace-objects").split(ctx, "\n", append([]string{"merge-base", "--independent"}, hashes...)...)
 }
 
-// Pinned returns the names of the folders of refs right under prefix.
-func (r *Repo) Pinned(ctx context.Context, prefix string) ([]string, error) {
-	refs, err := r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname)", prefix)
-	for i, ref := range refs {
-		refs[i], _, _ = strings.Cut(strings.TrimPrefix(ref, prefix), "/")
-	}
-	return slices.Compact(refs), err
+// Refs returns the full names of the refs under prefix.
+func (r *Repo) Refs(ctx context.Context, prefix string) ([]string, error) {
+	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname)", prefix)
 }
 
-// Unpin deletes every ref under prefix.
-func (r *Repo) Unpin(ctx context.Context, prefix string) error {
-	deletes, err := r.git.split(ctx, "\n", "for-each-ref", "--format=delete %(refname)", prefix)
-	if err != nil {
-		return err
+// DeleteRefs deletes refs by their full names.
+func (r *Repo) DeleteRefs(ctx context.Context, names []string) error {
+	var deletes []string
+	for _, name := range names {
+		deletes = append(deletes, "delete "+name)
 	}
 	return r.updateRefs(ctx, deletes)
 }

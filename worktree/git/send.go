@@ -54,6 +54,9 @@ func (r *Repo) NewSender(ctx context.Context, carry Carrier) (*Sender, error) {
 		if name, ok := strings.CutSuffix(rest, ".update"); ok && section == "submodule" {
 			first.Skip[name] = e.Value == "none"
 		}
+		if name, ok := strings.CutSuffix(rest, ".url"); ok && section == "submodule" {
+			first.Active = append(first.Active, name)
+		}
 		isPromisor := strings.HasSuffix(rest, ".promisor") && e.Value != "false"
 		if isPromisor || e.Key == "extensions.partialclone" {
 			s.partial = true

@@ -66,6 +66,9 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 	if s.userDir != "" {
 		dir = filepath.Join(s.userDir, m.Path)
 	}
+	if !known.IsWanted(dir) && !m.IsWanted(dir) {
+		return nil
+	}
 	sources := m.Sources(dir, s.sources)
 	home, err := s.makeHome(m.Name)
 	if err != nil {
@@ -75,8 +78,11 @@ func (s *Sender) SendSubmodule(ctx context.Context, m Submodule, lacking Lacking
 	m.Path = "."
 	tree, err := (&Tree{Dir: home, git: s.git}).OpenSubmodule(ctx, m, filepath.Join(home, "git"), sources)
 	if err != nil && tree != nil && ctx.Err() == nil {
+		// A probe that needs it must ask for it, and not take it for one that stays empty.
 		lacking[m.Commit] = err
-		return nil
+		wanted := s.parcel
+		wanted.Active = []string{m.Name}
+		return s.deliver(ctx, wanted, nil)
 	} else if err != nil {
 		return err
 	}

@@ -2,11 +2,10 @@ package git
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,6 +22,14 @@ type Submodule struct {
 
 	// gitDir is where the user's configuration puts its git folder, if it does.
 	gitDir string
+	// isActive says that the user's configuration asks for it.
+	isActive bool
+}
+
+// IsWanted reports that the user has initialised the submodule, whose files they would have
+// at dir. As with git, any other stays empty.
+func (s Submodule) IsWanted(dir string) bool {
+	return s.isActive || dir != "" && exists(filepath.Join(dir, ".git"))
 }
 
 // Submodules lists the submodules in the index, but for those that are set to
@@ -77,6 +84,8 @@ func listSubmodules(ctx context.Context, git, home runner, source string, listin
 			URL: lookup(own, key+"url"), gitDir: lookup(own, key+"gitdir"),
 		}
 		s.Trusted = s.URL != ""
+		// `git clone --recurse-submodules` asks for all, also those that only old commits have.
+		s.isActive = s.Trusted || lookup(own, key+"active") == "true" || lookup(own, "submodule.active") == "."
 		if !s.Trusted {
 			s.URL = lookup(declared, key+"url")
 		}
@@ -105,40 +114,19 @@ func submoduleNames(declared []ConfigEntry) map[string]string {
 	return names
 }
 
-// OpenSubmodule returns the tree for a submodule of t. On first use it makes a
-// repository at gitDir that borrows the objects of the git folders in sources,
-// and never writes to them. It fetches only if those lack the commit.
+// OpenSubmodule returns the tree for a submodule of t. Its repository at gitDir stands in for
+// the first of the git folders in sources, and borrows the objects of all. It fetches only if
+// those lack the commit, and returns the tree with the error if that fails.
 func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, sources []string) (*Tree, error) {
-	sub := newTree(t.git, gitDir, filepath.Join(t.Dir, s.Path))
-	alternates := filepath.Join(gitDir, "objects", "info", "alternates")
-	_, missing := os.Stat(alternates)
-	if missing != nil {
-		if err := sub.create(ctx, s, sources); err != nil {
-			return nil, err
-		}
-	}
-	var err error
-	sub.git, err = sub.git.muteHooks(ctx)
+	sub, err := t.submodule(ctx, s, gitDir, sources)
 	if err != nil {
 		return nil, err
 	}
-	var objects strings.Builder
-	for _, source := range sources {
-		objects.WriteString(filepath.Join(source, "objects") + "\n")
-	}
-	if err := os.WriteFile(alternates, []byte(objects.String()), 0o666); err != nil {
-		return nil, err
-	}
-
-	if missing != nil && len(sources) > 0 {
-		// Builds ask git describe for a version. Most do without, so this may fail.
-		user := newTree(t.git, sources[0], sources[0]).git
-		tags, _ := user.split(ctx, "\n", "for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags")
-		if len(tags) > 0 {
-			_ = sub.git.reading(lines(tags)).run(ctx, "update-ref", "--stdin")
+	if !sub.isPersonal || !sub.HasStandIn() {
+		if err := sub.Renew(ctx); err != nil {
+			return nil, err
 		}
 	}
-
 	has := func() bool { return sub.git.run(ctx, "cat-file", "-e", s.Commit+"^{commit}") == nil }
 	if has() {
 		return sub, nil
@@ -158,35 +146,30 @@ func (t *Tree) OpenSubmodule(ctx context.Context, s Submodule, gitDir string, so
 	return sub, err
 }
 
-func (t *Tree) create(ctx context.Context, s Submodule, sources []string) error {
-	format := "sha1"
+func (t *Tree) submodule(ctx context.Context, s Submodule, gitDir string, sources []string) (*Tree, error) {
+	if sub := t.submodules[gitDir]; sub != nil && slices.Equal(sub.original.lenders, sources) {
+		return sub, nil
+	}
+	sub := newTree(t.git, gitDir, filepath.Join(t.Dir, s.Path))
+	sub.isPersonal = t.isPersonal
+	sub.original = &original{format: "sha1", url: s.URL, lenders: sources}
 	if len(s.Commit) > 40 {
-		format = "sha256"
+		sub.original.format = "sha256"
 	}
-	outside := t.git
-	outside.options = nil
-	if err := outside.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+format, t.GitDir); err != nil {
-		return err
+	if t.seenGitDir != "" {
+		sub.seenGitDir = filepath.Join(t.seenGitDir, relativeTo(t.GitDir, gitDir))
 	}
-	var config strings.Builder
 	if len(sources) > 0 {
-		// The user's settings name its filters, its credentials, and the remote that gives
-		// what a partial clone lacks. What follows overrides where they say that the files are.
-		userConfig := relativeTo(t.GitDir, filepath.Join(sources[0], "config"))
-		fmt.Fprintf(&config, "[include]\n\tpath = %s\n", quoteValue(userConfig))
-		fmt.Fprintf(&config, "[lfs]\n\tstorage = %s\n", quoteValue(filepath.Join(sources[0], "lfs")))
-	}
-	fmt.Fprintf(&config, "[core]\n\tbare = false\n\tworktree = %s\n", quoteValue(t.Dir))
-	fmt.Fprintf(&config, "[remote \"origin\"]\n\turl = %s\n", quoteValue(s.URL))
-	err := appendTo(filepath.Join(t.GitDir, "config"), config.String())
-	if err != nil || len(sources) == 0 {
-		return err
-	}
-	err = os.MkdirAll(filepath.Join(t.GitDir, "info"), 0o777)
-	for _, name := range []string{"shallow", "info/attributes"} {
-		if content, missing := os.ReadFile(filepath.Join(sources[0], name)); missing == nil {
-			err = errors.Join(err, os.WriteFile(filepath.Join(t.GitDir, name), content, 0o666))
+		user, err := newTree(t.git, sources[0], sources[0]).git.muteHooks(ctx)
+		if err != nil {
+			return nil, err
 		}
+		sub.git.muted = user.muted
+		sub.original = &original{git: user, commonDir: sources[0], ownDir: sources[0], lenders: sources}
 	}
-	return errors.Join(err, t.LendFilterState(ctx, sources[0]))
+	if t.submodules == nil {
+		t.submodules = map[string]*Tree{}
+	}
+	t.submodules[gitDir] = sub
+	return sub, nil
 }

@@ -34,7 +34,7 @@ func (s Submodule) Sources(dir string, parents []string) []string {
 	}
 	var found []string
 	for _, place := range places {
-		isKnown := slices.ContainsFunc(found, func(other string) bool { return sameFile(place, other) })
+		isKnown := slices.ContainsFunc(found, func(other string) bool { return SameFile(place, other) })
 		if !isKnown && exists(filepath.Join(place, "objects")) {
 			found = append(found, place)
 		}

@@ -21,15 +21,28 @@ type Tree struct {
 	home runner
 	// last is nil unless the last checkout went through.
 	last *checkout
+	// submodules holds those that were opened, by their git folder.
+	submodules map[string]*Tree
+	// isPersonal says that a person works in it, whose branches and settings must stay.
+	isPersonal bool
+
+	// These are for a stand-in. The likeness is nil until it is read, and packed is its
+	// packed-refs as we wrote it. See [Repo.StandIn] for the others.
+	original   *original
+	likeness   *likeness
+	packed     os.FileInfo
+	seenGitDir string
+	loans      []Loan
 }
 
-// Tree returns the worktree with these folders. Git inherits hold, which may be
+// Tree returns the linked worktree with these folders. Git inherits hold, which may be
 // nil.
 func (r *Repo) Tree(gitDir, dir string, hold *os.File) *Tree {
 	git := r.git.withEnv(identity...)
 	git.hold = hold
 	t := newTree(git, gitDir, dir)
 	t.home = r.git
+	t.isPersonal = true
 	return t
 }
 

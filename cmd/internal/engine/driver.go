@@ -16,6 +16,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -130,19 +131,16 @@ func (d *driver) saveInputs(captured *inputs.Captured) error {
 
 // pin keeps the commits that the session depends on from being collected.
 func (d *driver) pin(ctx context.Context) error {
-	err := d.repo.Pin(ctx, refPrefix(d.session.ID), revgraph.Needed(d.session))
+	err := worktree.Pin(ctx, d.repo, d.session.ID, revgraph.Needed(d.session))
 	return revgraph.ExplainGone(ctx, d.repo, d.session, err)
 }
 
-// unpin deletes the refs of a finished session, which `git push --mirror` would publish.
-// The result stands even if that fails.
+// unpin lets go of a finished session's commits. The result stands even if that fails.
 func (d *driver) unpin(ctx context.Context) {
-	if err := d.repo.Unpin(ctx, refPrefix(d.session.ID)); err != nil && ctx.Err() == nil {
-		d.observer.Noted("The session's refs could not be deleted now. Delete them later with: git culprit gc")
+	if err := worktree.Unpin(ctx, d.repo, worktree.Only(d.session.ID)); err != nil && ctx.Err() == nil {
+		d.observer.Noted("The session still keeps its commits from git gc. Let go of them later with: git culprit gc")
 	}
 }
-
-func refPrefix(id string) string { return "refs/culprit/" + id + "/" }
 
 // rest leaves a session as it should be between commands, and describes it.
 func (d *driver) rest(ctx context.Context) (*result.Result, error) {

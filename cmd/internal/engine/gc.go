@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
 // GC deletes the copied files and the output of sessions that finished at least minAge
@@ -49,7 +50,7 @@ func (e *Engine) collect(ctx context.Context, id string, minAge time.Duration) (
 		return 0, nil
 	}
 	isOldEnough := minAge == 0 || time.Since(d.session.Updated) >= minAge
-	if err := e.repo.Unpin(ctx, refPrefix(id)); err != nil || !isOldEnough {
+	if err := worktree.Unpin(ctx, e.repo, worktree.Only(id)); err != nil || !isOldEnough {
 		return 0, err
 	}
 	if e.owner != id {

@@ -69,15 +69,9 @@ func (e *Engine) removeStrays() (removed []string, err error) {
 	return removed, err
 }
 
-// removeOrphans deletes the worktrees and refs of sessions that have no file.
+// removeOrphans deletes the worktrees and pins of sessions that have no file.
 func (e *Engine) removeOrphans(ctx context.Context) error {
 	isOrphan := func(id string) bool { return !e.store.Busy(id) && !e.store.Has(id) }
 	removeErr := worktree.Remove(ctx, e.repo, []string{e.store.WorktreeDir()}, isOrphan)
-	pinned, err := e.repo.Pinned(ctx, "refs/culprit/")
-	for _, id := range pinned {
-		if isOrphan(id) {
-			err = errors.Join(err, e.repo.Unpin(ctx, refPrefix(id)))
-		}
-	}
-	return errors.Join(removeErr, err)
+	return errors.Join(removeErr, worktree.Unpin(ctx, e.repo, isOrphan))
 }

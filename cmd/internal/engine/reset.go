@@ -9,9 +9,10 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
-// Reset deletes a session with its worktrees, output and refs, and returns its id. A
+// Reset deletes a session with its worktrees, output and pins, and returns its id. A
 // damaged one goes only if the user has named it.
 func (e *Engine) Reset(ctx context.Context, named string) (string, error) {
 	id, err := e.sessionID(named)
@@ -35,8 +36,8 @@ func (e *Engine) Reset(ctx context.Context, named string) (string, error) {
 	if err := e.dropBisectHead(ctx, id); err != nil {
 		return "", err
 	}
-	// The refs go first, as git cannot start in a worktree that was removed.
-	if err := e.repo.Unpin(ctx, refPrefix(id)); err != nil {
+	// The pins go first, as git cannot start in a worktree that was removed.
+	if err := worktree.Unpin(ctx, e.repo, worktree.Only(id)); err != nil {
 		return "", err
 	}
 	if err := probe.RemoveWorktrees(ctx, e.repo, id, dirs); err != nil {

@@ -169,13 +169,14 @@ func (e *Engine) create(ctx context.Context, s *state.Session, captured *inputs.
 	}
 	err = d.saveInputs(captured)
 	if err == nil {
-		err = d.update(ctx)
+		err = d.pin(ctx)
 	}
 	if err == nil {
-		err = d.pin(ctx)
+		err = d.update(ctx)
 	}
 	if err != nil {
 		defer d.close()
+		d.unpin(context.WithoutCancel(ctx))
 		return nil, errors.Join(err, e.store.Delete(s.ID))
 	}
 	e.makeCurrent(s.ID)

@@ -84,7 +84,7 @@ func (p *Prober) Offer(ctx context.Context, commit string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	w, err := worktree.Claim(ctx, p.repo, dir, check, 0)
+	w, err := worktree.Claim(ctx, p.repo, dir, check, worktree.ByHand)
 	if err != nil {
 		return "", err
 	}

@@ -75,9 +75,7 @@ type Plan struct {
 	// named and deleted hold untracked paths that the commands read by their full
 	// names, and that they delete. Only the same-path view needs them.
 	named, deleted []string
-	// installs says that the user's own commands install something.
-	installs bool
-	failures failures
+	failures       failures
 }
 
 // Survey works out how to set up the probes of a check. It changes nothing.
@@ -123,7 +121,6 @@ func (plan *Plan) complete(ctx context.Context) error {
 	plan.Tracked = knownAmong(tracked)
 	for _, t := range all.Toolchains {
 		guarded := t.Setup.Guarded != nil && plan.MayCall(t.Setup.Guarded)
-		plan.installs = plan.installs || guarded
 		if t.Setup.Survey != nil && (guarded || plan.Auto && plan.mayUse(t.Setup)) {
 			if err := t.Setup.Survey(ctx, &plan.Survey); err != nil {
 				return err

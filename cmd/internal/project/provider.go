@@ -88,7 +88,6 @@ func (v *provider) copyLocal(ctx context.Context, site worktree.Site) error {
 }
 
 func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Command {
-	c.OwnGit = c.OwnGit || v.plan.installs
 	c.Hidden = slices.Concat(v.provided, v.plan.deleted, v.plan.Output)
 	c.Needed = slices.Clone(v.plan.named)
 	if v.plan.options.Auto {

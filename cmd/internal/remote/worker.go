@@ -179,8 +179,12 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 		return err
 	}
 	repo, err := git.Receive(ctx, w.home.Path("repo"), parcel, w.inbox)
-	if err != nil || w.tree != nil {
+	if err != nil {
 		return err
+	}
+	if w.tree != nil {
+		w.tree.Reread()
+		return nil
 	}
 	w.repo = repo
 	plan, err := project.Survey(ctx, project.Request{Repo: repo, Check: w.setup.With, Options: w.setup.Project})
