@@ -15,6 +15,8 @@ type Question struct {
 	Others Others `json:"others,omitempty"`
 	// SameKind says that a test which fails quite differently from Tests is another failure.
 	SameKind bool `json:"same_kind,omitempty"`
+	// SeenOnly says that a test which is merely missing among the failures has not passed.
+	SeenOnly bool `json:"seen_only,omitempty"`
 	// AbsentPasses says that a commit which lacks the test is good.
 	AbsentPasses bool `json:"absent_passes,omitempty"`
 }
@@ -38,6 +40,8 @@ type Failure struct {
 	Tests []string `json:"tests,omitempty"`
 	// BeginsAt is where it takes this form, if another failure comes just before.
 	BeginsAt string `json:"begins_at,omitempty"`
+	// AddedBy is the commit that brought the failing test, if that passes on no commit today.
+	AddedBy string `json:"added_by,omitempty"`
 	// These name the tests that were set aside: because they fail on the other end too,
 	// because they come and go, or because their search gave no culprit.
 	AlreadyFailing []string `json:"already_failing,omitempty"`
@@ -53,6 +57,8 @@ type Finding struct {
 	OnParent  Rate `json:"on_parent"`
 	// Run is the Output of the last of those.
 	Run string `json:"run,omitempty"`
+	// Question is what made them bad.
+	Question *Question `json:"question,omitempty"`
 }
 
 // Causes that only a [Question] gives.

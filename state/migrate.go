@@ -1,5 +1,7 @@
 package state
 
+import "strings"
+
 // An oldSession is a file of format 1 or 2. It has the fields that those share with the
 // current format, and the ones that have gone since. This file is all that knows of them.
 type oldSession struct {
@@ -9,7 +11,22 @@ type oldSession struct {
 	// Snapshot named the file with the uncommitted changes, if there were any.
 	Snapshot string   `json:"snapshot"`
 	LeftOut  []string `json:"left_out"`
+
+	Probes   []oldProbe  `json:"probes"`
+	Standing oldStanding `json:"standing"`
 }
+
+// A variant was the name of a trial's edits and selection, as in "tests 1a2b, narrow 3c4d".
+type (
+	oldProbe struct {
+		Probe
+		Variant string `json:"variant"`
+	}
+	oldStanding struct {
+		Standing
+		Variant string `json:"variant"`
+	}
+)
 
 // OldWorkID is the ID of the uncommitted changes in a migrated session.
 const OldWorkID = "migrated"
@@ -18,6 +35,13 @@ const OldWorkID = "migrated"
 func (old *oldSession) migrate() *Session {
 	s := &old.Session
 	s.Version = currentFormat
+	s.Standing = old.Standing.Standing
+	s.Standing.Carried, _ = parseVariant(old.Standing.Variant)
+	s.Probes = []Probe{}
+	for _, p := range old.Probes {
+		p.Edits, p.Only = parseVariant(p.Variant)
+		s.Probes = append(s.Probes, p.Probe)
+	}
 	if old.Rules == 0 && s.Settings.HasCheck() {
 		doNothingUnasked(&s.Settings)
 	}
@@ -50,4 +74,22 @@ func (old *oldSession) migrateWork() {
 	if x := old.Explanation; old.Standing.Uncommitted != nil && x != nil && x.Status != Minimal {
 		x.Patch = ""
 	}
+}
+
+// parseVariant returns the edits and the selection with the IDs that they would get today,
+// so that their runs count when the session goes on.
+func parseVariant(variant string) (edits []Edit, only *Selection) {
+	variant, _, _ = strings.Cut(variant, " in ") // The rest repeated Probe.Inside.
+	for part := range strings.SplitSeq(variant, ", ") {
+		switch kind, id, _ := strings.Cut(part, " "); kind {
+		case "":
+		case "narrow":
+			only = &Selection{ID: id}
+		case "uncommitted":
+			edits = append(edits, Edit{Kind: WorkEdit, ID: OldWorkID})
+		default:
+			edits = append(edits, Edit{Kind: EditKind(kind), ID: id})
+		}
+	}
+	return edits, only
 }

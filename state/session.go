@@ -82,9 +82,7 @@ type Patch struct {
 
 // A Probe is one run of the check, or one verdict by hand.
 type Probe struct {
-	Commit string `json:"commit"`
-	// Onto is set if Commit was tested merged onto another.
-	Onto string `json:"onto,omitempty"`
+	Trial
 	// Hunks of the culprit, as in "1-3,7", were applied to Commit to explain it, or
 	// Revert was undone there.
 	Hunks   string `json:"hunks,omitempty"`
@@ -112,8 +110,6 @@ type Probe struct {
 	Read *FileList `json:"read,omitempty"`
 	// Evidence is what the output showed.
 	Evidence *Evidence `json:"evidence,omitempty"`
-	// Variant names what the search changed about the code or the command, if anything.
-	Variant string `json:"variant,omitempty"`
 	// Cached says that the output shows a test result from a cache.
 	Cached bool `json:"cached,omitempty"`
 	// Borrowed says why the commit ran with dependencies other than its own, if it did.

@@ -32,8 +32,10 @@ type Standing struct {
 	// or for the one that is being searched. Without a Question, any failure does.
 	Failure  *Failure  `json:"failure,omitempty"`
 	Question *Question `json:"question,omitempty"`
-	// Variant is set if the result rests only on runs of that variant.
-	Variant string `json:"variant,omitempty"`
+	// Carried holds the edits that every run behind the result has: a test, or a branch's work.
+	Carried []Edit `json:"carried,omitempty"`
+	// Likely is the one commit that is left, while its proof is under way.
+	Likely *Culprit `json:"likely,omitempty"`
 	// Uncommitted is set if the search Failed because those changes are to blame.
 	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
 	// WorkPaths lists the files of those changes that a culprit was proven with.

@@ -24,7 +24,7 @@ func saved(t *testing.T) (*Store, *Session) {
 	t.Helper()
 	st, s := NewStore(t.TempDir()), NewSession()
 	s.New, s.Settings.Jobs, s.Standing.Status = End{Name: "HEAD", Commit: strings.Repeat("a", 40)}, 1, Open
-	s.Probes = append(s.Probes, Probe{Commit: strings.Repeat("b", 40), Verdict: "good", Purpose: "search", Output: "b.log"})
+	s.Probes = append(s.Probes, Probe{Trial: Trial{Commit: strings.Repeat("b", 40)}, Verdict: "good", Purpose: "search", Output: "b.log"})
 	must(t, st.Save(s))
 	return st, s
 }

@@ -78,7 +78,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 }
 
 // migrated lists the fields that the current format says in another way.
-var migrated = []string{".version", ".rules", ".snapshot", ".left_out"}
+var migrated = []string{".version", ".rules", ".snapshot", ".left_out", ".probes[].variant", ".standing.variant"}
 
 // lostFields lists the paths at which a stored JSON value has something that a loaded one lacks.
 func lostFields(path string, stored, loaded any) (lost []string) {

@@ -136,3 +136,10 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 		data = rest
 	}
 }
+
+// Descendants lists the commits after one, up to a tip, that change any of some paths, oldest
+// first and without merges.
+func (r *Repo) Descendants(ctx context.Context, commit, tip string, pathspecs []string) ([]string, error) {
+	args := []string{"rev-list", "--reverse", "--topo-order", "--full-history", "--no-merges", "--ancestry-path", tip, "^" + commit, "--"}
+	return r.git.split(ctx, "\n", append(args, pathspecs...)...)
+}

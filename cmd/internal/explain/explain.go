@@ -32,8 +32,8 @@ type Config struct {
 	// Options are those of the search, and Tip is where to try the revert.
 	Options bisect.Options
 	Tip     string
-	// Alter changes a probe as the search's own were changed, and names that variant.
-	Alter func(context.Context, *worktree.Probe, bisect.Purpose) (string, error)
+	// Alter changes a probe as the search's own were changed, and returns those edits.
+	Alter func(context.Context, *worktree.Probe) ([]state.Edit, error)
 }
 
 // An Explainer is a [probe.Task].
@@ -52,7 +52,7 @@ type Explainer struct {
 	diff      *hunks.Diff
 	// from is what the diff starts at.
 	from  string
-	alter func(context.Context, *worktree.Probe, bisect.Purpose) (string, error)
+	alter func(context.Context, *worktree.Probe) ([]state.Edit, error)
 	// hashes holds the few commits that probes name, each at its number.
 	hashes []string
 	// start is the explanation before any probe, and last the latest plan.

@@ -37,13 +37,12 @@ func (x *Explainer) order(ctx context.Context, code worktree.Probe, inside state
 	if inside.Path != "" {
 		lifted.Onto = x.outermost.Onto
 	}
-	variant, err := x.alter(ctx, &lifted, bisect.Explain)
+	edits, err := x.alter(ctx, &lifted)
 	complete := func(facts *state.Probe) {
-		facts.Variant = variant
+		facts.Edits = edits
 		facts.Purpose = string(bisect.Explain)
 		if inside.Path != "" {
 			facts.Inside = &inside
-			facts.Variant += fmt.Sprintf(" in %s at %s %s %s", inside.Path, inside.Commit, inside.Onto, inside.Revert)
 		}
 		x.slim(facts)
 	}

@@ -17,6 +17,9 @@ const (
 	// Passed means that the test is listed as passed, or that its suite ran to the
 	// end and lists only failures. Such a suite may not have the test at all.
 	Passed Status = "passed"
+	// Inferred means that the test is missing among the failures of a suite that seems to
+	// have run to its end.
+	Inferred Status = "inferred"
 	// Absent means that a whole run skipped the test, or did not have it.
 	Absent Status = "absent"
 	// NotReached means that the test did not get its turn.

@@ -45,7 +45,7 @@ func NextBatch(s *state.Session) int {
 // AddByHand appends a person's verdict to a session.
 func AddByHand(s *state.Session, commit, subject string, verdict bisect.Verdict, batch int) {
 	s.Probes = append(s.Probes, state.Probe{
-		Commit: commit, Subject: subject, Verdict: string(verdict), Purpose: string(bisect.Manual), Batch: batch,
+		Trial: state.Trial{Commit: commit}, Subject: subject, Verdict: string(verdict), Purpose: string(bisect.Manual), Batch: batch,
 	})
 }
 

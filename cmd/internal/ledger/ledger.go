@@ -40,6 +40,8 @@ type Run struct {
 	Role    Role
 	Purpose bisect.Purpose
 	Verdict bisect.Verdict
+	// Sighting is what the run shows, which the question has turned into that verdict.
+	Sighting Sighting
 	// Cause and Why say why the run is no plain pass or failure.
 	Cause state.Cause
 	Why   string
@@ -70,6 +72,7 @@ func Ask(s *state.Session, q Question) Runs {
 		} else {
 			answer := q.Answer(p)
 			r.Verdict = answer.Verdict
+			r.Sighting = answer.Sighting
 			r.Cause = answer.Cause
 			r.Why = answer.Why
 			place := worktree{p.Slot, p.Outside}
@@ -154,7 +157,12 @@ func (runs Runs) Of(commit, onto string) Runs {
 
 // Unaltered keeps the runs of the user's own check on a commit's own code.
 func (runs Runs) Unaltered() Runs {
-	return runs.Where(func(r Run) bool { return r.Facts.Variant == "" })
+	return runs.Where(func(r Run) bool { return r.Facts.IsPlain() })
+}
+
+// OfTrial keeps the runs of one trial.
+func (runs Runs) OfTrial(t state.Trial) Runs {
+	return runs.Where(func(r Run) bool { return r.Facts.Is(t) })
 }
 
 // Named returns the run whose output has that name.

@@ -58,7 +58,6 @@ func HidingSkips(s *state.Session) Runs {
 	}
 	return runs.Where(func(r Run) bool {
 		isSuspect := r.Commit == s.Standing.Base || slices.Contains(s.Standing.Suspects, r.Commit)
-		sameVariant := func(other Run) bool { return other.Facts.Variant == r.Facts.Variant }
-		return isSuspect && runs.Of(r.Commit, r.Facts.Onto).Where(sameVariant).OnlySkips()
+		return isSuspect && runs.OfTrial(r.Facts.Trial).OnlySkips()
 	})
 }

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"cmp"
+
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -13,32 +15,52 @@ type Question interface {
 
 // An Answer is a verdict, with the reason if it is no plain pass or failure.
 type Answer struct {
-	Verdict bisect.Verdict
-	Cause   state.Cause
-	Why     string
+	Verdict  bisect.Verdict
+	Sighting Sighting
+	Cause    state.Cause
+	Why      string
 }
 
 // Plain is the question that the settings alone ask.
 var Plain Question = BadIf{Of: Passes{}}
 
-// QuestionOf returns the question that a session's standing answers, and for the runs of
-// an explanation that one's.
+// QuestionOf returns the question that a session's standing answers. The runs that prove a
+// further culprit, and those of an explanation, get the question that they were made for.
 func QuestionOf(s *state.Session) Question {
-	search := Asking(s, s.Standing.Question)
-	if s.Standing.UnrunnableIsBad {
-		search = CannotStart{Of: search}
+	st := &s.Standing
+	q := byPurpose{search: Asking(s, st.Question), proofs: map[string]Question{}}
+	if st.UnrunnableIsBad {
+		q.search = CannotStart{Of: q.search}
 	}
-	if s.Explanation == nil || s.Explanation.Question == nil {
-		return search
+	q.explain = q.search
+	if s.Explanation != nil && s.Explanation.Question != nil {
+		q.explain = Explains{Of: Asking(s, s.Explanation.Question)}
 	}
-	return byPurpose{search: search, explain: Explains{Of: Asking(s, s.Explanation.Question)}}
+	for _, found := range st.Findings {
+		if found.Question != nil {
+			q.proofs[found.Culprit.Commit] = Asking(s, found.Question)
+			q.proofs[found.Culprit.Parent] = q.proofs[found.Culprit.Commit]
+		}
+	}
+	if c := cmp.Or(st.Culprit, st.Likely); c != nil {
+		delete(q.proofs, c.Commit)
+		delete(q.proofs, c.Parent)
+	}
+	return q
 }
 
-type byPurpose struct{ search, explain Question }
+type byPurpose struct {
+	search, explain Question
+	// proofs holds questions by the commits that were confirmed for them.
+	proofs map[string]Question
+}
 
 func (q byPurpose) Answer(p *state.Probe) Answer {
-	if bisect.Purpose(p.Purpose) == bisect.Explain {
+	switch purpose := bisect.Purpose(p.Purpose); {
+	case purpose == bisect.Explain:
 		return q.explain.Answer(p)
+	case purpose == bisect.Confirm && q.proofs[p.Commit] != nil:
+		return q.proofs[p.Commit].Answer(p)
 	}
 	return q.search.Answer(p)
 }
@@ -50,12 +72,13 @@ func (Passes) Answer(p *state.Probe) Answer {
 	switch p.Cause {
 	case state.Timeout:
 		// --on-timeout was applied when it ran. Changing that sets the run aside.
-		return Answer{Verdict: bisect.Verdict(p.Verdict), Cause: p.Cause, Why: p.Why}
+		verdict := bisect.Verdict(p.Verdict)
+		return Answer{Verdict: verdict, Sighting: pick(verdict == bisect.Bad, Shows, Untestable), Cause: p.Cause, Why: p.Why}
 	case "", state.OtherFailure:
 		if p.ExitCode != nil && *p.ExitCode == 0 {
-			return Answer{Verdict: bisect.Good}
+			return Answer{Verdict: bisect.Good, Sighting: Clear}
 		}
-		return Answer{Verdict: bisect.Bad, Why: p.Why}
+		return Answer{Verdict: bisect.Bad, Sighting: Shows, Why: p.Why}
 	default:
 		return Answer{Verdict: bisect.Skip, Cause: p.Cause, Why: p.Why}
 	}

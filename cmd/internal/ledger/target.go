@@ -17,7 +17,9 @@ const (
 	// Untestable code did not build, or was skipped for any reason that [Plain] knows.
 	Untestable Sighting = iota
 	Shows
+	// Clear is a pass that was seen, and Inferred one of a test that is only missing among the failures.
 	Clear
+	Inferred
 	// Absent and NoTurn are for a test that the commit lacks, and one that was not reached.
 	Absent
 	NoTurn
@@ -39,16 +41,28 @@ type Target struct {
 	passing  *state.Probe
 	passes   []*state.Evidence
 	// showing holds the code on which some run showed the failure.
-	showing map[code]bool
+	showing map[code]shownIn
 	isExact bool
 	// same remembers which signatures were found to be the failure's.
 	same map[string]bool
 }
 
-// A code is all that makes two runs tests of the same thing.
-type code struct{ commit, onto, variant, hunks, revert string }
+// shownIn says in which runs of some code the failure has shown.
+type shownIn struct{ whole, selection bool }
 
-func codeOf(p *state.Probe) code { return code{p.Commit, p.Onto, p.Variant, p.Hunks, p.Revert} }
+// A code is all that makes two runs tests of the same thing, whichever tests they run.
+type code struct {
+	trial, hunks, revert string
+	inside               state.Inside
+}
+
+func codeOf(p *state.Probe) code {
+	c := code{trial: p.Whole().Key(), hunks: p.Hunks, revert: p.Revert}
+	if p.Inside != nil {
+		c.inside = *p.Inside
+	}
+	return c
+}
 
 // Asking returns the question that a session has stored, or [Plain] for none.
 func Asking(s *state.Session, spec *state.Question) Question {
@@ -60,7 +74,7 @@ func Asking(s *state.Session, spec *state.Question) Question {
 
 // NewTarget looks up the runs that a question names. It holds until the session changes.
 func NewTarget(s *state.Session, spec state.Question) *Target {
-	q := &Target{spec: spec, showing: map[code]bool{}, same: map[string]bool{}, isExact: !IsStatistical(s)}
+	q := &Target{spec: spec, showing: map[code]shownIn{}, same: map[string]bool{}, isExact: !IsStatistical(s)}
 	for i := range s.Probes {
 		p := &s.Probes[i]
 		switch {
@@ -78,14 +92,14 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 	}
 	for i := range s.Probes {
 		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
-			q.showing[codeOf(p)] = true
+			shown := q.showing[codeOf(p)]
+			shown.whole = shown.whole || p.Only == nil
+			shown.selection = shown.selection || p.Only != nil
+			q.showing[codeOf(p)] = shown
 		}
 	}
 	return q
 }
-
-// Passes returns the output of some runs that passed.
-func (q *Target) Passes() []*state.Evidence { return q.passes }
 
 // Sight says what a run shows. A run whose output was never read goes by how it ended.
 func (q *Target) Sight(p *state.Probe) Sighting {
@@ -159,19 +173,27 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	}
 	has := func(status failure.Status) bool { return slices.Contains(statuses, status) }
 	switch {
-	case has(failure.Failed) && failed && q.spec.SameKind && !failure.FailsAlike(p.Evidence, q.spec.Tests[0]):
+	case has(failure.Failed) && failed && q.spec.SameKind && !q.failsAlike(p.Evidence):
 		return Different
 	case has(failure.Failed):
 		// A check that succeeds has forgiven the test, or retried it.
 		return pick(failed, Shows, Clear)
 	case has(failure.Passed):
 		return Clear
+	case has(failure.Inferred):
+		return pick(failed, Inferred, Clear)
 	case failed && p.ExitCode != nil && p.Evidence.Unbuilt:
 		return Untestable
 	case has(failure.Absent) && !has(failure.NotReached):
 		return Absent
 	}
 	return pick(failed, NoTurn, Clear)
+}
+
+func (q *Target) failsAlike(e *state.Evidence) bool {
+	return slices.ContainsFunc(q.spec.Tests, func(test state.Test) bool {
+		return failure.StatusOf(e, test) == failure.Failed && failure.FailsAlike(e, test)
+	})
 }
 
 // sightByOutput takes a run for that of the end whose output is nearer.
@@ -201,40 +223,48 @@ func (q *Target) sightByOutput(p *state.Probe) Sighting {
 
 // Answer implements [Question].
 func (q *Target) Answer(p *state.Probe) Answer {
-	plain := Plain.Answer(p)
 	sighting := q.Sight(p)
+	shown := q.showing[codeOf(p)]
+	answer := q.judge(sighting, Plain.Answer(p), shown)
+	answer.Sighting = sighting
+	return answer
+}
+
+// judge is the table of what a sighting means. Code that has shown the failure in some run
+// may fail in other words the next time, but is never taken to pass. An inferred pass gives way
+// if the test fails alone there. If it fails in the whole check too, that is for the audit.
+func (q *Target) judge(sighting Sighting, plain Answer, shown shownIn) Answer {
 	switch {
 	case sighting == Shows:
 		return Answer{Verdict: bisect.Bad, Cause: plain.Cause, Why: plain.Why}
-	case sighting == Clear && plain.Verdict == bisect.Bad && !q.spec.ByOutput:
-		return Answer{Verdict: bisect.Good, Why: "only other tests fail"}
-	case sighting == Clear:
+	case sighting == Clear && (plain.Verdict != bisect.Bad || q.spec.ByOutput):
 		return Answer{Verdict: bisect.Good}
+	case sighting == Clear:
+		return Answer{Verdict: bisect.Good, Why: "only other tests fail"}
 	case sighting == Untestable && plain.Verdict == bisect.Skip:
 		return plain
 	case sighting == Untestable:
 		return Answer{Verdict: bisect.Skip, Cause: state.BuildFailed, Why: "does not build"}
 	}
 
-	answer := Answer{Verdict: bisect.Skip, Cause: state.NotRun, Why: q.whyNot(sighting)}
-	if sighting == Different {
-		answer.Cause = state.Different
-	}
-	// Code that has shown the failure may fail in other words the next time. It never passes.
-	hasShown := q.showing[codeOf(p)]
+	why := q.whyNot(sighting)
+	hasShown := shown.whole || shown.selection
+	isTakenForGood := q.spec.Others == state.OthersPass || sighting == Absent && q.spec.AbsentPasses
 	switch {
 	case sighting == Different && (q.spec.Others == state.OthersFail || hasShown && q.isExact):
-		return Answer{Verdict: bisect.Bad, Why: answer.Why}
-	case hasShown:
-		return answer
-	case q.spec.Others == state.OthersPass, sighting == Absent && q.spec.AbsentPasses:
-		return Answer{Verdict: bisect.Good, Why: answer.Why}
+		return Answer{Verdict: bisect.Bad, Why: why}
+	case sighting == Inferred && !q.spec.SeenOnly && (shown.whole || !shown.selection), isTakenForGood && !hasShown:
+		return Answer{Verdict: bisect.Good, Why: why}
+	case sighting == Different:
+		return Answer{Verdict: bisect.Skip, Cause: state.Different, Why: why}
 	}
-	return answer
+	return Answer{Verdict: bisect.Skip, Cause: state.NotRun, Why: why}
 }
 
 func (q *Target) whyNot(sighting Sighting) string {
 	switch {
+	case sighting == Inferred:
+		return "only other tests fail"
 	case sighting == Absent:
 		return "lacks the test"
 	case sighting == NoTurn:
@@ -245,6 +275,27 @@ func (q *Target) whyNot(sighting Sighting) string {
 	return "fails in another way"
 }
 
+// Failing returns those of some tests that fail in the run, as they do there.
+func (r Run) Failing(tests []state.Test) []state.Test {
+	var failing []state.Test
+	for _, test := range tests {
+		at := slices.IndexFunc(r.Facts.Evidence.Failed, func(other state.Test) bool { return other.ID() == test.ID() })
+		if at >= 0 {
+			failing = append(failing, r.Facts.Evidence.Failed[at])
+		} else if failure.StatusOf(r.Facts.Evidence, test) == failure.Failed {
+			failing = append(failing, test) // It has moved to another file since.
+		}
+	}
+	return failing
+}
+
+// ListsPass reports that the run names one of some tests as passed.
+func (r Run) ListsPass(tests []state.Test) bool {
+	return slices.ContainsFunc(tests, func(test state.Test) bool {
+		return failure.StatusOf(r.Facts.Evidence, test) == failure.Passed
+	})
+}
+
 // Explains is the question for the parts of a culprit. Half a patch that fails in another
 // way says nothing. But a revert that does has a second cause, which need not look like
 // the first.
@@ -253,7 +304,7 @@ type Explains struct{ Of Question }
 func (q Explains) Answer(p *state.Probe) Answer {
 	answer := q.Of.Answer(p)
 	if answer.Cause == state.Different && p.Revert != "" {
-		return Answer{Verdict: bisect.Bad, Why: answer.Why}
+		return Answer{Verdict: bisect.Bad, Sighting: Different, Why: answer.Why}
 	}
 	return answer
 }

@@ -44,7 +44,7 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 	}
 	j := &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}
 	// The run of a variant may have a subject of its own.
-	hasSubject := func(r state.Probe) bool { return r.Commit == j.Commit() && r.Variant == "" }
+	hasSubject := func(r state.Probe) bool { return r.Commit == j.Commit() && r.IsPlain() }
 	if i := slices.IndexFunc(p.session.Probes, hasSubject); i >= 0 {
 		j.subject = p.session.Probes[i].Subject
 	}

@@ -28,7 +28,7 @@ func (p *page) culprit(c *result.Culprit) {
 		p.field([]string{"Clash", "with"}[i%2], p.commit(side, r.Subjects[side], labelWidth))
 	}
 	if len(c.Tests) > 0 {
-		p.field("Tests", p.wrap(result.TestList(c.Tests), labelWidth))
+		p.field("Tests", p.wrap(text.List(c.Tests), labelWidth))
 	}
 	p.field("Proof", p.wrap(Proof(r, c), labelWidth))
 	for _, caveat := range Caveats(r, c) {
@@ -96,7 +96,7 @@ func SetAside(r *result.Result) []string {
 	var lines []string
 	add := func(what string, tests []string) {
 		if len(tests) > 0 {
-			lines = append(lines, what+": "+result.TestList(tests))
+			lines = append(lines, what+": "+text.List(tests))
 		}
 	}
 	add("Already failing on the good end", f.AlreadyFailing)
@@ -117,6 +117,6 @@ func (p *page) quote(lines []string) {
 // proven is the line for a culprit while the search goes on for others.
 func (s Style) proven(c *result.Culprit) string {
 	const title = "Proven: "
-	what := c.Subject + " (" + result.TestList(c.Tests) + ")"
+	what := c.Subject + " (" + text.List(c.Tests) + ")"
 	return s.paint(bold, title) + s.hash(c.Commit) + " " + s.fit(what, len(title)+8)
 }

@@ -43,7 +43,7 @@ func UncommittedHunks(u *result.Uncommitted) string {
 
 // Withheld says in words which of those files the patch lacks.
 func Withheld(u *result.Uncommitted) string {
-	return "untracked and not proven guilty, so not shown: " + result.TestList(u.Withheld)
+	return "untracked and not proven guilty, so not shown: " + text.List(u.Withheld)
 }
 
 // uncommitted writes the user's changes that are to blame.

@@ -79,6 +79,7 @@ func (d description) ambiguous(ctx context.Context) {
 		d.message("After %s, the limit, it is down to %s.", text.Count(len(runs), "run"), suspects)
 		d.try("allow more runs", d.resume(advice.Set("max-runs", strconv.Itoa(2*len(runs)))))
 		doubtful = append(doubtful, bisect.Good, bisect.Bad)
+	case d.stretch(ctx):
 	default:
 		d.message("Commits that could not be tested leave %s, and no proof.", suspects)
 	}
@@ -90,6 +91,23 @@ func (d description) ambiguous(ctx context.Context) {
 	} else if len(ledger.HidingSkips(d.session)) > 0 {
 		d.try("if the cause has gone, try the skipped suspects again", d.resume())
 	}
+}
+
+// stretch covers suspects that fail in a way that may hide the failure, and reports whether
+// they do.
+func (d description) stretch(ctx context.Context) bool {
+	st := &d.session.Standing
+	if st.Failure == nil || st.Failure.BeginsAt == "" || len(st.Suspects) == 0 || d.settings.FindFix {
+		return false
+	}
+	ends, err := d.repo.Commits(ctx, st.Suspects[0]+"^", st.Failure.BeginsAt)
+	if err != nil || len(ends) < 2 || len(d.runs.Counting().On(ends[0].Hash).With(bisect.Good)) == 0 {
+		return false
+	}
+	d.message("The check last passes on %s (%s), and first shows this failure on %s (%s). "+
+		"The commits in between fail in a way that may hide it.",
+		text.Short(ends[0].Hash), ends[0].Subject, text.Short(ends[1].Hash), ends[1].Subject)
+	return true
 }
 
 // restOfChange offers a search for what a metric's culprit does not account for.

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,9 +14,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
-
-// shownTests is how many tests one line names.
-const shownTests = 3
 
 // A Failure is what the search looks for, as the end that fails showed it.
 type Failure struct {
@@ -85,20 +83,11 @@ func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
 	case len(f.Tests) == 1 && f.At != "":
 		return fmt.Sprintf("%s (%s)", f.Tests[0], f.At)
 	case len(f.Tests) > 0:
-		return TestList(f.Tests)
+		return text.List(f.Tests)
 	case len(telling) > 0 && f.ExitCode != nil:
 		return fmt.Sprintf("%s (%s)", strings.TrimSpace(telling[0]), ending)
 	}
 	return ending
-}
-
-// TestList names the first few tests, and counts the rest.
-func TestList(names []string) string {
-	list := strings.Join(names[:min(len(names), shownTests)], ", ")
-	if len(names) > shownTests {
-		list += " and " + text.Number(len(names)-shownTests) + " more"
-	}
-	return list
 }
 
 // testsNamed returns those of a run's failing tests that have one of the names.
@@ -158,6 +147,10 @@ func (d description) wrongFailure(ctx context.Context) bool {
 		d.message("The check cannot start on %s, nor on %s.", endName(d.session.New), text.Short(st.Witness))
 		d.brokenCheck(ctx)
 		d.say("if it did start once, name that commit as the good end")
+	case st.Failure != nil && st.Failure.AddedBy != "":
+		d.message("No commit passes %s today. It came with %s, and fails as far back as %s.",
+			cmp.Or(text.List(st.Failure.Tests), "the test"), text.Short(st.Failure.AddedBy), text.Short(st.Witness))
+		d.say("a test that old has passed in its day, so the cause may lie outside the repository")
 	case !hasRun || witness.Facts.Evidence == nil:
 		return false
 	case st.Failure != nil && st.Failure.BeginsAt != "" && !t.FindFix && witness.Verdict == bisect.Bad:

@@ -76,7 +76,7 @@ func termsForGit(t *state.Settings) (old, next string) {
 
 // gitFollows reports whether a run belongs in the log, and moves the bounds by it if so.
 func gitFollows(ctx context.Context, repo *git.Repo, s *state.Session, bounds *revgraph.Bounds, r ledger.Run) (bool, error) {
-	isPlainRun := r.Role == ledger.Searching && r.Facts.Onto == "" && r.Facts.Variant+s.Standing.Variant == "" && !ledger.IsStatistical(s)
+	isPlainRun := r.Role == ledger.Searching && r.Facts.Onto == "" && r.Facts.IsPlain() && len(s.Standing.Carried) == 0 && !ledger.IsStatistical(s)
 	if r.Role != ledger.ByHand && !isPlainRun {
 		return false, nil
 	}

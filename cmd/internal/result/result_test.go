@@ -71,7 +71,7 @@ func TestAFixHasItsEndsAndProofTheRightWayRound(t *testing.T) {
 	a, b := repo.Hash("a"), repo.Hash("b")
 	s := repo.Session("a", "b", defaults(t, repo))
 	s.Settings.FindFix = true
-	s.Probes = []state.Probe{{Commit: a, ExitCode: new(1)}, {Commit: b, ExitCode: new(0)}, {Commit: b, Discarded: true}}
+	s.Probes = []state.Probe{{Trial: state.Trial{Commit: a}, ExitCode: new(1)}, {Trial: state.Trial{Commit: b}, ExitCode: new(0)}, {Trial: state.Trial{Commit: b}, Discarded: true}}
 	s.Standing = state.Standing{Status: state.Found, Culprit: &state.Culprit{Commit: b, Parent: a}}
 	r := Summary(repo.Git, s)
 	proof := r.Culprit.Proof

@@ -49,7 +49,7 @@ func NewTimeline(ctx context.Context, repo *git.Repo, s *state.Session, r *Resul
 	timeline := &Timeline{Result: r, Subdir: s.Subdir}
 	timeline.Rerun = rerun(s, false, endsByHash(s, ends.Old, ends.New)...).String()
 	c := s.Standing.Culprit
-	if c != nil && s.Standing.Variant != "" {
+	if c != nil && len(s.Standing.Carried) > 0 {
 		timeline.Retry = timeline.Rerun // A test or a branch was carried along, from the ends.
 	} else if c != nil && c.Onto == "" && carriesInto(ctx, repo, s, either(s, c.Commit, c.Parent)) {
 		timeline.Retry = rerun(s, false, endsByHash(s, []string{c.Parent}, c.Commit)...).String()

@@ -113,7 +113,7 @@ func (d description) blameUncommitted() {
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
 	default:
 		d.message("Your uncommitted changes to %s make the check fail. It passes on %s without them.",
-			TestList(u.Paths), head)
+			text.List(u.Paths), head)
 	}
 	if u.Status == state.Unfinished && u.AreToBlame() {
 		d.try("narrow them to hunks with", advice.On(d.session.ID, "explain"))
@@ -128,7 +128,7 @@ func (d description) lookFurtherBack(failsSince string) {
 		return
 	}
 	if len(s.Old) == 0 || failsSince != s.Old[0].Commit {
-		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.Variant != "" && r.Verdict == bisect.Skip })
+		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return len(r.Facts.Edits) > 0 && r.Verdict == bisect.Skip })
 		if couldNotRun {
 			d.try("older commits cannot run the test or fail it in another way, so the bug may be that old, or older; "+
 				"see how with", advice.On(s.ID, "output", text.Short(failsSince)+"~1"))
@@ -145,7 +145,7 @@ func (d description) lookFurtherBack(failsSince string) {
 // notInProbes says what the probes of a bad end that passes did not have.
 func (d description) notInProbes() {
 	s := d.session
-	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && r.Facts.Variant != "" }
+	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && len(r.Facts.Edits) > 0 }
 	if s.Work != nil && s.Work.ID != "" && d.runs.Any(isTried) {
 		d.say("your uncommitted changes did not make it fail either; ignored files get in only by --copy or --link")
 	} else {
@@ -153,6 +153,6 @@ func (d description) notInProbes() {
 	}
 	if s.Work != nil && len(s.Work.LeftOut) > 0 {
 		d.say("only %s of uncommitted files are tried unasked; these get in by --copy: %s",
-			text.Size(git.MaxUncommittedBytes), TestList(s.Work.LeftOut))
+			text.Size(git.MaxUncommittedBytes), text.List(s.Work.LeftOut))
 	}
 }

@@ -38,7 +38,7 @@ func claimsOf(s *state.Session) []claim {
 		case r.Role == ledger.ByHand:
 			undo := advice.Try("take that one back with", advice.On("", "undo", text.Short(r.Commit)))
 			all = append(all, claim{r.Commit, r.Verdict, "by hand", undo})
-		case r.Role == ledger.Searching && r.Facts.Onto == "" && r.Facts.Variant == "" && !ledger.IsStatistical(s):
+		case r.Role == ledger.Searching && r.Facts.Onto == "" && r.Facts.IsPlain() && !ledger.IsStatistical(s):
 			undo := advice.Try("take the last one back with", advice.On("", "undo"))
 			all = append(all, claim{r.Commit, r.Verdict, "by the check", undo})
 		}

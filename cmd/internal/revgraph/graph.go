@@ -27,10 +27,22 @@ type History struct {
 	seed   maphash.Seed
 }
 
+// NewHistory returns an empty history, for hashes of so many digits.
+func NewHistory(digits int) *History {
+	return &History{size: digits / 2, table: make([]bisect.Commit, 1024), seed: maphash.MakeSeed()}
+}
+
+// Add appends a commit whose parents are there already.
+func (h *History) Add(hash string, parents ...string) {
+	raw, _ := hex.DecodeString(hash)
+	h.index(raw, h.Graph.Add(h.Commits(parents)...))
+}
+
 // Read reads a range with one call of git. The parents of its oldest commits become
 // boundary commits.
 func Read(ctx context.Context, repo *git.Repo, span git.Range) (*History, error) {
-	h := &History{span: span, size: len(span.Tips[0]) / 2, table: make([]bisect.Commit, 1024), seed: maphash.MakeSeed()}
+	h := NewHistory(len(span.Tips[0]))
+	h.span = span
 	var parents []bisect.Commit
 	var raw []byte
 	err := repo.Walk(ctx, span, func(hashes [][]byte) {

@@ -8,49 +8,64 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// addFindings lists the culprits that are proven so far, each with the runs of its proof.
-func (x *Search) addFindings(ctx context.Context, st *state.Standing) error {
-	if !x.followsFailure() {
+// addFindings lists the culprits that are proven so far, each with the runs of its proof, and
+// the one whose proof is under way.
+func (x *Search) addFindings(ctx context.Context, st *state.Standing) (err error) {
+	if x.isOpen && x.found.IsLikely {
+		if st.Likely, err = x.culprit(ctx, x.found); err != nil {
+			return err
+		}
+	}
+	if !tactic.FollowsFailure(x.session) {
 		return nil
 	}
 	edge, err := x.repo.ShallowCommits()
 	if err != nil {
 		return err
 	}
-	for _, o := range x.last.found {
-		culprit, err := x.culprit(ctx, o)
+	for _, found := range x.found.Culprits() {
+		culprit, err := x.culprit(ctx, found)
 		if err != nil {
 			return err
 		}
-		if slices.Contains(edge, culprit.Commit) {
-			continue
+		if !slices.Contains(edge, culprit.Commit) {
+			st.Findings = append(st.Findings, x.withProof(*culprit, found))
 		}
-		c := o.plan.Conclusion
-		question := ledger.Asking(x.session, o.inquiry.question)
-		if o.plan.UnrunnableIsBad {
-			question = ledger.CannotStart{Of: question}
-		}
-		runs := ledger.Ask(x.session, question).Counting().Where(o.inquiry.sees)
-		at := func(t bisect.Target) ledger.Runs { return runs.Of(x.history.Hash(t.Commit), x.history.Hash(t.Onto)) }
-		found := state.Finding{Culprit: *culprit, OnCulprit: at(c.Culprit).Rate(), OnParent: at(c.Parent).Rate()}
-		shows, _ := x.sides(c)
-		if run, ok := at(shows).With(bisect.Bad).Last(); ok {
-			found.Run = run.Facts.Output
-		}
-		st.Findings = append(st.Findings, found)
 	}
 	return nil
 }
 
-// culprit describes the commit that an outcome has found.
-func (x *Search) culprit(ctx context.Context, o outcome) (*state.Culprit, error) {
-	c := o.plan.Conclusion
-	culprit, known := x.described[c.Culprit.Commit]
-	if !known {
+func (x *Search) withProof(culprit state.Culprit, found tactic.Finding) state.Finding {
+	c, commits := found.Plan.Conclusion, found.Case.Commits
+	question := ledger.Asking(x.session, found.Case.Question)
+	if found.Plan.UnrunnableIsBad {
+		question = ledger.CannotStart{Of: question}
+	}
+	runs := ledger.Ask(x.session, question).Counting().Where(func(r ledger.Run) bool { return commits.Counts(r.Facts.Trial) })
+	at := func(t bisect.Target) ledger.Runs { return runs.Of(x.history.Hash(t.Commit), x.history.Hash(t.Onto)) }
+	proven := state.Finding{
+		Culprit:   culprit,
+		OnCulprit: at(c.Culprit).Rate(),
+		OnParent:  at(c.Parent).Rate(),
+		Question:  found.Case.Question,
+	}
+	shows, _ := found.Sides()
+	if run, ok := at(shows).With(bisect.Bad).Last(); ok {
+		proven.Run = run.Facts.Output
+	}
+	return proven
+}
+
+// culprit describes the commit of a finding.
+func (x *Search) culprit(ctx context.Context, found tactic.Finding) (*state.Culprit, error) {
+	c, commits := found.Plan.Conclusion, found.Case.Commits
+	culprit, isKnown := x.described[c.Culprit.Commit]
+	if !isKnown {
 		var err error
 		if culprit, err = x.describe(ctx, x.history.Hash(c.Culprit.Commit)); err != nil {
 			return nil, fmt.Errorf("describe the culprit: %w", err)
@@ -61,23 +76,29 @@ func (x *Search) culprit(ctx context.Context, o outcome) (*state.Culprit, error)
 	culprit.Onto = x.history.Hash(c.Culprit.Onto)
 	culprit.Clash = x.history.Hashes(c.Clash)
 	culprit.Repeats = c.Repeats
-	culprit.Tests = namesOf(o.tests)
-	culprit.ChangedAt = o.changedAt
-	culprit.AddsTest = o.addsTest
-	culprit.RepairedBy = o.repairedBy
-	culprit.TestAddedBy = o.testAddedBy
-	culprit.TestFailsSince = o.testFailsSince
-	culprit.WithBranch = o.withBranch
+	culprit.Tests = tactic.NamesOf(found.Case.Tests)
+	culprit.ChangedAt = found.ChangedAt
+	culprit.AddsTest = found.AddsTest
+	culprit.TestFailsSince = found.TestFailsSince
+	for _, e := range commits.Edits(state.RepairEdit) {
+		culprit.RepairedBy = append(culprit.RepairedBy, e.To)
+	}
+	for _, e := range commits.Edits(state.TestsEdit) {
+		culprit.TestAddedBy = e.To
+	}
+	for _, e := range commits.Edits(state.BranchEdit) {
+		culprit.WithBranch = e.To
+	}
 	return &culprit, nil
 }
 
 // describe returns what git says of a commit.
 func (x *Search) describe(ctx context.Context, commit string) (state.Culprit, error) {
-	commits, err := x.repo.Commits(ctx, commit)
+	info, err := x.edits.Describe(ctx, commit)
 	if err != nil {
 		return state.Culprit{}, err
 	}
-	info, history, tip := commits[0], x.history, x.bounds.Tip()
+	history, tip := x.history, x.bounds.Tip()
 	if tip != x.bounds.New {
 		history, err = revgraph.Read(ctx, x.repo, git.Range{Tips: []string{tip}, Hidden: info.Parents})
 		if err != nil {
@@ -86,4 +107,34 @@ func (x *Search) describe(ctx context.Context, commit string) (state.Culprit, er
 	}
 	mergedBy := history.Hashes(history.Graph.MergedBy(history.Commit(commit), history.Commit(tip)))
 	return state.Culprit{Commit: commit, Subject: info.Subject, Author: info.Author, Date: info.Date, MergedBy: mergedBy}, nil
+}
+
+// addWork tells a standing what of the user's work its result rests on, or is to blame.
+func (x *Search) addWork(ctx context.Context, st *state.Standing) error {
+	if x.found.Uncommitted != nil {
+		return x.blameWork(ctx, st)
+	}
+	commits := x.found.Case.Commits
+	st.Carried = slices.Concat(commits.Edits(state.TestsEdit), commits.Edits(state.BranchEdit))
+	if !slices.ContainsFunc(st.Carried, func(e state.Edit) bool { return e.To == state.NotCommitted }) {
+		return nil
+	}
+	tests, err := x.edits.Tests(ctx, x.bounds.New, state.NotCommitted, nil)
+	if tests != nil {
+		st.WorkPaths = tests.Paths
+	}
+	return err
+}
+
+func (x *Search) blameWork(ctx context.Context, st *state.Standing) error {
+	work, err := x.edits.Resolve(ctx, state.NotCommitted)
+	if err != nil {
+		return err
+	}
+	changes, err := x.repo.Changes(ctx, x.bounds.New, work)
+	st.Uncommitted = new(*x.found.Uncommitted)
+	for _, change := range changes {
+		st.Uncommitted.Paths = append(st.Uncommitted.Paths, change.Path)
+	}
+	return err
 }

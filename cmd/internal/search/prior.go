@@ -8,6 +8,7 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -32,10 +33,10 @@ func (x *Search) Clues(others func() []*state.Session) (suspects.Clues, bool) {
 
 // tellingRun returns the first run that showed what is searched for, and its failing tests.
 func (x *Search) tellingRun() (ledger.Run, []state.Test, bool) {
-	shown := x.failuresOfEnd()
-	switch ran := x.runsOfEnd(); {
-	case len(shown) > 0:
-		return shown[0], x.followedTests(shown), true
+	ran := tactic.RunsOfEnd(x.lab, x.start)
+	switch c := x.start.ShownBy(ran); {
+	case c.Shown != nil:
+		return *c.Shown, c.Tests, true
 	case len(ran) > 0 && x.options.Metric:
 		return ran[0], nil, true
 	}
@@ -49,7 +50,7 @@ func (x *Search) tellingRun() (ledger.Run, []state.Test, bool) {
 
 // notesReads reports whether the guess is waiting for a run of this commit.
 func (x *Search) notesReads(commit string) bool {
-	return suspects.AwaitsGuess(x.session) && commit == x.failingEnd()
+	return suspects.AwaitsGuess(x.session) && commit == x.start.Commits.FailingEnd()
 }
 
 // findHints looks up the commits that --suspect and --path point at.
@@ -59,7 +60,7 @@ func (x *Search) findHints(ctx context.Context) error {
 	for _, suspect := range t.Suspects {
 		named := x.inRange(x.commitsOf(ctx, suspect))
 		if len(named) == 0 && isNew {
-			x.note("The suspect " + shortened(suspect) + " is not in the range, so it changes nothing.")
+			x.lab.Note("The suspect " + shortened(suspect) + " is not in the range, so it changes nothing.")
 		}
 		x.hints.Named = append(x.hints.Named, named...)
 	}
@@ -74,7 +75,7 @@ func (x *Search) findHints(ctx context.Context) error {
 		return err
 	}
 	if len(touching) == 0 && isNew {
-		x.note("No commit in the range touches the given paths, so the hint changes nothing.")
+		x.lab.Note("No commit in the range touches the given paths, so the hint changes nothing.")
 	}
 	x.hints.Touching = touching
 	return nil

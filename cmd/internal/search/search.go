@@ -1,11 +1,6 @@
-// Package search is the task of finding a session's culprit. It reads the history, hands
-// the ledger's runs to a strategy of package bisect, and puts the answer into the terms of
-// a session. It changes no session itself.
-//
-// The search is written as a script, which play goes through anew for every plan: run the
-// end that fails, take what it shows for the target, and follow each failing test. Each
-// step is an inquiry, which is a question asked of the runs. The script stops at the first
-// inquiry that needs another probe.
+// Package search is the task of finding a session's culprit. It reads the history, has the
+// tactics solve the case in a lab, and puts their finding into the terms of a session. It
+// changes no session itself.
 package search
 
 import (
@@ -13,10 +8,14 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
+	"github.com/git-culprit/git-culprit/cmd/internal/space"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -37,31 +36,23 @@ type Config struct {
 type Search struct {
 	repo    *git.Repo
 	session *state.Session
-	note    func(string)
+	lab     *lab.Lab
+	edits   *edits.Maker
 
 	bounds  revgraph.Bounds
 	history *revgraph.History
 	// bases are the newest commits that the two ends share.
-	bases    []string
-	hints    suspects.Hints
-	options  bisect.Options
-	strategy bisect.Strategy
-	// locator is the strategy without its proof, made when first needed.
-	locator bisect.Strategy
+	bases   []string
+	hints   suspects.Hints
+	options bisect.Options
+	start   tactic.Case
 	// described holds what git has said of culprits.
 	described map[bisect.Commit]state.Culprit
-	// repairDiffs holds the patches that were cut from commits that repaired the build.
-	repairDiffs map[string][][]byte
-	// narrowed holds the narrow check, or nil, for the run of the failing end that it is from.
-	narrowed map[string]*variant
 
-	work *workCache
-
-	// slots are those that are being planned for, and running holds the variant in each, by ID.
-	slots   []bisect.Slot
-	running map[int]string
-	// last is how the search stood at the latest plan.
-	last course
+	// These say how the search stood at the latest plan.
+	found  tactic.Finding
+	isOpen bool
+	plan   bisect.Plan
 }
 
 // New reads the history of a session.
@@ -78,11 +69,10 @@ func New(ctx context.Context, c Config) (*Search, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Search{repo: c.Repo, session: c.Session, note: c.Note, bounds: bounds, history: history}
-	x.repairDiffs = map[string][][]byte{}
+	x := &Search{repo: c.Repo, session: c.Session, bounds: bounds, history: history}
 	x.described = map[bisect.Commit]state.Culprit{}
-	x.work = newWorkCache()
-	x.running = map[int]string{}
+	x.lab = lab.New(c.Session, c.Note)
+	x.edits = edits.NewMaker(c.Repo, c.Session)
 	if err := x.findEnds(ctx); err != nil {
 		return nil, err
 	}
@@ -111,15 +101,20 @@ func (x *Search) findEnds(ctx context.Context) error {
 	return nil
 }
 
-// Configure makes the strategy that the settings in force ask for. Call it again after an
+// Configure sets up the case that the settings in force ask for. Call it again after an
 // adjustment.
 func (x *Search) Configure() {
 	ledger.Configure(x.session, &x.options)
 	x.options.CanMove = places.CanMove(x.session)
 	x.setPrior()
-	x.locator = nil
-	clear(x.work.parts)
-	x.strategy = bisect.New(&x.history.Graph, x.options)
+	old := ""
+	if len(x.bases) > 0 {
+		old = x.bases[0]
+	}
+	x.start = tactic.Case{Session: x.session, Source: x.edits, Commits: space.NewCommits(x.history, x.options, old)}
+	if x.found.Case.Session == nil {
+		x.found.Case = x.start
+	}
 }
 
 // Options returns those of the strategy.

@@ -7,20 +7,22 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
 	"github.com/git-culprit/git-culprit/state"
 )
 
 // Standing puts the last plan into the terms of a session.
 func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
-	plan := x.last.current.plan
+	plan := x.plan
 	st := state.Standing{
 		Status:          state.Open,
 		Base:            x.history.Hash(plan.Base),
 		Candidates:      plan.Candidates,
 		Remaining:       plan.Remaining,
 		UnrunnableIsBad: plan.UnrunnableIsBad,
-		Failure:         x.last.failure,
-		Question:        x.last.current.inquiry.question,
+		Failure:         x.found.Failure,
+		Question:        x.found.Case.Question,
+		Next:            x.next(),
 	}
 	if err := x.addFindings(ctx, &st); err != nil {
 		return st, err
@@ -30,9 +32,6 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	}
 	if x.bounds.Moved && len(x.session.Old) > 0 {
 		st.Candidates = max(st.Candidates, x.session.Standing.Candidates)
-	}
-	if next := slices.Concat(x.last.byHand, plan.Start); len(next) > 0 && next[0].Onto == bisect.None {
-		st.Next = x.history.Hash(next[0].Commit)
 	}
 	switch {
 	case x.bounds.Assumed:
@@ -67,7 +66,7 @@ func (x *Search) conclude(ctx context.Context, st *state.Standing, c *bisect.Con
 	isGivenEnd := st.Witness == x.bounds.New || slices.Contains(x.bounds.Old, st.Witness)
 	switch {
 	case c.Ending == bisect.Found:
-		return x.found(ctx, st, c)
+		return x.name(ctx, st, c)
 	case c.Ending == bisect.Ambiguous:
 		st.Status = state.Ambiguous
 		st.Suspects = x.history.Hashes(c.Suspects)
@@ -80,7 +79,8 @@ func (x *Search) conclude(ctx context.Context, st *state.Standing, c *bisect.Con
 	return nil
 }
 
-func (x *Search) found(ctx context.Context, st *state.Standing, c *bisect.Conclusion) error {
+// name makes the commit that was found the culprit, unless only the history made it look so.
+func (x *Search) name(ctx context.Context, st *state.Standing, c *bisect.Conclusion) error {
 	commit, parent := x.history.Hash(c.Culprit.Commit), x.history.Hash(c.Parent.Commit)
 	// The edge of a shallow clone only looks like the commit that added everything.
 	if edge, err := x.repo.ShallowCommits(); err != nil || slices.Contains(edge, commit) {
@@ -102,7 +102,7 @@ func (x *Search) found(ctx context.Context, st *state.Standing, c *bisect.Conclu
 			return nil
 		}
 	}
-	culprit, err := x.culprit(ctx, x.last.current)
+	culprit, err := x.culprit(ctx, x.found)
 	if err != nil {
 		return err
 	}
@@ -113,3 +113,20 @@ func (x *Search) found(ctx context.Context, st *state.Standing, c *bisect.Conclu
 }
 
 func (x *Search) hasProbed(commit string) bool { return len(ledger.Read(x.session).On(commit)) > 0 }
+
+// next returns the commit that a person can test, or "".
+func (x *Search) next() string {
+	if !x.isOpen || len(x.plan.Start) == 0 {
+		return ""
+	}
+	// Who joins in has no use for the end that the check is about to show its failure on.
+	if x.found.Failure == nil && x.plan.Start[0].Purpose == bisect.Endpoint && tactic.FollowsFailure(x.session) {
+		if picks := x.lab.Peek(x.start.Commits, nil).Start; len(picks) > 0 && picks[0].Onto == bisect.None {
+			return x.history.Hash(picks[0].Commit)
+		}
+	}
+	if trial := x.lab.Trial(x.plan.Start[0]); trial.Onto == "" {
+		return trial.Commit
+	}
+	return ""
+}

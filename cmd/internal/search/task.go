@@ -2,14 +2,16 @@ package search
 
 import (
 	"context"
+	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/golang"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -24,46 +26,38 @@ func (x *Search) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, er
 	if x.baseIsNew() {
 		return bisect.Plan{}, nil
 	}
-	x.slots = slots
-	last, err := x.play(ctx)
-	if err != nil {
-		return bisect.Plan{}, err
+	plan, err := x.lab.Plan(slots, func() (err error) {
+		x.found, err = tactic.Solve(ctx, x.lab, x.start)
+		x.isOpen = errors.Is(err, lab.ErrPending)
+		return err
+	})
+	if !x.isOpen {
+		plan = x.found.Plan
 	}
-	plan := &last.current.plan
-	// A strategy takes every running probe for one of its own.
-	for _, s := range slots {
-		if p := s.Running; p != nil && x.running[s.ID] != last.current.inquiry.nameFor(x.history.Hash(p.Commit), p.Purpose) {
-			plan.Cancel = append(plan.Cancel, s.ID)
-		}
-	}
-	x.last = last
-	return *plan, nil
+	x.plan = plan
+	return plan, err
 }
 
 // Order implements [probe.Task].
 func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
-	code := worktree.Probe{Commit: x.history.Hash(p.Commit), Onto: x.history.Hash(p.Onto)}
-	code.NoteReads = x.notesReads(code.Commit)
-	name, err := x.Alter(ctx, &code, p.Purpose)
-	if !p.Elsewhere {
-		x.running[slot+1] = name
-	}
+	trial := x.lab.Begin(p, slot)
+	code, err := x.edits.Probe(ctx, trial)
+	code.NoteReads = x.notesReads(trial.Commit)
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
-	isUncached := x.watchesGoCache() && x.mayBeCached(code, name)
+	isUncached := x.watchesGoCache() && x.mayBeCached(trial)
 	if isUncached {
-		x.note("Repeated runs get -count=1, or go test would answer from its cache (--no-setup).")
-		code.Env = append(slices.Clip(code.Env), golang.UncachedGoTests(code.Env))
+		x.lab.Note("Repeated runs get -count=1, or go test would answer from its cache (--no-setup).")
+		code.Env = append(code.Env, golang.UncachedGoTests(code.Env))
 	}
-	variant := x.last.current.inquiry.variant
 	complete := func(facts *state.Probe) {
-		facts.Variant = name
-		if name != "" && variant != nil && variant.subject != "" {
-			facts.Subject = variant.subject
+		facts.Trial = trial
+		if len(trial.Edits) > 0 && trial.Edits[0].Kind == state.WorkEdit {
+			facts.Subject = "your uncommitted changes"
 		}
 		x.slim(facts)
 		// Once a cached result has been seen, later repeats are kept from the cache.
 		if facts.Cached && isRepeat && (isUncached || !x.watchesGoCache()) {
-			x.note("The output shows a cached test result, so repeated runs prove nothing. " +
+			x.lab.Note("The output shows a cached test result, so repeated runs prove nothing. " +
 				"Turn the cache off, as with go test -count=1.")
 		}
 	}
@@ -78,42 +72,49 @@ func (x *Search) watchesGoCache() bool {
 	if t.NoSetup || saysCount {
 		return false
 	}
-	return ledger.Ask(x.session, ledger.Plain).Any(func(r ledger.Run) bool {
+	return x.lab.All(nil).Any(func(r ledger.Run) bool {
 		e := r.Facts.Evidence
 		return r.Facts.Cached || e != nil && len(e.Failed) > 0 && e.Failed[0].Runner == "go"
 	})
 }
 
-// mayBeCached reports that go test could answer a probe with an earlier pass, where a new
+// mayBeCached reports that a runner could answer a trial with an earlier pass, where a new
 // run is what counts. Elsewhere the cache is welcome, as it saves time.
-func (x *Search) mayBeCached(code worktree.Probe, variant string) bool {
-	// Go keeps no failure, so only a commit that has passed needs this.
-	hasPassed := x.runsOf(x.last.current.inquiry).Of(code.Commit, code.Onto).With(bisect.Good).Any(func(r ledger.Run) bool {
-		return r.Facts.Variant == variant
-	})
+func (x *Search) mayBeCached(trial state.Trial) bool {
+	// No cache keeps a failure, so only a trial that has passed needs this.
+	hasPassed := len(x.lab.All(x.found.Case.Question).OfTrial(trial).With(bisect.Good)) > 0
 	return hasPassed || x.options.Flaky || x.options.Metric
 }
 
-// Alter changes a probe as the variant of the last plan asks, and returns the name for its
-// run. After a search has ended, that is the variant with which the first culprit was proven.
-func (x *Search) Alter(ctx context.Context, code *worktree.Probe, purpose bisect.Purpose) (string, error) {
-	q := x.last.current.inquiry
-	for _, v := range q.variantsFor(code.Commit, purpose) {
-		if err := v.alter(ctx, code); err != nil {
-			return "", err
-		}
+// Alter gives a probe the edits that its commit had when the first culprit was proven, and
+// returns them.
+func (x *Search) Alter(ctx context.Context, code *worktree.Probe) ([]state.Edit, error) {
+	trial := x.found.Case.Commits.At(code.Commit).Whole()
+	return trial.Edits, x.edits.Apply(ctx, trial, code)
+}
+
+// Edit returns the two commits between which the uncommitted changes that are to blame
+// lie. The first is the bad end, with any new test that passes there.
+func (x *Search) Edit(ctx context.Context) (from, to string, err error) {
+	code, err := x.edits.Probe(ctx, x.found.Case.Commits.At(x.bounds.New).Whole())
+	if err != nil {
+		return "", "", err
 	}
-	return q.nameFor(code.Commit, purpose), nil
+	if from, err = x.repo.Patched(ctx, x.bounds.New, code.Diff); err != nil {
+		return "", "", err
+	}
+	to, err = x.edits.Resolve(ctx, state.NotCommitted)
+	return from, to, err
 }
 
 // slim drops what no question will ask of a run, as every save writes all runs.
 func (x *Search) slim(facts *state.Probe) {
 	e := facts.Evidence
-	if e == nil || !x.followsFailure() {
+	if e == nil || !tactic.FollowsFailure(x.session) {
 		facts.Evidence = nil
 		return
 	}
-	runs := ledger.Ask(x.session, ledger.Plain)
+	runs := x.lab.All(nil)
 	if !x.session.Settings.OutputChanges {
 		e.Sketch = state.Sketch{}
 		if ledger.Plain.Answer(facts).Verdict == bisect.Good {
@@ -123,7 +124,8 @@ func (x *Search) slim(facts *state.Probe) {
 			}
 		}
 	}
-	if x.last.failure == nil && len(runs) < untrimmedRuns && facts.Commit != x.failingEnd() {
+	isEnd := facts.Commit == x.start.Commits.FailingEnd()
+	if x.found.Failure == nil && len(runs) < untrimmedRuns && !isEnd {
 		return
 	}
 	var failing []state.Test
@@ -136,8 +138,6 @@ func (x *Search) slim(facts *state.Probe) {
 			}
 		}
 	}
-	if facts.Commit == x.failingEnd() {
-		failing = append(failing, e.Failed...) // Other runs are compared with how these fail.
-	}
-	failure.Trim(e, failing)
+	// Other runs may come to be compared with how these fail.
+	failure.Trim(e, append(failing, e.Failed...))
 }

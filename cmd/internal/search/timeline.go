@@ -32,7 +32,8 @@ func Replay(ctx context.Context, repo *git.Repo, s *state.Session, timeline *res
 	}
 	runs = runs.Where(func(r ledger.Run) bool {
 		_, inRange := x.history.Target(r.Commit, r.Facts.Onto)
-		return inRange && (s.Standing.Variant == "" || r.Facts.Variant == s.Standing.Variant)
+		lacks := func(e state.Edit) bool { return !r.Facts.Has(e) }
+		return inRange && !slices.ContainsFunc(s.Standing.Carried, lacks)
 	})
 	seen := x.observe(runs)
 	for i := range seen {

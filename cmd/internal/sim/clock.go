@@ -7,9 +7,9 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 )
 
-// A clock is a [schedule.Clock] on which no real time passes. It does each piece of work
+// A Clock is a [schedule.Clock] on which no real time passes. It does each piece of work
 // at once, and reports it done after the time that the work says it has spent.
-type clock struct {
+type Clock struct {
 	now     float64
 	pending []pending
 }
@@ -20,15 +20,15 @@ type pending struct {
 	done      schedule.Event
 }
 
-func (c *clock) Start(ctx context.Context, work func(), done schedule.Event) {
+func (c *Clock) Start(ctx context.Context, work func(), done schedule.Event) {
 	c.pending = append(c.pending, pending{cancelled: ctx.Err, ends: c.now, done: done})
 	work()
 }
 
-// spend is for the work that is being started.
-func (c *clock) spend(time float64) { c.pending[len(c.pending)-1].ends += time }
+// Spend is for the work that is being started.
+func (c *Clock) Spend(time float64) { c.pending[len(c.pending)-1].ends += time }
 
-func (c *clock) Wait(context.Context) []schedule.Event {
+func (c *Clock) Wait(context.Context) []schedule.Event {
 	next := math.Inf(1)
 	for i, p := range c.pending {
 		if p.cancelled() != nil {

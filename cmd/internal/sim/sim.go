@@ -92,7 +92,7 @@ type search struct {
 	// targets holds that of each probe of the session.
 	targets []bisect.Target
 	started int
-	clock   clock
+	clock   Clock
 	outcome Outcome
 }
 
@@ -172,7 +172,7 @@ func (j *job) Run(_ context.Context, w *worktree) error {
 		j.result.SetupCost = x.machine.Setup
 	}
 	w.built = j.probe.Target
-	x.clock.spend(j.result.SetupCost + j.result.CheckCost)
+	x.clock.Spend(j.result.SetupCost + j.result.CheckCost)
 	return nil
 }
 

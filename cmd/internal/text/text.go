@@ -105,3 +105,15 @@ func Decode(data []byte) string {
 
 // Unix makes every line end a plain newline.
 func Unix(s string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s) }
+
+// shownNames is how many names one line has.
+const shownNames = 3
+
+// List names the first few of some things, and counts the rest.
+func List(names []string) string {
+	list := strings.Join(names[:min(len(names), shownNames)], ", ")
+	if len(names) > shownNames {
+		list += " and " + Number(len(names)-shownNames) + " more"
+	}
+	return list
+}

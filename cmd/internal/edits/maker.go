@@ -1,0 +1,91 @@
+// Package edits makes the edits of trials from a repository, and turns a trial into the probe
+// that runs it. Each kind of edit has a file, with one method that finds such edits and one that
+// applies them.
+package edits
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A Maker belongs to one session. It remembers git's answers, as a search asks for them again
+// with every plan. One goroutine uses it at a time.
+type Maker struct {
+	repo    *git.Repo
+	session *state.Session
+
+	work     memo[*inputs.Work]
+	tests    memo[*newtest.Tests]
+	changes  memo[*TestChange]
+	repairs  memo[[]state.Edit]
+	rebases  memo[*Rebase]
+	branches memo[worktree.Patch]
+	commits  memo[git.Commit]
+	undoings memo[[]string]
+	files    memo[*git.File]
+}
+
+// NewMaker returns a maker. The repository must have private objects.
+func NewMaker(repo *git.Repo, s *state.Session) *Maker { return &Maker{repo: repo, session: s} }
+
+// Probe returns what runs a trial.
+func (m *Maker) Probe(ctx context.Context, t state.Trial) (worktree.Probe, error) {
+	code := worktree.Probe{Commit: t.Commit, Onto: t.Onto}
+	return code, m.Apply(ctx, t, &code)
+}
+
+// Apply gives a probe of a trial's commit that trial's edits and selection.
+func (m *Maker) Apply(ctx context.Context, t state.Trial, code *worktree.Probe) error {
+	for _, e := range t.Edits {
+		if err := m.apply(ctx, e, code); err != nil {
+			return fmt.Errorf("give %s the %s: %w", text.Short(t.Commit), e.Kind, err)
+		}
+	}
+	if t.Only == nil {
+		return nil
+	}
+	return m.applySelection(ctx, t.Only, code)
+}
+
+func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) error {
+	switch e.Kind {
+	case state.WorkEdit:
+		return m.applyWork(ctx, code)
+	case state.TestsEdit:
+		return m.applyTests(ctx, e, code)
+	case state.RepairEdit:
+		return m.applyRepair(ctx, e, code)
+	case state.BranchEdit:
+		return m.applyBranch(e, code)
+	}
+	return fmt.Errorf("%q is no kind of edit", e.Kind)
+}
+
+// A memo holds answers by their question. The zero value is empty.
+type memo[T any] map[string]T
+
+// get returns the known answer, or else works it out. An error is not remembered.
+func (m *memo[T]) get(key string, find func() (T, error)) (T, error) {
+	if answer, isKnown := (*m)[key]; isKnown {
+		return answer, nil
+	}
+	answer, err := find()
+	if err == nil {
+		m.put(key, answer)
+	}
+	return answer, err
+}
+
+func (m *memo[T]) put(key string, answer T) {
+	if *m == nil {
+		*m = memo[T]{}
+	}
+	(*m)[key] = answer
+}

@@ -1,0 +1,130 @@
+package edits
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A TestChange is what a change did to some failing tests.
+type TestChange struct {
+	// Edit carries that to any commit.
+	Edit  state.Edit
+	Paths []string
+	// Added and Removed hold the lines, without their indentation.
+	Added, Removed []string
+	// These are for a change that is the user's. IsAllOfWork says that they have made no
+	// other, and IsInAllFiles that they have made none in other files.
+	IsAllOfWork, IsInAllFiles bool
+}
+
+// Rewrites reports that a change takes back some of an older one: it removes a line which
+// that added, or brings back one which that removed.
+func (c *TestChange) Rewrites(older *TestChange) bool {
+	share := func(a, b []string) bool {
+		return slices.ContainsFunc(a, func(line string) bool { return slices.Contains(b, line) })
+	}
+	return len(c.Removed) > 0 && len(older.Removed) > 0 && (share(c.Removed, older.Added) || share(c.Added, older.Removed))
+}
+
+// Tests returns nil if the change from one commit to another leaves the failing tests alone.
+// With no tests named, all changes to tests count.
+func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test) (*TestChange, error) {
+	edit := state.Edit{Kind: state.TestsEdit, From: from, To: to, Tests: state.Bare(failing)}
+	return m.changes.get(keyOfTests(edit), func() (*TestChange, error) {
+		tests, err := m.newTests(ctx, edit)
+		if err != nil {
+			return nil, err
+		}
+		patch, err := tests.Patch(ctx, from, "")
+		if len(patch) == 0 {
+			return nil, err
+		}
+		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
+		change := &TestChange{Edit: edit, Paths: tests.Paths()}
+		change.Added, change.Removed = changedLines(patch)
+		if to == state.NotCommitted && from == m.session.New.Commit {
+			err = m.compareWithWork(ctx, change, patch)
+		}
+		return change, err
+	})
+}
+
+func keyOfTests(e state.Edit) string {
+	key := []string{e.From, e.To}
+	for _, test := range e.Tests {
+		key = append(key, test.ID())
+	}
+	return strings.Join(key, "\x00")
+}
+
+func (m *Maker) newTests(ctx context.Context, e state.Edit) (*newtest.Tests, error) {
+	return m.tests.get(keyOfTests(e), func() (*newtest.Tests, error) {
+		to, err := m.Resolve(ctx, e.To)
+		if err != nil {
+			return nil, err
+		}
+		var names []string
+		for _, test := range e.Tests {
+			names = append(names, test.String())
+		}
+		return newtest.Between(ctx, m.repo, e.From, to, names)
+	})
+}
+
+func (m *Maker) compareWithWork(ctx context.Context, change *TestChange, patch []byte) error {
+	work, err := m.Resolve(ctx, state.NotCommitted)
+	if err != nil {
+		return err
+	}
+	patched, err := m.repo.Patched(ctx, m.session.New.Commit, patch)
+	if err != nil {
+		return err
+	}
+	rest, err := m.repo.Changes(ctx, patched, work)
+	change.IsAllOfWork = len(rest) == 0
+	change.IsInAllFiles = !slices.ContainsFunc(rest, func(c git.Change) bool { return !slices.Contains(change.Paths, c.Path) })
+	return err
+}
+
+// changedLines returns those of a patch that are not blank.
+func changedLines(patch []byte) (added, removed []string) {
+	inHunk := false
+	for line := range strings.Lines(string(patch)) {
+		content := strings.TrimSpace(line[1:])
+		switch {
+		case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "@@ "):
+			inHunk = line[0] == '@'
+		case !inHunk || content == "":
+		case line[0] == '+':
+			added = append(added, content)
+		case line[0] == '-':
+			removed = append(removed, content)
+		}
+	}
+	return added, removed
+}
+
+func (m *Maker) applyTests(ctx context.Context, e state.Edit, code *worktree.Probe) error {
+	tests, err := m.newTests(ctx, e)
+	if err != nil {
+		return err
+	}
+	patch, err := tests.Patch(ctx, code.Commit, code.Onto)
+	switch {
+	case len(patch) == 0:
+	case e.To == state.NotCommitted && code.Commit == e.From, len(code.Diff) == 0:
+		// Hunks of the user's other changes are cut against the bad end with its tests.
+		code.Diff = slices.Concat(patch, code.Diff)
+	default:
+		code.Patches = append(code.Patches, worktree.Patch{Name: "with the new test", Diff: patch})
+	}
+	return err
+}

@@ -1,0 +1,52 @@
+package tactic
+
+import (
+	"context"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// cannotStart deals with a check that cannot start on the failing end. That is the bug if
+// it could start before, but far more often it is a typo or a missing tool.
+func cannotStart(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	if c.Shown.Cause != state.Unrunnable {
+		return next(ctx, c)
+	}
+	return ifItOnceStarted(ctx, l, c, next)
+}
+
+// cannotMeasure does the same for a metric, as long as its check has never started.
+func cannotMeasure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	runs := c.runs(l)
+	neverStarted := len(runs) > 0 && len(runs.Where(ledger.Run.CannotStart)) == len(runs)
+	if !c.Commits.Options().Metric || !neverStarted {
+		return next(ctx, c)
+	}
+	if _, err := c.try(l, c.Commits.New(), bisect.Endpoint); err != nil {
+		return Finding{}, err
+	}
+	return ifItOnceStarted(ctx, l, c, next)
+}
+
+// ifItOnceStarted tries one older commit, and ends the search if the check cannot start there.
+func ifItOnceStarted(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	other, ending := c.Commits.PassingEnd(), bisect.GoodIsBad
+	if other == "" {
+		other = c.Source.LikelyToStart(ctx, c.Commits.New())
+		ending = bisect.NoGoodCommit
+	}
+	if c.number(other) == bisect.None {
+		return next(ctx, c)
+	}
+	run, err := c.try(l, other, bisect.Endpoint)
+	switch {
+	case err != nil:
+		return Finding{}, err
+	case run.CannotStart():
+		return ruled(l, c, ending, other), nil
+	}
+	return next(ctx, c)
+}

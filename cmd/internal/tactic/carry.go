@@ -1,0 +1,150 @@
+package tactic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// carry goes on past a culprit that only brought the failing test.
+//
+// If the culprit changes that test, its parent is tried with the change. Should the parent
+// still pass, the culprit's own code is to blame. Should it fail, the bug is older, and the
+// search goes on below with the test carried to every commit.
+func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	found, err := next(ctx, c)
+	if err != nil || !found.Is(bisect.Found) || !mayCarry(c) {
+		return found, err
+	}
+	own, err := changeToTests(ctx, found, found.culprit())
+	if own == nil {
+		return found, err
+	}
+	// Of a test that older commits have too, only the new lines were carried. The commit that
+	// was found with them may have added others.
+	change, isFirst := own, true
+	if carried := c.Commits.Edits(state.TestsEdit); len(carried) > 0 {
+		isFirst = false
+		if change, err = changeToTests(ctx, found, carried[0].To); change == nil {
+			return found, err
+		}
+	} else {
+		l.Note(fmt.Sprintf("%s changes %s. Trying that test on older commits; --no-carry-tests turns this off.",
+			text.Short(found.culprit()), text.List(change.Paths)))
+	}
+
+	for _, top := range topsBelow(found) {
+		older := found.Case.in(found.Case.Commits.With(change.Edit).Below(top)).withoutAbsentPasses()
+		l.Expect(older.Commits, older.Question)
+		run, err := older.try(l, top, bisect.Search)
+		if err != nil {
+			return Finding{Case: older}, err
+		}
+		if run.Verdict == bisect.Good {
+			found.isNewTest = false
+			continue
+		}
+		if isFirst {
+			if found.isNewTest, err = bringsTheFailure(ctx, l, found, own, older, top); err != nil {
+				return found, err
+			}
+		}
+		if run.Verdict == bisect.Skip {
+			continue
+		}
+
+		deeper, err := carry(ctx, l, older, next)
+		switch {
+		case err != nil:
+			return deeper, err
+		case deeper.Is(bisect.Found):
+			return olderUnlessMeant(ctx, found, own, deeper)
+		case deeper.Case.hasPassed(l):
+			return deeper, nil
+		case isFirst:
+			oldest, _ := deeper.Case.oldestFailure(l)
+			found.TestFailsSince = oldest.Commit
+		}
+		return found, nil
+	}
+	return found, nil
+}
+
+// mayCarry reports that a failure can be a test's. Code that does not build is broken by
+// the change that made it so.
+func mayCarry(c Case) bool {
+	isUnbuilt := c.Question != nil && len(c.Question.Tests) == 0 && c.Shown.Facts.Evidence.Unbuilt
+	return c.looksBack() && !c.settings().NoCarryTests && !isUnbuilt
+}
+
+// changeToTests returns what was done to the failing tests from the culprit's parent to a
+// commit, or nil.
+func changeToTests(ctx context.Context, found Finding, to string) (*edits.TestChange, error) {
+	tops := topsBelow(found)
+	change, err := found.Case.Source.Tests(ctx, tops[len(tops)-1], to, found.Case.namedTests())
+	if err != nil {
+		return nil, fmt.Errorf("look for a new test: %w", err)
+	}
+	return change, nil
+}
+
+// topsBelow returns the commits from which to go on below a culprit, its parent last. A test
+// from a branch may reveal a bug of the line that it was merged into, or of the branch.
+func topsBelow(found Finding) []string {
+	c, located := found.Case, found.Plan.Conclusion
+	if located.Culprit.Onto == bisect.None {
+		return []string{c.hash(located.Parent.Commit)}
+	}
+	tops := []string{c.hash(located.Culprit.Onto)}
+	if parents := c.Commits.History().Graph.Parents(located.Culprit.Commit); len(parents) > 0 {
+		tops = append(tops, c.hash(parents[0]))
+	}
+	return slices.Compact(tops)
+}
+
+func (c Case) withoutAbsentPasses() Case {
+	if c.Question == nil {
+		return c
+	}
+	return c.asking(func(q *state.Question) {
+		q.AbsentPasses = false
+		q.SeenOnly = false
+	})
+}
+
+// bringsTheFailure reports that what fails is a test, or a part of one, that the culprit added.
+// It is asked of a test that does not pass when it is carried to top.
+func bringsTheFailure(ctx context.Context, l *lab.Lab, found Finding, own *edits.TestChange, older Case, top string) (bool, error) {
+	switch {
+	case found.AddsTest:
+		return true, nil
+	case len(own.Removed) > 0 || older.Question == nil:
+		return false, nil
+	}
+	alike := older.asking(func(q *state.Question) { q.SameKind = len(q.Tests) == 1 })
+	if alike.runs(l).Of(top, "").Any(saw(ledger.Shows)) {
+		return true, nil
+	}
+	if len(older.Question.Tests) == 0 {
+		return false, nil
+	}
+	return isGone(ctx, l, found.Case, found.Plan.Conclusion.Parent)
+}
+
+// olderUnlessMeant picks between the commit that changed a test, and the older one from which
+// the changed test fails. If the older one changed the same expectation, that was meant.
+func olderUnlessMeant(ctx context.Context, newer Finding, change *edits.TestChange, older Finding) (Finding, error) {
+	own, err := changeToTests(ctx, older, older.culprit())
+	if own != nil && change.Rewrites(own) {
+		newer.isNewTest = false
+		return newer, nil
+	}
+	return older, err
+}

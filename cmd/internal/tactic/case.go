@@ -1,0 +1,109 @@
+package tactic
+
+import (
+	"context"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/space"
+	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
+)
+
+// A Case is what is to be solved. Tactics pass on changed copies of it.
+type Case struct {
+	// Session is only read, for what the user asked.
+	Session *state.Session
+	Source  Source
+	Commits space.Commits
+
+	// Shown is the run that showed the failure, and Tests are those in it to follow.
+	Shown *ledger.Run
+	Tests []state.Test
+	// Question says what makes a run bad. If it is nil, any failure does.
+	Question *state.Question
+}
+
+// A Source is all that tactics learn from the repository. [edits.Maker] is the real one, and
+// has the comments.
+type Source interface {
+	Describe(ctx context.Context, commit string) (git.Commit, error)
+	LikelyToStart(ctx context.Context, tip string) string
+	Undoing(ctx context.Context, commit, tip string) ([]string, error)
+
+	Work(ctx context.Context) (*state.Edit, error)
+	Tests(ctx context.Context, from, to string, failing []state.Test) (*edits.TestChange, error)
+	Repairs(ctx context.Context, firstBroken, fixer string, named []string) ([]state.Edit, error)
+	Rebase(ctx context.Context, good state.End, bad string) (*edits.Rebase, error)
+	Select(ctx context.Context, tests []state.Test) (*state.Selection, error)
+}
+
+// in returns the case in other commits.
+func (c Case) in(commits space.Commits) Case {
+	c.Commits = commits
+	return c
+}
+
+// asking returns the case with a changed copy of its question.
+func (c Case) asking(change func(*state.Question)) Case {
+	question := *c.Question
+	change(&question)
+	c.Question = &question
+	return c
+}
+
+// about returns the case that asks whether one of some tests fails.
+func (c Case) about(tests ...state.Test) Case {
+	c.Tests = tests
+	return c.asking(func(q *state.Question) { q.Tests = tests })
+}
+
+// namedTests returns the tests that the question is about.
+func (c Case) namedTests() []state.Test {
+	if c.Question == nil {
+		return nil
+	}
+	return c.Question.Tests
+}
+
+func (c Case) settings() *state.Settings { return &c.Session.Settings }
+
+func (c Case) isFlaky() bool { return c.Commits.Options().Flaky }
+
+// looksBack reports that the case is about a bug, and that probes may differ from their commits.
+func (c Case) looksBack() bool {
+	return c.Shown != nil && !c.settings().FindFix && !c.settings().NoCheckout && !c.settings().OutputChanges
+}
+
+func (c Case) hash(commit bisect.Commit) string { return c.Commits.History().Hash(commit) }
+
+func (c Case) number(hash string) bisect.Commit { return c.Commits.History().Commit(hash) }
+
+func (c Case) runs(l *lab.Lab) ledger.Runs { return l.Runs(c.Commits, c.Question) }
+
+func (c Case) runsAt(l *lab.Lab, t bisect.Target) ledger.Runs {
+	return l.RunsAt(c.Commits, t, c.Question)
+}
+
+// try is [lab.Lab.Try] for one of the case's commits.
+func (c Case) try(l *lab.Lab, commit string, purpose bisect.Purpose) (ledger.Run, error) {
+	return l.Try(c.Commits.At(commit), c.Question, purpose)
+}
+
+// oldestFailure returns the run that shows the failure on the oldest commit.
+func (c Case) oldestFailure(l *lab.Lab) (oldest ledger.Run, found bool) {
+	for _, r := range c.runs(l).With(bisect.Bad) {
+		if !found || c.number(r.Commit) < c.number(oldest.Commit) {
+			oldest = r
+			found = true
+		}
+	}
+	return oldest, found
+}
+
+// hasPassed reports that some run is free of the failure, and not for lack of the test.
+func (c Case) hasPassed(l *lab.Lab) bool {
+	return c.runs(l).With(bisect.Good).Any(saw(ledger.Clear, ledger.Inferred))
+}

@@ -1,0 +1,58 @@
+package tactic
+
+import (
+	"context"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// maxForms is how many ways in which one test has failed are told apart.
+const maxForms = 3
+
+// lookBetweenForms looks for a pass between the ways in which a test has failed, and returns
+// the commit at which today's begins. It returns "" if the test has failed in only one way.
+//
+// Say that a test fails before commit 100 because its feature is missing, passes from there
+// on, and is broken at 200. Probes of 50 and 250 both fail, and suggest that it never passed.
+// But they fail differently, so the search finds where today's form begins. That is 200, and
+// 199 passes. Had 199 failed in yet another way, that form would be next.
+func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (changedAt string, err error) {
+	if len(c.Question.Tests) != 1 || c.isFlaky() || c.settings().FindFix {
+		return "", nil
+	}
+	form := c.asking(func(q *state.Question) { q.SameKind = true })
+	for range maxForms {
+		if !form.runs(l).Any(saw(ledger.Different)) {
+			break
+		}
+		begins, err := next(ctx, form.asking(othersPass))
+		if err != nil || !begins.Is(bisect.Found) {
+			return changedAt, err
+		}
+		shows, other := begins.Sides()
+		older, failedOtherwise := form.runsAt(l, other).Where(saw(ledger.Different)).Last()
+		// A form that was seen only once may be new in every run.
+		isSteady := len(form.runs(l).Where(saw(ledger.Shows))) > 1
+		if !failedOtherwise || !isSteady || shows.Onto != bisect.None {
+			break
+		}
+		if changedAt == "" {
+			changedAt = begins.culprit()
+		}
+		form = form.about(older.Failing(c.Question.Tests)...).in(form.Commits.Below(older.Commit))
+		if form.Commits.New() == form.Commits.Old() || !hasOlderForm(l, form) {
+			break
+		}
+	}
+	return changedAt, nil
+}
+
+// hasOlderForm reports that the test fails in another way below the case's new end.
+func hasOlderForm(l *lab.Lab, c Case) bool {
+	return c.runs(l).Where(saw(ledger.Different)).Any(func(r ledger.Run) bool {
+		return c.number(r.Commit) < c.Commits.Options().New
+	})
+}

@@ -1,0 +1,60 @@
+package tactic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// earlierNames returns what the followed test may have been called at other, which does not
+// list it: the tests of its suite, or of its name, that fail there and are gone at shows.
+func earlierNames(ctx context.Context, l *lab.Lab, c Case, shows, other bisect.Target) ([]state.Test, error) {
+	if len(c.Question.Tests) == 0 {
+		return nil, nil
+	}
+	before, err := l.Try(c.Commits.Trial(other).Whole(), c.Question, bisect.Search)
+	if err != nil || before.Facts.Evidence == nil || before.Sighting == ledger.Clear {
+		return nil, err
+	}
+	var earlier []state.Test
+	for _, test := range before.Facts.Evidence.Failed {
+		if !slices.ContainsFunc(c.Question.Tests, func(followed state.Test) bool { return isRelated(test, followed) }) {
+			continue
+		}
+		gone, err := isGone(ctx, l, c.about(test), shows)
+		if err != nil {
+			return nil, err
+		}
+		if gone {
+			earlier = append(earlier, test)
+		}
+	}
+	return earlier, nil
+}
+
+func isRelated(a, b state.Test) bool {
+	return a.ID() != b.ID() && a.Runner == b.Runner && (a.Suite == b.Suite || a.Name == b.Name)
+}
+
+// isGone reports whether the case's test was seen to be absent at a target. It is run alone
+// there if the whole check does not tell.
+func isGone(ctx context.Context, l *lab.Lab, c Case, at bisect.Target) (bool, error) {
+	run, err := l.Try(c.Commits.Trial(at).Whole(), c.Question, bisect.Search)
+	if err != nil || run.Sighting == ledger.Absent || run.Sighting == ledger.Shows {
+		return run.Sighting == ledger.Absent, err
+	}
+	only, err := c.Source.Select(ctx, c.Question.Tests)
+	if err != nil {
+		return false, fmt.Errorf("run the test alone: %w", err)
+	}
+	if only == nil {
+		return false, nil
+	}
+	run, err = l.Try(c.Commits.Selecting(only).Trial(at), c.Question, bisect.Search)
+	return run.Sighting == ledger.Absent, err
+}

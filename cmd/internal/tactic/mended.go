@@ -1,0 +1,45 @@
+package tactic
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+)
+
+// maxUndoings is how many commits that undo some of a culprit are tried.
+const maxUndoings = 3
+
+// mended makes sure that the failure has lasted since the culprit.
+//
+// Say that commit 5 broke a test, 12 took that back, and 20 broke it again. A search that
+// never lands on 12 to 19 finds 5, with a proof. But 12 undoes lines of 5, so it is tried.
+// It passes, and the search goes on from there.
+func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	found, err := next(ctx, c)
+	options := c.Commits.Options()
+	wantsFewestRuns := !options.GrowProof && options.Confirm <= 1
+	if err != nil || !found.Is(bisect.Found) || !c.looksBack() || c.isFlaky() || wantsFewestRuns {
+		return found, err
+	}
+	undoing, err := c.Source.Undoing(ctx, found.culprit(), c.Commits.New())
+	if err != nil {
+		return found, fmt.Errorf("look for commits that undo the culprit: %w", err)
+	}
+	for _, commit := range undoing[:min(len(undoing), maxUndoings)] {
+		later := c
+		if c.number(commit) <= found.Case.Commits.Options().New {
+			later = found.Case // It may need a carried test, or know it by an earlier name.
+		}
+		run, err := later.try(l, commit, bisect.Search)
+		if err != nil {
+			return found.unproven(), err
+		}
+		if run.Verdict == bisect.Good && saw(ledger.Clear, ledger.Inferred)(run) {
+			return mended(ctx, l, c.in(c.Commits.Above(commit)), next)
+		}
+	}
+	return found, nil
+}

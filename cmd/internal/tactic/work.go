@@ -1,0 +1,126 @@
+package tactic
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// work tries the user's uncommitted changes, if the bad end alone does not show what they saw:
+// it passes, or may fail only because the check names a test that is not committed yet.
+func work(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	changes, err := workToTry(ctx, c)
+	if err != nil {
+		return Finding{}, fmt.Errorf("read the uncommitted changes: %w", err)
+	}
+	if changes == nil {
+		return next(ctx, c)
+	}
+	if c.Shown == nil {
+		l.Note("The check does not fail on HEAD. Trying your uncommitted changes too; --no-uncommitted turns this off.")
+	} else {
+		l.Note("HEAD may only lack the test. Trying your uncommitted changes too; --no-uncommitted turns this off.")
+	}
+	head := c.Commits.New()
+	run, err := l.Try(c.Commits.With(*changes).At(head), nil, bisect.Endpoint)
+	if err != nil {
+		return Finding{}, err
+	}
+	seen := c.ShownBy(ledger.Runs{run}.With(bisect.Bad))
+	if seen.Shown == nil || c.Shown != nil && len(seen.Tests) == 0 {
+		return next(ctx, c)
+	}
+	tests, err := c.Source.Tests(ctx, head, state.NotCommitted, seen.Tests)
+	if err != nil {
+		return Finding{}, fmt.Errorf("look for a new test: %w", err)
+	}
+	if tests == nil && c.Shown != nil {
+		return next(ctx, c)
+	}
+
+	found, err := causeOrReveal(ctx, l, seen, *changes, tests, next)
+	if err == nil && found.Uncommitted != nil && c.isFlaky() {
+		return next(ctx, c) // One failure of a flaky check proves nothing against the changes.
+	}
+	if found.Failure == nil {
+		found.Failure = &state.Failure{Run: run.Facts.Output, Tests: NamesOf(seen.Tests)}
+	}
+	return found, err
+}
+
+// workToTry returns nil unless there are changes that may make the difference.
+func workToTry(ctx context.Context, c Case) (*state.Edit, error) {
+	t, head := c.settings(), c.Session.New.Commit
+	namesTests := c.Shown != nil && len(c.Shown.Facts.Evidence.Failed) > 0
+	if t.NoUncommitted || t.FindFix || t.OutputChanges || c.Commits.New() != head || namesTests {
+		return nil, nil
+	}
+	changes, err := c.Source.Work(ctx)
+	if changes == nil || c.Shown == nil {
+		return changes, err
+	}
+	tests, err := c.Source.Tests(ctx, head, state.NotCommitted, nil)
+	if tests == nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+// causeOrReveal finds out whether the changes cause the failure, or only reveal it. tests is
+// what they do to the failing tests, or nil.
+func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, tests *edits.TestChange, next Solver) (Finding, error) {
+	asked, head := c.withQuestion(), c.Commits.New()
+	headPassed := len(RunsOfEnd(l, c).With(bisect.Good)) > 0
+	if tests == nil || !mayCarry(asked) {
+		return blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed}), nil
+	}
+	l.Note("Trying your changes to " + text.List(tests.Paths) +
+		" without the rest, and on older commits; --no-carry-tests turns this off.")
+	carried := c.Commits.With(tests.Edit)
+	if tests.IsAllOfWork {
+		carried = c.Commits.WithTwin(tests.Edit, changes)
+	}
+	// The test is fine then, so it stays while the other changes are narrowed.
+	othersAreToBlame := func() Finding {
+		withTests := asked.in(c.Commits.WithOn(tests.Edit, []bisect.Commit{c.number(head)}))
+		return blameWork(l, withTests, state.Uncommitted{Tests: tests.Paths})
+	}
+	if !tests.IsInAllFiles {
+		l.Expect(carried, asked.Question)
+		alone, err := l.Try(carried.At(head), asked.Question, bisect.Endpoint)
+		switch {
+		case err != nil:
+			return Finding{Case: asked}, err
+		case alone.Verdict == bisect.Good:
+			return othersAreToBlame(), nil
+		case alone.Verdict == bisect.Skip:
+			return blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed}), nil
+		}
+	}
+
+	found, err := next(ctx, c.in(carried))
+	switch {
+	case err == nil && found.Is(bisect.BadIsGood):
+		return othersAreToBlame(), nil
+	case err != nil || found.IsProven || found.Case.hasPassed(l):
+		return found, err
+	}
+	oldest, hasFailed := found.Case.oldestFailure(l)
+	return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
+}
+
+// blameWork ends the search, as no commit is to blame.
+func blameWork(l *lab.Lab, c Case, why state.Uncommitted) Finding {
+	if len(c.Tests) > 0 {
+		c = c.about(c.Tests[0])
+	}
+	found := ruled(l, c, bisect.BadIsGood, c.Commits.New())
+	found.Uncommitted = &why
+	return found
+}

@@ -1,0 +1,104 @@
+package state
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Trial is all that one run tests. It is plain data, so a run can be asked for, stored
+// and recognised again in the same terms.
+type Trial struct {
+	Commit string `json:"commit"`
+	// Onto is set if Commit is tested merged onto another.
+	Onto  string `json:"onto,omitempty"`
+	Edits []Edit `json:"edits,omitempty"`
+	// Only is nil if the whole check is run.
+	Only *Selection `json:"only,omitempty"`
+}
+
+// An Edit is one change that a trial makes to what a commit has.
+type Edit struct {
+	Kind EditKind `json:"kind"`
+	// ID tells it from others of its kind. The other fields say how to make it.
+	ID string `json:"id"`
+	// From and To are the commits between which the change was made. To may be [NotCommitted].
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Hunks, as in "1-3,7", are those of the change that are wanted.
+	Hunks string `json:"hunks,omitempty"`
+	// Tests are those for whose sake the change is carried.
+	Tests []Test `json:"tests,omitempty"`
+}
+
+// An EditKind says what an [Edit] is.
+type EditKind string
+
+// The kinds of edit.
+const (
+	// WorkEdit is all of the user's uncommitted changes.
+	WorkEdit EditKind = "work"
+	// TestsEdit is what a change did to the failing tests, carried to another commit.
+	TestsEdit EditKind = "tests"
+	// RepairEdit is some hunks of a commit that mended the build.
+	RepairEdit EditKind = "repair"
+	// BranchEdit is the work of a branch that was rebased from the commit From, and is at To.
+	BranchEdit EditKind = "branch"
+)
+
+// Is reports whether two edits make the same change.
+func (e Edit) Is(other Edit) bool { return e.Kind == other.Kind && e.ID == other.ID }
+
+// A Selection is some of the check's tests, which are run without the others.
+type Selection struct {
+	ID    string `json:"id"`
+	Tests []Test `json:"tests,omitempty"`
+}
+
+// Is reports whether two selections are the same. Either may be nil, for all tests.
+func (s *Selection) Is(other *Selection) bool {
+	if s == nil || other == nil {
+		return s == other
+	}
+	return s.ID == other.ID
+}
+
+// IsPlain reports that the trial runs the user's own check on a commit's own code.
+func (t Trial) IsPlain() bool { return len(t.Edits) == 0 && t.Only == nil }
+
+// Has reports whether the trial makes an edit.
+func (t Trial) Has(e Edit) bool { return slices.ContainsFunc(t.Edits, e.Is) }
+
+// Is reports whether two trials are the same.
+func (t Trial) Is(other Trial) bool { return t.HasCodeOf(other) && t.Only.Is(other.Only) }
+
+// HasCodeOf reports whether two trials differ at most in which tests they run.
+func (t Trial) HasCodeOf(other Trial) bool {
+	return t.Commit == other.Commit && t.Onto == other.Onto && slices.EqualFunc(t.Edits, other.Edits, Edit.Is)
+}
+
+// Whole returns the trial with all of the check's tests.
+func (t Trial) Whole() Trial {
+	t.Only = nil
+	return t
+}
+
+// Key is the same for trials that are the same, for use in a map.
+func (t Trial) Key() string {
+	parts := []string{t.Commit, t.Onto}
+	for _, e := range t.Edits {
+		parts = append(parts, string(e.Kind), e.ID)
+	}
+	if t.Only != nil {
+		parts = append(parts, "only", t.Only.ID)
+	}
+	return strings.Join(parts, " ")
+}
+
+// Bare returns tests with only what identifies them, as a trial keeps them.
+func Bare(tests []Test) []Test {
+	bare := slices.Clone(tests)
+	for i := range bare {
+		bare[i].Lines = nil
+	}
+	return bare
+}
