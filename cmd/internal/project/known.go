@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func knownAmong(names []string) []string {
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		for i, glob := range globs {
-			if strings.Contains(name, plain[i]) && endsLike(name, glob) {
+			if strings.Contains(name, plain[i]) && toolchain.EndsLike(name, glob) {
 				return false
 			}
 		}
@@ -50,18 +49,8 @@ func knownAmong(names []string) []string {
 	})
 }
 
-// endsLike reports whether a glob matches a file's path from some folder on.
-func endsLike(name, glob string) bool {
-	start := len(name)
-	for range strings.Count(glob, "/") + 1 {
-		start = strings.LastIndexByte(name[:max(start, 0)], '/')
-	}
-	matches, _ := path.Match(glob, name[start+1:]) // The globs are valid.
-	return matches
-}
-
 func endsLikeAny(name string, globs []string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return endsLike(name, glob) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return toolchain.EndsLike(name, glob) })
 }
 
 // IsManifest reports that a file says which dependencies to install.

@@ -88,7 +88,7 @@ func (v *provider) copyLocal(ctx context.Context, site worktree.Site) error {
 }
 
 func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Command {
-	c.Hidden = slices.Concat(v.provided, v.plan.deleted, v.plan.Output)
+	c.Hidden = slices.Concat(v.provided, v.plan.deleted, v.plan.Output, v.plan.Hidden)
 	c.Needed = slices.Clone(v.plan.named)
 	if v.plan.options.Auto {
 		toolchain.ReplaceAll(&c, func(variable, value string) string {

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,4 +49,14 @@ func Getenv(env []string, name string) string {
 		}
 	}
 	return ""
+}
+
+// EndsLike reports whether a glob matches a file's path from some folder on.
+func EndsLike(name, glob string) bool {
+	start := len(name)
+	for range strings.Count(glob, "/") + 1 {
+		start = strings.LastIndexByte(name[:max(start, 0)], '/')
+	}
+	matches, _ := path.Match(glob, name[start+1:]) // The globs are valid.
+	return matches
 }

@@ -55,6 +55,8 @@ type Survey struct {
 	Local []string
 	// Owned holds the paths from the top of the checkout that a part sees to.
 	Owned []string
+	// Hidden holds those of them that the same-path view must not show.
+	Hidden []string
 	// Outside, if set, names a file of the checkout that a tool would find from a worktree below it.
 	Outside string
 	// Unhidden, if set, names a package that does not work below a hidden folder.

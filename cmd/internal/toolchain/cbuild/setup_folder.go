@@ -41,7 +41,11 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 	if s.Root == "" {
 		return nil
 	}
-	folder, err := usedBuildFolder(ctx, s)
+	used := usedPaths(s)
+	if f := usedAutoconfFolder(s, used); f != nil {
+		return f.survey(ctx, s)
+	}
+	folder, err := usedBuildFolder(ctx, s, used)
 	if folder == nil {
 		return err
 	}
@@ -54,18 +58,26 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 	return nil
 }
 
-// usedBuildFolder returns a configured folder that the commands start in or name, or nil.
-func usedBuildFolder(ctx context.Context, s *toolchain.Survey) (*buildFolder, error) {
-	dirs := []string{s.Path(s.Subdir)}
+// usedPaths returns all that the commands name or start in, and that the check was seen to read.
+func usedPaths(s *toolchain.Survey) []string {
+	paths := []string{s.Path(s.Subdir)}
 	for _, c := range s.AllCalls() {
-		dirs = append(dirs, c.Paths(s.Root)...)
-		if buildTools.MatchString(c.Name()) && strings.Contains(c.Line(), " --preset") {
-			caches := slices.Concat(files.Glob(s.Root, ".", "*/CMakeCache.txt"), files.Glob(s.Root, ".", "*/*/CMakeCache.txt"))
-			for _, cache := range caches {
-				dirs = append(dirs, s.Path(path.Dir(cache)))
-			}
+		if folder := presetFolder(s.Root, c); folder != "" && !c.Idle {
+			paths = append(paths, folder)
+			s.LendIfUntracked(".", "CMakeUserPresets.json")
+		}
+		if !c.Idle {
+			paths = append(paths, c.Paths(s.Root)...)
 		}
 	}
+	for _, name := range s.Reads {
+		paths = append(paths, s.Path(name))
+	}
+	return paths
+}
+
+// usedBuildFolder returns a configured folder that holds one of those paths, or nil.
+func usedBuildFolder(ctx context.Context, s *toolchain.Survey, dirs []string) (*buildFolder, error) {
 	deleted := s.Deleted()
 	seen := map[string]bool{}
 	for _, dir := range dirs {

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"path"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
@@ -94,4 +97,40 @@ var leavesCode = regexp.MustCompile(`husky|lefthook|simple-git-hooks|patch-packa
 
 func onlySetsHooks(script string) bool {
 	return !slices.ContainsFunc(shell.InScript(script, "."), func(c shell.Call) bool { return !leavesCode.MatchString(c.Line()) })
+}
+
+// findGenerators looks for the install scripts that may make code from the project's sources, as
+// a database's client is made from its schema. What they write into node_modules is of one commit.
+func (n *nodeProject) findGenerators(s *toolchain.Survey) {
+	for _, dir := range packageDirs(s) {
+		script := Scripts(s.Text(path.Join(dir, "package.json")))["postinstall"]
+		isInstalled := dir == n.dir || workspaceOf(s, dir) == n.dir && !strings.Contains(dir, "fixture")
+		if isInstalled && !onlySetsHooks(script) && !installsMore(script) && !runsScript(s, dir, "postinstall") {
+			n.manager = managerIn(s, dir)
+			n.generating = append(n.generating, dir)
+			s.WillRun("the postinstall script of " + path.Join(dir, "package.json"))
+			s.Note("Each probe runs the postinstall script of %s, as it may generate code (--no-setup).", path.Join(dir, "package.json"))
+		}
+	}
+}
+
+func installsMore(script string) bool {
+	return slices.ContainsFunc(shell.InScript(script, "."), func(c shell.Call) bool { return nodeInstaller.MatchString(c.Line()) })
+}
+
+func (n *nodeProject) generate(ctx context.Context, p toolchain.Probe) error {
+	for _, dir := range n.generating {
+		manifest := path.Join(dir, "package.json")
+		if Scripts(toolchain.TreeOf(p).Text(manifest))["postinstall"] == "" {
+			continue
+		}
+		c := worktree.Command{Args: []string{n.manager, "run", "postinstall"}, Env: nodeInstallEnv, Subdir: dir}
+		err := p.Install(ctx, c)
+		if failure, failed := errors.AsType[*toolchain.InstallError](err); failed {
+			p.Borrow(failure.Error(), manifest)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }

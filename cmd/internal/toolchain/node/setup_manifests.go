@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ type manager struct {
 var managers = []manager{
 	{"pnpm", "pnpm-lock.yaml", ".modules.yaml"},
 	{"yarn", "yarn.lock", ".yarn-integrity"},
+	{"bun", "bun.lock", ".bun"},
+	{"bun", "bun.lockb", ".bun"},
 	{"npm", "npm-shrinkwrap.json", ".package-lock.json"},
 	{"npm", "package-lock.json", ".package-lock.json"},
 }
@@ -81,7 +84,7 @@ type wanted struct {
 }
 
 // shapesInstall names the other files that decide what ends up in node_modules.
-var shapesInstall = []string{".npmrc", ".yarnrc.yml", "pnpm-workspace.yaml", "patches", ".yarn/patches", "prisma/schema.prisma"}
+var shapesInstall = []string{".npmrc", "bunfig.toml", ".yarnrc.yml", "pnpm-workspace.yaml", "patches", ".yarn/patches", "prisma/schema.prisma"}
 
 func readWanted(ctx context.Context, t toolchain.Tree, dir string) (wanted, error) {
 	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(filepath.Join(t.Dir, dir, "package.json"))}
@@ -136,9 +139,9 @@ func (m manifest) localFiles(dir string) (names []string) {
 }
 
 // snapshots returns the tracked files under names that an install copies. Npm links to
-// a folder, where pnpm and yarn copy it as it is then.
+// a folder, where the others copy it as it is then.
 func (w wanted) snapshots(ctx context.Context, t toolchain.Tree, names []string) ([]string, error) {
-	if w.lockfiles["pnpm-lock.yaml"] == "" && w.lockfiles["yarn.lock"] == "" {
+	if w.manager("").name == "npm" {
 		names = slices.DeleteFunc(names, func(name string) bool { return files.IsFolder(filepath.Join(t.Dir, name)) })
 	}
 	if len(names) == 0 {
@@ -214,7 +217,7 @@ func (w wanted) manager(usersDir string) manager {
 		if strings.HasPrefix(w.manifest.PackageManager, m.name+"@") {
 			score += 2
 		}
-		if files.Exists(filepath.Join(usersDir, "node_modules", m.marker)) {
+		if usersDir != "" && files.Exists(filepath.Join(usersDir, "node_modules", m.marker)) {
 			score++
 		}
 		if score > bestScore {
@@ -235,9 +238,16 @@ func (w wanted) installs(dir, usersDir string) [][]string {
 	case m.name == "pnpm":
 		exact = "pnpm install --frozen-lockfile"
 		loose = "pnpm install --no-lockfile"
-		options = " --prefer-offline"
+		// With links to its store, a check that writes to a package would change it for all projects.
+		options = " --prefer-offline --package-import-method=clone-or-copy"
 		if !files.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) {
 			options += " --ignore-workspace"
+		}
+	case m.name == "bun":
+		exact = "bun install --frozen-lockfile"
+		loose = "bun install --no-save"
+		if runtime.GOOS != "darwin" { // where it clones
+			options = " --backend=copyfile"
 		}
 	case m.name == "yarn" && strings.Contains(lock, "\n__metadata:"):
 		return [][]string{{"yarn", "install", "--immutable"}}

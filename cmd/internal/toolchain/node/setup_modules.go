@@ -19,6 +19,13 @@ import (
 )
 
 func (n *nodeProject) Provide(ctx context.Context, p toolchain.Probe) error {
+	if err := n.providePackages(ctx, p); err != nil {
+		return err
+	}
+	return n.generate(ctx, p)
+}
+
+func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) error {
 	kind := "node-" + toolchain.Digest(n.dir, p.Site().Seen) + "-"
 	if !n.followsLockfile {
 		return n.lend(ctx, p, kind+"lent")

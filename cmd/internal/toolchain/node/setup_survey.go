@@ -24,6 +24,9 @@ type nodeProject struct {
 	folders []string
 	// followsLockfile is false if the user's commands do the installing.
 	followsLockfile bool
+	// generating holds the packages whose install script manager runs for each probe.
+	generating []string
+	manager    string
 }
 
 func survey(ctx context.Context, s *toolchain.Survey) error {
@@ -44,16 +47,19 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 		n.followsLockfile = s.FollowsLockfiles && !slices.ContainsFunc(s.Calls, func(c shell.Call) bool {
 			return c.Dir == n.dir && installsAll.MatchString(c.Line())
 		})
+		if n.followsLockfile && s.MayRun {
+			n.findGenerators(s)
+		}
 		s.Parts = append(s.Parts, n)
 		s.Owned = append(s.Owned, n.folders...)
 		lent = append(lent, path.Join(n.dir, "node_modules"))
 		s.LendIfUntracked(n.dir, ".npmrc", ".yarnrc", ".yarnrc.yml", ".nvmrc", ".node-version")
 		if n.followsLockfile {
-			s.WillRun("npm, pnpm or yarn install, with install scripts, for commits with another lockfile")
+			s.WillRun("npm, pnpm, yarn or bun install, with install scripts, for commits with another lockfile")
 		}
 	}
 	if s.Root != "" && (len(projects) > 0 || s.MayCall(nodeInstaller)) {
-		s.StayClearOf("package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock")
+		s.StayClearOf("package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock")
 		if readManifest(s.Path("package.json")).wantsPackages() || s.MayCall(nodeInstaller) {
 			s.StayClearOf("package.json", "node_modules")
 		}
@@ -77,7 +83,7 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 }
 
 // installsAll matches a call that installs all that a project asks for.
-var installsAll = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|clean-install|install|i|it|cit)|yarn)( -\S+)*$`)
+var installsAll = regexp.MustCompile(`^((npm|pnpm|yarn|bun) (ci|clean-install|install|i|it|cit)|yarn)( -\S+)*$`)
 
 // nodeProjects finds those that the user has installed. If there are none and the
 // commands use Node, it is the nearest one above the user's folder.

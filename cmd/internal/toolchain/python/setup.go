@@ -11,7 +11,7 @@ import (
 // into the twin, as pip leaves alone what is outside its own environment.
 var Setup = toolchain.Setup{
 	Programs:       pythonTools,
-	Manifests:      pythonManifests,
+	Manifests:      manifests,
 	Unfollowed:     []string{"environment.yml", "environment.yaml", "conda-lock.yml"},
 	Markers:        []string{"Pipfile", "hatch.toml"},
 	PackageFolders: []string{"site-packages"},

@@ -54,6 +54,8 @@ type pythonEnv struct {
 	managed bool
 	// pinned says that a script names the environment by a path that we cannot change.
 	pinned bool
+	// copied holds the projects of which it has a copy, and shadowed their folders to import from.
+	copied, shadowed []string
 	// projects are the folders whose requirements a probe follows, if any.
 	projects []string
 }
@@ -76,7 +78,7 @@ func readVenv(root, prefix string) *pythonEnv {
 }
 
 func (e *pythonEnv) isSameAs(other *pythonEnv) bool {
-	return files.RealPath(e.prefix) == files.RealPath(other.prefix)
+	return e.interpreter == other.interpreter && files.RealPath(e.prefix) == files.RealPath(other.prefix)
 }
 
 // binName is the folder of a virtual environment's programs.
@@ -93,17 +95,18 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 	}
 	envs, inUse := virtualEnvs(ctx, s)
 	hasRequirements := slices.ContainsFunc(s.Tracked, func(name string) bool {
-		return isPythonManifest(name) && len(packagesIn(s.Path(name))) > 0
+		isManifest := slices.ContainsFunc(manifests, func(glob string) bool { return toolchain.EndsLike(name, glob) })
+		return isManifest && len(groupsIn(name, s.Text(name))) > 0
 	})
-	isProject := slices.ContainsFunc(s.Tracked, func(name string) bool {
-		return slices.Contains([]string{"pyproject.toml", "setup.py", "setup.cfg"}, path.Base(name))
-	})
+	isProject := slices.ContainsFunc(s.Tracked, isProjectFile)
 	mayInstall := s.MayCall(pythonInstaller) || hasRequirements && s.Names(pythonTools)
-	if !inUse && (isProject || mayInstall) {
+	if e := condaEnv(ctx, s); e != nil {
+		envs = slices.Insert(slices.DeleteFunc(envs, e.isSameAs), 0, e)
+	} else if !inUse && (isProject || mayInstall) {
 		// An installation needs a twin only to be pointed at the probe, or to be kept safe.
 		e := installation(ctx, s)
 		isKnown := e != nil && slices.ContainsFunc(envs, e.isSameAs)
-		if e != nil && !isKnown && (len(e.editables()) > 0 || mayInstall) {
+		if e != nil && !isKnown && (len(e.editables()) > 0 || mayInstall || e.packages()[projectName(s.Root)] != installed{}) {
 			envs = append(envs, e)
 		}
 	}
@@ -111,9 +114,15 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 		s.StayClearOf("pyproject.toml", "pytest.ini", "conftest.py", "tox.ini", "setup.cfg")
 	}
 	for i, e := range envs {
+		if i == 0 && s.Auto {
+			e.shadowCopies(s)
+		}
 		lendEnv(s, e, i)
 	}
-	return nil
+	if len(envs) == 0 || !s.Auto {
+		return nil
+	}
+	return envs[0].buildCompiled(ctx, s)
 }
 
 // lendEnv adds the twin of an environment to the plan.
@@ -134,7 +143,7 @@ func lendEnv(s *toolchain.Survey, e *pythonEnv, number int) {
 		}
 	}
 	e.pinned = e.pinned || runtime.GOOS == "windows" // where programs hold their Python's path in binary form
-	projects := s.Upward()
+	projects := slices.Concat(s.Folders(), e.copied)
 	for _, source := range e.editables() {
 		projects = append(projects, projectOf(s.Root, source))
 		// Installing writes these among the sources.
@@ -203,9 +212,9 @@ func (e *pythonEnv) Adapt(site worktree.Site, c *worktree.Command) {
 		c.Needed = append(c.Needed, name)
 	}
 	if e.pinned {
-		// PYTHONPATH comes before the paths of editable installs, in any environment.
+		// PYTHONPATH comes before the packages and the editable installs, in any environment.
 		paths := filepath.SplitList(toolchain.Getenv(c.Env, "PYTHONPATH"))
-		for _, source := range e.editables() {
+		for _, source := range slices.Concat(e.editables(), e.shadowed, []string{path.Join(e.twin, e.site)}) {
 			paths = append(paths, filepath.Join(site.Seen, source))
 		}
 		c.Env = append(c.Env, "PYTHONPATH="+strings.Join(paths, string(os.PathListSeparator)),

@@ -110,11 +110,40 @@ func installation(ctx context.Context, s *toolchain.Survey) *pythonEnv {
 			program = named
 		}
 	}
+	return describe(ctx, s, program)
+}
+
+// condaEnv returns the environment that a call such as `conda run -n app pytest` enters, or nil.
+// Conda puts it first on PATH, whatever we have put there.
+func condaEnv(ctx context.Context, s *toolchain.Survey) *pythonEnv {
+	for _, c := range s.AllCalls() {
+		option, isNamed := c.Option("-n", "--name", "-p", "--prefix")
+		isActivation := len(c.Words) > 2 && c.Words[1] == "activate"
+		if !condaTools.MatchString(c.Name()) || c.Idle || !isActivation && (!isNamed || !slices.Contains(c.Words, "run")) {
+			continue
+		}
+		if isActivation {
+			option = c.Words[2]
+		}
+		words := []string{c.Words[0], "run", "-n", option, "python"}
+		if strings.Contains(filepath.ToSlash(option), "/") {
+			words = []string{c.Words[0], "run", "-p", c.Resolve(s.Root, option), "python"}
+		}
+		if e := describe(ctx, s, words...); e != nil {
+			e.pinned = true
+			return e
+		}
+	}
+	return nil
+}
+
+// describe returns the environment of the Python that the words call, or nil.
+func describe(ctx context.Context, s *toolchain.Survey, words ...string) *pythonEnv {
 	var answer struct {
 		Interpreter, Site string
 		BinDirs, SiteDirs []string
 	}
-	if json.Unmarshal([]byte(ask(ctx, s, program, "-c", describeInstallation)), &answer) != nil {
+	if json.Unmarshal([]byte(ask(ctx, s, append(words, "-c", describeInstallation)...)), &answer) != nil {
 		return nil
 	}
 	// A shim, such as pyenv's, may have led into a virtual environment after all.

@@ -2,11 +2,9 @@ package python
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -111,28 +109,6 @@ func (e *pythonEnv) editables() (dirs []string) {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return files.Exists(filepath.Join(e.root, dir, "__init__.py")) })
 }
 
-// installedFrom returns a folder of the checkout that a package was copied from, as by
-// `pip install .` without -e.
-func (e *pythonEnv) installedFrom() (string, bool) {
-	for _, dir := range e.siteDirs {
-		for _, record := range files.Glob(dir, ".", "*.dist-info/direct_url.json") {
-			var origin struct {
-				URL     string
-				DirInfo *struct{ Editable bool } `json:"dir_info"`
-			}
-			if json.Unmarshal([]byte(text.OfFile(filepath.Join(dir, record))), &origin) != nil {
-				continue
-			}
-			if address, err := url.Parse(origin.URL); err == nil && origin.DirInfo != nil && !origin.DirInfo.Editable {
-				if name, inside := files.NameIn(e.root, filepath.FromSlash(address.Path)); inside {
-					return name, true
-				}
-			}
-		}
-	}
-	return "", false
-}
-
 // writeTwin makes the twin in the worktree.
 func (e *pythonEnv) writeTwin(ctx context.Context, site worktree.Site) error {
 	dir := filepath.Join(site.Dir, e.twin)
@@ -148,7 +124,11 @@ func (e *pythonEnv) writeTwin(ctx context.Context, site worktree.Site) error {
 	}
 
 	// Bytecode would be written into the user's packages, and would go stale for the probe's.
-	lent := "import sys; sys.dont_write_bytecode = True\n" + strings.Join(e.siteDirs, "\n") + "\n"
+	lent := "import sys; sys.dont_write_bytecode = True\n"
+	for _, source := range e.shadowed {
+		lent += filepath.Join(site.Seen, source) + "\n"
+	}
+	lent += strings.Join(e.siteDirs, "\n") + "\n"
 	// The first name sorts before any other, so that the others can import from those folders.
 	listed := map[string]string{"!lent.pth": lent, "~moved.pth": e.movedSources(site)}
 	for _, f := range slices.Backward(e.siteFiles()) {
@@ -174,7 +154,7 @@ func (e *pythonEnv) writeTwin(ctx context.Context, site worktree.Site) error {
 // packages into a src folder, or out of one.
 func (e *pythonEnv) movedSources(site worktree.Site) string {
 	var lines strings.Builder
-	for _, source := range e.editables() {
+	for _, source := range slices.Concat(e.editables(), e.shadowed) {
 		dir := filepath.Join(site.Seen, source)
 		if path.Base(source) == "src" {
 			fmt.Fprintf(&lines, "import os, sys; os.path.isdir(%q) or sys.path.append(%q)\n", dir, filepath.Dir(dir))
