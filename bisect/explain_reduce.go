@@ -18,6 +18,8 @@ type reduction struct {
 	// set is the smallest that is known to be Bad, and harmless holds the Good ones.
 	set      hunkSet
 	harmless []hunkSet
+	// unbuilt holds the Skips whose errors point to hunks on both sides of them.
+	unbuilt []unbuilt
 	// props holds the hunks of set without which it is a Skip.
 	props hunkSet
 
@@ -25,6 +27,27 @@ type reduction struct {
 	// patch is not Bad.
 	halted, refuted bool
 	waiting         Subset
+}
+
+// An unbuilt subset has some of the hunks that its errors name, and lacks the others.
+type unbuilt struct{ has, named hunkSet }
+
+// repeatedBy reports that a subset has just the same of those, and so would get the same errors.
+func (u unbuilt) repeatedBy(s hunkSet) bool { return slices.Equal(u.named.among(s), u.has) }
+
+// lacks returns the hunks to add. If one comes before all that the subset has, it likely declares
+// the name, and the others only use it.
+func (u unbuilt) lacks() hunkSet {
+	if missing := u.named.without(u.has); missing[0] > u.has[0] {
+		return missing
+	}
+	return u.named[:1]
+}
+
+// splits reports that a subset has some of a group of hunks, and lacks others.
+func splits(s, group hunkSet) bool {
+	has := len(group.among(s))
+	return has > 0 && has < len(group)
 }
 
 func (r *reduction) run() {
@@ -67,6 +90,9 @@ func (r *reduction) test(s hunkSet) Verdict {
 	case Good:
 		r.harmless = append(r.harmless, s)
 	case Skip:
+		if named := r.named(s.name()); splits(s, named) {
+			r.unbuilt = append(r.unbuilt, unbuilt{has: named.among(s), named: named})
+		}
 	default:
 		r.halted = true
 		r.waiting = s.name()
@@ -75,8 +101,8 @@ func (r *reduction) test(s hunkSet) Verdict {
 	return v
 }
 
-// guess is like test, but spends no run on the set itself or on part of a harmless
-// one. That part could be Bad all the same, so no guess decides what is minimal.
+// guess is like test, but spends no run on the set itself, on part of a harmless one, or
+// on errors that were seen already. It may be wrong, so no guess decides what is minimal.
 func (r *reduction) guess(s hunkSet) Verdict {
 	switch {
 	case r.halted:
@@ -85,31 +111,22 @@ func (r *reduction) guess(s hunkSet) Verdict {
 		return Bad
 	case slices.ContainsFunc(r.harmless, s.within):
 		return Good
+	case slices.ContainsFunc(r.unbuilt, func(u unbuilt) bool { return u.repeatedBy(s) }):
+		return Skip
 	}
 	return r.test(s)
 }
 
-// isolate finds the needed parts from last to first, each by halving for the
-// shortest prefix that is Bad together with those found. That takes one run for
-// each halving, where dropping halves takes up to two. It gives up at a Skip.
+// isolate finds the needed parts from last to first, each by halving for the shortest
+// prefix that is Bad together with those found. That takes one run for each halving, where
+// dropping halves takes up to two. A prefix also tends to build, as code is declared before
+// it is used.
 func (r *reduction) isolate(parts []hunkSet) {
 	var needed hunkSet
-	for len(parts) > 0 {
-		lo, hi := 0, len(parts)
-		for stuck := false; hi-lo > 1 && !stuck; {
-			mid := lo + middle(parts[lo:hi])
-			switch r.guess(union(needed, union(parts[:mid]...))) {
-			case Bad:
-				hi = mid
-			case Good:
-				lo = mid
-			default:
-				stuck = true
-			}
-		}
+	for len(parts) > 0 && !r.halted {
+		lo, hi := r.halve(parts, needed)
 		needed = union(needed, union(parts[lo:hi]...))
-		v := r.guess(needed)
-		if v == Bad && hi-lo == 1 {
+		if r.mend(needed) == Bad {
 			return
 		}
 		// The whole patch was taken on trust, which is not worth a long search.
@@ -117,12 +134,65 @@ func (r *reduction) isolate(parts []hunkSet) {
 			r.halted = true
 			r.refuted = true
 		}
-		if v != Good || hi-lo > 1 {
-			return
-		}
 		parts = parts[:lo]
 	}
 }
+
+// maxStuck is how many Skips one halving may meet. Then its parts are taken as they are.
+const maxStuck = 3
+
+// halve returns the parts at which a prefix turns Bad. They are several if no cut between
+// them gives a verdict.
+func (r *reduction) halve(parts []hunkSet, needed hunkSet) (lo, hi int) {
+	prefix := func(cut int) hunkSet { return union(needed, union(parts[:cut]...)) }
+	var stuck []int
+	for hi = len(parts); hi-lo > 1 && len(stuck) < maxStuck && !r.halted; {
+		cut := lo + middle(parts[lo:hi])
+		if len(stuck) > 0 {
+			if cut = r.cleanestCut(prefix, lo, hi, cut, stuck); cut == 0 {
+				break
+			}
+		}
+		switch r.guess(prefix(cut)) {
+		case Bad:
+			hi = cut
+		case Good:
+			lo = cut
+		default:
+			stuck = append(stuck, cut)
+		}
+	}
+	return lo, hi
+}
+
+// cutsWeighed is how many cuts on either side of the middle are looked at.
+const cutsWeighed = 64
+
+// cleanestCut returns the cut between lo and hi that is likeliest to build, or 0 for none. It
+// keeps together what errors have named, parts the fewest ties, and is near the middle.
+func (r *reduction) cleanestCut(prefix func(int) hunkSet, lo, hi, mid int, stuck []int) int {
+	best, bestCost := 0, 0
+	for cut := max(lo+1, mid-cutsWeighed); cut < min(hi, mid+cutsWeighed); cut++ {
+		s := prefix(cut)
+		partsNamed := func(u unbuilt) bool { return splits(s, u.named.among(r.set)) }
+		if slices.Contains(stuck, cut) || slices.ContainsFunc(r.unbuilt, partsNamed) {
+			continue
+		}
+		cost := max(cut-mid, mid-cut)
+		for _, tie := range r.ties[:min(len(r.ties), tiesWeighed)] {
+			if splits(s, tie) {
+				cost++
+			}
+		}
+		if best == 0 || cost < bestCost {
+			best, bestCost = cut, cost
+		}
+	}
+	return best
+}
+
+// tiesWeighed is how many of the likeliest ties count against a cut.
+const tiesWeighed = 200
 
 // middle returns where to cut two or more parts so that both sides have about as
 // many hunks.
@@ -173,12 +243,18 @@ func (r *reduction) dropOrKeep(groups []hunkSet, core hunkSet) {
 }
 
 // mend tries some hunks alone, adding those that their errors point to for as long
-// as there are any.
-func (r *reduction) mend(s hunkSet) {
-	for r.guess(s) == Skip && !r.halted {
-		more := union(s, r.named(s.name()).among(r.set))
-		if len(more) == len(s) {
-			return
+// as there are any. It returns the last verdict.
+func (r *reduction) mend(s hunkSet) Verdict {
+	for {
+		v := r.guess(s)
+		more := s
+		for _, u := range r.unbuilt {
+			if u.repeatedBy(s) {
+				more = union(more, u.lacks().among(r.set))
+			}
+		}
+		if v != Skip || r.halted || len(more) == len(s) {
+			return v
 		}
 		s = more
 	}

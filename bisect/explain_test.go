@@ -171,6 +171,31 @@ func TestExplanationFollowsBuildErrorsPastARefactoring(t *testing.T) {
 	wantHunks(t, (&world{check: p.check}).play(t, NewExplanation(opt)), Found, 2, 10, 18)
 }
 
+func TestExplanationCutsBetweenRewrites(t *testing.T) {
+	// A helper, and two functions that use it. The hunks of each only build together.
+	for _, c := range []struct{ guilty, want []int }{{[]int{2}, []int{0, 1, 2, 3}}, {[]int{7}, []int{0, 4, 5, 6, 7, 8, 9}}} {
+		rewrites := [][]int{{1, 2, 3}, {4, 5, 6, 7, 8, 9}}
+		p := patch{files: []int{10}, guilty: c.guilty, needs: [][2]int{{2, 0}, {7, 0}, {9, 0}}}
+		w := &world{check: func(probe Probe) Observation {
+			set, _ := probe.Hunks.Indexes(p.size())
+			o := p.check(probe)
+			if o.Verdict == Skip {
+				o.Named = "1,3,8,10"
+			}
+			for _, rewrite := range rewrites {
+				if splits(set, rewrite) {
+					o = Observation{Verdict: Skip, Named: SubsetOf(rewrite)}
+				}
+			}
+			return o
+		}}
+		wantHunks(t, w.play(t, NewExplanation(p.options())), Found, c.want...)
+		if t.Logf("%d runs", len(w.seen)); len(w.seen) > 25 {
+			t.Errorf("hunk %d took %d runs", c.guilty[0], len(w.seen))
+		}
+	}
+}
+
 func TestExplanationGivesItsBestAtMaxRuns(t *testing.T) {
 	p := patch{files: []int{20, 20}, guilty: []int{3}}
 	for _, jobs := range []int{1, 3} {

@@ -43,7 +43,7 @@ func (x *Explainer) Explanation(ctx context.Context) (*state.Explanation, error)
 	e.Patch = fmt.Sprintf("%.12s-hunks.patch", e.Culprit)
 	shown, withheld := x.toShow(c)
 	e.Withheld = x.diff.Paths(withheld)
-	if err := x.keep(e.Patch, x.diff.Patch(shown)); err != nil {
+	if err := x.keep(e.Patch, x.diff.GuiltyFirst(shown, found.Props)); err != nil {
 		return nil, fmt.Errorf("keep the patch: %w", err)
 	}
 	e.Revert, e.RevertWhy = revertOutcome(runs, found.Revert)

@@ -96,10 +96,44 @@ func (d *Diff) In(paths []string) []int {
 }
 
 // Patch returns what `git apply` takes to make the chosen hunks, which ascend.
-func (d *Diff) Patch(chosen []int) []byte {
+func (d *Diff) Patch(chosen []int) []byte { return d.patchAfter(nil, chosen) }
+
+// SupportMark is the line in a patch after which the hunks only support those before it.
+// `git apply` passes over it.
+const SupportMark = "# The hunks below are only needed for those above to build or run.\n"
+
+// GuiltyFirst is [Diff.Patch] with the supporting hunks at the end, after [SupportMark]. A file
+// that is renamed or changes its mode stays in one piece.
+func (d *Diff) GuiltyFirst(chosen, supporting []int) []byte {
+	isGuilty := map[*file]bool{}
+	for _, i := range chosen {
+		isGuilty[d.hunks[i].file] = isGuilty[d.hunks[i].file] || !slices.Contains(supporting, i)
+	}
+	var first, last []int
+	for _, i := range chosen {
+		f := d.hunks[i].file
+		if slices.Contains(supporting, i) && (!isGuilty[f] || f.rename+f.mode == "") {
+			last = append(last, i)
+		} else {
+			first = append(first, i)
+		}
+	}
+	if len(first) == 0 || len(last) == 0 {
+		return d.Patch(chosen)
+	}
+	return slices.Concat(d.Patch(first), []byte(SupportMark), d.patchAfter(first, last))
+}
+
+// patchAfter makes the chosen hunks in files that have some others already.
+func (d *Diff) patchAfter(applied, chosen []int) []byte {
 	picked := map[*file][]hunk{}
 	for _, i := range chosen {
 		h := d.hunks[i]
+		for _, earlier := range applied {
+			if other := d.hunks[earlier]; other.file == h.file && earlier < i {
+				h.oldStart += other.newCount - other.oldCount
+			}
+		}
 		for _, f := range append([]*file{h.file}, h.file.bound...) {
 			picked[f] = append(picked[f], h)
 		}

@@ -113,6 +113,23 @@ func story(edits map[int]string) string {
 	return s.String()
 }
 
+func TestGuiltyHunksComeFirstAndStillApply(t *testing.T) {
+	changed := plain + story(map[int]string{2: "a\nb\nc\n", 12: "", 25: "x\ny\n"})
+	b := newBench(t, tree{"a": plain + story(nil), "z": plain + story(nil)}, tree{"a": changed, "z": changed})
+	all := []int{0, 1, 2, 3, 4, 5}
+	for guilty := range all {
+		patch := b.diff.GuiltyFirst(all, slices.Delete(slices.Clone(all), guilty, guilty+1))
+		if first, _, _ := strings.Cut(string(patch), SupportMark); first != string(b.diff.Patch([]int{guilty})) {
+			t.Errorf("hunk %d is not alone at the start of:\n%s", guilty, patch)
+		}
+		b.git(nil, "read-tree", "old")
+		b.git(patch, "apply", "-v", "--cached")
+		if b.git(nil, "write-tree") != b.git(nil, "rev-parse", "new^{tree}") {
+			t.Errorf("this does not make the commit:\n%s", patch)
+		}
+	}
+}
+
 func TestEverySubsetApplies(t *testing.T) {
 	before, after := story(nil), story(map[int]string{2: "a\nb\nc\n", 25: ""})
 	noise := strings.Repeat("\x00\x01 binary\n", 50)

@@ -11,7 +11,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
-var identifier = regexp.MustCompile(`[A-Za-z_]\w+`)
+var identifier = regexp.MustCompile(`\b[A-Za-z_]\w*`)
 
 // How much is read of a line of output, and of a hunk.
 const (
@@ -43,12 +43,20 @@ func (d *Diff) Ties() [][]int {
 // inQuotes matches the start of a name in the quotes of gcc, clang, ld, rustc or Go.
 var inQuotes = regexp.MustCompile("(?:^|\\s)[‘'`\"]([\\w/.]+)")
 
-// Named returns the hunks whose changed lines have a name that the build errors in
-// an output are about. That is the last one in quotes, or else the last word.
+// unknownName matches what a program says at run time of a name that nothing has defined.
+var unknownName = regexp.MustCompile(`(?i)\b(\w+)['"’]? is not (defined|a function)|\b(?:no attribute|unexpected keyword argument|` +
+	`cannot import name|local variable|undefined (?:local variable or )?method|uninitialized constant) ['"‘` + "`" + `]?(\w+)`)
+
+// Named returns the hunks whose changed lines have a name that the errors in an output are
+// about. In a build error, that is the last one in quotes, or else the last word.
 func (d *Diff) Named(output string) []int {
 	names := map[string]bool{}
 	for line := range strings.Lines(output) {
 		line = text.Line(line[:min(len(line), maxLine)])
+		if m := unknownName.FindStringSubmatch(line); m != nil {
+			names[m[1]+m[3]] = true
+			continue
+		}
 		if !failure.IsBuildError(line) || strings.HasPrefix(line, "FAIL") {
 			continue
 		}

@@ -59,20 +59,7 @@ func (p *page) uncommitted() {
 	if u.Patch != "" {
 		p.field("Patch", text.Line(u.PatchFile))
 	}
-	p.indentedPatch(u.Patch)
-}
-
-// indentedPatch writes hunks that are only to be read. `git apply` passes over them.
-func (p *page) indentedPatch(patch string) {
-	lines, more := PatchLines(patch, shownPatchLines)
-	if len(lines) > 0 {
-		p.line("")
-	}
-	colors := map[string]color{"header": cyan, "added": green, "removed": red}
-	for _, line := range lines {
-		p.line("  %s", p.paint(colors[line.Kind], line.Text))
-	}
-	p.more(more, " lines in the patch's file")
+	p.patchToRead(u.Patch, "  ")
 }
 
 // InSubmodules lists the culprits inside submodules, outermost first. Each comes as a
@@ -97,7 +84,7 @@ func (p *page) insideSubmodules() bool {
 		inner.culprit(r.Culprit)
 		inner.explanation()
 		if r.Explanation != nil {
-			inner.indentedPatch(r.Explanation.Patch)
+			inner.patchToRead(r.Explanation.Patch, "  ")
 		}
 		p.WriteString(inner.String())
 	}
