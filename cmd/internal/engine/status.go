@@ -17,6 +17,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // Status describes a session, which another process may be driving.
@@ -66,8 +67,11 @@ func (e *Engine) onlooker(s *state.Session) (repo *git.Repo, done func(), err er
 	if !inputs.HasWork(e.repo, s) {
 		s.Work = &state.Work{}
 	}
-	dir, err := os.MkdirTemp("", "git-culprit-objects-")
-	return e.repo.WithPrivateObjects(dir), func() { _ = os.RemoveAll(dir) }, err
+	temp, err := private.NewTemp("objects")
+	if err != nil {
+		return nil, nil, err
+	}
+	return e.repo.WithPrivateObjects(temp.Path("objects")), func() { _ = temp.Remove() }, nil
 }
 
 // sessions returns those that open, the last used first, and why others do not.
