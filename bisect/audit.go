@@ -16,6 +16,8 @@ type claim struct {
 	// culprit and parent are the two sides of a change that was found, if there is one
 	// to prove.
 	culprit, parent Target
+	// isTopSuspect says that the culprit was ranked first before any run.
+	isTopSuspect bool
 	// wrongEnds did not behave as they should, and the conclusion says so.
 	wrongEnds []Target
 	// shaky targets have a verdict that neighbours may have caused.

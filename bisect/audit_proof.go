@@ -6,16 +6,17 @@ const (
 	// confirmSkips is how many runs of a proof may be skipped before the check counts
 	// as unstable.
 	confirmSkips = 3
-	// cheapSeconds is what a proof may spend on starting from a clean worktree.
-	cheapSeconds = 30
 	// alternationAfter is how many verdicts, the proof's two among them, must alternate
 	// before one commit is run twice in a row. A sound check pays that run in 2 searches
 	// of n, for n commits.
 	alternationAfter = 5
 
-	// A proof grows to maxRepeats while it takes at most freeSeconds, or freeShare of the
-	// search. A bug that shows in half of the runs gets an innocent commit through n
-	// repeats once in 4^n times.
+	// A bug that shows in half of the runs gets an innocent commit through n more runs once in
+	// 2^n times. So a default proof has leastRuns however slow they are, which makes that 3%.
+	// Chance seldom lands on the top suspect, whose proof has one run fewer.
+	leastRuns = 5
+	// A proof grows to maxRepeats a side while it takes at most freeSeconds, or freeShare of
+	// the search.
 	maxRepeats  = 4
 	freeSeconds = 5
 	freeShare   = 0.1
@@ -82,16 +83,23 @@ func (a *audit) proveByVerdicts() finding {
 	flippedBothWays := repeats.any(func(o Observation) bool { return flipped(o.Slot, Good) && flipped(o.Slot, Bad) })
 	slot := a.proofSlot(repeats)
 	changed := a.changed()
-	culpritsLead := len(repeats.with(changed)) - len(repeats.with(changed.opposite()))
+	onCulprit, onParent := len(repeats.with(changed)), len(repeats.with(changed.opposite()))
+	runsToNextRepeat := 1
+	if onCulprit == onParent {
+		runsToNextRepeat = 2
+	}
 
 	var parentIsNext bool
 	switch {
+	case a.staysPut(repeats, slot):
+		parentIsNext = slot.At == a.claim.parent
 	case !flippedBothWays:
 		parentIsNext = slot.Last == changed || slot.Last == "" && flipped(slot.ID, changed)
 	case a.alternates():
 		parentIsNext = a.ran[len(a.ran)-1].Target == a.claim.parent
-	case a.owesRepeat(timesRepeated(repeats), repeats, 2-min(1, max(culpritsLead, -culpritsLead))):
-		parentIsNext = culpritsLead > 0 || culpritsLead == 0 && slot.Last == changed
+	case a.owesRepeat(timesRepeated(repeats), repeats, runsToNextRepeat), onCulprit+onParent < a.leastRuns():
+		parentIsNext = onCulprit > onParent || onCulprit == onParent && slot.Last == changed
+	case a.lacksCleanCulprit():
 	default:
 		return accepted()
 	}
@@ -102,7 +110,7 @@ func (a *audit) proveByVerdicts() finding {
 		next.Target = a.claim.parent
 	}
 	// A commit that was skipped before may not build on what the other one leaves.
-	next.Clean = a.evidence.here[next.Target].has(Skip) || !parentIsNext && a.wantsCleanCulprit()
+	next.Clean = a.evidence.here[next.Target].has(Skip) || !parentIsNext && a.lacksCleanCulprit()
 	return wanting(next)
 }
 
@@ -115,29 +123,51 @@ func (a *audit) owesRepeat(done int, repeats runs, more int) bool {
 	case !a.opt.GrowProof || done >= maxRepeats || len(repeats) == 0:
 		return false
 	}
-	spent := repeats.seconds()
-	return a.isNearlyFree(spent+float64(more)*spent/float64(len(repeats)), repeats)
+	return a.isNearlyFree(len(repeats)+more, repeats)
 }
 
-// isNearlyFree reports whether a proof may take so long, next to the search before it.
-func (a *audit) isNearlyFree(seconds float64, repeats runs) bool {
-	search := a.ran.where(func(o Observation) bool { return len(repeats) == 0 || o.Serial < repeats[0].Serial })
+// isNearlyFree reports whether a proof may have so many runs like those that it has had, next
+// to the search before it. The one clean build is made anyway, so it does not count.
+func (a *audit) isNearlyFree(count int, repeats runs) bool {
+	usual := repeats.where(func(o Observation) bool { return !o.Clean })
+	if len(usual) == 0 {
+		usual = repeats
+	}
+	seconds := float64(count) * usual.seconds() / float64(len(usual))
+	search := a.ran.where(func(o Observation) bool { return o.Serial < repeats[0].Serial })
 	return seconds <= max(freeSeconds, freeShare*search.seconds())
 }
 
-// wantsCleanCulprit reports whether the culprit's next run is worth a clean build.
-// Leftovers that break only the newer commits would survive the flips. They seldom break
-// them in the very way of the bad end, so against that the build must be nearly free.
-func (a *audit) wantsCleanCulprit() bool {
-	culprit := a.ran.of(a.claim.culprit).with(a.changed())
-	cost, known := a.ran.cleanSeconds()
+// leastRuns is how many runs the proof has at least, on both sides together.
+func (a *audit) leastRuns() int {
 	switch {
-	case !known || cost > cheapSeconds || culprit.any(a.freeOf(leftovers)):
-		return false
-	case a.opt.GrowProof && culprit.any(func(o Observation) bool { return o.LikeBadEnd }):
-		return a.isNearlyFree(cost, a.repeats())
+	case !a.opt.GrowProof:
+		return 0
+	case a.claim.isTopSuspect:
+		return leastRuns - 1
 	}
-	return true
+	return leastRuns
+}
+
+// staysPut reports that a slow proof runs the same side again before it turns to the other, so
+// that each is built once. The side that comes first gets the smaller half of the runs.
+func (a *audit) staysPut(repeats runs, slot Slot) bool {
+	verdicts := repeats.where(hasVerdict)
+	if len(verdicts) == 0 || len(verdicts) >= a.leastRuns() || verdicts[len(verdicts)-1].Target != slot.At {
+		return false
+	}
+	here := len(verdicts.of(slot.At))
+	share := a.leastRuns() / 2
+	if here < len(verdicts) {
+		share = a.leastRuns() - share
+	}
+	return here < share && !a.isNearlyFree(2*maxRepeats, repeats)
+}
+
+// lacksCleanCulprit reports that the culprit has yet to show its change in a clean worktree.
+// Leftovers that break only the newer commits would survive the flips.
+func (a *audit) lacksCleanCulprit() bool {
+	return !a.ran.of(a.claim.culprit).with(a.changed()).any(a.freeOf(leftovers))
 }
 
 // alternates reports that every verdict so far was the opposite of the one before. A check

@@ -1,6 +1,9 @@
 package bisect
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // timed returns a world in which each run takes some seconds, and a clean one more.
 func timed(check func(Probe) Observation, seconds, cleanBuild float64) *world {
@@ -20,16 +23,16 @@ func TestProofGrowsWhileNearlyFree(t *testing.T) {
 		grow    bool
 		seconds float64
 		want    int
+		runs    int
 	}{
-		{1, true, 0.01, 4},
-		{1, true, 0.8, 3},
-		{1, true, 1.2, 2},
-		{1, true, 2, 1},
-		{1, true, 600, 1},
-		{1, false, 0.01, 1},
-		{3, false, 600, 3},
-		{6, false, 0.01, 6},
-		{0, false, 0.01, 0},
+		{1, true, 0.01, 4, 8},
+		{1, true, 0.8, 3, 6},
+		{1, true, 2, 2, 5},
+		{1, true, 600, 2, 5},
+		{1, false, 0.01, 1, 2},
+		{3, false, 600, 3, 6},
+		{6, false, 0.01, 6, 12},
+		{0, false, 0.01, 0, 0},
 	} {
 		g, opt := line(64)
 		opt.Confirm = test.confirm
@@ -37,7 +40,7 @@ func TestProofGrowsWhileNearlyFree(t *testing.T) {
 		w := timed(from(42), test.seconds, 0)
 		plan := w.play(t, New(g, opt))
 		wantCulprit(t, plan, 42)
-		if plan.Conclusion.Repeats != test.want || w.count(Confirm) != 2*test.want {
+		if plan.Conclusion.Repeats != test.want || w.count(Confirm) != test.runs {
 			t.Errorf("%+v: %d repeats in %d runs", test, plan.Conclusion.Repeats, w.count(Confirm))
 		}
 	}
@@ -66,23 +69,31 @@ func TestABadEndThatPassesIsRepeatedLikeAProof(t *testing.T) {
 	}
 }
 
-func TestAFailureLikeTheBadEndsSparesASlowCleanBuild(t *testing.T) {
-	for _, test := range []struct {
-		like, grow bool
-		build      float64
-		want       int
-	}{{true, true, 20, 0}, {false, true, 20, 1}, {true, false, 20, 1}, {true, true, 1, 1}} {
+func TestASlowProofHasOneCleanBuildAndBuildsEachSideOnce(t *testing.T) {
+	for culprit := Commit(3); culprit < 64; culprit++ {
 		g, opt := line(64)
 		opt.Confirm = 1
-		opt.GrowProof = test.grow
-		w := timed(func(p Probe) Observation {
-			o := badIf(p.Commit >= 42)
-			o.LikeBadEnd = test.like && o.Verdict == Bad
-			return o
-		}, 1, test.build)
-		wantCulprit(t, w.play(t, New(g, opt)), 42)
-		if got := len(runs(w.seen).where(func(o Observation) bool { return confirms(o) && o.Clean })); got != test.want {
-			t.Errorf("%+v: %d clean runs in the proof", test, got)
+		opt.GrowProof = true
+		w := timed(from(culprit), 60, 0)
+		wantCulprit(t, w.play(t, New(g, opt)), culprit)
+		proof := runs(w.seen).where(confirms)
+		switches := len(slices.CompactFunc(slices.Clone(proof), func(a, b Observation) bool { return a.Target == b.Target })) - 1
+		clean := runs(w.seen).of(Target{Commit: culprit}).where(func(o Observation) bool { return o.Clean })
+		if len(clean) != 1 || switches != 1 || len(proof) != leastRuns {
+			t.Errorf("for %d: %d clean runs, and %d switches in %d runs", culprit, len(clean), switches, len(proof))
+		}
+	}
+}
+
+func TestTheTopSuspectsProofIsShorter(t *testing.T) {
+	for suspect, want := range map[Commit]int{42: leastRuns - 1, 20: leastRuns} {
+		g, opt := line(64)
+		opt.Confirm = 1
+		opt.GrowProof = true
+		opt.Suspects = []Suspect{{Commit: suspect, Weight: 100}, {Commit: 30, Weight: 50}}
+		w := timed(from(42), 60, 0)
+		if wantCulprit(t, w.play(t, New(g, opt)), 42); w.count(Confirm) != want {
+			t.Errorf("with the suspect %d, the proof has %d runs", suspect, w.count(Confirm))
 		}
 	}
 }

@@ -38,11 +38,9 @@ type retest struct {
 // that they or neighbours cause come and go with the order of the probes, like flaky ones.
 func (a *audit) proveByRetest() finding {
 	ran, pure := asCleanRuns(a.ran)
-	cost, known := a.ran.cleanSeconds()
 	var met []*factor
 	for _, f := range []*factor{leftovers, neighbours, machine} {
-		tooSlow := f == leftovers && (!known || cost > cheapSeconds)
-		if !tooSlow && !ran.every(a.freeOf(f)) {
+		if !ran.every(a.freeOf(f)) {
 			met = append(met, f)
 		}
 	}

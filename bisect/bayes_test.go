@@ -334,7 +334,7 @@ func TestStatisticalWithoutOldEnd(t *testing.T) {
 func TestStatisticalHints(t *testing.T) {
 	g, opt := line(4000)
 	hinted := opt
-	hinted.Hinted = []Commit{700, 2900}
+	hinted.Suspects = []Suspect{{700, 6000}, {2900, 6000}}
 	bothKinds(t, func(t *testing.T, k kind) {
 		plain, helped := k.world(g, 2900), k.world(g, 2900)
 		plain.wantCulprit(t, k.strategy(g, opt), 2900)

@@ -48,6 +48,7 @@ func (r *round) claim(f finding) claim {
 	case f.is(Found):
 		c.culprit = f.conclusion.Culprit
 		c.parent = f.conclusion.Parent
+		c.isTopSuspect = c.culprit.Commit == r.prior.top
 	case f.is(GoodIsBad) || f.is(BadIsGood):
 		c.wrongEnds = []Target{{Commit: f.conclusion.Witness}}
 	case f.is(NoGoodCommit) && len(bad) > 0 && !r.opt.Trusted:

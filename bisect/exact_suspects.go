@@ -6,9 +6,6 @@ const (
 	// branchShare is the part of the remaining weight that a merge must bring in for
 	// its branch to be probed before the mainline has led there.
 	branchShare = 0.3
-	// leapShare is the part of all suspects' weight that one step must have for a
-	// search with no good end to try it before stepping back.
-	leapShare = 0.25
 	// ruledOut scales the weight of a commit that a probe on a branch speaks against.
 	// It is not 0, because a branch can pass or fail for reasons of its own.
 	ruledOut = 1e-6
@@ -142,35 +139,4 @@ func (r *round) reweigh(w window) (*chain, int) {
 		}
 	}
 	return &ch, len(left)
-}
-
-// leapBack is the search for a good end if one step holds much of the suspicion. It
-// tries that step and the one before, and reports whether it has probes to ask for.
-//
-// Old commits often fail for reasons of their own. So if neither is good, the steps
-// that a plain search takes back from the tip are all made up for.
-func (r *round) leapBack(w window) (finding, bool) {
-	if !r.prior.steered || r.opt.Trusted || r.verdict(w.tip) == "" || w.last() < 2 {
-		return finding{}, false
-	}
-	step := w.heaviest(0, w.last())
-	extra := w.weight(step-1, step) - float64(len(w.brought(step-1, step)))
-	allExtra := w.weight(0, w.last()) - float64(len(w.members))
-	if step == 1 || extra < leapShare*allExtra {
-		return finding{}, false
-	}
-	steps := []int{step}
-	if r.verdict(w.target(step)) == Bad {
-		steps = append(steps, step-1)
-	}
-	for distance := 1; w.last()-distance > step; distance *= 2 {
-		steps = append(steps, w.last()-distance)
-	}
-	var want []Probe
-	for _, i := range steps {
-		if r.verdict(w.target(i)) == "" && len(want) < max(1, len(r.slots)) {
-			want = append(want, Probe{Target: w.target(i), Purpose: Search})
-		}
-	}
-	return wanting(want...), len(want) > 0
 }

@@ -82,25 +82,6 @@ func TestThoroughTriesEverySuspect(t *testing.T) {
 	wantCulprit(t, w.play(t, New(g, opt)), 211)
 }
 
-func TestPathHints(t *testing.T) {
-	g, opt := line(1024)
-	for _, i := range rand.New(rand.NewPCG(2, 2)).Perm(1024)[:16] {
-		opt.Hinted = append(opt.Hinted, Commit(i+2))
-	}
-	s := New(g, opt)
-	for culprit := Commit(2); culprit <= opt.New; culprit++ {
-		w := world{check: from(culprit)}
-		wantCulprit(t, w.play(t, s), culprit)
-		limit := 15
-		if slices.Contains(opt.Hinted, culprit) {
-			limit = 7
-		}
-		if len(w.seen) > limit {
-			t.Errorf("culprit %d took %d probes, want at most %d", culprit, len(w.seen), limit)
-		}
-	}
-}
-
 func TestBrokenCheckIsCaughtEarly(t *testing.T) {
 	for name, tc := range map[string]struct {
 		always Observation
@@ -168,22 +149,6 @@ func TestRemedies(t *testing.T) {
 	}
 }
 
-func TestOnlyACheapProofIsClean(t *testing.T) {
-	for seconds, want := range map[float64]int{2: 1, 600: 0} {
-		g, opt := line(64)
-		opt.Confirm = 1
-		w := world{leftovers: true, check: func(p Probe) Observation {
-			o := badIf(p.Commit >= 42)
-			o.SetupCost = seconds
-			return o
-		}}
-		wantCulprit(t, w.play(t, New(g, opt)), 42)
-		if got := len(runs(w.seen).where(func(o Observation) bool { return o.Purpose == Confirm && o.Clean })); got != want {
-			t.Errorf("with builds of %v s, %d runs of the proof are clean, want %d", seconds, got, want)
-		}
-	}
-}
-
 func TestACheckThatAlternatesBlamesNobody(t *testing.T) {
 	for _, commits := range []int{8, 15, 64, 1024} {
 		for _, bad := range []bool{false, true} {
@@ -200,15 +165,43 @@ func TestACheckThatAlternatesBlamesNobody(t *testing.T) {
 func TestFindsAnOldEnd(t *testing.T) {
 	g, opt := line(1000)
 	opt.Old = nil
-	w := world{check: from(990)}
-	plan := w.play(t, New(g, opt))
-	wantCulprit(t, plan, 990)
-	if plan.Base != 985 || plan.Candidates != 16 || len(w.seen) != 9 {
-		t.Errorf("base %d, %d candidates, %d probes", plan.Base, plan.Candidates, len(w.seen))
+	// Ten halvings would find any of them. A culprit this near takes fewer, and a deep one a few more.
+	for culprit, limit := range map[Commit]int{1001: 6, 990: 8, 900: 11, 700: 13, 3: 17} {
+		w := world{check: from(culprit)}
+		if wantCulprit(t, w.play(t, New(g, opt)), culprit); len(w.seen) > limit {
+			t.Errorf("%d takes %d probes", culprit, len(w.seen))
+		}
 	}
-	w = world{check: from(1)}
+	w := world{check: from(1)}
 	if c := w.play(t, New(g, opt)).Conclusion; c.Ending != NoGoodCommit {
 		t.Errorf("a history that always failed ends as %s", c.Ending)
+	}
+}
+
+func TestTheSearchForAnOldEndPrefersReleases(t *testing.T) {
+	g, opt := line(1000)
+	opt.Old = nil
+	opt.Releases = []Commit{600, 850, 955}
+	w := world{check: from(700)}
+	wantCulprit(t, w.play(t, New(g, opt)), 700)
+	for i, release := range []Commit{955, 850, 600} {
+		if got := w.seen[i+1].Commit; got != release {
+			t.Errorf("probe %d is of %d, not of the release %d", i+1, got, release)
+		}
+	}
+}
+
+func TestAShortWindowOfPassesIsNotLeaptOver(t *testing.T) {
+	for _, old := range []Verdict{Bad, Skip} {
+		g, opt := line(1000)
+		opt.Old = nil
+		w := world{check: func(p Probe) Observation {
+			if p.Commit < 985 {
+				return Observation{Verdict: old}
+			}
+			return badIf(p.Commit >= 995)
+		}}
+		wantCulprit(t, w.play(t, New(g, opt)), 995)
 	}
 }
 

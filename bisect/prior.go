@@ -6,11 +6,13 @@ import (
 )
 
 const (
-	// hintShare is the part of all weight that hinted commits get. A wrong hint then
-	// costs at most log2(1/(1-hintShare)), or 3.3, probes more than no hint.
-	hintShare = 0.9
 	// maxWeight keeps a sum of weights from swallowing a commit that weighs 1.
 	maxWeight = 1e9
+	// Real culprits lie evenly on a log scale of their depth below the bad end, from a few
+	// commits to a few hundred. With no old end, a commit's weight falls with its depth
+	// from nearDepth on, and with the square of it from farDepth on.
+	nearDepth = 4
+	farDepth  = 512
 )
 
 // A Suspect is a commit that is likelier than others to be the culprit.
@@ -21,65 +23,92 @@ type Suspect struct {
 	Weight float64
 }
 
-// A prior is the weight of each commit before any probe.
+// A prior is the weight of each commit before any probe. Apart from suspects, the commits of
+// the range weigh 1 on average.
 type prior struct {
-	// extra is indexed by commit, and holds what it weighs beyond 1. It is nil if all
-	// commits weigh the same.
+	// extra is indexed by commit, and holds what a suspect weighs beyond the others. It is nil
+	// if there are none.
 	extra []float64
-	// steered says that there are suspects, which a search goes out of its way for.
-	// Hinted commits only move its cuts.
+	// steered says that there are suspects, which a search goes out of its way for. top is
+	// the one that outweighs each of the others, if any does.
 	steered bool
+	top     Commit
 	// candidates counts the commits of the range, and totalExtra sums up their extras.
 	candidates, totalExtra float64
+	// tip is None unless weights fall with the depth below it. depthScale brings their mean to 1.
+	tip        Commit
+	depthScale float64
 }
 
 func newPrior(opt Options, inside commitSet) prior {
 	var p prior
-	for _, in := range inside {
+	var byDepth float64
+	for c, in := range inside {
 		if in {
 			p.candidates++
+			byDepth += chanceAt(opt.New - Commit(c))
 		}
 	}
-	raise := func(c Commit, weight float64) bool {
-		if c <= None || int(c) >= len(inside) || !inside[c] || math.IsNaN(weight) || weight <= p.weight(c) {
-			return false
-		}
-		if p.extra == nil {
-			p.extra = make([]float64, len(inside))
-		}
-		p.totalExtra += min(weight, maxWeight) - p.weight(c)
-		p.extra[c] = min(weight, maxWeight) - 1
-		return true
-	}
-
-	hinted := map[Commit]bool{}
-	for _, c := range opt.Hinted {
-		if inside[c] {
-			hinted[c] = true
-		}
-	}
-	count := float64(len(hinted))
-	for _, c := range opt.Hinted {
-		raise(c, hintShare/(1-hintShare)*(p.candidates-count)/count)
+	if len(opt.Old) == 0 && !opt.Trusted && !opt.Flaky && !opt.Metric {
+		p.tip = opt.New
+		p.depthScale = p.candidates / byDepth
 	}
 	for _, s := range opt.Suspects {
-		if raise(s.Commit, s.Weight) {
-			p.steered = true
+		p.raise(s, inside)
+	}
+	p.findTop()
+	return p
+}
+
+func chanceAt(depth Commit) float64 { return 1 / (float64(depth+nearDepth) * float64(depth+farDepth)) }
+
+func (p *prior) raise(s Suspect, inside commitSet) {
+	c, extra := s.Commit, min(s.Weight, maxWeight)-1
+	if c <= None || int(c) >= len(inside) || !inside[c] || math.IsNaN(extra) || extra <= 0 {
+		return
+	}
+	if p.extra == nil {
+		p.extra = make([]float64, len(inside))
+	}
+	p.totalExtra += max(0, extra-p.extra[c])
+	p.extra[c] = max(extra, p.extra[c])
+	p.steered = true
+}
+
+func (p *prior) findTop() {
+	var most float64
+	for c, extra := range p.extra {
+		switch {
+		case extra > most:
+			most = extra
+			p.top = Commit(c)
+		case extra == most:
+			p.top = None
 		}
 	}
-	return p
+}
+
+// usual is the weight of a commit that is no suspect.
+func (p prior) usual(c Commit) float64 {
+	if p.tip == None {
+		return 1
+	}
+	return p.depthScale * chanceAt(max(0, p.tip-c))
 }
 
 func (p prior) weight(c Commit) float64 {
 	if p.extra == nil {
-		return 1
+		return p.usual(c)
 	}
-	return 1 + p.extra[c]
+	return p.usual(c) + p.extra[c]
 }
+
+// isHeavy reports that a commit weighs at least twice what it would if it were no suspect.
+func (p prior) isHeavy(c Commit) bool { return p.weight(c) >= 2*p.usual(c) }
 
 // sum is the weight of some commits together.
 func (p prior) sum(commits []Commit) float64 {
-	if p.extra == nil {
+	if p.extra == nil && p.tip == None {
 		return float64(len(commits))
 	}
 	var sum float64
@@ -93,14 +122,11 @@ func (p prior) sum(commits []Commit) float64 {
 // The step counts as one commit, whatever it brings in, so the suspects' weight shrinks
 // by as much as the number of candidates does.
 func (p prior) asOneStep(commits []Commit, steps int) float64 {
-	if p.steered {
-		return 1 + (p.sum(commits)-float64(len(commits)))*float64(steps)/p.candidates
-	}
-	heaviest := 1.0
+	var extra float64
 	for _, c := range commits {
-		heaviest = max(heaviest, p.weight(c))
+		extra += p.weight(c) - p.usual(c)
 	}
-	return heaviest
+	return p.usual(commits[0]) + extra*float64(steps)/p.candidates
 }
 
 // confidenceFor is the belief that a statistical search must reach. Suspects take

@@ -62,7 +62,6 @@ func TestAnyCulpritIsFound(t *testing.T) {
 		p := drawPuzzle(t)
 		culprit := rapid.SampledFrom(p.candidates).Draw(t, "culprit")
 		p.opt.FindFix, p.opt.Trusted = rapid.Bool().Draw(t, "fix"), rapid.Bool().Draw(t, "trusted")
-		p.opt.Hinted = rapid.SliceOf(rapid.SampledFrom(p.candidates)).Draw(t, "hints")
 		p.check = func(probe Probe) Observation { return badIf(has(p.graph, probe.Target, culprit) != p.opt.FindFix) }
 		wantCulprit(t, p.play(t, New(p.graph, p.opt)), culprit)
 	})

@@ -68,17 +68,6 @@ func (r runs) seconds() float64 {
 	return sum
 }
 
-// cleanSeconds is the time of the slowest run in a clean worktree, if there was one.
-func (r runs) cleanSeconds() (slowest float64, known bool) {
-	for _, o := range r {
-		if o.Clean {
-			slowest = max(slowest, o.SetupCost+o.CheckCost)
-			known = true
-		}
-	}
-	return slowest, known
-}
-
 func not(test func(Observation) bool) func(Observation) bool {
 	return func(o Observation) bool { return !test(o) }
 }

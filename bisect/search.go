@@ -4,8 +4,9 @@ import "slices"
 
 // Options describe a search.
 type Options struct {
-	// Old holds the ends from before the change. If there are none, the search
-	// steps back from New to find one. Where an end is no ancestor of New, give
+	// Old holds the ends from before the change. If there are none, recent commits are
+	// taken to be likelier than old ones.
+	// Where an end is no ancestor of New, give
 	// its merge bases too.
 	Old []Commit
 	// New is the end from after the change.
@@ -14,8 +15,9 @@ type Options struct {
 	FindFix bool
 	// FirstParent keeps the search out of merged branches.
 	FirstParent bool
-	// Hinted commits are looked at first.
-	Hinted []Commit
+	// Releases are the commits that were published. They are the likeliest to build, so a
+	// search for an old end prefers them.
+	Releases []Commit
 	// Suspects are a prior: every other commit weighs 1. If they add three times as
 	// much weight as there are commits, a wrong guess costs about two probes.
 	Suspects []Suspect
@@ -26,9 +28,9 @@ type Options struct {
 	// Confirm is how often an exact search repeats its proof. At 0, a statistical one
 	// also does without controlled runs in its own.
 	Confirm int
-	// GrowProof repeats the proof more often than Confirm, up to four times, while the
-	// costs of the observations show that to be nearly free. An end that passes and
-	// should not is repeated alike.
+	// GrowProof gives the proof enough runs to catch a flaky check, and more while the costs
+	// of the observations show those to be nearly free. An end that passes and should not
+	// is repeated while that is nearly free.
 	GrowProof bool
 	// Trusted takes the ends, and all that is older than a good commit, at their
 	// word. It suits a search by hand, and asks for no merged probes.

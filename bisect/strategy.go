@@ -64,9 +64,6 @@ type Observation struct {
 	// Unrunnable marks a Skip for which the check could not be started. That
 	// counts as Bad if it is how the failing end fails.
 	Unrunnable bool
-	// LikeBadEnd marks a failure that is recognisably the one that the bad end showed in a
-	// clean worktree. With [Options].GrowProof it spares the proof a slow clean build.
-	LikeBadEnd bool
 	// Named holds, for hunks that did not build, all of the culprit's hunks that
 	// have what the errors name. It is a hint.
 	Named Subset

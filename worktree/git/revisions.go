@@ -143,3 +143,8 @@ func (r *Repo) Descendants(ctx context.Context, commit, tip string, pathspecs []
 	args := []string{"rev-list", "--reverse", "--topo-order", "--full-history", "--no-merges", "--ancestry-path", tip, "^" + commit, "--"}
 	return r.git.split(ctx, "\n", append(args, pathspecs...)...)
 }
+
+// Tagged lists the commits that have a tag.
+func (r *Repo) Tagged(ctx context.Context) ([]string, error) {
+	return r.git.split(ctx, "\n", "rev-list", "--no-walk=unsorted", "--tags")
+}

@@ -235,7 +235,7 @@ var Options = []*Option{
 		value: toggleOff(func(c *Config) *bool { return &c.NoCheckout }),
 	},
 	{
-		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, up to 4 times if that is quick",
+		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, it has 5 runs, and up to 8 if they are quick",
 		value: repeats(),
 	},
 	{

@@ -96,7 +96,6 @@ func (x *Explainer) Descend(ctx context.Context) (*Descent, error) {
 	d.probes.level = level
 	d.options.Old = history.Commits(bases)
 	d.options.New = history.Commit(level.To)
-	d.options.Hinted = nil
 	d.options.Suspects = nil
 	d.options.InForce = nil
 	d.options.CanMove = false

@@ -28,7 +28,6 @@ func (d description) diagnose(ctx context.Context) {
 	case st.Status == state.Open && st.Next == "":
 		d.try("name a commit from after the change", advice.On("", cmp.Or(d.settings.TermNew, "new")).WithBlank("<rev>"))
 	case st.Status == state.Found:
-		d.shortProof()
 		d.foundAmongYours(ctx)
 		d.restOfChange()
 		d.explained()

@@ -36,11 +36,3 @@ func Outage(repo *git.Repo, s *state.Session, setAside int) error {
 	}
 	return advice.With(err, "repair what the check needs, such as a server, the network or disk space")
 }
-
-// shortProof offers more runs for a proof that was too slow to grow.
-func (d description) shortProof() {
-	s := d.session
-	if s.Standing.Culprit.Repeats == 1 && !s.Settings.ConfirmGiven {
-		d.try("the proof rests on two runs a side; if the check may be flaky", d.resume(advice.Set("confirm", "3")))
-	}
-}

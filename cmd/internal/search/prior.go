@@ -132,7 +132,6 @@ func (x *Search) Ranking() []state.Suspect {
 // setPrior gives the strategy's options the suspects. The rest of them must be set.
 func (x *Search) setPrior() {
 	o := &x.options
-	o.Hinted = nil
 	o.Suspects = nil
 	for _, s := range x.Ranking() {
 		o.Suspects = append(o.Suspects, bisect.Suspect{Commit: x.history.Commit(s.Commit), Weight: s.Weight})

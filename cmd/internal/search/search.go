@@ -98,7 +98,12 @@ func (x *Search) findEnds(ctx context.Context) error {
 		x.options.Old = append(x.options.Old, x.history.Boundary(hash))
 	}
 	x.options.New = x.history.Boundary(x.bounds.New)
-	return nil
+	if len(old) > 0 || !x.session.Settings.HasCheck() {
+		return nil
+	}
+	tagged, err := x.repo.Tagged(ctx)
+	x.options.Releases = x.history.Commits(tagged)
+	return err
 }
 
 // Configure sets up the case that the settings in force ask for. Call it again after an

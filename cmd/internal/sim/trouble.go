@@ -1,14 +1,18 @@
 package sim
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// quickCheck is how many seconds a run takes in the table of troubles.
-const quickCheck = 0.1
+// The seconds that a run takes in the table of troubles. A quick check gets a longer proof.
+const (
+	quickCheck = 0.1
+	slowCheck  = 60
+)
 
 // A TroubleRow is for a search in which something other than the code decides some runs.
 type TroubleRow struct {
@@ -17,6 +21,8 @@ type TroubleRow struct {
 	FailsOnGood, FailsOnBad float64
 	// Flaky says that the user gave --flaky.
 	Flaky bool
+	// Seconds is 0 for a quick check.
+	Seconds float64
 	// MaxBlamed is the share of searches that may name an innocent commit, MinRight the
 	// share that must name the culprit, and MaxPauseDelay a limit for that of the Tally.
 	MaxBlamed, MinRight float64
@@ -47,6 +53,9 @@ func TroubleRows() []TroubleRow {
 		{Name: "flaky, and nobody said so", FailsOnBad: 0.8, MaxBlamed: 0.01},
 		{Name: "flaky, and nobody said so", FailsOnGood: 0.1, FailsOnBad: 1, MaxBlamed: 0.01},
 		{Name: "flaky, and nobody said so", FailsOnGood: 0.3, FailsOnBad: 1, MaxBlamed: 0.01},
+		{Name: "flaky and slow, and nobody said so", FailsOnBad: 0.5, Seconds: slowCheck, MaxBlamed: 0.03},
+		{Name: "flaky and slow, and nobody said so", FailsOnBad: 0.8, Seconds: slowCheck, MaxBlamed: 0.03},
+		{Name: "flaky and slow, and nobody said so", FailsOnGood: 0.3, FailsOnBad: 1, Seconds: slowCheck, MaxBlamed: 0.03},
 		{Name: "streaks of 5 failures", FailsOnBad: 1, MaxBlamed: 0.01, trouble: streaks},
 		{Name: "streaks of 5 failures", FailsOnBad: 0.5, Flaky: true, MaxBlamed: 0.01, trouble: streaks},
 		{Name: "one failed download", FailsOnBad: 1, MinRight: 1, trouble: failedDownload},
@@ -67,7 +76,7 @@ func (r TroubleRow) Measure(trials int) (TroubleRow, error) {
 		trouble:  r.trouble,
 		run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
 			o := check.run(rng, changed, serial)
-			o.CheckCost = quickCheck
+			o.CheckCost = cmp.Or(r.Seconds, quickCheck)
 			return o
 		},
 	}.repeat(trials)

@@ -60,7 +60,7 @@ func fromFailure(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) 
 		}
 	}
 	covered := scope.Count
-	if len(c.commits) == limit {
+	if len(c.commits) == limit && len(scope.Range.Hidden) > 0 {
 		covered = limit
 	}
 	return c.guess(r, covered), nil
