@@ -43,7 +43,10 @@ type Standing struct {
 	// Findings holds the culprits that are proven so far, oldest first.
 	Findings []Finding `json:"findings,omitempty"`
 
-	// Culprit is the first of them, once the search has ended.
+	// Causes holds those that are no commit. They may stand beside a culprit, or in its place.
+	Causes []RootCause `json:"causes,omitempty"`
+
+	// Culprit is the first of the findings, once the search has ended.
 	Culprit  *Culprit `json:"culprit,omitempty"`
 	Suspects []string `json:"suspects,omitempty"`
 	// Untried says that running again would try more of the suspects.

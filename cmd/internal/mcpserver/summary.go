@@ -50,6 +50,13 @@ func summarize(whole *result.Result, d *document, hints []string, next string) s
 			w.add("Last probe: %s is %s.", text.Short(d.Probes[n-1].Commit), d.Probes[n-1].Verdict)
 		}
 	}
+	for _, cause := range whole.CausesInWords() {
+		facts := []string{cause.Headline}
+		for _, fact := range cause.Facts {
+			facts = append(facts, fact.Label+": "+fact.Text)
+		}
+		w.quote("Cause", facts)
+	}
 	if len(d.Suspects) > 0 {
 		var short []string
 		for _, hash := range d.Suspects {
@@ -167,6 +174,8 @@ func nextStep(r *result.Result) string {
 		return "call run_bisect to search to the end, or step_bisect for one probe."
 	case r.Uncommitted.AreToBlame():
 		return "tell the user that their uncommitted changes are to blame, and which."
+	case r.Status != state.Found && len(r.Causes) > 0:
+		return "tell the user the cause, and that no commit is to blame."
 	case r.Status != state.Found:
 		return "tell the user, and name no culprit. probe_output shows what the check printed."
 	case r.Explanation == nil && !byHand:

@@ -101,7 +101,11 @@ func (p *page) unfound() {
 	if r.Uncommitted.AreToBlame() {
 		title = "Not a commit:"
 	}
-	p.line("%s %s", p.paint(bold, title), p.wrap(r.Message, len(title)+1))
+	if len(r.Causes) > 0 {
+		p.causes(" No commit is to blame.")
+	} else {
+		p.line("%s %s", p.paint(bold, title), p.wrap(r.Message, len(title)+1))
+	}
 	p.uncommitted()
 	if r.Confidence > 0 {
 		p.field("Sure", Percent(r.Confidence))
@@ -158,6 +162,7 @@ func (p *page) found() {
 	}
 	p.explanation()
 	p.statistics()
+	p.causes("")
 	if !p.patch() {
 		p.changes()
 	}

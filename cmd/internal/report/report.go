@@ -94,6 +94,12 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	case r.Confidence > 0:
 		w.say("Sure", render.Percent(r.Confidence))
 	}
+	for _, cause := range r.CausesInWords() {
+		w.quote("Cause", cause.Headline)
+		for _, fact := range cause.Facts {
+			w.quote(fact.Label, fact.Text)
+		}
+	}
 	if r.Rates != nil {
 		w.say("Fails", render.Rates(r))
 	}

@@ -33,6 +33,8 @@ func (d description) diagnose(ctx context.Context) {
 		d.explained()
 		d.lookFurtherBack(st.Culprit.TestFailsSince)
 		d.otherFailures()
+	case len(st.Causes) > 0:
+		d.blameCauses()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
 	case st.Uncommitted != nil:

@@ -46,7 +46,9 @@ type Result struct {
 	// search has ended.
 	Culprits []*Culprit `json:"culprits,omitempty"`
 	Culprit  *Culprit   `json:"culprit,omitempty"`
-	Suspects []string   `json:"suspects"`
+	// Causes holds those that are no commit, beside a culprit or in its place.
+	Causes   []state.RootCause `json:"causes,omitempty"`
+	Suspects []string          `json:"suspects"`
 	// Confidence is that in the suspects together, or in no change.
 	Confidence float64      `json:"confidence,omitempty"`
 	Rates      *state.Rates `json:"rates,omitempty"`

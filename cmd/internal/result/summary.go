@@ -33,6 +33,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Candidates:  st.Candidates,
 		Remaining:   st.Remaining,
 		Suspects:    append([]string{}, st.Suspects...),
+		Causes:      st.Causes,
 		Rates:       st.Rates,
 		Metric:      metricOf(st),
 		Probes:      []Probe{},

@@ -16,14 +16,19 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	plan := x.plan
 	st := state.Standing{
 		Status:          state.Open,
-		Base:            x.history.Hash(plan.Base),
-		Candidates:      plan.Candidates,
 		Remaining:       plan.Remaining,
 		UnrunnableIsBad: plan.UnrunnableIsBad,
 		Failure:         x.found.Failure,
 		Question:        x.found.Case.Question,
 		Next:            x.next(),
 	}
+	st.Causes = x.found.AllCauses()
+	commits := plan
+	if x.found.Plan.Conclusion != nil {
+		commits = x.found.Plan // What may still be searched is something other than commits.
+	}
+	st.Base = x.history.Hash(commits.Base)
+	st.Candidates = commits.Candidates
 	if err := x.addFindings(ctx, &st); err != nil {
 		return st, err
 	}

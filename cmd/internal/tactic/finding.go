@@ -23,6 +23,9 @@ type Finding struct {
 	// TestAddedBy is the commit that brought a test which passes nowhere, and is not blamed for it.
 	TestAddedBy string
 
+	// Causes holds those that are proven, and are no commit.
+	Causes []state.RootCause
+
 	// Failure is what is looked for, once that is known.
 	Failure *state.Failure
 	// Parts holds, if failing tests were followed one by one, the findings that have ended.
@@ -69,6 +72,21 @@ func (f Finding) Culprits() []Finding {
 		return cmp.Compare(a.Plan.Conclusion.Culprit.Commit, b.Plan.Conclusion.Culprit.Commit)
 	})
 	return culprits
+}
+
+// AllCauses returns the causes of the finding and of its parts, each once.
+func (f Finding) AllCauses() (causes []state.RootCause) {
+	for _, part := range append([]Finding{f}, f.Parts...) {
+		for _, cause := range part.Causes {
+			isSame := func(other state.RootCause) bool {
+				return other.Kind == cause.Kind && other.Name == cause.Name && other.Bad == cause.Bad && other.Test == cause.Test
+			}
+			if !slices.ContainsFunc(causes, isSame) {
+				causes = append(causes, cause)
+			}
+		}
+	}
+	return causes
 }
 
 // all returns the parts that have ended, or else the finding itself.
