@@ -11,6 +11,9 @@ type Question struct {
 	ByOutput bool   `json:"by_output,omitempty"`
 	Passing  string `json:"passing,omitempty"`
 
+	// ByMatch makes --bad-if the question, also of runs that pass.
+	ByMatch bool `json:"by_match,omitempty"`
+
 	// Others says what a run is that neither shows the failure nor passes.
 	Others Others `json:"others,omitempty"`
 	// SameKind says that a test which fails quite differently from Tests is another failure.
@@ -59,6 +62,15 @@ type Finding struct {
 	Run string `json:"run,omitempty"`
 	// Question is what made them bad.
 	Question *Question `json:"question,omitempty"`
+}
+
+// An OutputChange is where the output of a check that passes became what it is today.
+type OutputChange struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	// Before and After are the Output of a run on its parent, and of one on the commit.
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // Causes that only a [Question] gives.

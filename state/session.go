@@ -97,6 +97,10 @@ type Probe struct {
 	Why   string `json:"why,omitempty"`
 	// ExitCode is nil unless the check, or a build that failed, ran to its end.
 	ExitCode *int `json:"exit_code,omitempty"`
+	// Expected says whether the output has the text of --expect, if that was given. Matched
+	// says that it matches --bad-if although the check passed.
+	Expected *bool `json:"expected,omitempty"`
+	Matched  bool  `json:"matched,omitempty"`
 	// Seconds is the time for the check, and SetupSeconds for all before it.
 	Seconds      float64 `json:"seconds,omitempty"`
 	SetupSeconds float64 `json:"setup_seconds,omitempty"`

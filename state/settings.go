@@ -17,18 +17,23 @@ type Settings struct {
 	// NeverSamePath says that the user turned SamePath off, so nothing may turn it on.
 	NeverSamePath bool `json:"never_same_path,omitempty"`
 
-	Timeout      time.Duration `json:"timeout_ns,omitempty"`
+	Timeout time.Duration `json:"timeout_ns,omitempty"`
+	// TimeoutGiven says that the user chose Timeout. Otherwise it gives way to a slow check.
+	TimeoutGiven bool          `json:"timeout_given,omitempty"`
 	BuildTimeout time.Duration `json:"build_timeout_ns,omitempty"`
 	OnTimeout    string        `json:"on_timeout,omitempty"`
 	BadIf        string        `json:"bad_if,omitempty"`
+	Expect       string        `json:"expect,omitempty"`
 	AbortOn      []int         `json:"abort_on,omitempty"`
 
 	AnyFailure    bool     `json:"any_failure,omitempty"`
 	Test          string   `json:"test,omitempty"`
 	JUnit         []string `json:"junit,omitempty"`
 	OutputChanges bool     `json:"output_changes,omitempty"`
-	NoNarrow      bool     `json:"no_narrow,omitempty"`
-	NoRepair      bool     `json:"no_repair,omitempty"`
+	// NeverOutputChanges says that the user turned OutputChanges off, also for a check that passes.
+	NeverOutputChanges bool `json:"never_output_changes,omitempty"`
+	NoNarrow           bool `json:"no_narrow,omitempty"`
+	NoRepair           bool `json:"no_repair,omitempty"`
 
 	FindFix     bool     `json:"find_fix,omitempty"`
 	FirstParent bool     `json:"first_parent,omitempty"`

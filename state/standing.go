@@ -12,6 +12,9 @@ const (
 	Failed    Status = "failed"
 )
 
+// TooSlow is the reason of a search whose check needs more time than the limit allows.
+const TooSlow = "too-slow"
+
 // Standing is what followed from the probes when they were last saved. It spares
 // readers the history. Whoever drives a session works it out anew.
 type Standing struct {
@@ -40,6 +43,8 @@ type Standing struct {
 	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
 	// WorkPaths lists the files of those changes that a culprit was proven with.
 	WorkPaths []string `json:"work_paths,omitempty"`
+	// OutputChange may be set if the search Failed because the bad end passes.
+	OutputChange *OutputChange `json:"output_change,omitempty"`
 	// Findings holds the culprits that are proven so far, oldest first.
 	Findings []Finding `json:"findings,omitempty"`
 

@@ -3,6 +3,8 @@
 package config
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -134,7 +136,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "timeout", Arg: "duration", Default: "300s", Voids: VoidsTimeouts, Usage: "limit for one run of the check, such as 90, 90s or 5m; 0 for none",
-		value:    duration(func(c *Config) *time.Duration { return &c.Timeout }),
+		value:    noting(duration(func(c *Config) *time.Duration { return &c.Timeout }), func(c *Config) *bool { return &c.TimeoutGiven }),
 		toProbes: func(to *worktree.Check, from *state.Settings) { to.Timeout = from.Timeout },
 	},
 	{
@@ -143,7 +145,7 @@ var Options = []*Option{
 		toProbes: func(to *worktree.Check, from *state.Settings) { to.BuildTimeout = from.BuildTimeout },
 	},
 	{
-		Name: "on-timeout", Arg: "verdict", Default: "skip", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip, or bad when the hang is the bug",
+		Name: "on-timeout", Arg: "verdict", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip or bad; unless given, a hang of the bad end is the bug",
 		value: str(func(c *Config) *string { return &c.OnTimeout }, nil),
 	},
 	{
@@ -161,8 +163,8 @@ var Options = []*Option{
 		value: toggle(func(c *Config) *bool { return &c.AnyFailure }),
 	},
 	{
-		Name: "output-changes", Default: "false", Voids: VoidsAll, Usage: "output like the bad end's is bad, whatever the exit code",
-		value: toggle(func(c *Config) *bool { return &c.OutputChanges }),
+		Name: "output-changes", Voids: VoidsAll, Usage: "output like the bad end's is bad, whatever the exit code",
+		value: tristate(func(c *Config) *bool { return &c.OutputChanges }, func(c *Config) *bool { return &c.NeverOutputChanges }),
 	},
 	{
 		Name: "narrow", Default: "true", Usage: "search a slow check with only its failing tests",
@@ -174,8 +176,14 @@ var Options = []*Option{
 	},
 	{
 		Name: "bad-if", Arg: "regex", Voids: VoidsAll, Usage: "a failure is bad only if its output matches; any other is a skip",
-		value:    str(func(c *Config) *string { return &c.BadIf }, checkRegex),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Match = from.BadIf },
+		value: str(func(c *Config) *string { return &c.BadIf }, checkRegex),
+		toProbes: func(to *worktree.Check, from *state.Settings) {
+			to.Match = cmp.Or(from.BadIf, regexp.QuoteMeta(from.Expect))
+		},
+	},
+	{
+		Name: "expect", Arg: "text", Voids: VoidsAll, Usage: "a run is good if its output has this text, whatever the exit code",
+		value: str(func(c *Config) *string { return &c.Expect }, nil),
 	},
 	{
 		Name: "abort-on", Arg: "codes", Usage: "exit codes that pause the session without a verdict, such as 3,128-255",

@@ -137,6 +137,9 @@ func (s *Sources) Resolve(given Given, useDefaultCheck bool) (*Resolved, error) 
 	if a, _ := r.Winners.Get("confirm"); a.Source == "default" {
 		r.ConfirmGiven = false
 	}
+	if a, _ := r.Winners.Get("timeout"); a.Source == "default" || strings.Contains(a.Source, timeoutVariable) {
+		r.TimeoutGiven = false
+	}
 	if len(given.Command) == 1 && strings.ContainsAny(given.Command[0], " \t\n|&;<>()$`\\\"'*?[#~=!{") {
 		r.Exec = given.Command[0]
 	} else if len(given.Command) > 0 {

@@ -91,6 +91,16 @@ func tristate(on, off func(*Config) *bool) value {
 	}
 }
 
+// noting returns a value that also notes that it was set.
+func noting(v value, isGiven func(*Config) *bool) value {
+	set := v.set
+	v.set = func(c *Config, texts []string) error {
+		*isGiven(c) = true
+		return set(c, texts)
+	}
+	return v
+}
+
 // repeats is the value of --confirm, which differs from the default even if it is the same
 // number: a proof only grows if nobody has chosen its length.
 func repeats() value {

@@ -97,6 +97,9 @@ func (e *Engine) admit(ctx context.Context, s *state.Session) error {
 		err := fmt.Errorf("a session cannot store the folder name %q, which is not UTF-8 text", s.Subdir)
 		return advice.With(err, "search from a folder above it, with a script that changes to this one")
 	}
+	if t := &s.Settings; t.Expect != "" && (t.BadIf != "" || t.OutputChanges || t.Metric != "" || t.Test != "") {
+		return errors.New("--expect alone says what is good, so it cannot be used with --bad-if, --output-changes, --metric or --test")
+	}
 	if e.Admit != nil {
 		if err := e.Admit(s, places.Checkout(e.repo, s)); err != nil {
 			return err

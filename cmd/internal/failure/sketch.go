@@ -108,3 +108,6 @@ func OutputDistance(a, b *state.Evidence) float64 {
 	const least = 0.5 / sampleSize
 	return max(least, float64(unshared)/float64(max(len(either), 1)))
 }
+
+// SampledLines counts the distinct lines of an output, up to the size of a sample.
+func SampledLines(e *state.Evidence) int { return len(unpack(e.Sketch.Sample)) }

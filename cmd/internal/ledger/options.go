@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"time"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
@@ -60,4 +61,26 @@ func HidingSkips(s *state.Session) Runs {
 		isSuspect := r.Commit == s.Standing.Base || slices.Contains(s.Standing.Suspects, r.Commit)
 		return isSuspect && runs.OfTrial(r.Facts.Trial).OnlySkips()
 	})
+}
+
+// slowFactor is how many times as long as the bad end a run may take, if nobody set a limit.
+const slowFactor = 3
+
+// Limit returns the time limit for a run of a commit, or 0 for none. mayOutlast says that the
+// run is to go on past it for as long as it prints: nobody set the limit, and it is yet to be
+// seen how long the check takes.
+func Limit(s *state.Session, commit string) (limit time.Duration, mayOutlast bool) {
+	limit = s.Settings.Timeout
+	if s.Settings.TimeoutGiven || limit == 0 {
+		return limit, false
+	}
+	mayOutlast = commit == s.New.Commit
+	for _, r := range Ask(s, Plain).Counting().On(s.New.Commit) {
+		if r.Cause == state.Timeout {
+			mayOutlast = false
+		} else {
+			limit = max(limit, time.Duration(slowFactor*r.Facts.Seconds*float64(time.Second)))
+		}
+	}
+	return limit, mayOutlast
 }

@@ -65,7 +65,8 @@ func (q byPurpose) Answer(p *state.Probe) Answer {
 	return q.search.Answer(p)
 }
 
-// Passes asks how the check ended: exit code 0 is good, and most others are bad.
+// Passes asks how the check ended: exit code 0 is good, and most others are bad. With
+// --expect, that text stands in for the exit code.
 type Passes struct{}
 
 func (Passes) Answer(p *state.Probe) Answer {
@@ -75,13 +76,20 @@ func (Passes) Answer(p *state.Probe) Answer {
 		verdict := bisect.Verdict(p.Verdict)
 		return Answer{Verdict: verdict, Sighting: pick(verdict == bisect.Bad, Shows, Untestable), Cause: p.Cause, Why: p.Why}
 	case "", state.OtherFailure:
-		if p.ExitCode != nil && *p.ExitCode == 0 {
+		if succeeded(p) {
 			return Answer{Verdict: bisect.Good, Sighting: Clear}
 		}
 		return Answer{Verdict: bisect.Bad, Sighting: Shows, Why: p.Why}
 	default:
 		return Answer{Verdict: bisect.Skip, Cause: p.Cause, Why: p.Why}
 	}
+}
+
+func succeeded(p *state.Probe) bool {
+	if p.Expected != nil {
+		return *p.Expected
+	}
+	return p.ExitCode != nil && *p.ExitCode == 0
 }
 
 // BadIf skips the failures whose output was found not to match --bad-if.

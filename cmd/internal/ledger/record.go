@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -51,6 +52,10 @@ func Facts(t *state.Settings, r worktree.Result) state.Probe {
 	if t.Metric != "" && r.Outcome == worktree.Exited && r.ExitCode == 0 {
 		p.Value = measure(t.Metric, r)
 	}
+	if t.Expect != "" && r.Outcome == worktree.Exited {
+		p.Expected = &r.Matched
+	}
+	p.Matched = t.BadIf != "" && r.Matched && r.Outcome == worktree.Exited && r.ExitCode == 0
 	matches := t.BadIf == "" || r.Matched
 	p.Cause, p.Why = causeOf(t, r, matches, p.Value != nil)
 
@@ -74,12 +79,12 @@ func causeOf(t *state.Settings, r worktree.Result, matches, measured bool) (stat
 	case r.Outcome == worktree.BuildTimedOut:
 		return state.BuildTimeout, fmt.Sprintf("the build timed out after %v", t.BuildTimeout)
 	case r.Outcome == worktree.TimedOut:
-		return state.Timeout, fmt.Sprintf("timed out after %v", t.Timeout)
+		return state.Timeout, fmt.Sprintf("timed out after %v", max(t.Timeout, r.Elapsed.Truncate(time.Second)))
 	case r.ExitCode == exitSkip:
 		return state.Asked, "exit code 125"
 	case r.ExitCode == 0 && t.Metric != "" && !measured:
 		return state.NoValue, "no number in the output"
-	case r.ExitCode == 0:
+	case r.ExitCode == 0, t.Expect != "" && r.Matched:
 		return "", ""
 	case t.Metric != "":
 		return state.NoValue, fmt.Sprintf("the check failed with exit code %d", r.ExitCode)

@@ -105,11 +105,13 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 func (q *Target) Sight(p *state.Probe) Sighting {
 	plain := Plain.Answer(p)
 	switch {
-	case plain.Cause == state.Unrunnable && q.endsAlike(p):
+	case (plain.Cause == state.Unrunnable || plain.Cause == state.Timeout) && q.endsAlike(p):
 		return Shows
 	case plain.Verdict == bisect.Skip:
 		return Untestable
-	case p.Evidence == nil || len(q.failures) == 0:
+	case q.spec.ByMatch && p.Matched:
+		return Shows
+	case p.Evidence == nil || len(q.failures) == 0 || q.spec.ByMatch:
 		return pick(plain.Verdict == bisect.Bad, Shows, Clear)
 	case q.spec.ByOutput:
 		return q.sightByOutput(p)

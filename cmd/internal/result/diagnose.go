@@ -37,6 +37,10 @@ func (d description) diagnose(ctx context.Context) {
 		d.blameCauses()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
+	case st.OutputChange != nil:
+		d.outputChanged()
+	case st.Reason == state.TooSlow:
+		d.tooSlow()
 	case st.Uncommitted != nil:
 		d.blameUncommitted()
 	case st.Status == state.Failed && !d.wrongFailure(ctx):

@@ -74,8 +74,12 @@ func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
 	}
 	telling := failure.Telling(e, nil)
 	switch {
+	case t.BadIf != "" && f.ExitCode != nil && *f.ExitCode == 0:
+		return "output that matches " + t.BadIf
 	case t.BadIf != "":
 		return "a failure that matches " + t.BadIf
+	case t.Expect != "":
+		return "output without " + text.Quote(t.Expect)
 	case t.AnyFailure:
 		return "any failure"
 	case t.OutputChanges:

@@ -59,6 +59,8 @@ type Result struct {
 	Explanation *Explanation `json:"explanation,omitempty"`
 	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
 
+	OutputChanged *OutputChanged `json:"output_changed,omitempty"`
+
 	// Bytes is the size of the session with its output and copied files. Only a list has it.
 	Bytes int64 `json:"bytes,omitempty"`
 

@@ -24,6 +24,9 @@ func (x *Search) addFindings(ctx context.Context, st *state.Standing) (err error
 	if !tactic.FollowsFailure(x.session) {
 		return nil
 	}
+	if changed := x.found.ChangedOutput; changed != nil {
+		return x.addOutputChange(ctx, st, *changed)
+	}
 	edge, err := x.repo.ShallowCommits()
 	if err != nil {
 		return err
@@ -38,6 +41,15 @@ func (x *Search) addFindings(ctx context.Context, st *state.Standing) (err error
 		}
 	}
 	return nil
+}
+
+func (x *Search) addOutputChange(ctx context.Context, st *state.Standing, found tactic.Finding) error {
+	c, located := found.Case, found.Plan.Conclusion
+	commit, err := x.edits.Describe(ctx, x.history.Hash(located.Culprit.Commit))
+	before, _ := x.lab.RunsAt(c.Commits, located.Parent, c.Question).With(bisect.Good).Last()
+	after, _ := x.lab.RunsAt(c.Commits, located.Culprit, c.Question).With(bisect.Bad).Last()
+	st.OutputChange = &state.OutputChange{Commit: commit.Hash, Subject: commit.Subject, Before: before.Facts.Output, After: after.Facts.Output}
+	return err
 }
 
 func (x *Search) withProof(culprit state.Culprit, found tactic.Finding) state.Finding {

@@ -116,7 +116,10 @@ func (x *Search) slim(facts *state.Probe) {
 	}
 	runs := x.lab.All(nil)
 	if !x.session.Settings.OutputChanges {
-		e.Sketch = state.Sketch{}
+		// Until a failure is known, it may come to a search for changed output.
+		if x.found.Failure != nil || len(runs) > untrimmedRuns {
+			e.Sketch = state.Sketch{}
+		}
 		if ledger.Plain.Answer(facts).Verdict == bisect.Good {
 			e.Lines = nil
 			if len(runs) > untrimmedRuns {

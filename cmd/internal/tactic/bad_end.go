@@ -70,7 +70,7 @@ func (c Case) isAskedAbout(r ledger.Run) bool {
 	case r.Facts.Evidence == nil:
 		return false
 	case t.BadIf != "":
-		return r.Verdict == bisect.Bad
+		return r.Verdict == bisect.Bad || r.Facts.Matched
 	case r.Cause == state.Unrunnable:
 		return true
 	case t.OutputChanges:

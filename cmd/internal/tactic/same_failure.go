@@ -36,6 +36,16 @@ func (c Case) withQuestion() Case {
 	t := c.settings()
 	c.Question = &state.Question{Failures: []string{c.Shown.Facts.Output}, Tests: c.Tests}
 	switch {
+	case c.Shown.Facts.Matched:
+		c = c.about()
+		c.Question.ByMatch = true
+	case c.Shown.Cause == state.Timeout && !c.Shown.Decided():
+		c = c.about()
+		if t.AnyFailure {
+			c.Question.Others = state.OthersFail
+		}
+	case t.Expect != "" && !t.AnyFailure:
+		c = c.about()
 	case t.BadIf != "" || t.AnyFailure:
 		c.Question = nil
 		c.Tests = nil

@@ -30,6 +30,8 @@ type Tactic func(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 var forFailures = []Tactic{
 	// What did the user see?
 	badEnd,
+	hang,
+	changedOutput,
 	work,
 	sameFailure,
 	cannotStart,

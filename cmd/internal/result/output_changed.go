@@ -1,0 +1,48 @@
+package result
+
+import (
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+)
+
+// OutputChanged is where the output of a check that passes became what it is today.
+type OutputChanged struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	// Before holds lines that only its parent printed, and After those that only it did.
+	Before []string `json:"before"`
+	After  []string `json:"after"`
+}
+
+// outputChanged covers a bad end that passes with an output that has changed.
+func (d description) outputChanged() {
+	stored := d.session.Standing.OutputChange
+	changed := &OutputChanged{Commit: stored.Commit, Subject: stored.Subject, Before: []string{}, After: []string{}}
+	before, hasBefore := d.runs.Named(stored.Before)
+	after, hasAfter := d.runs.Named(stored.After)
+	if hasBefore && hasAfter {
+		gone, came := ChangedOutput(d.repo, d.session, before, after)
+		changed.Before = append(changed.Before, gone...)
+		changed.After = append(changed.After, came...)
+		d.result.Excerpt = &Excerpt{Commit: after.Commit, Lines: changed.After, Before: &Excerpt{Commit: before.Commit, Lines: changed.Before}}
+	}
+	d.result.OutputChanged = changed
+	d.message("The check passes on the bad end %s, but its output changed at %s (%s).",
+		d.nameWithHash(d.session.Standing.Witness), text.Short(stored.Commit), stored.Subject)
+	d.advise(advice.TryShell("if that change is the bug, see it with", "git show "+text.Short(stored.Commit)))
+	d.try("if it is not, say what a good run prints", d.resume(advice.Switch("expect")).WithBlank("<text>"))
+}
+
+// tooSlow covers a check that does not end within the time limit.
+func (d description) tooSlow() {
+	st, limit := &d.session.Standing, d.settings.Timeout
+	older, _ := d.runs.Counting().On(st.Witness).Last()
+	if older.Decided() {
+		d.message("The check timed out after %v on the bad end, and takes %.0fs on %s, so it may only be slow.",
+			limit, older.Facts.Seconds, text.Short(st.Witness))
+	} else {
+		d.message("The check timed out after %v on the bad end, and did not end on %s either.", limit, text.Short(st.Witness))
+	}
+	d.try("give it more time", d.resume(advice.Set("timeout", (4*limit).String())))
+	d.try("if it hangs, and that is the bug", d.resume(advice.Set("on-timeout", "bad")))
+}
