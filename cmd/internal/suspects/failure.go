@@ -53,10 +53,9 @@ func fromFailure(ctx context.Context, repo *git.Repo, scope Scope, clues Clues) 
 	if len(r.from) == 0 {
 		return state.Guess{}, nil
 	}
-	if r.texts[0].tells() {
-		look := c.open(ctx, repo, c.worthOpening(r.shares, clues.Seconds))
+	if clues.Seconds >= blameSeconds {
 		for k, t := range r.texts {
-			t.inLines = look.reshare(r.shares[k], t)
+			c.weighByBlame(ctx, repo, scope, t, r.shares[k])
 		}
 	}
 	covered := scope.Count

@@ -147,22 +147,17 @@ func TestEachFailingTestHasItsSuspect(t *testing.T) {
 	}
 }
 
-func TestChangedLinesDecideBetweenLikeCommits(t *testing.T) {
-	for _, want := range []int{10, 20, 30} {
-		changes := map[int]change{
-			10: {"Rework dates", "a/dates.py=other things entirely "},
-			20: {"Rework dates", "b/dates.py=other things entirely "},
-			30: {"Rework dates", "c/dates.py=other things entirely "},
-		}
-		changes[want] = change{"Rework dates", "d/dates.py=if leap year "}
-		p := newProject(t, changes)
-		got := p.guess(t, failing("TestDatesInLeapYears")).Suspects
-		if got[0].Commit != p.hashes[want] || got[0].Weight < 2*got[1].Weight {
-			t.Errorf("suspects are %v, weighing %v and %v, want %d far ahead", p.numbers(got), got[0].Weight, got[1].Weight, want)
-		}
-		if !slices.Contains(got[0].Reasons, "changes lines with the failure's words") {
-			t.Errorf("reasons are %q", got[0].Reasons)
-		}
+func TestOverwrittenLinesOfANamedFileCountForLess(t *testing.T) {
+	p := newProject(t, map[int]change{
+		10: {"Rework", "a/dates.py=first "},
+		20: {"Rework", "a/dates.py=second "},
+	})
+	clues := failing("", `File "a/dates.py", line 1, in parse`)
+	quick := p.guess(t, clues).Suspects
+	clues.Seconds = blameSeconds
+	slow := p.guess(t, clues).Suspects
+	if quick[0].Weight != quick[1].Weight || slow[0].Commit != p.hashes[20] || slow[0].Weight <= slow[1].Weight {
+		t.Errorf("without blame %+v, and with it %+v", quick[:2], slow[:2])
 	}
 }
 

@@ -50,8 +50,6 @@ type textScore struct {
 	matches, byFile []float64
 	// named holds the files that the failure mentions, unless most commits change them.
 	named map[int]bool
-	// inLines lists the commits that a second look found to change lines with the failure's words.
-	inLines []int
 }
 
 func (c *corpus) scoreText(q query) *textScore {
@@ -166,9 +164,6 @@ func (t *textScore) reasons(i int) []string {
 	var reasons []string
 	if named := t.namedFile(i); named != nil {
 		reasons = append(reasons, "changes "+named.path+", which the failure names")
-	}
-	if slices.Contains(t.inLines, i) {
-		reasons = append(reasons, "changes lines with the failure's words")
 	}
 	if t.matches == nil {
 		return reasons
