@@ -23,6 +23,8 @@ type history struct {
 // A repo is a repository in the lab, with the range to search.
 type repo struct {
 	dir, good, bad string
+	// build, if set, brings the checkout up to date.
+	build []string
 }
 
 // generate makes the repository, with its bad end checked out.
@@ -131,6 +133,24 @@ func cProject(last, files int, rng *rand.Rand) history {
 		}
 		for i := range files {
 			write(data(i, n))
+		}
+	}}
+}
+
+// slowProject is a line of commits that each change one of many sources. Its compiler only
+// waits a tenth of a second, so that the times depend on what is built and not on the machine.
+func slowProject(last, sources int, rng *rand.Rand) history {
+	const makefile = "program: n $(patsubst %.src,%.out,$(wildcard src/*.src))\n\tcp n $@\n%.out: %.src\n\tsleep 0.1; cp $< $@\n"
+	changed := rng.Perm(sources)
+	return history{last: last, change: func(n int, write func(path, content string)) {
+		if n > 0 {
+			write(fmt.Sprintf("src/%d.src", changed[n%sources]), fmt.Sprintln(n))
+			return
+		}
+		write(".gitignore", "*.out\n/program\n")
+		write("Makefile", makefile)
+		for i := range sources {
+			write(fmt.Sprintf("src/%d.src", i), "0\n")
 		}
 	}}
 }

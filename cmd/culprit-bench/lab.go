@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -89,6 +90,8 @@ func (l *lab) git(dir string, args ...string) (string, error) {
 // A cost is what some processes took.
 type cost struct {
 	seconds float64
+	// toName is the part of seconds until the answer was first shown.
+	toName float64
 	// memory is the peak, in bytes, of the largest process, children included, and
 	// ownMemory that of the first alone. They are 0 where the system does not tell.
 	memory, ownMemory int64
@@ -96,7 +99,7 @@ type cost struct {
 
 // then is the cost of c followed by next.
 func (c cost) then(next cost) cost {
-	return cost{c.seconds + next.seconds, max(c.memory, next.memory), max(c.ownMemory, next.ownMemory)}
+	return cost{c.seconds + next.seconds, c.toName + next.toName, max(c.memory, next.memory), max(c.ownMemory, next.ownMemory)}
 }
 
 // A process is a command that has ended.
@@ -109,7 +112,8 @@ type process struct {
 
 // measure runs a command. Its exit code is no error.
 func measure(cmd *exec.Cmd) (process, error) {
-	var stdout, stderr strings.Builder
+	var stdout strings.Builder
+	var stderr progress
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
@@ -118,11 +122,28 @@ func measure(cmd *exec.Cmd) (process, error) {
 	stopWatching := watchMemory(cmd.Process.Pid)
 	err := cmd.Wait()
 	c := cost{seconds: time.Since(start).Seconds(), ownMemory: stopWatching()}
+	c.toName = c.seconds
+	if !stderr.named.IsZero() {
+		c.toName = stderr.named.Sub(start).Seconds()
+	}
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		return process{}, err
 	}
 	c.memory = peakMemory(cmd.ProcessState)
-	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}, nil
+	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.text.String()}, nil
+}
+
+// progress keeps what a command prints, and notes when it last named a likely culprit.
+type progress struct {
+	text  strings.Builder
+	named time.Time
+}
+
+func (p *progress) Write(data []byte) (int, error) {
+	if bytes.Contains(data, []byte("Likely: ")) {
+		p.named = time.Now()
+	}
+	return p.text.Write(data)
 }
 
 // failure describes an exit code other than 0.

@@ -58,7 +58,7 @@ func (l *lab) race(r repo, plant func() (bug, error), searches ...*search) error
 
 // try runs a search once. Runs are counted by the check itself, in the file "runs".
 func (l *lab) try(s *search, r repo, b bug) (string, error) {
-	if err := l.forgetRuns(); err != nil {
+	if err := errors.Join(l.restore(r), l.forgetRuns()); err != nil {
 		return "", err
 	}
 	r.good = cmp.Or(b.good, r.good)
@@ -73,6 +73,17 @@ func (l *lab) try(s *search, r repo, b bug) (string, error) {
 	s.worstRuns = max(s.worstRuns, len(marks))
 	s.total = s.total.then(c)
 	return answer, err
+}
+
+// restore gives every search the same checkout to start from: built, if the repository has a
+// build, and otherwise with nothing that an earlier search left.
+func (l *lab) restore(r repo) error {
+	command := []string{"git", "clean", "-qffdx"}
+	if r.build != nil {
+		command = r.build
+	}
+	p, err := measure(l.command(r.dir, command[0], command[1:]...))
+	return errors.Join(err, p.failure())
 }
 
 // plantInLine puts the bug in commit n of a line of last commits. The check begins

@@ -34,14 +34,15 @@ func (r *report) table(lines []string) {
 
 // standings prints a line for each search. Ratios are to the first.
 func (r *report) standings(searches []*search) {
-	lines := []string{"search\tright\truns\tworst\ttime\tratio\tmemory"}
+	lines := []string{"search\tright\truns\tworst\tto the name\tratio\tin all\tratio\tmemory"}
 	for _, s := range searches {
 		memory := "unknown"
 		if s.total.memory > 0 {
 			memory = fmt.Sprintf("%.0f MB", float64(s.total.memory)/megabyte)
 		}
-		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%s",
+		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%.2f s\t%.2fx\t%s",
 			s.name, s.right, s.trials, s.meanRuns(), s.worstRuns,
+			s.meanToName(), s.meanToName()/searches[0].meanSeconds(),
 			s.meanSeconds(), s.meanSeconds()/searches[0].meanSeconds(), memory))
 	}
 	r.table(lines)
@@ -68,6 +69,10 @@ var (
 
 func timeAgainst(git *search) figure { return meanSeconds.dividedBy(git, "time against git") }
 func runsAgainst(git *search) figure { return meanRuns.dividedBy(git, "runs against git") }
+
+func nameAgainst(git *search) figure {
+	return figure{"time to the name against git", "%.2fx", func(s *search) float64 { return s.meanToName() / git.meanSeconds() }}
+}
 
 func runsMoreThan(other *search, name string) figure {
 	return figure{"runs more than " + name, "%.1f", func(s *search) float64 { return s.meanRuns() - other.meanRuns() }}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os/exec"
 	"slices"
 )
@@ -30,14 +31,14 @@ func parallel(l *lab) error {
 		return err
 	}
 	git := gitBisect()
-	three := culprit("-j3").confirming("0")
-	seven := culprit("-j7").confirming("0")
+	three := culprit("-j3").search()
+	seven := culprit("-j7").search()
 	plant := l.anywhereInLine(r, line, "sleep 1")
-	if err := l.race(r, plant, git, three.held, three.usual, seven.held, seven.usual); err != nil {
+	if err := l.race(r, plant, git, three, seven); err != nil {
 		return err
 	}
-	l.hold(three, timeAgainst(git).with("-j3"), 0.6)
-	l.hold(seven, timeAgainst(git).with("-j7"), 0.45)
+	l.holdOne(three, nameAgainst(git).with("-j3"), 0.6)
+	l.holdOne(seven, nameAgainst(git).with("-j7"), 0.45)
 	return nil
 }
 
@@ -74,36 +75,61 @@ func build(l *lab) error {
 	if err != nil {
 		return err
 	}
-	checkout, err := l.firstCheckout(r)
+	r.build = []string{"make", "-s"}
+	plant := l.anywhereInLine(r, last, "make -s || exit 125\nn=$(./program)")
+	return l.race(r, plant, gitBisect(), culprit().search())
+}
+
+func built(l *lab) error {
+	const last, sources, compileSeconds = 64, 200, 0.1
+	if err := need("make"); err != nil {
+		return err
+	}
+	r, err := l.generate("repo", slowProject(last, sources, l.rng))
 	if err != nil {
 		return err
 	}
+	r.build = []string{"make", "-s", "-j20"}
 	git := gitBisect()
-	warm := culprit().confirming("0")
-	plant := l.anywhereInLine(r, last, "make -s || exit 125\nn=$(./program)")
-	if err := l.race(r, plant, git, warm.held, warm.usual, culprit("--fresh").search()); err != nil {
+	ours := culprit().search()
+	if err := l.race(r, l.anywhereInLine(r, last, "make -s || exit 125\nread -r n <program"), git, ours); err != nil {
 		return err
 	}
-	net := figure{
-		name:   fmt.Sprintf("time against git, less a first checkout of %.2f s", checkout),
-		format: "%.2fx",
-		of:     func(s *search) float64 { return (s.meanSeconds() - checkout) / git.meanSeconds() },
-	}
-	l.holdOne(warm.usual, net, 1.25)
-	l.holdOne(warm.held, net.with("--confirm 0"), 1.1)
+	l.holdOne(ours, nameAgainst(git), 1.2)
+	rest := figure{"time in all against git, less one clean build", "%.2fx", func(s *search) float64 {
+		return (s.meanSeconds() - sources*compileSeconds) / git.meanSeconds()
+	}}
+	l.holdOne(ours, rest, 1.2)
 	return nil
 }
 
-// firstCheckout is the seconds that git takes to fill a new worktree.
-func (l *lab) firstCheckout(r repo) (float64, error) {
-	p, err := measure(l.command(r.dir, "git", "worktree", "add", "-q", "--detach", l.path("first"), r.bad))
-	if err == nil {
-		err = p.failure()
+// noRange gives git the last release before the bug, and git-culprit nothing. The depths are
+// even on a log scale, as those of real culprits are.
+func noRange(l *lab) error {
+	const every, nearest, deepest = 128, 9.0, 320.0
+	r, err := l.generate("repo", history{last: line})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = l.git(r.dir, "worktree", "remove", l.path("first"))
+	release := func(n int) string { return fmt.Sprint("v", n/every) }
+	for n := 0; n < line; n += every {
+		if _, err := l.git(r.dir, "tag", release(n), fmt.Sprintf("%s~%d", r.bad, line-n)); err != nil {
+			return err
+		}
 	}
-	return p.seconds, err
+	plant := func() (bug, error) {
+		n := line - int(nearest*math.Pow(deepest/nearest, l.rng.Float64()))
+		b, err := l.plantInLine(r, line, n, "")
+		b.good = release(n - 1)
+		return b, err
+	}
+	git := gitBisect()
+	ours := way{unranged: true}.confirming("1")
+	if err := l.race(r, plant, git, ours.held, ours.usual); err != nil {
+		return err
+	}
+	l.hold(ours, runsMoreThan(git, "git"), 5)
+	return nil
 }
 
 func skips(l *lab) error {

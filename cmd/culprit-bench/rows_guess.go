@@ -68,6 +68,7 @@ func suite(l *lab) error {
 	if err := l.race(r, plant, theirs, ours); err != nil {
 		return err
 	}
+	l.holdOne(ours, nameAgainst(theirs), 0.25)
 	l.holdOne(ours, timeAgainst(theirs), 0.4)
 	return nil
 }

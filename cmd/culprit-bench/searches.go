@@ -24,6 +24,8 @@ type search struct {
 func (s *search) meanRuns() float64    { return float64(s.runs) / float64(s.trials) }
 func (s *search) meanSeconds() float64 { return s.total.seconds / float64(s.trials) }
 
+func (s *search) meanToName() float64 { return s.total.toName / float64(s.trials) }
+
 // A pair is git-culprit with some options: held is the search that a target is for, and
 // usual the one with the default proof.
 type pair struct {
@@ -37,6 +39,8 @@ type way struct {
 	again bool
 	// tipped passes the culprit as --suspect.
 	tipped bool
+	// unranged gives it no good end.
+	unranged bool
 }
 
 func culprit(options ...string) way { return way{options: options} }
@@ -55,6 +59,9 @@ func (w way) search() *search {
 	}
 	if w.again {
 		words = append(words, "(again)")
+	}
+	if w.unranged {
+		words = append(words, "(no range)")
 	}
 	return &search{name: strings.Join(words, " "), ours: true, find: w.find}
 }
@@ -82,7 +89,10 @@ func (w way) run(l *lab, r repo, b bug) (string, cost, error) {
 	if w.tipped {
 		args = append(args, "--suspect", b.commit)
 	}
-	args = slices.Concat(args, []string{r.good + ".." + r.bad, "--"}, l.checkCommand(b))
+	if !w.unranged {
+		args = append(args, r.good+".."+r.bad)
+	}
+	args = slices.Concat(args, []string{"--"}, l.checkCommand(b))
 	p, err := measure(l.command(r.dir, l.program, args...))
 	if err != nil {
 		return "", cost{}, err
@@ -107,10 +117,6 @@ func gitBisect(paths ...string) *search {
 			p, err := measure(l.command(r.dir, "git", append([]string{"bisect"}, args...)...))
 			total = total.then(p.cost)
 			return p, err
-		}
-		// An earlier search may have left build output, and git-culprit starts with none.
-		if _, err := l.git(r.dir, "clean", "-qffdx"); err != nil {
-			return "", total, err
 		}
 		start, err := bisect(append([]string{"start", r.bad, r.good, "--"}, paths...)...)
 		if err := errors.Join(err, start.failure()); err != nil {
