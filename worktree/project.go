@@ -35,19 +35,31 @@ type Site struct {
 	// Clean says that the probe must find nothing of earlier ones, and Leftovers
 	// that the worktree holds some of their files.
 	Clean, Leftovers bool
-	// Output is the probe's.
+	// Output and Pins are the probe's.
 	Output io.Writer
+	Pins   []Version
 
 	w      *Worktree
 	commit string
+}
+
+// A Version is one of a package that a probe must have. Only the [Project] reads it.
+type Version struct {
+	// Toolchain and Dir say which project has the package.
+	Toolchain, Dir string
+	// Replaces, if set, says which of several versions of it is meant.
+	Name, Version, Replaces string
+	// WasAsked says that some commit asked for such a version, whatever this one allows.
+	WasAsked bool
 }
 
 // A Provision is what came of [Project.Provide].
 type Provision struct {
 	// Leftovers says that earlier probes have added to what was provided.
 	Leftovers bool
-	// Borrowed is for [Result].
+	// Borrowed and Differs are for [Result].
 	Borrowed string
+	Differs  []string
 	// Failed, if set, is an install without which the probe cannot go on.
 	Failed *Exit
 }
@@ -108,6 +120,7 @@ func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, 
 	site := w.site(p.Commit)
 	site.Clean = p.Clean
 	site.Output = out
+	site.Pins = p.Pins
 	provision, err := w.project.Provide(ctx, site)
 	if errors.Is(err, ErrNeedsClean) && !p.Clean {
 		p.Clean = true

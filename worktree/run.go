@@ -70,6 +70,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 		}
 	}
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
+	r.Differs = w.provision.Differs
 	if w.check.Build != "" && w.built == "" {
 		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
 		exit, err := w.execute(ctx, p.Commit, build, w.check.BuildTimeout, out)

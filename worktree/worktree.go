@@ -80,6 +80,8 @@ type Probe struct {
 	Diff   []byte
 	// Patches are applied after the check's own.
 	Patches []Patch
+	// Pins are installed in place of the versions that the commit would get.
+	Pins []Version
 	// Clean deletes ignored files too.
 	Clean bool
 
@@ -140,6 +142,8 @@ type Result struct {
 	Clean bool
 	// Borrowed, if set, says why the commit ran with dependencies other than its own.
 	Borrowed string
+	// Differs then lists the commit's files that ask for others.
+	Differs []string
 	// Read is nil unless the probe asked for it, and it tells something.
 	Read *Reads
 }

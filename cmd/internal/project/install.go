@@ -3,7 +3,10 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -71,7 +74,9 @@ func (p *probe) Install(ctx context.Context, c worktree.Command) error {
 	// Its first argument tells a package manager's install from its other work.
 	words := append([]string{shell.Name(c.Args[0])}, c.Args[1:]...)
 	program := strings.Join(words[:min(len(words), 2)], " ")
-	if failure := p.plan.failures.repeated(program); failure != nil {
+	// Two mixes of versions that fail alike say nothing of a third.
+	isMix := len(p.site.Pins) > 0
+	if failure := p.plan.failures.repeated(program); failure != nil && !isMix {
 		return failure
 	}
 	var output tail
@@ -83,11 +88,13 @@ func (p *probe) Install(ctx context.Context, c worktree.Command) error {
 		p.plan.failures.add(program, nil)
 		return nil
 	}
-	failure := &toolchain.InstallError{Command: text.Quote(words...), Reason: output.complaint(), Output: string(output.kept)}
+	failure := &toolchain.InstallError{Command: text.Quote(words...), Reason: toolchain.Complaint(string(output.kept)), Output: string(output.kept)}
 	if exit.TimedOut {
 		failure.Reason = "it timed out"
 	}
-	p.plan.failures.add(program, failure)
+	if !isMix {
+		p.plan.failures.add(program, failure)
+	}
 	return failure
 }
 
@@ -102,12 +109,7 @@ func (p *probe) Configure(ctx context.Context, c worktree.Command) (succeeded bo
 // A tail keeps the end of an output.
 type tail struct{ kept []byte }
 
-const (
-	tailSize      = 16 << 10
-	complaintSize = 200
-	// complaintLines is enough for an error's code and its subject.
-	complaintLines = 2
-)
+const tailSize = 16 << 10
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.kept = append(t.kept, p...)
@@ -115,12 +117,25 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var errorLine = regexp.MustCompile(`(?im)^.*(\berror\b|ERR_|not found|could not).*$`)
+func (p *probe) Pins(toolchain, dir string) []worktree.Version {
+	pins := slices.DeleteFunc(slices.Clone(p.site.Pins), func(pin worktree.Version) bool { return pin.Toolchain != toolchain || pin.Dir != dir })
+	p.hasPins = p.hasPins || len(pins) > 0
+	return pins
+}
 
-// complaint returns the first lines that speak of an error, or else the last line.
-func (t *tail) complaint() string {
-	output := strings.TrimSpace(string(t.kept))
-	line := strings.Join(errorLine.FindAllString(output, complaintLines), "; ")
-	line = cmp.Or(line, output[strings.LastIndexByte(output, '\n')+1:], "no output")
-	return text.Line(strings.ToValidUTF8(line[:min(len(line), complaintSize)], ""))
+// provideParts has each part do its work. Pins that cannot be installed fail the probe's set-up.
+func (p *probe) provideParts(ctx context.Context) (err error) {
+	for _, part := range p.plan.Parts {
+		if err = part.Provide(ctx, p); err != nil || p.provision.Failed != nil {
+			break
+		}
+	}
+	if err == nil && p.provision.Failed == nil && len(p.site.Pins) > 0 && !p.hasPins {
+		err = &toolchain.InstallError{Reason: "the check does its own installing"}
+	}
+	if failure, failed := errors.AsType[*toolchain.InstallError](err); failed {
+		p.provision.Failed = &worktree.Exit{Code: 1}
+		_, err = fmt.Fprintf(p.site.Output, "%s%v\n", failure.Output, failure)
+	}
+	return err
 }

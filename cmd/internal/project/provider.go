@@ -34,6 +34,8 @@ type probe struct {
 	// provided and copied are for the provider's fields of those names.
 	provided, copied []string
 	provision        worktree.Provision
+	// hasPins says that a part has taken the site's.
+	hasPins bool
 }
 
 func (v *provider) Withdraw(site worktree.Site) (err error) {
@@ -61,10 +63,8 @@ func (v *provider) Provide(ctx context.Context, site worktree.Site) (worktree.Pr
 	if err := v.copyLocal(ctx, site); err != nil {
 		return worktree.Provision{}, err
 	}
-	for _, part := range v.plan.Parts {
-		if err := part.Provide(ctx, p); err != nil || p.provision.Failed != nil {
-			return p.provision, err
-		}
+	if err := p.provideParts(ctx); err != nil || p.provision.Failed != nil {
+		return p.provision, err
 	}
 	if setup != "" {
 		err = p.finishSetup(ctx, setup)
@@ -130,7 +130,8 @@ func (p *probe) Site() worktree.Site { return p.site }
 
 func (p *probe) KeepLeftovers() { p.provision.Leftovers = true }
 
-func (p *probe) Borrow(why string, _ ...string) {
+func (p *probe) Borrow(why string, differing ...string) {
+	p.provision.Differs = append(p.provision.Differs, differing...)
 	p.provision.Borrowed = cmp.Or(p.provision.Borrowed, why)
 }
 

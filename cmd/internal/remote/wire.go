@@ -25,7 +25,7 @@ import (
 
 const (
 	// protocol changes with any message, the types of packages worktree and state included.
-	protocol = 2
+	protocol = 3
 	greeting = "git-culprit worker, protocol "
 
 	// maxMessage bounds a request or a reply, and maxChunk a frame of data.

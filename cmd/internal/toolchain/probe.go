@@ -24,6 +24,9 @@ type Probe interface {
 	// names of what it made, which are then kept for later probes. Of the ids that differ only
 	// after their last hyphen, a few are kept. An [InstallError] is kept too, and returned again.
 	Layer(ctx context.Context, id string, create func() (names []string, err error)) error
+	// Pins returns the versions that this probe must have for a toolchain's project in dir. If they
+	// cannot be installed, Provide must return an [InstallError].
+	Pins(toolchain, dir string) []worktree.Version
 	// Vacate deletes what earlier probes left at name. It reports false, and deletes nothing,
 	// if the place is the commit's own.
 	Vacate(ctx context.Context, name string) (bool, error)

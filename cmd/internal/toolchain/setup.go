@@ -53,6 +53,9 @@ type Setup struct {
 	// Build returns the command with which the user is likely to have made output, a name in the
 	// checkout's folder dir, from there. It is "" unless the project's files speak for it.
 	Build func(s *Survey, dir, output string) string
+
+	// Packages lets a search go on to the package and the release that break a check.
+	Packages *Packages
 }
 
 // A SharedFolder is one that a tool would write to for the user and for probes alike: it is

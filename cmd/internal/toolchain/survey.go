@@ -3,7 +3,6 @@ package toolchain
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -229,16 +228,11 @@ func (s *Survey) Ask(ctx context.Context, words ...string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	start := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
-	cmd := exec.CommandContext(ctx, words[start], words[start+1:]...)
-	cmd.Dir = s.Path(s.Subdir)
-	cmd.Env = append(s.Repo.Environ(), words[:start]...)
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	out, err := s.Query(ctx, s.Path(s.Subdir), words...)
 	if err != nil {
 		return ""
 	}
-	return strings.TrimSpace(string(out))
+	return strings.TrimSpace(out)
 }
 
 // Literally returns pathspecs for just those names.

@@ -27,6 +27,7 @@ var Setup = toolchain.Setup{
 	Shared:    sharedFolders,
 	Fence:     fence,
 	Build:     buildFor,
+	Packages:  &packages,
 }
 
 // generatedMark is the line by which Go's tools know a generated file.

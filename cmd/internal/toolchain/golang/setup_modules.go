@@ -25,7 +25,7 @@ type goWorkspace struct {
 }
 
 func survey(ctx context.Context, s *toolchain.Survey) error {
-	for _, dir := range s.Upward() {
+	for _, dir := range s.Folders() {
 		if slices.Contains(s.Tracked, path.Join(dir, "go.mod")) {
 			s.Parts = append(s.Parts, goModule{root: s.Root, dir: dir})
 			break
@@ -39,11 +39,14 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 // would import today's code. Such a commit gets a copy instead.
 type goModule struct{ root, dir string }
 
-func (m goModule) Provide(_ context.Context, p toolchain.Probe) error {
+func (m goModule) Provide(ctx context.Context, p toolchain.Probe) error {
 	hasOwn := slices.ContainsFunc(files.FoldersAbove(path.Join(m.dir, "go.mod")), func(dir string) bool {
 		return files.Occupied(filepath.Join(p.Site().Dir, dir, "go.mod"))
 	})
-	if hasOwn || !files.IsFolder(filepath.Join(p.Site().Dir, m.dir)) || !files.Reachable(p.Site().Dir, path.Join(m.dir, "go.mod")) {
+	if hasOwn {
+		return installPinned(ctx, p, m.dir)
+	}
+	if !files.IsFolder(filepath.Join(p.Site().Dir, m.dir)) || !files.Reachable(p.Site().Dir, path.Join(m.dir, "go.mod")) {
 		return nil
 	}
 	p.Borrow("it has no go.mod")

@@ -18,6 +18,8 @@ var Setup = toolchain.Setup{
 	Daemons:   shell.Named("gradlew?", "mvnd", "sbtn", "bazel(isk)?"),
 	Manifests: []string{"pom.xml", "*.gradle", "*.gradle.kts", "gradle.lockfile", "MODULE.bazel.lock"},
 	Caches:    []string{".gradle", "bazel-*"},
+	Survey:    survey,
+	Guarded:   mavenInstalls,
 	Build:     buildFor,
 }
 

@@ -25,6 +25,7 @@ var Setup = toolchain.Setup{
 	Guarded:        nodeInstaller,
 	Shared:         sharedFolders,
 	Build:          buildFor,
+	Packages:       &packages,
 	Wrappers: []shell.Wrapper{
 		{Program: shell.Named("node", "nodejs"), Valued: "-r --require --import --loader", Inline: "-e --eval -p --print --test --run"},
 		{Program: shell.Named("npx", "pnpx", "bunx", "corepack", "cross-env"), Valued: "-p --package", Inline: "-c --call"},

@@ -34,7 +34,7 @@ var managers = []manager{
 }
 
 // nodeInstallEnv keeps installers from asking questions and from editing package.json.
-var nodeInstallEnv = []string{"CI=true", "COREPACK_ENABLE_AUTO_PIN=0"}
+var nodeInstallEnv = []string{"CI=true", "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "COREPACK_ENABLE_AUTO_PIN=0"}
 
 // A manifest is the part of a package.json that bears on an install. A new version
 // number or script is no reason for one.
@@ -49,14 +49,16 @@ type manifest struct {
 	Workspaces, Overrides, Resolutions, Pnpm, Bin json.RawMessage
 }
 
-func readManifest(file string) (m manifest) {
-	_ = json.Unmarshal([]byte(text.OfFile(file)), &m) // The check will complain of a broken one.
+func readManifest(file string) manifest { return parseManifest(text.OfFile(file)) }
+
+func parseManifest(content string) (m manifest) {
+	_ = json.Unmarshal([]byte(content), &m) // The check will complain of a broken one.
 	return m
 }
 
 // specs lists what the package asks for, such as "^1.2" or "file:../lib".
 func (m manifest) specs() (specs []string) {
-	for _, section := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies} {
+	for _, section := range m.sections() {
 		specs = append(specs, slices.Sorted(maps.Values(section))...)
 	}
 	return specs
@@ -230,8 +232,7 @@ func (w wanted) manager(usersDir string) manager {
 
 // installs returns the commands to try in dir, in order. None of them changes the lockfile.
 // The second is for a commit whose lockfile lags behind its package.json.
-func (w wanted) installs(dir, usersDir string) [][]string {
-	m := w.manager(usersDir)
+func (w wanted) installs(dir string, m manager) [][]string {
 	lock, locked := w.lockfiles[m.lockfile]
 	var exact, loose, options string
 	switch {

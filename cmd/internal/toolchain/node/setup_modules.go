@@ -34,6 +34,11 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 	if err != nil {
 		return err
 	}
+	if pins := p.Pins("node", n.dir); len(pins) > 0 {
+		return p.Layer(ctx, kind+toolchain.Digest(wanted.key, fmt.Sprint(pins)), func() ([]string, error) {
+			return n.installPinned(ctx, p, wanted, pins)
+		})
+	}
 	err = p.Layer(ctx, kind+wanted.key, func() ([]string, error) {
 		// The user may have installed something else since the search began.
 		switch matches, err := n.userHas(ctx, wanted); {
@@ -44,7 +49,7 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 		case !wanted.any:
 			return nil, nil
 		}
-		return n.install(ctx, p, wanted)
+		return n.install(ctx, p, wanted, wanted.installs(filepath.Join(p.Site().Dir, n.dir), wanted.manager(filepath.Join(n.user.Dir, n.dir))))
 	})
 	if failure, ok := errors.AsType[*toolchain.InstallError](err); ok {
 		p.Borrow(failure.Error(), toolchain.TreeOf(p).Differing(n.user, wanted.names)...)
@@ -114,8 +119,8 @@ func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
 	}
 }
 
-// install has the commit's package manager install, and returns what it made.
-func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted) (kept []string, err error) {
+// install runs the first of some commands that fits the lockfile, and returns what it made.
+func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, tries [][]string) (kept []string, err error) {
 	for _, dir := range w.packages {
 		if _, err := p.Vacate(ctx, path.Join(dir, "node_modules")); err != nil {
 			return nil, err
@@ -131,7 +136,7 @@ func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted) 
 				return err
 			}
 		}
-		for _, args := range w.installs(filepath.Join(p.Site().Dir, n.dir), usersDir) {
+		for _, args := range tries {
 			failed = p.Install(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
 			if failure, ok := errors.AsType[*toolchain.InstallError](failed); !ok || !lockLags.MatchString(failure.Output) {
 				break

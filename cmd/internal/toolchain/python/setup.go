@@ -20,6 +20,7 @@ var Setup = toolchain.Setup{
 	Survey:         survey,
 	Guarded:        pythonInstaller,
 	Shared:         sharedFolders,
+	Packages:       &packages,
 	IsEnvironment:  isVenv,
 	Wrappers:       wrappers,
 }

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
@@ -90,7 +89,7 @@ func (e *pythonEnv) buildModules(s *toolchain.Survey, dir, output string) {
 	if s.WillCall(buildsItself) {
 		return
 	}
-	interpreter := cmp.Or(e.interpreter, filepath.Join(e.binDirs[0], "python"))
+	interpreter := e.python()
 	words := append(e.pipWords(interpreter, "install"), "--no-deps", "-e", strings.TrimSuffix("./"+s.FromSubdir(dir), "/."))
 	// With its own build tools at hand, the user's environment needs no index.
 	var p struct {

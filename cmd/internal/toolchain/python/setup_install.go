@@ -161,8 +161,11 @@ func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
 		}
 		lacking = needs(groups, toolchain.Tree{Dir: e.root}, e.packages())
 	}
+	if pins := e.pinsOf(p); len(pins) > 0 {
+		return e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking, pins)), lacking, pins)
+	}
 	if len(lacking) > 0 {
-		err := e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking)), lacking)
+		err := e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking)), lacking, nil)
 		failure, failed := errors.AsType[*toolchain.InstallError](err)
 		if !failed {
 			return err
@@ -171,11 +174,11 @@ func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
 			p.Borrow(failure.Error(), n.file)
 		}
 	}
-	return e.provideTwin(ctx, p, kind+"lent", nil)
+	return e.provideTwin(ctx, p, kind+"lent", nil, nil)
 }
 
 // provideTwin brings in or makes a twin with those requirements.
-func (e *pythonEnv) provideTwin(ctx context.Context, p toolchain.Probe, id string, lacking []need) error {
+func (e *pythonEnv) provideTwin(ctx context.Context, p toolchain.Probe, id string, lacking []need, pins []worktree.Version) error {
 	return p.Layer(ctx, id, func() ([]string, error) {
 		if free, err := p.Vacate(ctx, e.twin); !free || err != nil {
 			return nil, err
@@ -188,7 +191,7 @@ func (e *pythonEnv) provideTwin(ctx context.Context, p toolchain.Probe, id strin
 				return nil, err
 			}
 		}
-		return []string{e.twin}, nil
+		return []string{e.twin}, e.installPinned(ctx, p, pins)
 	})
 }
 

@@ -23,6 +23,7 @@ var Setup = toolchain.Setup{
 	Survey:    survey,
 	Shared:    sharedFolders,
 	Build:     buildFor,
+	Packages:  &packages,
 }
 
 var cargoBuilds = regexp.MustCompile(`^cargo (\+\S+ )?(b|build|r|run|t|test|bench|nextest|install)( |$)`)
@@ -67,6 +68,7 @@ func survey(_ context.Context, s *toolchain.Survey) error {
 			}
 		}
 		if slices.Contains(s.Tracked, path.Join(dir, "Cargo.toml")) {
+			s.Parts = append(s.Parts, workspace{dir})
 			s.Owned = append(s.Owned, path.Join(dir, "target"))
 		}
 	}

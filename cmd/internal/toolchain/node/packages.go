@@ -1,0 +1,209 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/worktree/files"
+)
+
+// packages asks npm about the index whichever manager installs, as they all share one.
+var packages = toolchain.Packages{
+	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: needs, Pin: pinCommand,
+}
+
+// patient keeps npm from trying for minutes where there is no index.
+var patient = []string{"--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--fetch-timeout=30000", "--no-update-notifier"}
+
+func (m manifest) sections() []map[string]string {
+	return []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies}
+}
+
+// declared returns the ranges that the project's packages ask of others, by name.
+func declared(m toolchain.Manifests, dir string) map[string]string {
+	ranges := map[string]string{}
+	top := parseManifest(m[path.Join(dir, "package.json")])
+	isWorkspace := top.Workspaces != nil || m[path.Join(dir, "pnpm-workspace.yaml")] != ""
+	var own []string
+	for _, name := range m.In(dir) {
+		if path.Base(name) != "package.json" || !isWorkspace && path.Dir(name) != dir {
+			continue
+		}
+		member := parseManifest(m[name])
+		own = append(own, member.Name)
+		for _, section := range member.sections() {
+			for dependency, spec := range section {
+				if _, isKnown := ranges[dependency]; !isKnown && !localSpec.MatchString(spec) {
+					ranges[dependency] = spec
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(ranges, func(name, _ string) bool { return isWorkspace && slices.Contains(own, name) })
+	return ranges
+}
+
+var (
+	localSpec     = regexp.MustCompile(`^(file:|link:|portal:|workspace:|catalog:|npm:|[./~]/|\.\.)`)
+	lowestVersion = regexp.MustCompile(`^[~^>= v]*(\d+\.\d+\.\d+[\w.+-]*)$`)
+	gitSpec       = regexp.MustCompile(`^(git|[\w.-]+/).*#[0-9a-f]{7,}$`)
+)
+
+func asked(m toolchain.Manifests, dir string) (inventory toolchain.Inventory) {
+	if m[path.Join(dir, "package.json")] == "" {
+		return inventory
+	}
+	ranges := declared(m, dir)
+	entries, isLocked := locked(m, dir)
+	for _, above := range files.FoldersAbove(dir) {
+		isMember := parseManifest(m[path.Join(above, "package.json")]).Workspaces != nil || m[path.Join(above, "pnpm-workspace.yaml")] != ""
+		if isMember && !isLocked {
+			return inventory
+		}
+	}
+	for _, e := range entries {
+		_, isDirect := ranges[e.name]
+		inventory.Packages = append(inventory.Packages, toolchain.Package{Name: e.name, Version: e.version, Direct: isDirect})
+	}
+	if isLocked {
+		return inventory
+	}
+	inventory.Loose = len(ranges) > 0
+	for _, name := range slices.Sorted(maps.Keys(ranges)) {
+		p := toolchain.Package{Name: name, Direct: true, Range: ranges[name]}
+		if lowest := lowestVersion.FindStringSubmatch(p.Range); lowest != nil {
+			p.Version = lowest[1]
+		} else if gitSpec.MatchString(p.Range) {
+			p.Version = p.Range
+		}
+		inventory.Packages = append(inventory.Packages, p)
+	}
+	return inventory
+}
+
+func installedPackages(s *toolchain.Survey, dir string) []toolchain.Package {
+	return toPackages(entriesIn(s.Path(path.Join(dir, "node_modules"))))
+}
+
+func toPackages(entries []entry) (all []toolchain.Package) {
+	for _, e := range entries {
+		all = append(all, toolchain.Package{Name: e.name, Version: e.version})
+	}
+	return all
+}
+
+// asOf has npm resolve what the project declares, and install nothing.
+func asOf(ctx context.Context, s *toolchain.Survey, m toolchain.Manifests, dir string, when time.Time) ([]toolchain.Package, error) {
+	all, err := json.Marshal(struct {
+		Dependencies map[string]string `json:"dependencies"`
+		Overrides    json.RawMessage   `json:"overrides,omitempty"`
+	}{declared(m, dir), parseManifest(m[path.Join(dir, "package.json")]).Overrides})
+	if err != nil {
+		return nil, err
+	}
+	content := map[string]string{"package.json": string(all), ".npmrc": s.Text(path.Join(dir, ".npmrc"))}
+	return toolchain.InScratch(content, func(abs string) ([]toolchain.Package, error) {
+		words := npm(ctx, s, dir, "install", "--package-lock-only", "--package-lock", "--ignore-scripts", "--no-audit", "--no-fund",
+			"--force", "--before", when.UTC().Format(time.RFC3339))
+		_, err := s.Query(ctx, abs, words...)
+		return toPackages(inNpmLock(text.OfFile(filepath.Join(abs, "package-lock.json")))), err
+	})
+}
+
+// npm returns a call of it that uses the index which the user has set for their own manager.
+func npm(ctx context.Context, s *toolchain.Survey, dir string, args ...string) []string {
+	words := slices.Concat([]string{"npm"}, args, patient)
+	index := ""
+	if strings.Contains(s.Text(path.Join(dir, ".yarnrc.yml")), "npmRegistryServer") {
+		index = s.Ask(ctx, "yarn", "config", "get", "npmRegistryServer")
+	} else if strings.Contains(s.Text(path.Join(dir, ".yarnrc")), "registry") {
+		index = s.Ask(ctx, "yarn", "config", "get", "registry")
+	}
+	if index != "" {
+		words = append(words, "--registry", index)
+	}
+	return words
+}
+
+// A viewed is one version as `npm view` shows it.
+type viewed struct {
+	Name, Version string
+	Deprecated    json.RawMessage
+}
+
+func releases(ctx context.Context, s *toolchain.Survey, dir string, p toolchain.Package) (all []toolchain.Release, err error) {
+	view := func(spec string, into any, fields ...string) error {
+		out, err := s.Query(ctx, s.Path(dir), slices.Concat(npm(ctx, s, dir, "view", "--json"), []string{"--", spec}, fields)...)
+		if err != nil {
+			return err
+		}
+		// It shows a list only if several versions match.
+		if out = strings.TrimSpace(out); !strings.HasPrefix(out, "[") {
+			out = "[" + out + "]"
+		}
+		if err := json.Unmarshal([]byte(out), into); err != nil {
+			return &toolchain.QueryError{Program: "npm view", Output: err.Error()}
+		}
+		return nil
+	}
+	if p.Range == "" || p.Range == "*" {
+		p.Range = ">=0.0.0-0"
+	}
+	var versions []viewed
+	var times []map[string]json.RawMessage
+	if err := cmp.Or(view(p.Name+"@"+p.Range, &versions, "name", "version", "deprecated"), view(p.Name, &times, "time")); err != nil {
+		return nil, err
+	}
+	for _, v := range versions {
+		if len(v.Deprecated) > len(`""`) && string(v.Deprecated) != "false" || toolchain.IsPreRelease(v.Version) {
+			continue
+		}
+		release := toolchain.Release{Version: v.Version}
+		if len(times) > 0 {
+			_ = json.Unmarshal(times[0][v.Version], &release.Time) // It may have none.
+		}
+		all = append(all, release)
+	}
+	return all, nil
+}
+
+func needs(_ context.Context, s *toolchain.Survey, m toolchain.Manifests, dir string) map[string][]string {
+	entries, _ := locked(m, dir)
+	graph := map[string][]string{}
+	for _, e := range slices.Concat(entries, entriesIn(s.Path(path.Join(dir, "node_modules")))) {
+		graph[e.name] = append(graph[e.name], e.needs...)
+	}
+	return graph
+}
+
+func pinCommand(s *toolchain.Survey, dir string, p toolchain.Package) string {
+	manager := managerIn(s, dir)
+	switch {
+	case p.Direct && manager == "npm":
+		return text.Quote("npm", "install", "--save-exact", p.Name+"@"+p.Version)
+	case p.Direct:
+		return text.Quote(manager, "add", "-E", p.Name+"@"+p.Version)
+	}
+	return text.Quote("npm", "pkg", "set", strings.Join(overridesField(manager), ".")+"["+p.Name+"]="+p.Version) + " && " + manager + " install"
+}
+
+// overridesField returns the way to the part of package.json that forces versions on a manager.
+func overridesField(manager string) []string {
+	switch manager {
+	case "pnpm":
+		return []string{"pnpm", "overrides"}
+	case "yarn":
+		return []string{"resolutions"}
+	}
+	return []string{"overrides"}
+}
