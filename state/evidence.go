@@ -1,6 +1,9 @@
 package state
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Evidence is what one run's output showed. It is bounded, whatever the output's
 // size, and all its text is safe to print.
@@ -26,22 +29,27 @@ type Evidence struct {
 	Sketch    Sketch    `json:"sketch,omitzero"`
 	// CheckBytes is how much the check printed, after any set-up and build. It is nil if it did not run.
 	CheckBytes *int64 `json:"check_bytes,omitempty"`
+	// Reports names the runners whose own reports were read unasked, and Caches the tools that
+	// answered from a cache of test results.
+	Reports []string `json:"reports,omitempty"`
+	Caches  []string `json:"caches,omitempty"`
 	// Problem says why files with test results could not be read.
 	Problem string `json:"problem,omitempty"`
 }
 
 // A Test is one failing test.
 type Test struct {
-	// Runner is one of go, pytest, unittest, jest, vitest, mocha, node, tap, cargo,
-	// ctest and junit.
+	// Runner names the tool that ran it, or else the format that told of it.
 	Runner string `json:"runner"`
 	// Suite is the package, file or class, if the runner names one.
 	Suite string `json:"suite,omitempty"`
 	Name  string `json:"name"`
 	// Run counts the earlier times that the check started the same runner.
 	Run int `json:"run,omitempty"`
-	// Before names a test that ran after this one, and ended the suite with a crash.
-	Before string `json:"before,omitempty"`
+	// InSetup says that it failed before its own code ran.
+	InSetup bool `json:"in_setup,omitempty"`
+	// HasTwin says that a test of the same name fails in another suite.
+	HasTwin bool `json:"has_twin,omitempty"`
 	// At is "file:line", from the top of the checkout if the file was found there.
 	At string `json:"at,omitempty"`
 	// Lines shows its assertion.
@@ -51,17 +59,25 @@ type Test struct {
 // ID is the same for one test on all commits.
 func (t Test) ID() string { return t.Runner + ":" + t.Suite + ":" + t.Name }
 
-// String is a short name for people.
+// String is a short name for people. Two tests may have the same; their IDs differ.
 func (t Test) String() string {
-	hasClass := t.Suite != "" && (t.Runner == "unittest" || t.Runner == "junit")
-	if !hasClass {
+	class := t.Suite[strings.LastIndexAny(t.Suite, `.\`)+1:]
+	isClass := class != "" && unicode.IsUpper(rune(class[0])) || t.Runner == "junit"
+	switch {
+	case t.Suite == "":
 		return t.Name
-	}
-	if strings.ContainsAny(t.Suite, "/ ") {
+	case t.Name == "":
+		return t.Suite
+	case t.HasTwin || t.Runner == "junit" && strings.ContainsAny(t.Suite, "/ "):
 		return t.Suite + " > " + t.Name
+	case isClass && !strings.Contains(class, " ") && (class == t.Suite || !strings.Contains(t.Suite, "/")):
+		return class + "." + t.Name
 	}
-	return t.Suite[strings.LastIndexByte(t.Suite, '.')+1:] + "." + t.Name
+	return t.Name
 }
+
+// IsCalled reports whether a name is this test's String, in this run or in one with a twin.
+func (t Test) IsCalled(name string) bool { return name == t.String() || name == t.Suite+" > "+t.Name }
 
 // A TestStatus is what became of one test in one run.
 type TestStatus string
@@ -74,9 +90,6 @@ type TestRun struct {
 	Others TestStatus `json:"others"`
 	// Unreached holds the modules and classes whose tests could not start.
 	Unreached []string `json:"unreached,omitempty"`
-	// Last, if set, is the suite and name of the last test that a runner reached
-	// which takes them in the order of the alphabet.
-	Last []string `json:"last,omitempty"`
 }
 
 // A Suite is a package, file or class in a TestRun.
@@ -86,8 +99,6 @@ type Suite struct {
 	Tests map[string]TestStatus `json:"tests,omitempty"`
 	// Others, if set, holds for the rest of the suite.
 	Others TestStatus `json:"others,omitempty"`
-	// EndedBy names the test whose crash ended it, if that is known.
-	EndedBy string `json:"ended_by,omitempty"`
 }
 
 // A Signature tells one failure from another when no test is named.

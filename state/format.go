@@ -16,7 +16,11 @@ func decode(data []byte, format int) (*Session, error) {
 		return s, decodeWhole(data, s)
 	}
 	var old oldSession
-	err := decodeWhole(data, &old)
+	data, err := withoutGuesses(data)
+	if err != nil {
+		return nil, err
+	}
+	err = decodeWhole(data, &old)
 	return old.migrate(), err
 }
 

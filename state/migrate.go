@@ -57,6 +57,7 @@ func doNothingUnasked(t *Settings) {
 	t.ConfirmGiven = true
 	t.NoSetup = true
 	t.NoNarrow = true
+	t.NoReports = true
 	t.NoRepair = true
 	t.NoGuess = true
 	t.NoUncommitted = true

@@ -30,6 +30,7 @@ type Settings struct {
 	Test          string   `json:"test,omitempty"`
 	JUnit         []string `json:"junit,omitempty"`
 	OutputChanges bool     `json:"output_changes,omitempty"`
+	NoReports     bool     `json:"no_reports,omitempty"`
 	// NeverOutputChanges says that the user turned OutputChanges off, also for a check that passes.
 	NeverOutputChanges bool `json:"never_output_changes,omitempty"`
 	NoNarrow           bool `json:"no_narrow,omitempty"`

@@ -52,6 +52,8 @@ func (e Edit) Is(other Edit) bool { return e.Kind == other.Kind && e.ID == other
 type Selection struct {
 	ID    string `json:"id"`
 	Tests []Test `json:"tests,omitempty"`
+	// IsPicked says that the check names them already, so that selecting them saves no time.
+	IsPicked bool `json:"-"`
 }
 
 // Is reports whether two selections are the same. Either may be nil, for all tests.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
@@ -21,25 +22,26 @@ const (
 // Run runs one probe, with the output of the build and the check going to out. An
 // error is trouble, and says nothing about the commit.
 func (w *Worktree) Run(ctx context.Context, p Probe, out io.Writer) (Result, error) {
-	return w.RunAndTell(ctx, p, out, func() {})
+	return w.RunAndTell(ctx, p, out, func() []string { return nil })
 }
 
-// RunAndTell is Run, and calls checkStarts between the build and the check.
-func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, checkStarts func()) (Result, error) {
+// RunAndTell is Run, and calls checkStarts between the build and the check. What that returns
+// is added to the check's environment.
+func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, checkStarts func() []string) (Result, error) {
 	s, err := newScanner(w.check)
 	if err != nil {
 		return Result{}, err
 	}
-	r, err := w.run(ctx, p, io.MultiWriter(out, s), func() {
+	r, err := w.run(ctx, p, io.MultiWriter(out, s), func() []string {
 		s.restart()
-		checkStarts()
+		return checkStarts()
 	})
 	if !w.check.SamePath {
 		w.runner.Warm() // for the next probe, while the caller stores this one
 	}
 	s.finish()
 	r.Signal = proc.SignalOf(r.ExitCode)
-	r.Matched, r.Captured, r.Cached = s.matched, s.captured, s.cached
+	r.Matched, r.Captured = s.matched, s.captured
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, context.Cause(ctx)
@@ -53,7 +55,7 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 	return r, err
 }
 
-func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts func()) (Result, error) {
+func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts func() []string) (Result, error) {
 	began := time.Now()
 	if !w.hasBuilt(p) {
 		failed, err := w.furnish(ctx, p, out)
@@ -83,8 +85,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	}
 	r.Setup = time.Since(began)
 
-	checkStarts()
-	check := Command{Args: w.command(p), Env: p.Env, Subdir: w.check.Subdir}
+	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: w.check.Subdir}
 	exit, err := w.execute(ctx, p.Commit, check, w.check.Timeout, out)
 	r.Outcome = Exited
 	r.ExitCode = exit.Code

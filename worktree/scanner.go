@@ -14,17 +14,13 @@ const (
 	scanOverlap = 64 << 10
 )
 
-// cachedMarks are how go test, Bazel, Gradle and Turborepo say that they did not
-// run a test again.
-var cachedMarks = []string{"\t(cached)", " (cached) PASSED", ":test UP-TO-DATE", ":test FROM-CACHE", "cache hit, replaying"}
-
 // A scanner looks through output of any size in fixed memory.
 type scanner struct {
 	match, capture *regexp.Regexp
 	pending        []byte
 
-	matched, cached, sawFullDisk bool
-	captured                     string
+	matched, sawFullDisk bool
+	captured             string
 }
 
 func newScanner(c Check) (*scanner, error) {
@@ -70,7 +66,7 @@ func (s *scanner) finish() {
 // restart forgets the matches so far, which were in the build's output.
 func (s *scanner) restart() {
 	s.finish()
-	s.matched, s.captured, s.cached = false, "", false
+	s.matched, s.captured = false, ""
 }
 
 func (s *scanner) scan(text []byte) {
@@ -82,9 +78,6 @@ func (s *scanner) scan(text []byte) {
 		if all := s.capture.FindAllSubmatch(text, -1); all != nil {
 			s.captured = string(all[len(all)-1][1])
 		}
-	}
-	for _, mark := range cachedMarks {
-		s.cached = s.cached || bytes.Contains(text, []byte(mark))
 	}
 	s.sawFullDisk = s.sawFullDisk || bytes.Contains(text, []byte("o space left on device"))
 }

@@ -39,6 +39,8 @@ type Check struct {
 	Match, Capture string
 	// JUnit holds globs, from Subdir, for files that the check writes its results to.
 	JUnit []string
+	// NoReports says that no other reports of tests are switched on or read.
+	NoReports bool
 
 	// Files is a folder that holds the paths in Copy and Supply, laid out like
 	// the checkout. Copy replaces what a commit has; Supply fills in what it lacks.
@@ -136,7 +138,7 @@ type Result struct {
 	// first group in the last match of Check.Capture.
 	Matched  bool
 	Captured string
-	// Cached says that the output shows a test result taken from a cache.
+	// Cached says that the output shows a test result taken from a cache. Whoever reads it sets this.
 	Cached bool
 	// Clean says that the worktree held nothing from earlier probes.
 	Clean bool

@@ -159,6 +159,11 @@ var Options = []*Option{
 		toProbes: func(to *worktree.Check, from *state.Settings) { to.JUnit = from.JUnit },
 	},
 	{
+		Name: "reports", Default: "true", Usage: "switch on and read the test runners' own reports",
+		value:    toggleOff(func(c *Config) *bool { return &c.NoReports }),
+		toProbes: func(to *worktree.Check, from *state.Settings) { to.NoReports = from.NoReports },
+	},
+	{
 		Name: "any-failure", Default: "false", Usage: "count every failure as bad, not only the bad end's",
 		value: toggle(func(c *Config) *bool { return &c.AnyFailure }),
 	},

@@ -30,6 +30,7 @@ type Maker struct {
 	commits  memo[git.Commit]
 	undoings memo[[]string]
 	files    memo[*git.File]
+	hasFiles memo[bool]
 }
 
 // NewMaker returns a maker. The repository must have private objects.

@@ -1,10 +1,11 @@
 package failure
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -27,7 +28,7 @@ func ExcerptOf(tests []state.Test) []string {
 		if t.At != "" {
 			title += " (" + t.At + ")"
 		}
-		lines = append(lines, shown(title))
+		lines = append(lines, scan.Shown(title))
 		for _, line := range t.Lines {
 			lines = append(lines, "    "+line)
 		}
@@ -69,7 +70,7 @@ func (x *excerpt) add(text string, r rank, tells bool) {
 		x.wanted = linesAfter
 	case x.wanted > 0:
 		x.wanted--
-		quotesSource := x.best == buildError && (isCodeFrame(unindented(text)) || strings.Contains(text, "--> "))
+		quotesSource := x.best == buildError && (scan.IsCodeFrame(scan.Content(text)) || strings.Contains(text, "--> "))
 		if tells || quotesSource {
 			x.extend(line)
 		}
@@ -89,9 +90,9 @@ func (x *excerpt) extend(line excerptLine) {
 func (x *excerpt) before(r rank) []excerptLine {
 	var lines []excerptLine
 	for _, line := range x.latest(2 * linesBefore) {
-		// Python and Node put the place of a build error before it, and no more belongs to it.
-		belongs := r < buildError || placeIn(line.text) != "" && (x.best < r || indentOf(line.text) > 0)
-		if line.tells && belongs && !isCodeFrame(unindented(line.text)) {
+		// Interpreters put the place of a build error before it, and no more belongs to it.
+		belongs := r < buildError || scan.Place(line.text) != "" && (x.best < r || scan.Indent(line.text) > 0)
+		if line.tells && belongs && !scan.IsCodeFrame(scan.Content(line.text)) {
 			lines = append(lines, line)
 		}
 	}
@@ -122,7 +123,7 @@ func (x *excerpt) lines() []string {
 	}
 	var lines []string
 	for _, line := range chosen {
-		lines = append(lines, shown(line.text))
+		lines = append(lines, scan.Shown(line.text))
 	}
 	return lines
 }
@@ -131,16 +132,13 @@ func (x *excerpt) lines() []string {
 const maxErrorFiles = 50
 
 // errorFiles collects the files in the checkout that build errors name. Compilers
-// name one in the error's line or just after it, and Python and Node just before.
+// name one in the error's line or just after it, and interpreters just before.
 type errorFiles struct {
 	named  []string
 	recent [4]string
 	count  int
 	wanted int // how many more lines may name the last error's file
 }
-
-var sourceFile = regexp.MustCompile(`(?:^|[\s('"])((?:[\w@.+-]+[/\\])*[\w@+-][\w@.+-]*\.` +
-	`(?:[ch]|cc|cpp|cxx|hpp|go|rs|py|[cm]?[jt]sx?|java|kt|cs|swift|mod|txt))(?:$|[:()'",])`)
 
 func (f *errorFiles) read(line string, isError bool) {
 	switch {
@@ -149,7 +147,7 @@ func (f *errorFiles) read(line string, isError bool) {
 		found := f.take(line)
 		// An ImportError names the module that lacks something, and the line before who needs it.
 		for back := 1; back <= min(f.count, len(f.recent)) && strings.Contains(line, "Error"); back++ {
-			if before := f.recent[(f.count-back)%len(f.recent)]; placeIn(before) != "" {
+			if before := f.recent[(f.count-back)%len(f.recent)]; scan.Place(before) != "" {
 				found = f.take(before)
 				break
 			}
@@ -157,11 +155,11 @@ func (f *errorFiles) read(line string, isError bool) {
 		if !found {
 			f.wanted = 3
 		}
-	case strings.HasPrefix(unindented(line), "--> ") && strings.HasPrefix(f.recent[(f.count+3)%len(f.recent)], "error"):
-		f.take(line) // Rust's errors of syntax have no number.
+	case strings.HasPrefix(scan.Content(line), "--> ") && strings.HasPrefix(f.recent[(f.count+3)%len(f.recent)], "error"):
+		f.take(line) // An error without a number has its place under it too.
 	case f.wanted > 0:
 		f.wanted--
-		if placeIn(line) != "" && f.take(line) {
+		if scan.Place(line) != "" && f.take(line) {
 			f.wanted = 0
 		}
 	}
@@ -174,12 +172,12 @@ func (f *errorFiles) remember(line string) {
 }
 
 func (f *errorFiles) take(line string) bool {
-	file, _, _ := strings.Cut(placeIn(line), ":")
-	if match := sourceFile.FindStringSubmatch(line); file == "" && match != nil && !isForeign(match[1]) {
+	file, _, _ := strings.Cut(scan.Place(line), ":")
+	if match := shapes().sourceFile.FindStringSubmatch(line); file == "" && match != nil && !scan.IsForeign(match[1]) {
 		file = strings.TrimPrefix(match[1], "./")
 	}
 	if file != "" && len(f.named) < maxErrorFiles && !slices.Contains(f.named, file) {
-		f.named = append(f.named, safeName(file))
+		f.named = append(f.named, testlog.SafeName(file))
 	}
 	return file != ""
 }

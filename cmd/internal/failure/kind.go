@@ -5,35 +5,62 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
 )
 
 var (
 	exceptionName = regexp.MustCompile(`\b\w*(Error|Exception)\b|\bpanic:`)
-	plainWord     = regexp.MustCompile(`\b[a-z]{2,}\b`)
+	// value matches what is in quotes or brackets, and paths.
+	value     = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\S*/\S*`)
+	plainWord = regexp.MustCompile(`\b[a-z]{2,}\b`)
 )
 
 // FailsAlike reports whether a test fails in a run much as it did in t: with the same
-// exceptions, and mostly the same words. Values may differ. With no words to go by, it does.
+// exceptions, and no other words in the place of its own. Values may differ. With no words to go by, it does.
+// A test that [IsProgram] must print the lines that tell of t's failure.
 func FailsAlike(e *state.Evidence, t state.Test) bool {
-	at := slices.IndexFunc(e.Failed, func(f state.Test) bool { return isSameTest(f, t) })
-	if at < 0 || len(t.Lines) == 0 || len(e.Failed[at].Lines) == 0 {
+	f, fails := failureOf(e, t)
+	if !fails || len(t.Lines) == 0 || len(f.Lines) == 0 {
 		return true
 	}
+	if IsProgram(t) {
+		return hasTellingLines(f.Lines, t.Lines)
+	}
 	ours := strings.Join(t.Lines, "\n")
-	theirs := strings.Join(e.Failed[at].Lines, "\n")
+	theirs := strings.Join(f.Lines, "\n")
 	if !slices.Equal(distinct(exceptionName, ours), distinct(exceptionName, theirs)) {
 		return false
 	}
-	ourWords := distinct(plainWord, strings.ToLower(withoutPlaces(ours)))
-	theirWords := distinct(plainWord, strings.ToLower(withoutPlaces(theirs)))
-	shared := 0
-	for _, word := range ourWords {
-		if slices.Contains(theirWords, word) {
-			shared++
-		}
+	ourWords, theirWords := wordsOf(ours), wordsOf(theirs)
+	hasAll := func(words, others []string) bool {
+		return !slices.ContainsFunc(others, func(word string) bool { return !slices.Contains(words, word) })
 	}
-	return 2*shared >= min(len(ourWords), len(theirWords))
+	return hasAll(ourWords, theirWords) || hasAll(theirWords, ourWords) || isNearly(ours, theirs)
+}
+
+// BesideInProgram is [Beside] for a test that [IsProgram], and fails in e otherwise than t did.
+func BesideInProgram(e *state.Evidence, t state.Test, showing []*state.Evidence) bool {
+	f, _ := failureOf(e, t)
+	if !slices.ContainsFunc(f.Lines, tells) || hasTellingLines(t.Lines, f.Lines) {
+		return false
+	}
+	return slices.ContainsFunc(showing, func(shown *state.Evidence) bool {
+		both, _ := failureOf(shown, t)
+		return hasTellingLines(both.Lines, f.Lines)
+	})
+}
+
+// wordsOf returns the words of a message that are no values.
+func wordsOf(message string) []string {
+	return distinct(plainWord, strings.ToLower(value.ReplaceAllString(scan.WithoutPlaces(message), "")))
+}
+
+// hasTellingLines reports that lines have each of those wanted that speaks of a failure.
+func hasTellingLines(lines, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(want string) bool {
+		return tells(want) && !slices.ContainsFunc(lines, func(line string) bool { return isNearly(line, want) })
+	})
 }
 
 func distinct(pattern *regexp.Regexp, text string) []string {

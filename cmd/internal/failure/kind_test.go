@@ -16,6 +16,8 @@ func TestFailsAlike(t *testing.T) {
 		{"ValueError: tags must be hashable", "AttributeError: tags must be hashable", false},
 		{"got 7, want 5", "panic: got 7, want 5", false},
 		{"the total is off by one", "cannot open the schema file", false},
+		{"AssertionError: wrong tax", "AssertionError: wrong fee", false},
+		{"got 'ann', want 'bob'", "got 'eve', want 'bob'", true},
 		{"the total is off", "17", true},
 	} {
 		test := func(line string) state.Test { return state.Test{Runner: "go", Name: "TestSum", Lines: []string{line}} }

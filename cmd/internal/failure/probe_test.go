@@ -4,10 +4,12 @@ package failure
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -82,15 +84,6 @@ func TestProbeReadsTheCheckOrTheBuildThatFailed(t *testing.T) {
 	}
 }
 
-func TestProbeSeesAFlagThatStopsEarly(t *testing.T) {
-	probe := prober(t, "", worktree.Check{
-		Script: `printf -- '--- FAIL: TestA (0s)\nFAIL\nFAIL\tapp\t1s\n'; false go test -failfast`,
-	})
-	if got := StatusOf(probe(worktree.Probe{}).Evidence, state.Test{Runner: goRunner, Suite: "app", Name: "TestB"}); got != NotReached {
-		t.Errorf("got %s", got)
-	}
-}
-
 // junitProber returns a way to probe with a check that writes a document.
 func junitProber(t *testing.T) func(document string) *state.Evidence {
 	t.Helper()
@@ -111,8 +104,8 @@ func junitProber(t *testing.T) func(document string) *state.Evidence {
 func TestJUnitOfRealRunners(t *testing.T) {
 	probe := junitProber(t)
 	for project, want := range map[string][]string{
-		"pytest": {"test_auth.test_login", "TestDivide.test_by[zero - a.b]"},
-		"vitest": {"test/auth.test.js > login", "test/auth.test.js > divide > zero (a+b)"},
+		"pytest": {"test_login", "TestDivide::test_by[zero - a.b]"},
+		"vitest": {"login", "divide > zero (a+b)"},
 		"node":   {"login", "divide.zero (a+b)"},
 		"ctest":  {"login", "divide.zero"},
 	} {
@@ -142,8 +135,8 @@ func TestJUnitFiles(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(`<?xml version="1.0" encoding="UTF-16"?>` + suite)) {
 		wide = binary.LittleEndian.AppendUint16(wide, unit)
 	}
-	failing := state.Test{Runner: junitRunner, Suite: "Cart", Name: "café"}
-	passing := state.Test{Runner: junitRunner, Suite: "Cart", Name: "pay"}
+	failing := state.Test{Runner: junitFormat, Suite: "Cart", Name: "café"}
+	passing := state.Test{Runner: junitFormat, Suite: "Cart", Name: "pay"}
 	probe := junitProber(t)
 	for _, c := range []struct {
 		name, document string
@@ -167,10 +160,29 @@ func TestJUnitFiles(t *testing.T) {
 	}
 }
 
-func TestJUnitFileOverTheLimit(t *testing.T) {
-	probe := prober(t, "", worktree.Check{JUnit: []string{"a.xml"}, Script: "dd if=/dev/null of=a.xml bs=1048576 seek=65"})
-	if got := probe(worktree.Probe{}).Evidence.Problem; got != "read a.xml: it is larger than the limit of 64 MiB" {
-		t.Errorf("got %q", got)
+func TestReportThatTurnsUp(t *testing.T) {
+	const failing = `<testsuite><testcase classname="Cart" name="%s"><failure message="no"/></testcase></testsuite>`
+	files := "echo '" + fmt.Sprintf(failing, "fixture") + "' >old.xml; echo '" + fmt.Sprintf(failing, "pay") + "' >new"
+	const writes = "mkdir -p out node_modules; cp new out/any.xml; cp old.xml node_modules; echo '<project/>' >pom.xml; "
+	probe := prober(t, files, worktree.Check{Script: writes + "exit 1"})
+	if e := probe(worktree.Probe{}).Evidence; fmt.Sprint(e.Failed, e.Reports) != "[Cart.pay] [junit]" || e.Problem != "" {
+		t.Errorf("got %v from %v, and the problem %q", e.Failed, e.Reports, e.Problem)
+	}
+	if e := probe(worktree.Probe{Script: writes + "echo 'not ok 1 - named'; exit 1"}).Evidence; fmt.Sprint(e.Failed) != "[named]" {
+		t.Errorf("beside a runner that names its tests, got %v", e.Failed)
+	}
+	off := prober(t, files, worktree.Check{NoReports: true, Script: writes + `echo "[$GTEST_OUTPUT]"; exit 1`})
+	if e := off(worktree.Probe{}).Evidence; len(e.Failed) > 0 || !slices.Equal(e.Lines, []string{"[]"}) {
+		t.Errorf("with reports off, got %v and %q", e.Failed, e.Lines)
+	}
+}
+
+func TestAskedReportLeavesTheRunnersNames(t *testing.T) {
+	probe := prober(t, "", worktree.Check{JUnit: []string{"a.xml"}, Script: `
+		printf 'FAIL a.test.js\n  ● cart › pays\n\n    no\n\nTest Suites: 1 failed, 1 total\n'
+		echo '<testsuite><testcase classname="cart pays" name="cart pays"><failure/></testcase></testsuite>' >a.xml; exit 1`})
+	if e := probe(worktree.Probe{}).Evidence; len(e.Failed) != 1 || e.Failed[0].ID() != "jest:a.test.js:cart > pays" {
+		t.Errorf("got %+v", e.Failed)
 	}
 }
 

@@ -1,10 +1,12 @@
 package failure
 
 import (
-	"path"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 )
 
 // A rank is how much a line is likely to tell about a failure.
@@ -35,35 +37,36 @@ var (
 	genericWords = wordSet(`fail fails failed failing failure failures error errors test tests check checks case cases
 		suite suites file files passed passing pass skipped pending total of out in with and some there were was ran run
 		result results exit exited status code command warning warnings summary done ok traceback most recent call last
-		time duration assertions`)
-	// buildSteps start the lines that an incremental build prints on some commits only.
-	buildSteps = wordSet(`cc gcc g++ c++ clang clang++ ld ar ranlib libtool: ccache javac rustc rm mkdir touch cp mv
-		ln CC CXX LD AR LINK GEN CCLD CXXLD Compiling Finished Downloading Downloaded Updating Blocking Consolidate
-		Scanning`)
-	noiseStarts = []string{
-		"ok ", "ok\t", "PASS", "--- PASS", "=== ", "?   \t", "✓", "✔", // tests that pass
-		"go: downloading", "goroutine ", "Node.js v", "warning", "In file included from", "--> ", "= note",
-		"npm ERR!", "npm error", "npm warn", "npm WARN", "npm notice", "ELIFECYCLE", // wrappers
-		"make:", "make[", "gmake:", "gmake[", "ninja: ",
-	}
+		time duration assertions assertion runs skips example examples subtest subtests completed`)
 )
 
-// isNoise recognises lines that tell nothing about a failure: passing tests, steps of
-// a build with their warnings, and what wrappers add to any failure.
-func isNoise(content string) bool {
-	first, rest, _ := strings.Cut(content, " ")
-	if strings.HasPrefix(first, "/") && rest != "" {
-		first = path.Base(first)
-	}
-	switch {
-	case hasAnyPrefix(content, noiseStarts...) || buildSteps[first] || isCodeFrame(content):
-		return true
-	case content[0] == '[' && containsAny(content, "] Building ", "] Linking ", "] Built ", "] Compiling "):
-		return true
-	case hasAnyPrefix(content, "!!!", "===") && containsAny(content, "summary", "Interrupted"):
-		return true // pytest
-	}
-	return strings.Contains(content, ": ") && containsAny(content, ": warning: ", ": note: ", ": In function")
+// tally matches the counts of tests that runners print, as in "5 runs, 1 failure",
+// "| 1 failed, 3 passed" or "Tests run: 5, Failures: 2". In "step 3 failed" the number is a name.
+var tally = regexp.MustCompile(`(?i)\b\d+(/\d+)? ((sub)?tests?|examples?|specs?|checks?|cases?|failures?|errors?|assertions?)\b|` +
+	`(^|[^\w\s] *|\bof )\d+ (failed|failing|passed|passing)\b|` +
+	`\b(tests|tests run|failures|errors|passed|skipped)[:=] *[\d-]+($|[,.)])|\bfail(ed)?:  +\d+$`)
+
+var comparison = regexp.MustCompile(`(?i)\b(got|want|wanted|expected|actual|received|assert\w*error)\b|[=!]= \d+ *$`)
+
+// isTally reports that a line counts tests. Its numbers then depend on what else fails.
+func isTally(content string) bool {
+	return strings.ContainsAny(content, "0123456789") && tally.MatchString(content) && !comparison.MatchString(content)
+}
+
+// tallyGist keeps of such a line only the words that not every failure would print.
+func tallyGist(content string) string {
+	words := strings.FieldsFunc(gistOf(content, false), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return genericWords[strings.ToLower(word)] }), " ")
+}
+
+// numberedTest matches a test that has a number for its name.
+var numberedTest = regexp.MustCompile(`(?i)\b(test|case|check|example) #?\d+\b`)
+
+// tells reports whether a line speaks of a failure, and not only of how many there are.
+func tells(line string) bool {
+	content := scan.Content(line[:min(len(line), 2*scan.MaxShown)])
+	r, generic := rankByWords(content)
+	return r > plain && !generic && !isNoise(content) && !isTally(content)
 }
 
 // rankByWords returns the rank of a line that is no build error, and whether all its
@@ -104,37 +107,20 @@ func rankByWords(content string) (r rank, generic bool) {
 			r = max(r, mention)
 		}
 	}
-	if hasAnyPrefix(content, "not ok", "E   ") && words > 0 { // TAP, pytest
+	if scan.HasPrefix(content, shapes().alarms...) && words > 0 {
 		return alarm, false
 	}
 	// In "error 404" or "FAIL: test 7" the number is all that tells. Counts come first.
 	isNumbered := r == alarm && words <= 2 && !isDigit(content[0]) && isDigit(content[len(content)-1])
+	isNumbered = isNumbered && !isTally(content) || generic && r > plain && numberedTest.MatchString(content)
 	if words == 0 {
 		return plain, !strings.ContainsAny(content, "0123456789")
 	}
 	return r, generic && !isNumbered
 }
 
-var buildErrorPattern = regexp.MustCompile(strings.Join([]string{
-	`^(vet: )?\S+\.go:\d+:\d+: `, `\[(build|setup) failed\]`, `^go: .*(go\.mod|go\.sum|requires go)`, // Go
-	`^\S+:\d+(:\d+)?: (fatal )?error: `, `^\S+: (fatal )?error: .*No such file`, // C, Java
-	`undefined reference to|multiple definition of|[Uu]ndefined symbols?\b`,
-	`ld returned \d+ exit status|linker command failed|No rule to make target|^CMake Error`,
-	`^error\[E\d+\]|^error: could not compile`, `\berror (TS|CS|C|LNK)\d{4}\b`,
-	`COMPILATION ERROR|Compilation (failed|error)`,
-	`\b(Syntax|Indentation|Tab|Import|ModuleNotFound|Name|Reference|Load)Error(:| while| \[)`,
-	`Cannot find (module|package)|Failed to (parse source|load url|resolve import)|Transform failed with`,
-}, "|"))
-
-// IsBuildError reports whether a line is an error of a compiler, a linker or a loader.
-func IsBuildError(line string) bool {
-	// The pattern is slow, and each of its branches needs one of these.
-	mayBe := containsAny(line, "rror", "go:", "ndefined ", "ailed", "ERROR", "Cannot find", "definition of", "No rule")
-	return mayBe && buildErrorPattern.MatchString(line)
-}
-
 var (
-	// signalWords are what shells, make, Go and cargo call the signals of a crash.
+	// signalWords are what shells and test runners call the signals of a crash.
 	signalWords = map[string]string{
 		"segmentation fault": "SIGSEGV", "segfault": "SIGSEGV", "aborted": "SIGABRT", "abort trap": "SIGABRT",
 		"bus error": "SIGBUS", "illegal instruction": "SIGILL", "floating point exception": "SIGFPE",
@@ -148,7 +134,7 @@ var (
 
 // signalIn names the signal that a line reports, if any.
 func signalIn(line string) string {
-	if !containsAny(line, "ault", "Abort", "Bus e", "Illegal", "Floating", "Killed", "SIG", "signal", "Error 13") {
+	if !scan.Contains(line, "ault", "Abort", "Bus e", "Illegal", "Floating", "Killed", "SIG", "signal", "Error 13") {
 		return ""
 	}
 	match := signalPattern.FindStringSubmatch(line)
@@ -156,26 +142,4 @@ func signalIn(line string) string {
 		return ""
 	}
 	return signalWords[strings.ToLower(match[1]+match[2]+match[3])] + match[4]
-}
-
-// isFrame recognises a line of a stack trace that starts with the innermost call.
-func isFrame(line, content string) bool {
-	number, _, _ := strings.Cut(content, " ")
-	switch {
-	case strings.HasPrefix(strings.TrimLeft(content, "# "), "at "):
-		return strings.Contains(line, "  at ") || line[0] == '\t' // JavaScript, Java, Rust
-	case strings.HasPrefix(number, "#") || strings.HasSuffix(number, ":") && content != line:
-		_, err := strconv.Atoi(strings.Trim(number, "#:"))
-		return err == nil // sanitizers, Rust
-	case strings.HasPrefix(line, "\t"):
-		return strings.Contains(line, ".go:")
-	}
-	isGoCall := strings.HasSuffix(line, ")") && strings.ContainsAny(number, "./") && strings.Contains(number, "(")
-	return isGoCall && content == line || hasAnyPrefix(line, "created by ", "panic({")
-}
-
-// isRuntimeFrame recognises frames that any crash has, or that only give a place.
-func isRuntimeFrame(line, content string) bool {
-	return hasAnyPrefix(line, "\t/", "runtime.", "testing.", "panic(") ||
-		containsAny(content, "node:", "core::", "__rust", "/rustc/")
 }

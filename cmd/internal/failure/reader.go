@@ -1,7 +1,7 @@
 // Package failure reads a check's output, to tell one failure from another.
 //
 // A [Reader] splits the output into lines and shows each to three kinds of
-// listener. One parser for each test runner notes which tests passed and failed,
+// listener. The parser of each test runner notes which tests passed and failed,
 // which [StatusOf] looks up. The signature keeps the lines that may tell what went
 // wrong when no test is named, which [Same] compares. The sketch stands for the whole
 // output, which [OutputDistance] compares. Each keeps a bounded amount, and together
@@ -10,22 +10,19 @@ package failure
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 	"github.com/git-culprit/git-culprit/state"
 )
 
 // maxLine is how much of a line is parsed. The rest counts only for the sketch.
 const maxLine = 8 << 10
-
-// A parser reads the output of one test runner. It sees every line, without colours
-// and trailing spaces, so it must pass over those of other programs quickly.
-type parser interface {
-	read(line string)
-	// end is called after the last line.
-	end()
-}
 
 // A Reader takes output of any size in bounded memory.
 type Reader struct {
@@ -37,37 +34,40 @@ type Reader struct {
 	previous  string
 	repeats   int
 
-	results   *results
-	goTest    *goParser
-	parsers   []parser
-	signature *signature
-	sketch    *sketch
-	evidence  *state.Evidence
+	log        *testlog.Log
+	parsers    []testlog.Parser
+	unwrappers []testlog.Unwrapper
+	caches     []string
+	signature  *signature
+	sketch     *sketch
+	evidence   *state.Evidence
 }
 
 // NewReader returns a Reader that knows of no checkout.
-func NewReader() *Reader { return NewReaderAt("") }
+func NewReader() *Reader { return NewReaderAt() }
 
-// NewReaderAt returns a Reader for a check that runs in the checkout at root. Paths
-// into that folder are read as relative ones, so they are alike in all worktrees.
-func NewReaderAt(root string) *Reader {
-	all := &results{}
-	r := &Reader{results: all, goTest: newGoParser(all), signature: newSignature(), sketch: newSketch()}
-	r.parsers = []parser{
-		r.goTest, newPytestParser(all), newUnittestParser(all), newJestParser(all), newVitestParser(all),
-		newMochaParser(all), newNodeParser(all), newTAPParser(all), newCargoParser(all), newCTestParser(all),
+// NewReaderAt returns a Reader for a check that finds the checkout at any of the roots. Paths
+// into those are read as relative ones, so they are alike in all worktrees.
+func NewReaderAt(roots ...string) *Reader {
+	r := &Reader{log: &testlog.Log{Tells: tells}, signature: newSignature(), sketch: newSketch()}
+	for _, runner := range all.Runners() {
+		if runner.Parser == nil {
+			continue
+		}
+		parser := runner.Parser(r.log)
+		r.parsers = append(r.parsers, parser)
+		if unwrapper, ok := parser.(testlog.Unwrapper); ok {
+			r.unwrappers = append(r.unwrappers, unwrapper)
+		}
 	}
-	if root == "" {
-		return r
+	for _, root := range roots {
+		resolved, _ := filepath.EvalSymlinks(root) // A folder that is not there has one spelling.
+		r.roots = append(r.roots, resolved, root, filepath.ToSlash(root))
 	}
-	// The resolved path comes first, as on macOS the other is its tail.
-	if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != root {
-		r.roots = append(r.roots, resolved)
-	}
-	r.roots = append(r.roots, root)
-	if slashed := filepath.ToSlash(root); slashed != root {
-		r.roots = append(r.roots, slashed)
-	}
+	// One may be part of another: a worktree is in its checkout, and on macOS /tmp is /private/tmp.
+	r.roots = slices.DeleteFunc(r.roots, func(root string) bool { return !filepath.IsAbs(root) })
+	slices.SortFunc(r.roots, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	r.roots = slices.Compact(r.roots)
 	return r
 }
 
@@ -148,20 +148,23 @@ func (r *Reader) takeLine() {
 }
 
 func (r *Reader) parse(line string) {
-	if output, isEvent := r.goTest.readEvent(line); isEvent {
-		r.signature.add(output)
-		return
+	r.noteCache(line)
+	for _, unwrapper := range r.unwrappers {
+		if output, isEvent := unwrapper.Unwrap(line); isEvent {
+			r.noteCache(output)
+			r.signature.add(output)
+			return
+		}
 	}
-	r.results.readCommand(line)
 	r.signature.add(line)
 	for _, p := range r.parsers {
-		p.read(line)
+		p.Read(line)
 	}
 }
 
 // clean removes colours, a byte order mark and the checkout's folder.
 func (r *Reader) clean(line string) string {
-	line = withoutEscapes(strings.TrimPrefix(line, "\ufeff"))
+	line = text.Plain(strings.TrimPrefix(line, "\ufeff"))
 	for _, root := range r.roots {
 		if !strings.Contains(line, root) {
 			continue
@@ -174,21 +177,29 @@ func (r *Reader) clean(line string) string {
 	return line
 }
 
+// endOutput is called after the last line, and before any report is read.
+func (r *Reader) endOutput() {
+	if len(r.pending) > 0 {
+		r.takeLine()
+	}
+	for _, p := range r.parsers {
+		p.End()
+	}
+	r.parsers = nil
+}
+
 // Evidence returns what the output showed. Nothing may be written afterwards.
 func (r *Reader) Evidence() *state.Evidence {
 	if r.evidence != nil {
 		return r.evidence
 	}
-	if len(r.pending) > 0 {
-		r.takeLine()
-	}
-	for _, p := range r.parsers {
-		p.end()
-	}
-	e := &state.Evidence{Signature: r.signature.stored(), Sketch: r.sketch.stored(), Signal: r.signature.signal}
-	r.results.store(e)
-	// A failing test may well print a compiler's message, or an ImportError.
-	e.Unbuilt = r.results.unbuilt || r.signature.sawBuildError() && len(e.Failed) == 0
+	r.endOutput()
+	e := &state.Evidence{Signature: r.signature.stored(), Sketch: r.sketch.stored(), Signal: r.signature.signal, Caches: r.caches}
+	e.Failed, e.Runs = r.log.Results()
+	e.Failed = onceEach(withoutParents(e.Failed))
+	markTwins(e.Failed)
+	// A failing test may well print a compiler's message, or an error of the loader.
+	e.Unbuilt = r.log.Unbuilt || r.signature.sawBuildError() && len(e.Failed) == 0
 	e.Stopped = e.Unbuilt || len(e.Failed) > 0
 	if e.Unbuilt {
 		e.ErrorFiles = r.signature.files.named

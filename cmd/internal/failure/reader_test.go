@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -22,12 +23,13 @@ func TestStatusInOddOutput(t *testing.T) {
 		goEnd      = "FAIL\nFAIL\tapp\t0.1s\n"
 		jestFailed = "FAIL %s\n  ● login\n\n    Expected: 200\n\nTest Suites: 1 failed, 1 total\n"
 	)
-	goTest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA"}
-	goSubtest := state.Test{Runner: goRunner, Suite: "app", Name: "TestA/x"}
-	goPanic := func(test string) string {
-		return "--- FAIL: " + test + " (0s)\npanic: boom [recovered]\nFAIL\tapp\t1s\n"
+	goTest := state.Test{Runner: "go", Suite: "app", Name: "TestA"}
+	goSubtest := state.Test{Runner: "go", Suite: "app", Name: "TestA/x"}
+	setUp := func(title string) string {
+		return "=== ERRORS ===\n__ " + title + " __\nE  no fixture\n=== short test summary info ===\nERROR a.py::test_a\n1 error in 0.1s\n"
 	}
-	beforePanic := read("--- FAIL: TestA (0s)\n" + goPanic("TestZ")).Failed[0]
+	twins := "TAP version 13\nnot ok 1 - works\n  ---\n  duration_ms: 1\n  location: '/checkout/a.test.js:1:1'\n  ...\n" +
+		"ok 2 - works\n  ---\n  duration_ms: 1\n  ...\n1..2\n"
 	moved := read(fmt.Sprintf(jestFailed, "new.test.js")).Failed[0]
 	for _, c := range []struct {
 		name, output string
@@ -35,33 +37,43 @@ func TestStatusInOddOutput(t *testing.T) {
 		want         Status
 	}{
 		{"no runner", "boom\n", goTest, Unknown},
-		{"another test fails", goOther, goTest, Passed},
-		{"make shows a flag that stops early", "go test -failfast ./...\n" + goOther, goTest, NotReached},
+		{"another test fails", goOther, goTest, Inferred},
+		{"-failfast may hide in a script", "=== RUN   TestOther\n" + goOther, goTest, Inferred},
+		{"it is listed as passed", "=== RUN   TestA\n--- PASS: TestA (0s)\n" + goOther, goTest, Passed},
+		{"its namesake fails in another package", strings.ReplaceAll(goOther, "TestOther", "TestA"), state.Test{Runner: "go", Suite: "app/b", Name: "TestA"}, NotReached},
 		{"a subtest fails", goSibling + goEnd, goTest, Failed},
-		{"a sibling fails", goSibling + goEnd, goSubtest, Passed},
+		{"a sibling fails", goSibling + goEnd, goSubtest, Inferred},
 		{"the parent gives up after a sibling", goSibling + "    a_test.go:9: giving up\n" + goEnd, goSubtest, NotReached},
 		{"the parent fails by itself", "--- FAIL: TestA (0.00s)\n" + goEnd, goSubtest, NotReached},
-		{"a result that a test logs", "--- FAIL: TestB (0.00s)\n    b_test.go:3: \n        --- FAIL: TestA (0.00s)\n" + goEnd, goTest, Passed},
-		{"a result that a passing test prints", "--- FAIL: TestA (0.00s)\nPASS\nok  \tapp\t0.1s\n", goTest, Passed},
+		{"a result that a test logs", "--- FAIL: TestB (0.00s)\n    b_test.go:3: \n        --- FAIL: TestA (0.00s)\n" + goEnd, goTest, Inferred},
+		{"a result that a passing test prints", "--- FAIL: TestA (0.00s)\nPASS\nok  \tapp\t0.1s\n", goTest, Inferred},
 		{"output without a line break", "loading...--- FAIL: TestA (0.00s)\n" + goEnd, goTest, Failed},
 		{"cut off", "=== RUN   TestB\n", goTest, NotReached},
-		{"the only start of pytest", pyOther, state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b"}, Passed},
-		{"its second start never came", pyOther, state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b", Run: 1}, NotReached},
-		{"pytest names no failure", "1 failed, 1 passed in 0.1s\n", state.Test{Runner: pytestRunner, Suite: "b.py", Name: "test_b"}, Unknown},
+		{"the only start of pytest", pyOther, state.Test{Runner: "pytest", Suite: "b.py", Name: "test_b"}, Inferred},
+		{"its second start never came", pyOther, state.Test{Runner: "pytest", Suite: "b.py", Name: "test_b", Run: 1}, NotReached},
+		{"pytest names no failure", "1 failed, 1 passed in 0.1s\n", state.Test{Runner: "pytest", Suite: "b.py", Name: "test_b"}, Unknown},
 		{"before its file was renamed", fmt.Sprintf(jestFailed, "old.test.js"), moved, Failed},
 		{
 			"a log line passes for a title", "\n  auth\n{\n  id: 1\n}\n    ✔ login\n\n  1 passing (1ms)\n",
-			state.Test{Runner: mochaRunner, Name: "auth > login"},
-			Passed,
+			state.Test{Runner: "mocha", Name: "auth > login"},
+			Inferred,
 		},
 		{
 			"a name with a port in it", "--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:40001 (0s)\n" + goEnd,
 			read("--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:51234 (0s)\n" + goEnd).Failed[0], Failed,
 		},
-		{"before a test that always panics", goPanic("TestZ"), beforePanic, Passed},
-		{"another test panics", goPanic("TestB"), beforePanic, NotReached},
-		{"some goroutine panics", "--- FAIL: TestZ (0s)\npanic: boom\nFAIL\tapp\t1s\n", beforePanic, NotReached},
-		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: tapRunner, Name: "c"}, NotReached},
+		{"another test panics", "--- FAIL: TestB (0s)\npanic: boom [recovered]\nFAIL\tapp\t1s\n", goTest, NotReached},
+		{"it cannot be set up", setUp("ERROR at setup of test_a"), state.Test{Runner: "pytest", Suite: "a.py", Name: "test_a"}, NotReached},
+		{"the set-up is what fails", setUp("ERROR at setup of test_a"), read(setUp("ERROR at setup of test_a")).Failed[0], Failed},
+		{
+			"a subtest of pytest", "=== test session starts ===\na.py::test_a PASSED\n=== short test summary info ===\n" +
+				"SUBFAILED[x - y] (k=2) a.py::test_a - boom\n1 failed, 1 passed, 1 subtests passed in 0.1s\n",
+			state.Test{Runner: "pytest", Suite: "a.py", Name: "test_a"},
+			Failed,
+		},
+		{"the twin that fails", twins, state.Test{Runner: "node", Suite: "a.test.js", Name: "works"}, Failed},
+		{"the other twin", twins, state.Test{Runner: "node", Suite: "b.test.js", Name: "works"}, Inferred},
+		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: "tap", Name: "c"}, NotReached},
 	} {
 		if got := StatusOf(read(c.output), c.test); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -79,22 +91,22 @@ func TestMatches(t *testing.T) {
 		yes, no []string
 	}{
 		{
-			state.Test{Runner: goRunner, Suite: "example.com/shop/auth", Name: "TestDivide/by_zero"},
+			state.Test{Runner: "go", Suite: "example.com/shop/auth", Name: "TestDivide/by_zero"},
 			[]string{"TestDivide", "TestDivide/by zero", "^TestDivide$/^by_zero$", "auth.TestDivide", "testdivide"},
 			[]string{"", "TestDiv", "cart.TestDivide", "TestDivide/one", "/"},
 		},
 		{
-			state.Test{Runner: pytestRunner, Suite: "tests/test_a.py", Name: "TestB::test_c[1.5]"},
+			state.Test{Runner: "pytest", Suite: "tests/test_a.py", Name: "TestB::test_c[1.5]"},
 			[]string{"test_c", "test_c[1.5]", "TestB.test_c", "tests/test_a.py::TestB::test_c[1.5]", "./tests/test_a.py"},
 			[]string{"test", "test_c[2]", "test_cd"},
 		},
 		{
-			state.Test{Runner: unittestRunner, Suite: "tests.Auth", Name: "test_login"},
+			state.Test{Runner: "unittest", Suite: "tests.Auth", Name: "test_login"},
 			[]string{"test_login", "Auth.test_login", "test_login (tests.Auth)", "test_login (tests.Auth.test_login)"},
 			[]string{"Cart.test_login", "test_log"},
 		},
 		{
-			state.Test{Runner: jestRunner, Suite: "a.test.js", Name: "cart > adds (a+b)"},
+			state.Test{Runner: "jest", Suite: "a.test.js", Name: "cart > adds (a+b)"},
 			[]string{"adds (a+b)", "cart › adds (a+b)", "cart adds (a+b)", "cart"},
 			[]string{"adds", ".*"},
 		},
@@ -171,15 +183,45 @@ func TestLongOutputIsReadWholeAndKeptSmall(t *testing.T) {
 }
 
 func TestATestBeyondTheListsIsNotTakenForAbsent(t *testing.T) {
-	r := NewReader()
-	for _, record := range r.results.recorders {
-		record.passRoom = 1000
-	}
-	fmt.Fprint(r, "1..101\n", numbered("ok 1 - test %d\n", 100), "not ok 101 - last\n")
-	for name, want := range map[string]Status{"test 0": Passed, "test 99": Passed, "last": Failed} {
-		if got := StatusOf(r.Evidence(), state.Test{Runner: tapRunner, Name: name}); got != want {
-			t.Errorf("%s: got %s", name, got)
+	e := read("1..601\n" + numbered("ok 1 - %d"+strings.Repeat(" long", 1600)+"\n", 599) + "ok 600 - late\nnot ok 601 - last\n")
+	for name, want := range map[string]Status{"0" + strings.Repeat(" long", 1600): Passed, "late": Inferred, "last": Failed} {
+		if got := StatusOf(e, state.Test{Runner: "tap", Name: name}); got != want {
+			t.Errorf("%.10s: got %s", name, got)
 		}
+	}
+}
+
+func TestEveryFailureIsNamed(t *testing.T) {
+	const count = 3 * testlog.MaxDetailed
+	e := read(numbered("not ok 1 - test %d\n", count))
+	Trim(e, nil)
+	if last := (state.Test{Runner: "tap", Name: fmt.Sprint("test ", count-1)}); len(e.Failed) != count || StatusOf(e, last) != Failed {
+		t.Errorf("%d tests fail, and the last is %s", len(e.Failed), StatusOf(e, last))
+	}
+}
+
+func TestTwinsGetLongerNames(t *testing.T) {
+	e := read("--- FAIL: TestParse (0s)\nFAIL\nFAIL\tapp/a\t1s\n--- FAIL: TestParse (0s)\n--- FAIL: TestB (0s)\nFAIL\nFAIL\tapp/b\t1s\n")
+	if got := fmt.Sprint(e.Failed); got != "[app/a > TestParse app/b > TestParse TestB]" {
+		t.Errorf("got %s", got)
+	}
+	if name := e.Failed[0].String(); !Matches(e.Failed[0], name) || Matches(e.Failed[1], name) {
+		t.Errorf("%q does not pick one of them", name)
+	}
+}
+
+func TestEachCacheGetsItsOwnAdvice(t *testing.T) {
+	turbo := read("a:test: cache hit, replaying logs 1f2e\n")
+	env, note := Uncached([]*state.Evidence{nil, turbo}, "turbo run test", nil)
+	if advice := CacheAdvice(turbo); !slices.Equal(env, []string{"TURBO_FORCE=true"}) || strings.Contains(note+advice, "go test") {
+		t.Errorf("got %q, %q and %q", env, note, advice)
+	}
+	seen := []*state.Evidence{read("ok  \tapp\t(cached)\n")}
+	if env, _ := Uncached(seen, "make", []string{"GOFLAGS=-run=A"}); !slices.Equal(env, []string{"GOFLAGS=-run=A -count=1"}) {
+		t.Errorf("got %q", env)
+	}
+	if env, _ := Uncached(seen, "go test -count=2", nil); env != nil {
+		t.Errorf("the user's count gives way to %q", env)
 	}
 }
 

@@ -52,22 +52,23 @@ const (
 // asked holds, for each project, the tests whose statuses are compared: the first, the
 // two that fail, the skipped one, the last, one that does not exist, and one elsewhere.
 var asked = map[string][]state.Test{
-	"go": tests(goRunner, goAuth, "TestAdd", goAuth, "TestLogin", goAuth, "TestDivide/zero_(a+b)", goAuth, "TestLater",
+	"go": tests("go", goAuth, "TestAdd", goAuth, "TestLogin", goAuth, "TestDivide/zero_(a+b)", goAuth, "TestLater",
 		goAuth, "TestLast", goAuth, "TestNew", "example.com/shop/cart", "TestLogin"),
-	"python": tests(unittestRunner, pyAuth, "test_add", pyAuth, "test_login", pyAuth, "test_divide", pyAuth, "test_later",
+	"python": tests("unittest", pyAuth, "test_add", pyAuth, "test_login", pyAuth, "test_divide", pyAuth, "test_later",
 		pyAuth, "test_very_last", pyAuth, "test_new", "tests.test_cart.Cart", "test_login"),
-	"pytest": tests(pytestRunner, pyFile, "test_add", pyFile, "test_login", pyFile, "TestDivide::test_by[zero - a.b]",
+	"pytest": tests("pytest", pyFile, "test_add", pyFile, "test_login", pyFile, "TestDivide::test_by[zero - a.b]",
 		pyFile, "test_later", pyFile, "test_last", pyFile, "test_new", "tests/test_cart.py", "test_login"),
-	"jest": tests(jestRunner, jsFile, "add", jsFile, "login", jsFile, jsZero, jsFile, "later", jsFile, "last",
+	"jest": tests("jest", jsFile, "add", jsFile, "login", jsFile, jsZero, jsFile, "later", jsFile, "last",
 		jsFile, "new", "test/cart.test.js", "login"),
-	"vitest": tests(vitestRunner, jsFile, "add", jsFile, "login", jsFile, jsZero, jsFile, "later", jsFile, "last",
+	"vitest": tests("vitest", jsFile, "add", jsFile, "login", jsFile, jsZero, jsFile, "later", jsFile, "last",
 		jsFile, "new", "test/cart.test.js", "login"),
-	"mocha": tests(mochaRunner, "", "auth > add", "", "auth > login", "", "auth > "+jsZero, "", "auth > later",
+	"mocha": tests("mocha", "", "auth > add", "", "auth > login", "", "auth > "+jsZero, "", "auth > later",
 		"", "auth > divide > one", "", "auth > new", "", "cart > last"),
-	"node":  tests(nodeRunner, "", "add", "", "login", "", jsZero, "", "later", "", "last", "", "new", "", "pay"),
-	"tap":   tests(tapRunner, "", "add", "", "login", "", jsZero, "", "later", "", "last", "", "new"),
-	"cargo": tests(cargoRunner, "shop", "add", "shop", "login", "shop", "divide::zero", "shop", "later", "shop", "divide::one", "shop", "new", "cart", "last"),
-	"ctest": tests(ctestRunner, "", "add", "", "login", "", "divide.zero", "", "later", "", "last", "", "new"),
+	"node": tests("node", jsFile, "add", jsFile, "login", jsFile, jsZero, jsFile, "later", jsFile, "last", jsFile, "new",
+		"test/cart.test.js", "pay"),
+	"tap":   tests("tap", "", "add", "", "login", "", jsZero, "", "later", "", "last", "", "new"),
+	"cargo": tests("cargo", "shop", "add", "shop", "login", "shop", "divide::zero", "shop", "later", "shop", "divide::one", "shop", "new", "cart", "last"),
+	"ctest": tests("ctest", "", "add", "", "login", "", "divide.zero", "", "later", "", "last", "", "new"),
 }
 
 func describe(e *state.Evidence, asked []state.Test) string {

@@ -2,6 +2,7 @@ package failure
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -96,6 +97,12 @@ func TestSameWithoutNames(t *testing.T) {
 		{name: "only what passing runs print", target: "error: expected\nbad sum\n", other: "error: expected\n", passing: []string{"error: expected\n"}},
 		{name: "a second failure beside it", target: "FAIL: sum\n", other: "FAIL: max\nFAIL: sum\n", same: true},
 		{name: "one of two", target: "FAIL: max\nFAIL: sum\n", other: "FAIL: sum\n"},
+		{name: "numbered tests", target: "test 3 failed\n", other: "test 7 failed\n"},
+		{name: "a respelled word", target: "panic: m.Box is not m.Checker: missing method\n", other: "panic: m.Box is not m.Checkr: missing method\n", same: true},
+		{name: "one more word", target: "error: the total of the cart is now off\n", other: "error: the total of the cart is off\n", same: true},
+		{name: "another word", target: "error: the total of the cart is off\n", other: "error: the tax of the cart is off\n"},
+		{name: "a name with one more letter", target: "AppTest > items FAILED\n", other: "AppTest > item FAILED\n"},
+		{name: "a count as a value", target: "error: expected 3 errors, got 2\n", other: "error: expected 3 errors, got 1\n"},
 		{name: "numbered cases", target: "FAIL: case 3\n", other: "FAIL: case 7\n"},
 		{name: "numbered after a colon", target: "error: got:3\n", other: "error: got:4\n"},
 		{name: "the project's version", target: "error: no lib for `app v1.0.20 (/x)`\n", other: "error: no lib for `app v1.2.0 (/x)`\n", same: true},
@@ -125,6 +132,72 @@ func TestSameWithoutNames(t *testing.T) {
 		if got := Same(read(c.target), read(c.other), passing); got != c.same {
 			t.Errorf("%s: got %t", c.name, got)
 		}
+	}
+}
+
+// Each runner prints some of the failures "old" and "real", with its counts, numbers and marks.
+func TestOverlappingFailuresWithoutNames(t *testing.T) {
+	each := func(failing []string, format string) (out string) {
+		for i, name := range failing {
+			out += strings.NewReplacer("NAME", name, "NUMBER", strconv.Itoa(i+1)).Replace(format)
+		}
+		return out
+	}
+	for runner, print := range map[string]func(failing []string) string{
+		"minitest": func(failing []string) string {
+			marks := strings.Repeat(".", len(fmt.Sprint(failing))) + strings.Repeat("F.", len(failing))
+			return fmt.Sprintf("Run options: --seed %d\n\n# Running:\n\n%s\n\n%s9 runs, 9 assertions, %d failures, 0 errors, 0 skips\n", len(marks), marks,
+				each(failing, "  NUMBER) Failure:\nT#test_NAME [t.rb:4]:\nExpected: 0\n  Actual: 1\n\n"), len(failing))
+		},
+		"gradle": func(failing []string) string {
+			if len(failing) == 0 {
+				return "> Task :test\nBUILD SUCCESSFUL in 3s\n"
+			}
+			return fmt.Sprintf("> Task :test\n%s2 tests completed, %d failed\n\nFAILURE: Build failed with an exception.\n",
+				each(failing, "AppTest > NAME FAILED\n    java.lang.AssertionError at AppTest.java:3\n\n"), len(failing))
+		},
+		"maven": func(failing []string) string {
+			return fmt.Sprintf("[ERROR] Tests run: 5, Failures: %d, Errors: 0, Time elapsed: 0.2 s <<< FAILURE! - in a.T\n%s", len(failing),
+				each(failing, "[ERROR] NAME(a.T)  Time elapsed: 0 s  <<< FAILURE!\njava.lang.AssertionError\n\tat a.T.NAME(T.java:9)\n"))
+		},
+		"prove": func(failing []string) string {
+			return fmt.Sprintf("%s# Looks like you failed %d test%s of 6.\nFailed %[2]d/6 subtests\n  Failed tests:  2-%[2]d\n",
+				each(failing, "#   Failed test 'NAME'\n#   at a.t line 5.\n"), len(failing), "s"[:min(1, len(failing)/2)])
+		},
+		"rspec": func(failing []string) string {
+			return fmt.Sprintf("Failures:\n\n%s2 examples, %d failure%s\n\nFailed examples:\n\n%s",
+				each(failing, "  NUMBER) App NAME\n     Failure/Error: expect(x).to eq 0\n       expected: 0\n"), len(failing),
+				"s"[:min(1, len(failing)/2)], each(failing, "rspec ./a_spec.rb:4 # App NAME\n"))
+		},
+	} {
+		for _, prefix := range []string{"", "web-1  | ", "@shop/cart:test: "} {
+			run := func(failing ...string) *state.Evidence {
+				return read(prefix + strings.ReplaceAll(print(failing), "\n", "\n"+prefix))
+			}
+			passing := []*state.Evidence{run()}
+			target, both, old := run("real"), run("old", "real"), run("old")
+			got := [4]bool{
+				Same(target, both, passing), Same(target, old, passing),
+				Beside(target, old, []*state.Evidence{target, both}, passing), Beside(target, old, []*state.Evidence{target}, passing),
+			}
+			if want := [4]bool{true, false, true, false}; got != want {
+				t.Errorf("%s behind %q: got %t, want %t", runner, prefix, got, want)
+			}
+		}
+	}
+}
+
+func TestAShorterFormIsNotBesideTheFailure(t *testing.T) {
+	target := read("loading the cart\nFAIL: wrong sum\nerror: see the log\n")
+	if Beside(target, read("FAIL: wrong sum\n"), []*state.Evidence{target}, nil) {
+		t.Error("a run that only prints less was taken for another failure")
+	}
+}
+
+func TestAnAssertionIsToldByItsMessage(t *testing.T) {
+	e := read("node:assert:90\n  throw new AssertionError(obj);\n  ^\n\nAssertionError [ERR_ASSERTION]: the total is wrong\n")
+	if lines := Telling(e, nil); !strings.HasSuffix(lines[0], "the total is wrong") {
+		t.Errorf("got %q", lines)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -30,8 +31,8 @@ type signature struct {
 	plainShapes [1024]uint32
 
 	// Of a stack trace only the innermost frame counts, as callers come and go.
-	sawFrame    bool
-	pythonFrame []string // Python prints that one last
+	sawFrame  bool
+	lastFrame []string // of a traceback, which has that one last
 
 	signal  string
 	files   errorFiles
@@ -53,15 +54,15 @@ type keptLine struct {
 func newSignature() *signature { return &signature{kept: map[uint32]bool{}} }
 
 func (s *signature) add(line string) {
-	line = line[:min(len(line), 2*maxShown)]
-	content := unindented(line)
+	line = line[:min(len(line), 2*scan.MaxShown)]
+	content := scan.Content(line)
 	if content == "" {
 		return
 	}
 	// Logs repeat a few lines with other numbers, and ranking each is slow.
 	shape := shapeOf(line)
 	known := &s.plainShapes[shape%uint32(len(s.plainShapes))]
-	if *known == shape && len(s.pythonFrame) == 0 {
+	if *known == shape && len(s.lastFrame) == 0 {
 		s.sawFrame = false
 		s.files.remember(line)
 		s.excerpt.add(line, plain, true)
@@ -74,7 +75,7 @@ func (s *signature) add(line string) {
 		return
 	}
 	if isFrame(line, content) && !unbuilt {
-		isInnermost := !s.sawFrame && !isRuntimeFrame(line, content)
+		isInnermost := !s.sawFrame && !isRuntimeFrame(line)
 		if isInnermost {
 			s.sawFrame = true
 			function, _, _ := strings.Cut(content, "(")
@@ -102,7 +103,11 @@ func (s *signature) add(line string) {
 	if r == plain {
 		*known = shape
 	}
-	s.keep(r, gistOf(content, r > plain), line)
+	gist := gistOf(content, r > plain)
+	if (r == mention || r == alarm) && isTally(content) {
+		r, gist = mention, tallyGist(content)
+	}
+	s.keep(r, gist, line)
 	s.excerpt.add(line, r, true)
 }
 
@@ -119,22 +124,22 @@ func shapeOf(line string) uint32 {
 	return shape
 }
 
-// readTraceback reports whether a line is a frame of Python's, or the source under one.
+// readTraceback reports whether a line is a frame of a traceback, or the source under one.
 func (s *signature) readTraceback(line, content string) bool {
 	switch {
-	case strings.HasPrefix(line, `  File "`):
-		s.pythonFrame = append(s.pythonFrame[:0], line)
+	case scan.HasPrefix(line, shapes().tracebacks...):
+		s.lastFrame = append(s.lastFrame[:0], line)
 		return true
-	case len(s.pythonFrame) == 0:
+	case len(s.lastFrame) == 0:
 		return false
 	case strings.HasPrefix(line, "    "):
-		if len(s.pythonFrame) == 1 {
-			s.pythonFrame = append(s.pythonFrame, content)
+		if len(s.lastFrame) == 1 {
+			s.lastFrame = append(s.lastFrame, content)
 		}
 		return true
 	}
-	innermost := s.pythonFrame[len(s.pythonFrame)-1]
-	s.pythonFrame = s.pythonFrame[:0]
+	innermost := s.lastFrame[len(s.lastFrame)-1]
+	s.lastFrame = s.lastFrame[:0]
 	// With a bare "AssertionError", the source is all that tells.
 	r := plain
 	if line == "AssertionError" {
@@ -176,7 +181,7 @@ func (s *signature) stored() state.Signature {
 		lines := slices.Concat(ends.first, ends.last[ends.oldest:], ends.last[:ends.oldest])
 		for i, line := range lines {
 			if i < keptTexts || i >= len(lines)-keptTexts {
-				texts[line.key] = shown(unindented(line.text))
+				texts[line.key] = scan.Shown(scan.Content(line.text))
 			}
 		}
 		all = append(all, lines...)

@@ -3,6 +3,8 @@ package failure
 import (
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 )
 
 // This file removes from a line what differs between two runs that behave alike. It
@@ -47,7 +49,7 @@ func appendSteady(out []byte, line string) []byte {
 			skip = versionEnd(line, i)
 		case isWord(c):
 			end = span(line, i, isWord)
-		case c == '/' && startsPath(line, i) && hasAnyPrefix(line[i:], tempFolders...):
+		case c == '/' && startsPath(line, i) && scan.HasPrefix(line[i:], tempFolders...):
 			skip = pathEnd(line, i)
 		}
 		if skip > 0 {
@@ -168,7 +170,7 @@ func pathEnd(line string, i int) int {
 // numbers, long numbers such as ports, and progress such as "3/40". With keepNumbers
 // other numbers stay, as "got 3" and "got 4" are two failures.
 func gistOf(line string, keepNumbers bool) string {
-	var buffer [2 * maxShown]byte
+	var buffer [2 * scan.MaxShown]byte
 	line = string(appendSteady(buffer[:0], line[:min(len(line), len(buffer))]))
 	out := buffer[:0]
 	for i := 0; i < len(line); {
@@ -181,6 +183,9 @@ func gistOf(line string, keepNumbers bool) string {
 			}
 			i++
 			continue
+		case (i == 0 || line[i-1] == ' ') && progressEnd(line, i) > 0:
+			end = progressEnd(line, i)
+			keep = false
 		case (c == '/' || hasShape(line[end:], `:\`)) && startsPath(line, i):
 			end = pathEnd(line, min(i+2, len(line)))
 			keep = false
@@ -201,13 +206,24 @@ func gistOf(line string, keepNumbers bool) string {
 	return string(out)
 }
 
+// progressEnd returns where a word such as "..F.E" that starts at i ends, or 0. It has a mark
+// for each test, and their order may be random.
+func progressEnd(line string, i int) int {
+	end := span(line, i, func(c byte) bool { return strings.IndexByte(".FEsSxX*", c) >= 0 })
+	if (end == len(line) || line[end] == ' ') && strings.ContainsAny(line[i:end], ".F") {
+		return end
+	}
+	return 0
+}
+
 // isValue reports whether a number may be the point of its line.
 func isValue(before, number, after string) bool {
 	word := before[strings.LastIndexByte(before, ' ')+1:]
 	isPlace := strings.HasSuffix(word, ":") && strings.ContainsAny(word, ".#/") ||
 		strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "not ok ")
-	isProgress := strings.HasSuffix(before, "/") || hasAnyPrefix(after, "/", "%")
-	isCompared := containsAny(before, "got", "want", "xpected", "ctual", "ssert")
+	isOrdinal := strings.HasPrefix(after, ") ") || after == ")"
+	isProgress := strings.HasSuffix(before, "/") || scan.HasPrefix(after, "/", "%") || isOrdinal && !strings.Contains(before, "(")
+	isCompared := scan.Contains(before, "got", "want", "xpected", "ctual", "ssert")
 	isLong := span(number, 0, isDigit) >= 4
 	return !isPlace && !isProgress && (!isLong || isCompared)
 }

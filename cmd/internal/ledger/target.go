@@ -40,6 +40,8 @@ type Target struct {
 	failures []*state.Probe
 	passing  *state.Probe
 	passes   []*state.Evidence
+	// shown holds the output of the runs that show the failure.
+	shown []*state.Evidence
 	// showing holds the code on which some run showed the failure.
 	showing map[code]shownIn
 	isExact bool
@@ -96,6 +98,9 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 			shown.whole = shown.whole || p.Only == nil
 			shown.selection = shown.selection || p.Only != nil
 			q.showing[codeOf(p)] = shown
+			if p.Evidence != nil {
+				q.shown = append(q.shown, p.Evidence)
+			}
 		}
 	}
 	return q
@@ -119,12 +124,14 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return q.sightByTests(p, plain.Verdict == bisect.Bad)
 	case plain.Verdict == bisect.Good:
 		return Clear
-	case q.endsAlike(p) && q.printsAlike(p.Evidence):
+	case (q.endsAlike(p) || q.speaksAlike(p)) && q.printsAlike(p.Evidence):
 		return Shows
 	case q.isUnbuilt(p):
 		return Untestable
 	case q.failures[0].Evidence.Unbuilt && !p.Evidence.Unbuilt && len(p.Evidence.Failed) > 0:
 		return Clear // It builds, or no test could have failed.
+	case p.ExitCode != nil && failure.Beside(q.failures[0].Evidence, p.Evidence, q.shown, q.passes):
+		return Clear
 	}
 	return Different
 }
@@ -155,6 +162,13 @@ func (q *Target) endsAlike(p *state.Probe) bool {
 	})
 }
 
+// speaksAlike reports that the exit code may be left aside, as the failure is told in words.
+// Some runners exit with the number of failures.
+func (q *Target) speaksAlike(p *state.Probe) bool {
+	f := q.failures[0]
+	return f.ExitCode != nil && p.ExitCode != nil && f.Evidence.Signal == p.Evidence.Signal && failure.Speaks(f.Evidence, q.passes)
+}
+
 // printsAlike compares signatures. The output of a hang may end anywhere, so any will do.
 func (q *Target) printsAlike(e *state.Evidence) bool {
 	key := string(e.Signature.Keys)
@@ -175,6 +189,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	}
 	has := func(status failure.Status) bool { return slices.Contains(statuses, status) }
 	switch {
+	case has(failure.Failed) && failed && failure.IsProgram(q.spec.Tests[0]) && !q.failsAlike(p.Evidence):
+		return pick(failure.BesideInProgram(p.Evidence, q.spec.Tests[0], q.shown), Clear, Different)
 	case has(failure.Failed) && failed && q.spec.SameKind && !q.failsAlike(p.Evidence):
 		return Different
 	case has(failure.Failed):

@@ -6,13 +6,14 @@
 package narrow
 
 import (
-	"encoding/json"
-	"maps"
-	"path"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -27,169 +28,169 @@ type Command struct {
 	Env []string
 }
 
-// A Project is what a check's wrappers read.
-type Project struct {
-	// PackageJSON is the package.json in the check's folder, if any.
-	PackageJSON []byte
-	// Getenv looks up the variables that the check gets.
-	Getenv func(name string) string
-}
-
-// To returns the check for only these tests, or false if it knows no way or the
-// check names them already.
-func To(tests []state.Test, check Command, project Project) (Command, bool) {
-	if len(tests) == 0 || len(strings.Join(each(tests, state.Test.ID), "")) > maxNames || namesAll(check, tests) {
+// To returns the check for only these tests, on the commit that has the files. It reports false
+// if it knows no way.
+func To(tests []state.Test, check Command, files toolchain.Files) (Command, bool) {
+	if len(tests) == 0 || len(strings.Join(toolchain.Each(tests, state.Test.ID), "")) > maxNames {
 		return Command{}, false
 	}
-	r, isKnown := runners[tests[0].Runner]
+	way := all.Runner(tests[0].Runner).Select
 	isMixed := slices.ContainsFunc(tests, func(t state.Test) bool { return t.Runner != tests[0].Runner })
-	if !isKnown || isMixed {
+	if way == nil || isMixed {
 		return Command{}, false
 	}
-	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal(project.PackageJSON, &manifest) // Without one there are no scripts to follow.
-	n := narrower{runner: r, tests: tests, scripts: manifest.Scripts}
-
-	if len(check.Args) == 0 {
-		if script, env := n.script(check.Script); script != "" {
-			return Command{Script: script, Env: env}, true
-		}
-	} else if at := scriptIndex(check.Args); at > 0 {
-		if script, env := n.script(check.Args[at]); script != "" {
-			return Command{Args: slices.Replace(slices.Clone(check.Args), at, at+1, script), Env: env}, true
-		}
-	} else if args := n.call(check.Args); args != nil {
-		return Command{Args: args}, true
+	// Naming the tests' files saves loading the others, but this commit may have them elsewhere.
+	if way.InFiles && slices.ContainsFunc(toolchain.FilesOf(tests), func(name string) bool { return !files.Has(name) }) {
+		tests = inAnyFile(tests)
 	}
-
-	if r.variable == "" {
+	if narrowed, ok := (narrower{way: way, tests: tests, files: files}).command(check); ok {
+		return narrowed, true
+	}
+	if way.Variable == "" {
 		return Command{}, false
 	}
-	check.Env = []string{r.variable + "=" + strings.TrimSpace(project.Getenv(r.variable)+" "+r.option(tests))}
+	value := way.Value(tests)
+	if !way.Replaces {
+		value = strings.TrimSpace(os.Getenv(way.Variable) + " " + value)
+	}
+	check.Env = []string{way.Variable + "=" + value}
 	return check, true
 }
 
-// Files returns those that the result of [To] may name, from the check's folder.
-func Files(tests []state.Test) []string {
-	if len(tests) == 0 || !runners[tests[0].Runner].inFiles {
-		return nil
-	}
-	return files(tests)
-}
-
-// InAnyFile is [To] for a commit that lacks one of [Files], and may have its tests in another.
-func InAnyFile(tests []state.Test, check Command, project Project) (Command, bool) {
+func inAnyFile(tests []state.Test) []state.Test {
 	tests = slices.Clone(tests)
 	for i := range tests {
-		tests[i].Suite = ""
+		if tests[i].Name != "" {
+			tests[i].Suite = ""
+		}
 	}
-	return To(tests, check, project)
+	return tests
 }
 
-// namesAll reports that a check picks the tests by name, and so runs little else.
-func namesAll(check Command, tests []state.Test) bool {
+// Picks reports that a check picks the tests by name, and so runs little else.
+func Picks(tests []state.Test, check Command) bool {
 	words := check.Args
 	script := check.Script
-	if len(words) > 0 && scriptIndex(words) > 0 {
-		script = words[scriptIndex(words)]
+	if at := shell.InlineScript(words); at > 0 {
+		script = words[at]
 	}
-	for _, c := range callsIn(script) {
-		words = slices.Concat(words, c.words)
+	for _, command := range shell.Commands(script) {
+		words = slices.Concat(words, command)
 	}
 	return !slices.ContainsFunc(tests, func(t state.Test) bool { return !isNamed(t, words) })
 }
 
-var filterOptions = []string{"-run", "-k", "-t", "-g", "-R", "--grep", "--testNamePattern", "--test-name-pattern"}
-
 func isNamed(t state.Test, words []string) bool {
+	var filters []string
+	if way := all.Runner(t.Runner).Select; way != nil {
+		filters = strings.Fields(way.Filters)
+	}
 	for i := 1; i < len(words); i++ {
 		option, value, hasValue := strings.Cut(words[i], "=")
 		if !hasValue {
 			option = words[i-1]
 			value = words[i]
 		}
-		isFilter := slices.Contains(filterOptions, option) || t.Runner == "cargo" && option == "test"
-		isFullName := value == t.Suite+"."+t.Name || value == t.Suite+"::"+t.Name
+		isFullName := slices.ContainsFunc([]string{".", "::", "#"}, func(separator string) bool {
+			return value == t.Suite+separator+t.Name
+		})
 		// Without its suite, which has other tests too.
-		if isFullName || isFilter && failure.Matches(state.Test{Runner: t.Runner, Name: t.Name}, value) {
+		if isFullName || slices.Contains(filters, option) && failure.Matches(state.Test{Runner: t.Runner, Name: t.Name}, value) {
 			return true
 		}
 	}
 	return false
 }
 
+// maxScripts bounds how deep scripts are followed, as they may call each other in a circle.
+const maxScripts = 8
+
+// A narrower changes the words of the runner's call.
 type narrower struct {
-	runner  runner
+	way     *toolchain.Select
 	tests   []state.Test
-	scripts map[string]string
+	files   toolchain.Files
+	scripts int
+}
+
+func (n narrower) command(check Command) (Command, bool) {
+	at := shell.InlineScript(check.Args)
+	switch {
+	case n.way.Find == nil:
+		return Command{}, false
+	case len(check.Args) == 0:
+		edited := n.script(check.Script)
+		return Command{Script: edited.Script, Env: edited.Env}, edited.Changed == 1
+	case at > 0:
+		edited := n.script(check.Args[at])
+		return Command{Args: slices.Replace(slices.Clone(check.Args), at, at+1, edited.Script), Env: edited.Env}, edited.Changed == 1
+	}
+	args := n.call(check.Args)
+	return Command{Args: args}, args != nil
+}
+
+func (n narrower) script(script string) shell.Edited {
+	return shell.Edit(script, "CULPRIT_NARROW_", n.call)
 }
 
 // call narrows one call of a program, or returns nil.
 func (n narrower) call(args []string) []string {
-	switch program(args[0]) {
-	case "make", "gmake", "just", "tox", "nox", "task", "echo", "cd", "pip", "pip3":
-		return nil // A runner's name is only an argument to these.
-	}
-	if name, separator := packageScript(args); n.scripts[name] != "" {
-		added := n.addedToScript(name)
-		if added == nil {
+	for _, known := range all.Tests() {
+		if known.Script == nil {
+			continue
+		}
+		if script, passing := known.Script(args, n.files); script != "" {
+			if added := n.addedTo(script); added != nil {
+				return passing(added)
+			}
 			return nil
 		}
-		if at := slices.Index(args, name); program(args[0]) == "pnpm" && name == "test" && !slices.Contains(args, "run") {
-			// "pnpm test" takes the options for its own, where "pnpm run test" passes them on.
-			args = slices.Insert(slices.Clone(args), max(at, 1), "run")
-		}
-		return slices.Concat(args, separator, added)
 	}
 	for i := range args {
-		if own := n.runner.find(args[i:]); own > 0 {
-			options := n.runner.narrow(slices.Clone(args[i+own:]), n.tests)
+		if own := n.way.Find(args[i:]); own > 0 {
+			options := n.way.Args(slices.Clone(args[i+own:]), n.tests)
+			if options == nil || !passesWordsOn(args, i) && slices.ContainsFunc(n.tests, isCode) {
+				return nil
+			}
 			return slices.Concat(args[:i+own], options)
+		}
+		if i == 0 && takesNames(args) {
+			return nil
 		}
 	}
 	return nil
 }
 
-// program returns the name of a program without its folder and extension.
-func program(word string) string {
-	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
-	for _, extension := range []string{".exe", ".cmd", ".js", ".mjs"} {
-		name = strings.TrimSuffix(name, extension)
+// passesWordsOn reports that the words before the runner's are known to leave its arguments as
+// they are. Others, such as eval or ssh, may hand them to a shell.
+func passesWordsOn(args []string, runner int) bool {
+	if strings.HasPrefix(args[runner], "-") {
+		runner-- // It is an option that makes a runner of the program before it.
 	}
-	return name
+	calls := all.Reader("").Unwrap(shell.InWords(args, ""))
+	return slices.ContainsFunc(calls, func(c shell.Call) bool { return len(c.Words) == len(args)-runner })
 }
 
-// packageScript returns the script of package.json that a call runs, if any, and what
-// must come before arguments for that script.
-func packageScript(args []string) (name string, separator []string) {
-	manager := program(args[0])
-	if manager != "npm" && manager != "yarn" && manager != "pnpm" {
-		return "", nil
+func isCode(t state.Test) bool { return strings.ContainsAny(t.Suite+t.Name, "$`;&|<>()") }
+
+// takesNames reports that a runner's name would only be an argument to this call.
+func takesNames(args []string) bool {
+	call := shell.Call{Words: args}
+	if call.IsPlain() || shell.IsMake(call) || call.Name() == "just" || call.Name() == "task" {
+		return true
 	}
-	if manager == "npm" && !slices.Contains(args, "--") {
-		separator = []string{"--"}
-	}
-	for _, word := range args[1:] {
-		switch {
-		case word == "t":
-			return "test", separator
-		case word != "run" && word != "run-script" && !strings.HasPrefix(word, "-"):
-			return word, separator
-		}
-	}
-	return "", nil
+	return slices.ContainsFunc(all.Tests(), func(known *toolchain.Tests) bool { return slices.Contains(known.TakesNames, call.Name()) })
 }
 
-// addedToScript returns the arguments that narrow a script of package.json, or nil.
-// They go to the end of its last command.
-func (n narrower) addedToScript(name string) []string {
-	calls := callsIn(n.scripts[name])
-	if len(calls) == 0 {
+// addedTo returns the arguments that narrow one of the project's scripts, or nil. They go to
+// the end of its last command.
+func (n narrower) addedTo(script string) []string {
+	commands := shell.Commands(script)
+	n.scripts++
+	if len(commands) == 0 || n.scripts > maxScripts {
 		return nil
 	}
-	last := calls[len(calls)-1].words
-	n.scripts = maps.Clone(n.scripts)
-	delete(n.scripts, name) // Scripts may call each other in a circle.
+	last := commands[len(commands)-1]
 	narrowed := n.call(last)
 	if len(narrowed) <= len(last) || !slices.Equal(narrowed[:len(last)], last) {
 		return nil

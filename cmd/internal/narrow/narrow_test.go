@@ -16,11 +16,13 @@ func TestTo(t *testing.T) {
 		jestTest = state.Test{Runner: "jest", Suite: "a.test.js", Name: "$(b)"}
 	)
 	const jestFilter = `--testNamePattern=^\s*(\x24\x28b\x29)$ a.test.js`
-	project := Project{
-		PackageJSON: []byte(`{"scripts": {"test": "eslint . && npm run unit", "unit": "CI=1 jest", "all": "jest && eslint .",
-			"loop": "npm run loop"}}`),
-		Getenv: func(name string) string { return map[string]string{"GOFLAGS": "-mod=mod"}[name] },
+	project := files{
+		"package.json": `{"scripts": {"test": "eslint . && npm run unit", "unit": "CI=1 jest", "all": "jest && eslint .",
+			"loop": "npm run loop"}}`,
+		"a.test.js": "", "tests/test_a.py": "",
 	}
+	t.Setenv("GOFLAGS", "-mod=mod")
+	t.Setenv("PYTEST_ADDOPTS", "")
 	for _, c := range []struct {
 		test         state.Test
 		args, script string
@@ -43,10 +45,11 @@ func TestTo(t *testing.T) {
 		{test: jestTest, args: "yarn unit", want: "yarn unit " + jestFilter},
 		{test: jestTest, args: "npm test", want: "npm test -- -- " + jestFilter},
 		{test: jestTest, args: "pnpm test", want: "pnpm run test -- " + jestFilter},
-		{test: goTest, args: "go test -run=^TestA$ ./..."},
-		{test: goTest, script: "go test -run 'TestA/b.c' ./auth"},
-		{test: state.Test{Runner: "unittest", Suite: "tests.A", Name: "test_b"}, args: "python -m unittest tests.A.test_b"},
-		{test: pyTest, args: "pytest -k test_b"},
+		{test: state.Test{Runner: "pytest", Suite: "moved.py", Name: "test_b"}, args: "pytest", want: "pytest -k (test_b)"},
+		{test: state.Test{Runner: "pytest", Suite: "tests/test_a.py"}, args: "pytest", want: "pytest tests/test_a.py"},
+		{test: javaTest("gradle"), args: "./gradlew clean :app:test -i", want: "./gradlew clean :app:test --tests a.CartTest.pays -i"},
+		{test: javaTest("gradle"), args: "./gradlew build"},
+		{test: jestTest, args: "ssh box jest"},
 		{test: jestTest, args: "npm run all"},
 		{test: jestTest, args: "npm run loop"},
 		{test: jestTest, args: "make test"},
@@ -63,3 +66,34 @@ func TestTo(t *testing.T) {
 		t.Error("tests of two runners were narrowed")
 	}
 }
+
+func TestPicks(t *testing.T) {
+	goTest := state.Test{Runner: "go", Suite: "app/auth", Name: "TestA/b.c"}
+	for script, test := range map[string]state.Test{
+		"go test -run=^TestA$ ./...":        goTest,
+		"go test -run 'TestA/b.c' ./auth":   goTest,
+		"python -m unittest tests.A.test_b": {Runner: "unittest", Suite: "tests.A", Name: "test_b"},
+		"pytest -k test_b":                  {Runner: "pytest", Suite: "tests/test_a.py", Name: "A::test_b[x y]"},
+	} {
+		if !Picks([]state.Test{test}, Command{Script: script}) {
+			t.Errorf("%s does not pick %s", script, test)
+		}
+	}
+	if Picks([]state.Test{goTest}, Command{Script: "go test -run TestB ./auth"}) {
+		t.Error("its package was taken for the test")
+	}
+}
+
+func javaTest(runner string) state.Test {
+	return state.Test{Runner: runner, Suite: "a.CartTest", Name: "pays(int)[2]"}
+}
+
+// files implements [toolchain.Files].
+type files map[string]string
+
+func (f files) Has(name string) bool {
+	_, has := f[name]
+	return has
+}
+
+func (f files) Read(name string) string { return f[name] }

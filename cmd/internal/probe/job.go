@@ -116,6 +116,9 @@ func (j *job) Record(ran schedule.Conditions) error {
 	facts.Onto = j.order.Code.Onto
 	facts.Revert = j.order.Code.Revert
 	facts.Evidence = j.evidence
+	if e := j.evidence; e != nil && len(e.Reports) > 0 {
+		j.prober.note(fmt.Sprintf("Reading the tests' results from the %s report; --no-reports turns that off.", e.Reports[0]))
+	}
 	facts.Subject = j.subject
 	facts.Purpose = string(j.purpose)
 	facts.Output = j.output.Name()

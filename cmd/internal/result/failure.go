@@ -96,7 +96,7 @@ func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
 
 // testsNamed returns those of a run's failing tests that have one of the names.
 func testsNamed(e *state.Evidence, names []string) []state.Test {
-	return slices.DeleteFunc(slices.Clone(e.Failed), func(test state.Test) bool { return !slices.Contains(names, test.String()) })
+	return slices.DeleteFunc(slices.Clone(e.Failed), func(test state.Test) bool { return !slices.ContainsFunc(names, test.IsCalled) })
 }
 
 // linesOf returns what shows a run's failure, without the tests that are not named.

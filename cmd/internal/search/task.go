@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -12,7 +11,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
-	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/golang"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -44,38 +42,42 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 	code, err := x.edits.Probe(ctx, trial)
 	code.NoteReads = x.notesReads(trial.Commit)
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
-	isUncached := x.watchesGoCache() && x.mayBeCached(trial)
-	if isUncached {
-		x.lab.Note("Repeated runs get -count=1, or go test would answer from its cache (--no-setup).")
-		code.Env = append(code.Env, golang.UncachedGoTests(code.Env))
-	}
+	isUncached := x.mayBeCached(trial) && x.keepFromCaches(&code)
 	complete := func(facts *state.Probe) {
 		facts.Trial = trial
 		if len(trial.Edits) > 0 && trial.Edits[0].Kind == state.WorkEdit {
 			facts.Subject = "your uncommitted changes"
 		}
+		advice, shown := failure.CacheAdvice(facts.Evidence), facts.Evidence
 		x.slim(facts)
-		// Once a cached result has been seen, later repeats are kept from the cache.
-		if facts.Cached && isRepeat && (isUncached || !x.watchesGoCache()) {
-			x.lab.Note("The output shows a cached test result, so repeated runs prove nothing. " +
-				"Turn the cache off, as with go test -count=1.")
+		// Once a cached result has been seen, later repeats are kept from the cache, if they can be.
+		if defeats, _ := x.uncached([]*state.Evidence{shown}, nil); advice != "" && isRepeat && (isUncached || len(defeats) == 0) {
+			x.lab.Note(advice)
 		}
 	}
 	return probe.Order{Code: code, Complete: complete}, err
 }
 
-// watchesGoCache reports that the check runs go test, and that it is ours to keep repeated
-// runs from its cache.
-func (x *Search) watchesGoCache() bool {
-	t := &x.session.Settings
-	saysCount := strings.Contains(strings.Join(t.Command, " ")+t.Exec+os.Getenv("GOFLAGS"), "-count")
-	if t.NoSetup || saysCount {
-		return false
+// keepFromCaches has a probe's tests run again, and reports whether that took anything.
+func (x *Search) keepFromCaches(code *worktree.Probe) bool {
+	var seen []*state.Evidence
+	for _, r := range x.lab.All(nil) {
+		seen = append(seen, r.Facts.Evidence)
 	}
-	return x.lab.All(nil).Any(func(r ledger.Run) bool {
-		e := r.Facts.Evidence
-		return r.Facts.Cached || e != nil && len(e.Failed) > 0 && e.Failed[0].Runner == "go"
-	})
+	defeats, note := x.uncached(seen, code.Env)
+	if len(defeats) > 0 {
+		x.lab.Note(note)
+		code.Env = append(code.Env, defeats...)
+	}
+	return len(defeats) > 0
+}
+
+func (x *Search) uncached(seen []*state.Evidence, env []string) (defeats []string, note string) {
+	t := &x.session.Settings
+	if t.NoSetup {
+		return nil, ""
+	}
+	return failure.Uncached(seen, strings.Join(t.Command, " ")+t.Exec, env)
 }
 
 // mayBeCached reports that a runner could answer a trial with an earlier pass, where a new
@@ -112,6 +114,9 @@ func (x *Search) slim(facts *state.Probe) {
 	e := facts.Evidence
 	if e == nil || !tactic.FollowsFailure(x.session) {
 		facts.Evidence = nil
+		if e != nil && len(e.Caches) > 0 {
+			facts.Evidence = &state.Evidence{Caches: e.Caches}
+		}
 		return
 	}
 	runs := x.lab.All(nil)

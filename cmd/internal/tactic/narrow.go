@@ -37,7 +37,7 @@ func narrow(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	if err != nil {
 		return Finding{}, fmt.Errorf("narrow the check: %w", err)
 	}
-	if only == nil {
+	if only == nil || only.IsPicked {
 		return next(ctx, c)
 	}
 	narrowed := c.in(c.Commits.Selecting(only))

@@ -6,22 +6,29 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/xrash/smetrics"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|[()][0-~])`)
+// Plain removes a terminal's escape sequences.
+func Plain(s string) string {
+	if strings.IndexByte(s, '\x1b') < 0 {
+		return s // Most text has none, and this is much quicker.
+	}
+	return ansi.Strip(s)
+}
 
 // Line returns s as one line that cannot steer a terminal. Escape sequences go,
 // and other control characters become spaces or replacement marks.
 func Line(s string) string {
-	s = strings.ReplaceAll(escapeSequence.ReplaceAllString(s, ""), "\t", "    ")
+	s = strings.ReplaceAll(Plain(s), "\t", "    ")
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

@@ -35,7 +35,7 @@ func TestUnquote(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	got := Lines("\x1b[31mred\x1b[0m\r\n10%\r100%\n\x1b]8;;x\x1b\\link\x9b\u202e\x1bc\n\n")
-	if want := []string{"red", "100%", "link\ufffd\ufffd\ufffdc"}; !slices.Equal(got, want) {
+	if want := []string{"red", "100%", "link\ufffd"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

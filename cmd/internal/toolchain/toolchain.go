@@ -10,4 +10,5 @@ package toolchain
 type Toolchain struct {
 	Name  string
 	Setup *Setup
+	Tests *Tests
 }

@@ -1,17 +1,31 @@
-package failure
+package node
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
+	"github.com/git-culprit/git-culprit/state"
 )
+
+var mocha = toolchain.Runner{
+	Name:   "mocha",
+	Parser: newMochaParser,
+	Select: &toolchain.Select{
+		Find: toolchain.Called("mocha", "_mocha"), Args: selectMocha,
+		Variable: "MOCHA_OPTIONS", Value: mochaOption, Filters: "-g --grep",
+	},
+}
 
 // A mochaParser reads mocha's spec and dot reporters. Nothing marks their start, so
 // what looks like a list of tests counts only once "3 passing" follows.
 type mochaParser struct {
-	record *recorder
+	record *testlog.Recorder
 
-	groups         outline
+	groups         testlog.Groups
 	listed         bool
 	endedInFailure bool // the last test failed, as it does with --bail
 
@@ -19,12 +33,12 @@ type mochaParser struct {
 	passes, failing int
 	reports         int
 	titles          []string // of the report that is starting
-	details         *details
+	details         *testlog.Details
 	aborted         bool
 }
 
-func newMochaParser(all *results) *mochaParser {
-	return &mochaParser{record: all.recorder(mochaRunner)}
+func newMochaParser(log *testlog.Log) testlog.Parser {
+	return &mochaParser{record: log.Recorder("mocha")}
 }
 
 var (
@@ -34,45 +48,45 @@ var (
 	mochaHook     = regexp.MustCompile(`^"(before|after) (all|each)" hook`)
 )
 
-func (p *mochaParser) read(line string) {
-	content := unindented(line)
+func (p *mochaParser) Read(line string) {
+	content := scan.Content(line)
 	if p.titles != nil {
 		// Each further title is indented by two more.
-		if indentOf(line) == 5+2*len(p.titles) && len(p.titles) < maxDepth {
+		if scan.Indent(line) == 5+2*len(p.titles) && len(p.titles) < testlog.MaxDepth {
 			p.titles = append(p.titles, content)
 			return
 		}
 		p.endTitle()
 	}
 	mark, title, _ := strings.Cut(content, " ")
-	isPass := indentOf(line) >= 2 && (mark == "✔" || mark == "✓" || mark == "√")
+	isPass := scan.Indent(line) >= 2 && (mark == "✔" || mark == "✓" || mark == "√")
 	switch {
 	case strings.HasPrefix(title, "passing (") && mochaPassing.MatchString(line):
 		if p.ended {
 			p.endRun()
 		}
 		p.ended = true
-		p.passes = countOf(line, "passing")
+		p.passes = scan.Count(line, "passing")
 	case !p.ended:
 		p.readList(line, isPass)
 	case title == "failing" && mochaFailing.MatchString(line):
-		p.failing = countOf(line, "failing")
-	case p.reports < p.failing && indentOf(line) == 2 && mark == strconv.Itoa(p.reports+1)+")":
+		p.failing = scan.Count(line, "failing")
+	case p.reports < p.failing && scan.Indent(line) == 2 && mark == strconv.Itoa(p.reports+1)+")":
 		p.reports++
 		p.titles = []string{title}
 	case isPass && p.reports == p.failing:
 		p.endRun()
 		p.readList(line, isPass)
 	default:
-		p.details.addJS(line)
-		if p.reports == p.failing && indentOf(line) >= 2 && title != "pending" {
-			p.groups.enter(indentOf(line), content) // The next run may be starting.
+		p.details.AddError(line)
+		if p.reports == p.failing && scan.Indent(line) >= 2 && title != "pending" {
+			p.groups.Enter(scan.Indent(line), content) // The next run may be starting.
 		}
 	}
 }
 
 func (p *mochaParser) readList(line string, isPass bool) {
-	indent := indentOf(line)
+	indent := scan.Indent(line)
 	content := line[indent:]
 	mark, title, _ := strings.Cut(content, " ")
 	switch {
@@ -83,14 +97,14 @@ func (p *mochaParser) readList(line string, isPass bool) {
 	case isPass:
 		p.listed = true
 		p.endedInFailure = false
-		p.record.note("", p.groups.name(indent, mochaDuration.ReplaceAllString(title, "")), Passed)
+		p.record.Note("", p.groups.Name(indent, mochaDuration.ReplaceAllString(title, "")), testlog.Passed)
 	case mark == "-":
-		p.record.note("", p.groups.name(indent, title), Absent)
+		p.record.Note("", p.groups.Name(indent, title), testlog.Absent)
 	case len(mark) > 1 && strings.TrimLeft(mark, "0123456789") == ")":
 		p.listed = true
 		p.endedInFailure = true
 	default:
-		p.groups.enter(indent, content)
+		p.groups.Enter(indent, content)
 	}
 }
 
@@ -98,36 +112,48 @@ func (p *mochaParser) readList(line string, isPass bool) {
 func (p *mochaParser) endTitle() {
 	last := len(p.titles) - 1
 	title := strings.TrimSuffix(p.titles[last], ":")
-	group := strings.Join(append(p.titles[:last], ""), nested)
+	group := strings.Join(append(p.titles[:last], ""), testlog.Nested)
 	p.titles = nil
 	p.details = nil
 	switch isHook := mochaHook.MatchString(title); {
 	case isHook && group != "":
-		p.record.note("", group, NotReached)
+		p.record.Note("", group, testlog.NotReached)
 	case isHook || strings.HasPrefix(title, "Uncaught error outside test suite"):
 		p.aborted = true
 	default:
-		p.details = p.record.fail("", group+title)
+		p.details = p.record.Fail("", group+title)
 	}
 }
 
 func (p *mochaParser) endRun() {
-	others := unlisted(p.listed || p.passes == 0)
-	mayHaveBailed := p.failing == 1 && p.endedInFailure || p.failing > 0 && p.record.all.failFast
+	others := testlog.Unlisted(p.listed || p.passes == 0)
+	mayHaveBailed := p.failing == 1 && p.endedInFailure
 	if p.aborted || mayHaveBailed || p.reports < p.failing {
-		others = NotReached
+		others = testlog.NotReached
 	}
-	p.record.endRun(others)
+	p.record.EndRun(others)
 	*p = mochaParser{record: p.record, groups: p.groups}
 }
 
-func (p *mochaParser) end() {
+func (p *mochaParser) End() {
 	if p.titles != nil {
 		p.endTitle()
 	}
 	if p.ended {
 		p.endRun()
 	} else {
-		p.record.dropRun()
+		p.record.DropRun()
 	}
+}
+
+func selectMocha(args []string, tests []state.Test) []string {
+	return append(args, "--grep="+titlesPattern(tests))
+}
+
+var escapeJS = regexp.MustCompile(`\\(s|x..)`)
+
+// mochaOption lets any character pass for a sign, as some versions drop the backslashes
+// in MOCHA_OPTIONS.
+func mochaOption(tests []state.Test) string {
+	return "--grep=" + escapeJS.ReplaceAllString(strings.Replace(titlesPattern(tests), `\s*`, "", 1), ".")
 }

@@ -1,44 +1,56 @@
-package failure
+package node
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 )
+
+var vitest = toolchain.Runner{
+	Name:   "vitest",
+	Parser: newVitestParser,
+	Report: &toolchain.Report{Wrote: func(_ string, suites []string) bool { return slices.Contains(suites, "vitest tests") }},
+	Select: byTitles("vitest"),
+}
 
 // A vitestParser reads vitest's default, verbose and dot reporters.
 type vitestParser struct {
-	record *recorder
+	record *testlog.Recorder
 
 	active    bool
 	file      string // whose tests are being listed
 	verbose   bool
 	listed    bool // files that pass are named
 	inSuites  bool // the reports are of files and hooks, not of tests
-	failing   []*details
+	failing   []*testlog.Details
 	inMessage bool
 	filesLeft bool
 }
 
-func newVitestParser(all *results) *vitestParser {
-	return &vitestParser{record: all.recorder(vitestRunner)}
+func newVitestParser(log *testlog.Log) testlog.Parser {
+	return &vitestParser{record: log.Recorder("vitest")}
 }
 
 var (
 	vitestFile     = regexp.MustCompile(`^(.+?) +\(\d+ tests?\b`)
 	vitestDuration = regexp.MustCompile(`( \d+m?s)?( \(retry x\d+\))?( \d+ MB heap used)?$`)
 	vitestTotal    = regexp.MustCompile(`\((\d+)\)$`)
-	vitestMarks    = map[string]Status{
-		"✓": Passed, "×": Failed, "❯": Failed, "↓": Absent, "□": Absent, "·": NotReached,
+	vitestMarks    = map[string]testlog.Status{
+		"✓": testlog.Passed, "×": testlog.Failed, "❯": testlog.Failed, "↓": testlog.Absent, "□": testlog.Absent, "·": testlog.NotReached,
 	}
 )
 
-func (p *vitestParser) read(line string) {
-	content := unindented(line)
+func (p *vitestParser) Read(line string) {
+	content := scan.Content(line)
 	switch {
-	case hasAnyPrefix(content, "RUN  v", "DEV  v"):
+	case scan.HasPrefix(content, "RUN  v", "DEV  v"):
 		*p = vitestParser{record: p.record, active: true}
-		p.record.run()
+		p.record.Run()
 	case !p.active:
 	case strings.HasPrefix(line, "⎯"):
 		p.failing = nil
@@ -50,10 +62,10 @@ func (p *vitestParser) read(line string) {
 	case len(p.failing) > 0:
 		p.inMessage = true
 		for _, d := range p.failing {
-			d.addJS(line)
+			d.AddError(line)
 		}
 	case strings.HasPrefix(line, "No test files found"):
-		p.record.endRun(Absent)
+		p.record.EndRun(testlog.Absent)
 		p.active = false
 	case strings.HasPrefix(content, "Test Files  "):
 		p.filesLeft = !vitestAddsUp(content)
@@ -70,23 +82,23 @@ func vitestSuite(file string) string {
 }
 
 func (p *vitestParser) readList(line string) {
-	mark, rest, _ := strings.Cut(unindented(line), " ")
+	mark, rest, _ := strings.Cut(scan.Content(line), " ")
 	status := vitestMarks[mark]
 	if status == "" {
 		return
 	}
 	name := vitestDuration.ReplaceAllString(rest, "")
-	file, test, isTest := strings.Cut(name, nested)
+	file, test, isTest := strings.Cut(name, testlog.Nested)
 	switch {
-	case indentOf(line) > 1:
+	case scan.Indent(line) > 1:
 		// Some versions indent tests under their groups, so only full names are safe.
-		if p.file != "" && indentOf(line) == 3 && status != Failed {
-			p.record.note(p.file, name, status)
+		if p.file != "" && scan.Indent(line) == 3 && status != testlog.Failed {
+			p.record.Note(p.file, name, status)
 		}
 	case isTest:
 		p.verbose = true
-		if status != Failed {
-			p.record.note(vitestSuite(file), test, status)
+		if status != testlog.Failed {
+			p.record.Note(vitestSuite(file), test, status)
 		}
 	default:
 		match := vitestFile.FindStringSubmatch(rest)
@@ -96,7 +108,9 @@ func (p *vitestParser) readList(line string) {
 		p.listed = true
 		p.file = vitestSuite(match[1])
 		// Whether a failing file ran to its end shows only in the counts.
-		if suite := p.record.suite(p.file); status != Failed {
+		if suite := p.record.Suite(p.file); status == testlog.Passed {
+			suite.Others = testlog.Inferred
+		} else if status != testlog.Failed {
 			suite.Others = status
 		}
 	}
@@ -104,46 +118,48 @@ func (p *vitestParser) readList(line string) {
 
 // readTitle starts a report. Tests that fail alike share one.
 func (p *vitestParser) readTitle(title string) {
-	if p.inMessage || len(p.failing) == maxFailed {
+	if p.inMessage || len(p.failing) == testlog.MaxDetailed {
 		p.failing = nil
 	}
 	p.inMessage = false
-	file, name, isTest := strings.Cut(title, nested)
-	var d *details
+	file, name, isTest := strings.Cut(title, testlog.Nested)
+	var d *testlog.Details
 	switch {
 	case !isTest:
 		file, _, _ = strings.Cut(file, " [ ")
-		p.record.all.unbuilt = true
-		p.record.suite(vitestSuite(file)).Others = NotReached
+		p.record.Unbuilt()
+		p.record.Suite(vitestSuite(file)).Others = testlog.NotReached
 	case p.inSuites:
-		p.record.note(vitestSuite(file), name+nested, NotReached)
+		p.record.Note(vitestSuite(file), name+testlog.Nested, testlog.NotReached)
 	default:
-		d = p.record.fail(vitestSuite(file), name)
+		d = p.record.Fail(vitestSuite(file), name)
 	}
 	p.failing = append(p.failing, d)
 }
 
 // vitestAddsUp reports whether counts such as "1 failed | 2 passed (3)" leave none out.
 func vitestAddsUp(counts string) bool {
-	sum := countOf(counts, "failed") + countOf(counts, "passed") + countOf(counts, "skipped") +
-		countOf(counts, "todo") + countOf(counts, "expected")
+	sum := scan.Count(counts, "failed") + scan.Count(counts, "passed") + scan.Count(counts, "skipped") +
+		scan.Count(counts, "todo") + scan.Count(counts, "expected")
 	total := vitestTotal.FindStringSubmatch(counts)
 	return total == nil || total[1] == strconv.Itoa(sum)
 }
 
 func (p *vitestParser) endRun(counts string) {
-	stopped := p.filesLeft || !vitestAddsUp(counts) || p.record.all.failFast && countOf(counts, "failed") > 0
-	others := unlisted(p.verbose || p.listed || countOf(counts, "passed") == 0)
-	if stopped {
-		others = NotReached
+	stopped := p.filesLeft || !vitestAddsUp(counts)
+	// With --bail, some versions count the tests that are left as skipped.
+	mayHaveBailed := scan.Count(counts, "failed") > 0 && scan.Count(counts, "skipped") > 0
+	others := testlog.Unlisted(p.verbose || p.listed || scan.Count(counts, "passed") == 0)
+	if stopped || mayHaveBailed {
+		others = testlog.NotReached
 	}
-	for _, suite := range p.record.run().Suites {
+	for _, suite := range p.record.Run().Suites {
 		if suite.Others == "" && !stopped {
-			suite.Others = unlisted(p.verbose)
+			suite.Others = testlog.Unlisted(p.verbose && !mayHaveBailed)
 		}
 	}
-	p.record.endRun(others)
+	p.record.EndRun(others)
 	p.active = false
 }
 
-func (p *vitestParser) end() {}
+func (p *vitestParser) End() {}

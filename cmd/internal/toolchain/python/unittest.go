@@ -1,14 +1,31 @@
-package failure
+package python
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
+	"github.com/git-culprit/git-culprit/state"
 )
+
+var unittest = toolchain.Runner{
+	Name:   "unittest",
+	Parser: newUnittestParser,
+	Select: &toolchain.Select{Find: findUnittest, Args: selectUnittest, Filters: "-k"},
+	Spell: func(typed string) string {
+		if suite, name := splitUnittestName(typed); name != "" {
+			return suite + "." + name
+		}
+		return typed
+	},
+}
 
 // A unittestParser reads Python's unittest, and so Django's tests.
 type unittestParser struct {
-	record *recorder
+	record *testlog.Recorder
 
 	previous    string // the last line that was not blank
 	inReports   bool
@@ -23,14 +40,14 @@ type unittestParser struct {
 	missing        int // names on the command line that are not there
 	notLoaded      string
 
-	details   *details
+	details   *testlog.Details
 	inMessage bool
 	ran       int
 	sawCount  bool
 }
 
-func newUnittestParser(all *results) *unittestParser {
-	return &unittestParser{record: all.recorder(unittestRunner)}
+func newUnittestParser(log *testlog.Log) testlog.Parser {
+	return &unittestParser{record: log.Recorder("unittest")}
 }
 
 var (
@@ -39,7 +56,7 @@ var (
 	unittestName      = regexp.MustCompile(`^([\pL\w.]+) \(([\pL\w.]+)\)`)
 )
 
-func (p *unittestParser) read(line string) {
+func (p *unittestParser) Read(line string) {
 	switch {
 	case line == "":
 		return
@@ -50,14 +67,14 @@ func (p *unittestParser) read(line string) {
 		}
 		p.details = nil
 	case line == unittestThinRule:
-	case p.previous == unittestThickRule && hasAnyPrefix(line, "FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "):
+	case p.previous == unittestThickRule && scan.HasPrefix(line, "FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "):
 		_, title, _ := strings.Cut(line, ": ")
 		p.readTitle(title)
 	case p.previous == unittestThinRule && strings.HasPrefix(line, "Ran "):
-		p.ran = countOf(line, "test")
+		p.ran = scan.Count(line, "test")
 		p.sawCount = true
 		p.details = nil
-	case p.sawCount && hasAnyPrefix(line, "OK", "FAILED", "NO TESTS RAN"):
+	case p.sawCount && scan.HasPrefix(line, "OK", "FAILED", "NO TESTS RAN"):
 		p.endRun(line)
 	case p.inReports:
 		p.readReport(line)
@@ -98,10 +115,10 @@ func (p *unittestParser) readProgress(line string) {
 	switch {
 	case !p.verbose:
 	case result == "ok":
-		p.record.note(p.suite, p.name, Passed)
+		p.record.Note(p.suite, p.name, testlog.Passed)
 		p.name = ""
-	case hasAnyPrefix(result, "skipped ", "expected failure"):
-		p.record.note(p.suite, p.name, Absent)
+	case scan.HasPrefix(result, "skipped ", "expected failure"):
+		p.record.Note(p.suite, p.name, testlog.Absent)
 		p.name = ""
 	}
 }
@@ -111,7 +128,7 @@ func (p *unittestParser) readProgress(line string) {
 func (p *unittestParser) endTest() {
 	if p.name != "" && p.verbose {
 		p.unclear = append(p.unclear, [2]string{p.suite, p.name})
-		p.unclear = p.unclear[max(0, len(p.unclear)-maxOpen):]
+		p.unclear = p.unclear[max(0, len(p.unclear)-testlog.MaxOpen):]
 	}
 	p.name = ""
 }
@@ -134,19 +151,19 @@ func (p *unittestParser) readTitle(title string) {
 	case name == "tearDownClass" || name == "tearDownModule":
 		p.failures++
 	default:
-		p.details = p.record.fail(suite, name)
+		p.details = p.record.Fail(suite, name)
 		if len(p.lastFailed) == 0 || p.lastFailed[0] != suite || p.lastFailed[1] != name {
 			p.failures++
 		}
-		p.lastFailed = []string{safeName(suite), safeName(name)}
+		p.lastFailed = []string{testlog.SafeName(suite), testlog.SafeName(name)}
 		// The parameters of a subtest follow the name.
-		p.details.add(unindented(unittestName.ReplaceAllString(title, "")))
+		p.details.Add(scan.Content(unittestName.ReplaceAllString(title, "")))
 	}
 }
 
 func (p *unittestParser) unreached(part string) {
-	if run := p.record.run(); p.record.otherRoom.take(len(part)) {
-		run.Unreached = append(run.Unreached, safeName(part))
+	if run := p.record.Run(); p.record.HasRoom(len(part)) {
+		run.Unreached = append(run.Unreached, testlog.SafeName(part))
 	}
 }
 
@@ -155,29 +172,29 @@ func (p *unittestParser) readReport(line string) {
 		if strings.HasPrefix(line, "AttributeError: ") {
 			p.missing++
 		} else {
-			p.record.all.unbuilt = true
+			p.record.Unbuilt()
 			p.unreached(p.notLoaded)
 		}
 		p.notLoaded = ""
 	}
-	p.inMessage = p.details.addTraceback(line, p.previous, p.inMessage)
+	p.inMessage = addTraceback(p.details, line, p.previous, p.inMessage)
 }
 
 // addTraceback takes a line of a Python traceback. It keeps the first place in the
 // checkout with its source, and the exception. It returns whether that has begun.
-func (d *details) addTraceback(line, previous string, inMessage bool) bool {
+func addTraceback(d *testlog.Details, line, previous string, inMessage bool) bool {
 	switch {
 	case d == nil:
 	case strings.HasPrefix(line, "Traceback "):
 		return false
 	case strings.HasPrefix(line, `  File "`):
-		d.locate(line)
-	case strings.HasPrefix(previous, `  File "`) && indentOf(line) > 0:
-		if d.at != "" && placeIn(previous) == d.at {
-			d.add(unindented(line))
+		d.Locate(line)
+	case strings.HasPrefix(previous, `  File "`) && scan.Indent(line) > 0:
+		if d.At != "" && scan.Place(previous) == d.At {
+			d.Add(scan.Content(line))
 		}
-	case inMessage || indentOf(line) == 0 && indentOf(previous) > 0:
-		d.add(line)
+	case inMessage || scan.Indent(line) == 0 && scan.Indent(previous) > 0:
+		d.Add(line)
 		return true
 	}
 	return inMessage
@@ -188,27 +205,34 @@ func (p *unittestParser) endRun(line string) {
 	p.endTest()
 	for _, test := range p.unclear {
 		if !strings.HasPrefix(test[0], "unittest.loader.") {
-			p.record.note(test[0], test[1], Passed)
+			p.record.Note(test[0], test[1], testlog.Passed)
 		}
 	}
-	others := unlisted(p.verbose)
+	others := testlog.Unlisted(p.verbose)
 	allSkipped := strings.HasSuffix(line, "skipped="+strconv.Itoa(p.ran)+")")
 	switch {
 	case p.ran == p.missing || allSkipped:
-		others = Absent
+		others = testlog.Absent
 	case p.missing > 0 || strings.HasPrefix(line, "FAILED") && p.failures == 0:
-		others = Unknown
-	case p.failures == 1 && p.endedInFailure:
-		// The run may have stopped there. Tests run in the order of their names.
-		if p.verbose || p.record.all.failFast || p.lastFailed == nil && p.ran == 1 {
-			others = NotReached
-		}
-		if !p.verbose {
-			p.record.run().Last = p.lastFailed
-		}
+		others = testlog.Unknown
+	case p.failures == 1 && p.endedInFailure && p.verbose:
+		others = testlog.NotReached // The run may have stopped there.
 	}
-	p.record.endRun(others)
+	p.record.EndRun(others)
 	*p = unittestParser{record: p.record}
 }
 
-func (p *unittestParser) end() {}
+func (p *unittestParser) End() {}
+
+// findUnittest also takes a script, such as Django's manage.py or a file of tests.
+func findUnittest(args []string) int {
+	if args[0] == "unittest" || strings.HasSuffix(args[0], ".py") && !strings.HasSuffix(args[0], "setup.py") {
+		return 1
+	}
+	return 0
+}
+
+// selectUnittest filters what is discovered, as naming a test that a commit lacks is an error.
+func selectUnittest(args []string, tests []state.Test) []string {
+	return append(args, toolchain.Each(tests, func(t state.Test) string { return "-k=*" + t.Suite + "." + t.Name })...)
+}

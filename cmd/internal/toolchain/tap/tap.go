@@ -1,19 +1,35 @@
-package failure
+// Package tap reads the Test Anything Protocol, which runners of many languages print.
+package tap
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 )
+
+// Setup only names its harnesses.
+var Setup = toolchain.Setup{Programs: shell.Named("prove", "bats"), RunsAnything: true}
+
+// Tests has the one runner that stands for all whose output only says that it is TAP.
+var Tests = toolchain.Tests{
+	Runners: []*toolchain.Runner{{Name: "tap", Parser: newTAPParser}},
+	Output:  toolchain.Output{Alarms: []string{"not ok"}},
+}
 
 // A tapParser reads the Test Anything Protocol, as node --test, Perl, bats, tape and
 // Git's tests print it. A result is recorded only after the lines that belong to it.
 type tapParser struct {
-	record    *recorder
-	tap, node *recorder
+	record    *testlog.Recorder
+	tap, node *testlog.Recorder
 
 	suite       string
-	groups      outline
+	groups      testlog.Groups
 	failedBelow int // the indentation of the last failure in the groups that are open
 	result      *tapResult
 	inYAML      bool
@@ -29,13 +45,15 @@ type tapParser struct {
 type tapResult struct {
 	indent      int
 	name, title string
-	status      Status
-	details     details
+	// file is where node says that a failing test is.
+	file    string
+	status  testlog.Status
+	details testlog.Details
 }
 
-func newTAPParser(all *results) *tapParser {
-	tap := all.recorder(tapRunner)
-	return &tapParser{record: tap, tap: tap, node: all.recorder(nodeRunner), planned: -1}
+func newTAPParser(log *testlog.Log) testlog.Parser {
+	tap := log.Recorder("tap")
+	return &tapParser{record: tap, tap: tap, node: log.Recorder("node"), planned: -1}
 }
 
 var (
@@ -45,29 +63,30 @@ var (
 	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)( #.*)?$`)
 	// tapScript matches how prove and Git's Makefile announce a file.
 	tapScript    = regexp.MustCompile(`^(?:(\S+) \.{2,}|\*\*\* (\S+) \*\*\*)$`)
+	nodeFile     = regexp.MustCompile(`^\S+\.[cm]?[jt]s$`)
 	tapUnescaper = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
 
-func (p *tapParser) read(line string) {
-	indent := indentOf(line)
+func (p *tapParser) Read(line string) {
+	indent := scan.Indent(line)
 	content := line[indent:]
 	switch {
 	case p.inYAML && (indent > p.result.indent || line == ""):
 		p.readYAML(line)
 	case content == "---" && p.result != nil:
 		p.inYAML = true
-	case hasAnyPrefix(content, "ok ", "not ok "):
+	case scan.HasPrefix(content, "ok ", "not ok "):
 		p.readResult(indent, content)
 	case strings.HasPrefix(content, "# Subtest: "):
 		p.endResult()
-		p.groups.enter(indent, tapUnescaper.Replace(strings.TrimPrefix(content, "# Subtest: ")))
+		p.groups.Enter(indent, tapUnescaper.Replace(strings.TrimPrefix(content, "# Subtest: ")))
 	case strings.HasPrefix(content, "1.."):
 		p.endResult()
 		if match := tapPlan.FindStringSubmatch(line); match != nil {
 			p.readPlan(match[1])
 		}
 	case strings.HasPrefix(line, "TAP version "):
-		p.end()
+		p.End()
 		p.hasHeader = true
 	case strings.HasPrefix(content, "Bail out!"):
 		p.cutShort = true
@@ -76,15 +95,15 @@ func (p *tapParser) read(line string) {
 		p.comment = line[len("# "):]
 	case strings.HasSuffix(line, "..") || strings.HasPrefix(line, "*** "):
 		if match := tapScript.FindStringSubmatch(line); match != nil && strings.Contains(match[1]+match[2], ".") {
-			p.end()
+			p.End()
 			p.suite = match[1] + match[2]
 		}
-	case p.result == nil || p.result.status != Failed || strings.HasPrefix(content, "# Looks like"):
+	case p.result == nil || p.result.status != testlog.Failed || strings.HasPrefix(content, "# Looks like"):
 	case strings.HasPrefix(content, "#"):
-		p.result.details.locate(content)
-		p.result.details.add(content[1:])
+		p.result.details.Locate(content)
+		p.result.details.Add(content[1:])
 	case indent > p.result.indent:
-		p.result.details.addJS(line)
+		p.result.details.AddError(line)
 	}
 }
 
@@ -97,35 +116,35 @@ func (p *tapParser) readResult(indent int, content string) {
 	if indent == 0 {
 		p.seen++
 	}
-	result := &tapResult{indent: indent, title: tapTime.ReplaceAllString(match[3], ""), status: Passed}
+	result := &tapResult{indent: indent, title: tapTime.ReplaceAllString(match[3], ""), status: testlog.Passed}
 	if match[1] != "" {
-		result.status = Failed
+		result.status = testlog.Failed
 	}
 	if directive := tapDirective.FindStringIndex(result.title); directive != nil {
 		result.title = result.title[:directive[0]]
-		result.status = Absent
+		result.status = testlog.Absent
 	}
 	result.title = tapUnescaper.Replace(result.title)
 	if isAssertion := match[2] == "" && p.comment != ""; isAssertion {
-		result.details.add(result.title)
+		result.details.Add(result.title)
 		result.title = p.comment
 	}
-	result.name = p.groups.name(indent, result.title)
+	result.name = p.groups.Name(indent, result.title)
 	p.result = result
 }
 
 func (p *tapParser) readYAML(line string) {
-	content := unindented(line)
+	content := scan.Content(line)
 	d := &p.result.details
 	if content == "..." {
 		p.inYAML = false
 		return
 	}
-	if indentOf(line) != p.result.indent+2 && p.record == p.node {
+	if scan.Indent(line) != p.result.indent+2 && p.record == p.node {
 		if p.inMessage {
-			d.add(line)
+			d.Add(line)
 		} else {
-			d.locate(line)
+			d.Locate(line)
 		}
 		return
 	}
@@ -136,17 +155,20 @@ func (p *tapParser) readYAML(line string) {
 		p.record = p.node
 	case "failureType":
 		if value == "'cancelledByParent'" || value == "'hookFailed'" {
-			p.result.status = NotReached
+			p.result.status = testlog.NotReached
 		}
+	case "location":
+		file, _, _ := strings.Cut(scan.Place(value), ":")
+		p.result.file = p.record.FromCheck(file)
 	case "at":
-		d.locate(value)
+		d.Locate(value)
 	case "error", "message":
-		if !hasAnyPrefix(value, "|", ">") {
-			d.add(strings.Trim(value, `'"`))
+		if !scan.HasPrefix(value, "|", ">") {
+			d.Add(strings.Trim(value, `'"`))
 		}
 	case "expected", "actual":
 		if p.record != p.node {
-			d.add(content)
+			d.Add(content)
 		}
 	}
 }
@@ -160,36 +182,37 @@ func (p *tapParser) endResult() {
 	p.inYAML = false
 	isParent := p.failedBelow > result.indent
 	p.failedBelow = min(p.failedBelow, result.indent)
-	p.record.run()
+	p.record.Run()
 	switch {
 	case result.title == "":
 		// A number is no name, as it changes from commit to commit.
-	case result.status != Failed || isParent:
-		p.record.note(p.suite, result.name, result.status)
+	case result.status != testlog.Failed || isParent:
+		p.record.Note(p.suite, result.name, result.status)
 	case p.record == p.node && result.indent == 0 && nodeFile.MatchString(result.title):
 		p.cutShort = true // The file did not load, or its process ended early.
 	default:
 		p.failedBelow = result.indent
-		p.record.failWith(p.suite, result.name, &result.details)
-		p.record.note(p.suite, result.name+nested, NotReached)
+		suite := cmp.Or(p.suite, result.file)
+		p.record.FailWith(suite, result.name, &result.details)
+		p.record.Note(suite, result.name+testlog.Nested, testlog.NotReached)
 	}
 }
 
 // readPlan reads the count of tests, which comes before them or after.
 func (p *tapParser) readPlan(count string) {
 	if p.planned >= 0 {
-		p.end()
+		p.End()
 	}
 	p.planned, _ = strconv.Atoi(count) // One that is too large is as good as none.
 	if p.seen > 0 {
-		p.end()
+		p.End()
 	}
 }
 
-func (p *tapParser) end() {
+func (p *tapParser) End() {
 	p.endResult()
 	if p.seen > 0 || p.planned >= 0 {
-		p.record.endRun(afterList(p.cutShort || p.seen != p.planned))
+		p.record.EndRun(testlog.AfterList(p.cutShort || p.seen != p.planned))
 	}
 	*p = tapParser{record: p.tap, tap: p.tap, node: p.node, planned: -1}
 }

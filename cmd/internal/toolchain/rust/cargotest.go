@@ -1,13 +1,25 @@
-package failure
+package rust
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
+	"github.com/git-culprit/git-culprit/state"
 )
+
+var cargoTest = toolchain.Runner{
+	Name:   "cargo",
+	Parser: newCargoParser,
+	Select: &toolchain.Select{Find: toolchain.Subcommand("cargo", "test"), Args: selectCargo, Filters: "test"},
+}
 
 // A cargoParser reads cargo test. Each test binary is a run of its own.
 type cargoParser struct {
-	record *recorder
+	record *testlog.Recorder
 
 	suite   string // "" with --quiet, which names no binary
 	running bool
@@ -16,13 +28,13 @@ type cargoParser struct {
 	started string // the test whose result is still to come
 	inNames bool   // the names of the failing tests follow
 
-	reports map[string]*details
-	details *details
+	reports map[string]*testlog.Details
+	details *testlog.Details
 	titled  bool // the report has a title, so a panic in it is that test's
 }
 
-func newCargoParser(all *results) *cargoParser {
-	return &cargoParser{record: all.recorder(cargoRunner)}
+func newCargoParser(log *testlog.Log) testlog.Parser {
+	return &cargoParser{record: log.Recorder("cargo")}
 }
 
 var (
@@ -36,20 +48,20 @@ var (
 
 func cargoName(title string) string { return cargoExtras.ReplaceAllString(title, "") }
 
-func (p *cargoParser) read(line string) {
-	content := unindented(line)
+func (p *cargoParser) Read(line string) {
+	content := scan.Content(line)
 	switch {
 	case strings.HasPrefix(content, "Running ") && content != line:
 		if match := cargoBinary.FindStringSubmatch(content); match != nil {
-			p.end()
+			p.End()
 			p.suite = match[1] + match[2]
 		}
 	case strings.HasPrefix(content, "Doc-tests ") && content != line:
-		p.end()
+		p.End()
 		p.suite = strings.TrimPrefix(content, "Doc-tests ") + " (doc)"
 	case strings.HasPrefix(line, "running ") && cargoStart.MatchString(line):
 		p.running = true
-		p.reports = map[string]*details{}
+		p.reports = map[string]*testlog.Details{}
 	case !p.running:
 	case strings.HasPrefix(line, "test result: "):
 		p.endRun(line)
@@ -60,23 +72,23 @@ func (p *cargoParser) read(line string) {
 		p.inNames = false
 		p.titled = true
 		p.startReport(cargoName(strings.TrimSuffix(line[len("----"):], " stdout ----")))
-	case p.inNames && indentOf(line) == 4:
-		p.record.failWith(p.suite, cargoName(content), p.reports[cargoName(content)])
+	case p.inNames && scan.Indent(line) == 4:
+		p.record.FailWith(p.suite, cargoName(content), p.reports[cargoName(content)])
 	case strings.HasPrefix(line, "thread '"):
 		p.readPanic(line)
-	case hasAnyPrefix(line, "stack backtrace:", "note: run with `RUST_BACKTRACE"):
+	case scan.HasPrefix(line, "stack backtrace:", "note: run with `RUST_BACKTRACE"):
 		p.details = nil
 	case !p.titled && p.readProgress(line):
 		p.details = nil
 	default:
-		p.details.add(line)
+		p.details.Add(line)
 	}
 }
 
 func (p *cargoParser) startReport(name string) {
-	p.details = &details{}
-	if len(p.reports) < maxFailed {
-		p.reports[unindented(name)] = p.details
+	p.details = &testlog.Details{}
+	if len(p.reports) < testlog.MaxDetailed {
+		p.reports[scan.Content(name)] = p.details
 	}
 }
 
@@ -90,9 +102,9 @@ func (p *cargoParser) readPanic(line string) {
 		p.startReport(match[1])
 	}
 	if p.details != nil {
-		*p.details = details{at: placeIn(match[2])}
+		*p.details = testlog.Details{At: scan.Place(match[2])}
 		if !strings.HasSuffix(line, ":") {
-			p.details.add(match[2]) // Before Rust 1.73 the message is on this line.
+			p.details.Add(match[2]) // Before Rust 1.73 the message is on this line.
 		}
 	}
 }
@@ -103,17 +115,17 @@ func (p *cargoParser) readProgress(line string) bool {
 	if title, rest, found := strings.Cut(line, " ..."); found && strings.HasPrefix(line, "test ") {
 		p.listed = true
 		p.started = cargoName(strings.TrimPrefix(title, "test "))
-		result = unindented(rest)
+		result = scan.Content(rest)
 	}
 	switch {
 	case p.started == "":
 		return false
 	case result == "ok":
-		p.record.note(p.suite, p.started, Passed)
+		p.record.Note(p.suite, p.started, testlog.Passed)
 	case result == "FAILED":
-		p.record.fail(p.suite, p.started)
+		p.record.Fail(p.suite, p.started)
 	case strings.HasPrefix(result, "ignored"):
-		p.record.note(p.suite, p.started, Absent)
+		p.record.Note(p.suite, p.started, testlog.Absent)
 	default:
 		return result != line
 	}
@@ -124,24 +136,38 @@ func (p *cargoParser) readProgress(line string) bool {
 
 // endRun reads a line such as "test result: ok. 4 passed; 0 failed; 1 ignored".
 func (p *cargoParser) endRun(counts string) {
-	passed := countOf(counts, "passed")
+	passed := scan.Count(counts, "passed")
 	// The output of tests that run side by side can garble the list.
-	isWhole := p.results >= passed+countOf(counts, "failed")+countOf(counts, "ignored")
-	others := unlisted(p.listed && isWhole || passed == 0)
+	isWhole := p.results >= passed+scan.Count(counts, "failed")+scan.Count(counts, "ignored")
+	others := testlog.Unlisted(p.listed && isWhole || passed == 0)
 	if p.suite != "" {
-		p.record.suite(p.suite).Others = others
+		p.record.Suite(p.suite).Others = others
 		// Cargo starts no more binaries after one that fails.
-		others = afterList(countOf(counts, "failed") > 0)
+		others = testlog.AfterList(scan.Count(counts, "failed") > 0)
 	}
-	p.record.endRun(others)
+	p.record.EndRun(others)
 	*p = cargoParser{record: p.record, suite: p.suite}
 }
 
 // end deals with a binary that crashed.
-func (p *cargoParser) end() {
+func (p *cargoParser) End() {
 	if p.running {
-		p.record.suite(p.suite).Others = NotReached
-		p.record.endRun(NotReached)
+		p.record.Suite(p.suite).Others = testlog.NotReached
+		p.record.EndRun(testlog.NotReached)
 	}
 	*p = cargoParser{record: p.record}
+}
+
+// selectCargo names a doc test by its item, as its full name holds a line number.
+func selectCargo(args []string, tests []state.Test) []string {
+	if !slices.Contains(args, "--") {
+		args = append(args, "--")
+	}
+	hasDocTest := slices.ContainsFunc(tests, func(t state.Test) bool { return strings.Contains(t.Name, " ") })
+	if !hasDocTest && !slices.Contains(args, "--exact") {
+		args = append(args, "--exact")
+	}
+	return append(args, toolchain.Each(tests, func(t state.Test) string {
+		return strings.TrimLeft(t.Name[strings.LastIndexByte(t.Name, ' ')+1:], "-")
+	})...)
 }
