@@ -42,7 +42,7 @@ test:
 soak:
 	CULPRIT_SOAK=1 go test -count=1 -timeout 2h -run Fault ./cmd/git-culprit
 	go test -count=1 -timeout 2h ./bisect -rapid.checks 20000 -rapid.seed $(SEED)
-	CULPRIT_SEED=$(SEED) go test -count=1 ./cmd/internal/search
+	CULPRIT_SEED=$(SEED) CULPRIT_WORLDS=5000 go test -count=1 -timeout 2h ./cmd/internal/tactic
 
 bench: build
 	go build -o .build/bin/culprit-bench ./cmd/culprit-bench
