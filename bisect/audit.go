@@ -57,14 +57,6 @@ var (
 		},
 		remedy: RunOnOneMachine,
 	}
-	place = &factor{
-		met: func(a *audit, o Observation) bool { return a.opt.CanMove && !o.Elsewhere },
-		control: func(_ *audit, p *Probe) {
-			p.Elsewhere = true
-			p.Slot = 0
-		},
-		remedy: RunElsewhere,
-	}
 	lateness = &factor{
 		met:     func(a *audit, o Observation) bool { return a.opt.CanPause && o.Serial > a.lastPass },
 		control: func(a *audit, p *Probe) { p.Target = a.witness() },
@@ -98,7 +90,7 @@ type audit struct {
 
 func newAudit(opt Options, c claim, seen runs, slots []Slot) *audit {
 	a := &audit{opt: opt, claim: c, slots: slots, purpose: Confirm, evidence: gather(seen)}
-	a.ran = seen.where(func(o Observation) bool { return !o.Elsewhere && !byHand(o) }).inOrder()
+	a.ran = seen.where(func(o Observation) bool { return o.Place == 0 && !byHand(o) }).inOrder()
 	passes := a.ran.with(Good)
 	if len(passes) > 0 {
 		a.lastPass = passes[len(passes)-1].Serial

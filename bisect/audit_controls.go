@@ -104,28 +104,53 @@ func (a *audit) doubtEnds() finding {
 	return accepted()
 }
 
-// doubtPlace tries elsewhere a target that always goes wrong in the usual place.
+// doubtPlace tries elsewhere a target that always goes wrong in the usual place. The last place
+// differs in every way that any does, so one run there spares most searches the others.
 func (a *audit) doubtPlace(t Target) finding {
-	outside := a.evidence.elsewhere[t]
-	wrong := a.evidence.verdict(t)
-	cured := outside.where(func(o Observation) bool { return o.Verdict != wrong && o.Verdict != Skip })
+	last := a.opt.Places
+	if last == 0 || len(a.evidence.here[t]) == 0 {
+		return accepted()
+	}
+	if len(a.curedIn(t, last)) == 0 {
+		return a.tryPlace(t, last)
+	}
+	for place := 1; place < last; place++ {
+		if f := a.tryPlace(t, place); f.kind != noObjection {
+			return f
+		}
+	}
+	return a.tryPlace(t, last)
+}
+
+func (a *audit) runsIn(t Target, place int) runs {
+	return a.evidence.elsewhere[t].where(func(o Observation) bool { return o.Place == place })
+}
+
+// curedIn returns the runs of a target in a place that did not go wrong as in the usual one.
+func (a *audit) curedIn(t Target, place int) runs {
+	return a.runsIn(t, place).where(func(o Observation) bool { return o.Verdict != a.evidence.verdict(t) && o.Verdict != Skip })
+}
+
+// tryPlace has no objection if the target goes wrong in that place too.
+func (a *audit) tryPlace(t Target, place int) finding {
+	there, cured := a.runsIn(t, place), a.curedIn(t, place)
 	tries := placeRuns
 	if a.isExact() && len(cured) == 0 {
 		tries = 1
 	}
 	switch {
-	case a.evidence.here[t].every(a.freeOf(place)):
-		return accepted()
-	case a.isExact() && outside.disputed():
+	case a.isExact() && there.disputed():
 		return remedied(RunFlaky)
-	case len(outside)-len(cured) >= tries:
+	case len(there)-len(cured) >= tries:
 		return accepted()
 	case len(cured) > 0 && len(a.isolated(t)) < placeRuns:
 		return wanting(a.control(t, surroundings...))
 	case len(cured) < placeRuns:
-		return wanting(a.control(t, neighbours, leftovers, place))
+		control := a.control(t, neighbours, leftovers)
+		control.Place = place
+		return wanting(control)
 	}
-	return remedied(place.remedy)
+	return finding{kind: needsRemedy, remedy: RunElsewhere, place: place}
 }
 
 // doubtSkips tries the skips that end a search again: a download can fail once, and a

@@ -12,7 +12,7 @@ func slowMachineWorld(s subject, sound int, broken Observation) *troubled {
 		return when(cmp.Or(w.only, p.Slot) != sound, broken)
 	}}
 	w := h.world(s, 1)
-	w.opt.CanMove = false
+	w.opt.Places = 0
 	w.slowSlot = sound
 	return w
 }

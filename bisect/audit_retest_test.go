@@ -86,7 +86,7 @@ func TestSlowCleanRunsKeepAMetricCulprit(t *testing.T) {
 
 func TestStatisticalSearchTriesCleanBeforeItMoves(t *testing.T) {
 	g, opt := line(32)
-	opt.Flaky, opt.CanMove = true, true
+	opt.Flaky, opt.Places = true, 1
 	w := &world{leftovers: true, check: func(p Probe) Observation { return badIf(!p.Clean || p.Commit >= 3) }}
 	if plan := w.play(t, New(g, opt)); plan.Remedy != RunClean {
 		t.Errorf("the plan is %+v", plan)

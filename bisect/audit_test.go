@@ -114,7 +114,7 @@ func (w *troubled) follow(t *testing.T, s subject) *Conclusion {
 			w.useOnly(plan.SoundSlot)
 			keep = func(o Observation) bool { return o.Slot == plan.SoundSlot }
 		case RunElsewhere:
-			w.opt.CanMove = false
+			w.opt.Places = 0
 			keep = func(Observation) bool { return false }
 		case RunFlaky:
 			w.opt.Flaky = true
@@ -164,10 +164,10 @@ var hazards = map[string]hazard{
 		return when(!p.Alone, skipped)
 	}},
 	"the place fails the check": {remedy: RunElsewhere, spoils: func(w *troubled, s subject, p Probe) *Observation {
-		return when(!p.Elsewhere && !w.has(RunElsewhere), s.broken)
+		return when(p.Place == 0 && !w.has(RunElsewhere), s.broken)
 	}},
 	"the place breaks the build": {remedy: RunElsewhere, spoils: func(w *troubled, _ subject, p Probe) *Observation {
-		return when(!p.Elsewhere && !w.has(RunElsewhere), skipped)
+		return when(p.Place == 0 && !w.has(RunElsewhere), skipped)
 	}},
 	"one machine mimics the change": {jobs: 2, machines: true, spoils: func(w *troubled, s subject, p Probe) *Observation {
 		// For a metric it is slower, but still shows the change.
@@ -187,7 +187,7 @@ var hazards = map[string]hazard{
 
 func (h hazard) world(s subject, seed uint64) *troubled {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	w := &troubled{opt: Options{Confirm: 1, CanMove: true, CanPause: true, ManyMachines: h.machines, Confidence: 0.9999}}
+	w := &troubled{opt: Options{Confirm: 1, Places: 1, CanPause: true, ManyMachines: h.machines, Confidence: 0.9999}}
 	w.opt.MaxRuns = 300
 	w.foreign = map[int]bool{}
 	w.built = map[int]Target{}

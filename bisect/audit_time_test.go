@@ -14,7 +14,7 @@ func drawWatched(t *rapid.T) (p *puzzle, culprit Commit) {
 	broken := rapid.SliceOf(rapid.Int32Range(1, int32(p.opt.New))).Draw(t, "broken")
 	p.opt.Confirm = 1
 	p.opt.CanPause = true
-	for _, flag := range []*bool{&p.opt.FindFix, &p.opt.GrowProof, &p.opt.Thorough, &p.opt.ManyMachines, &p.opt.CanMove} {
+	for _, flag := range []*bool{&p.opt.FindFix, &p.opt.GrowProof, &p.opt.Thorough, &p.opt.ManyMachines} {
 		*flag = rapid.Bool().Draw(t, "option")
 	}
 	p.check = func(probe Probe) Observation {

@@ -111,7 +111,7 @@ func (l searchState) ending() Ending {
 }
 
 func (x *bayes) plan(seen runs, slots []Slot) (Plan, claim) {
-	seen = seen.where(func(o Observation) bool { return !o.Elsewhere })
+	seen = seen.where(func(o Observation) bool { return o.Place == 0 })
 	main := x.mainline
 	weighed := seen
 	if x.opt.Metric {

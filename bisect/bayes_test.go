@@ -366,7 +366,7 @@ func TestStatisticalPlanDependsOnObservationsAlone(t *testing.T) {
 		for n := range len(w.seen) + 1 {
 			seen := slices.Clone(w.seen[:n])
 			want := used.Plan(seen, []Slot{{ID: 1}, {ID: 2}})
-			seen = append(seen, Observation{Probe: Probe{Target: Target{Commit: opt.Old[0]}, Elsewhere: true}, Verdict: Bad})
+			seen = append(seen, Observation{Probe: Probe{Target: Target{Commit: opt.Old[0]}, Place: 1}, Verdict: Bad})
 			rng.Shuffle(len(seen), func(i, j int) { seen[i], seen[j] = seen[j], seen[i] })
 			if got := k.strategy(g, opt).Plan(seen, []Slot{{ID: 1}, {ID: 2}}); !reflect.DeepEqual(got, want) {
 				t.Fatalf("after %d runs got %+v, want %+v", n, got, want)

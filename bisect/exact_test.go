@@ -96,7 +96,7 @@ func TestBrokenCheckIsCaughtEarly(t *testing.T) {
 		"was never wrong": {badIf(false), true, BadIsGood},
 	} {
 		g, opt := line(1024)
-		opt.CanMove, opt.FindFix = true, tc.fix
+		opt.Places, opt.FindFix = 1, tc.fix
 		w := world{check: func(Probe) Observation { return tc.always }, leftovers: true}
 		if c := w.play(t, New(g, opt)).Conclusion; c.Ending != tc.want || len(w.seen) > 6 {
 			t.Errorf("a check that %s ends as %s after %d runs, want %s within 6", name, c.Ending, len(w.seen), tc.want)
@@ -116,10 +116,10 @@ func skipUnless(works func(Probe) bool) func(Probe) Observation {
 func TestNoGoodCommitRulesOutTheWorktree(t *testing.T) {
 	for want, fails := range map[Remedy]func(Probe) bool{
 		RunClean:     func(p Probe) bool { return !p.Clean },
-		RunElsewhere: func(p Probe) bool { return !p.Elsewhere },
+		RunElsewhere: func(p Probe) bool { return p.Place == 0 },
 	} {
 		g, opt := line(64)
-		opt.Old, opt.CanMove = nil, true
+		opt.Old, opt.Places = nil, 1
 		// The oldest commits are too old for the check.
 		w := world{leftovers: true, check: func(p Probe) Observation { return badIf(fails(p) || p.Commit >= 64 || p.Commit < 5) }}
 		if plan := w.play(t, New(g, opt)); plan.Remedy != want {
@@ -138,11 +138,11 @@ func TestRemedies(t *testing.T) {
 		"one port":    {world{jobs: 3, check: func(p Probe) Observation { return badIf(!p.Alone && p.Slot > 1 || p.Commit >= 42) }}, RunAlone},
 		"stale skips": {world{leftovers: true, check: skipUnless(func(p Probe) bool { return p.Clean })}, RunClean},
 		"busy skips":  {world{jobs: 3, leftovers: true, check: skipUnless(func(p Probe) bool { return p.Alone })}, RunAlone},
-		"the place":   {world{check: func(p Probe) Observation { return badIf(!p.Elsewhere || p.Commit >= 42) }}, RunElsewhere},
+		"the place":   {world{check: func(p Probe) Observation { return badIf(p.Place == 0 || p.Commit >= 42) }}, RunElsewhere},
 		"chance":      {world{check: func(Probe) Observation { return badIf(random.IntN(2) == 0) }}, RunFlaky},
 	} {
 		g, opt := line(64)
-		opt.CanMove, opt.Confirm = true, 5
+		opt.Places, opt.Confirm = 1, 5
 		if plan := tc.play(t, New(g, opt)); plan.Remedy != tc.want {
 			t.Errorf("%s: got remedy %d and %+v, want remedy %d", name, plan.Remedy, plan.Conclusion, tc.want)
 		}

@@ -50,7 +50,7 @@ func NewExplanation(opt ExplainOptions) Strategy {
 		x.ties = append(x.ties, union(tie))
 	}
 	// The place has served the search, and the ends of a patch need no further runs.
-	x.opt.CanMove = false
+	x.opt.Places = 0
 	x.opt.GrowProof = false
 	x.opt.InForce = nil
 	x.opt.Metric = opt.Found.Shift != nil

@@ -8,6 +8,7 @@ type finding struct {
 	// want lists the probes that are needed, running ones too, most useful first.
 	want       []Probe
 	remedy     Remedy
+	place      int // for RunElsewhere
 	conclusion *Conclusion
 	// remaining counts the commits that may still be the culprit, if that is known.
 	remaining int
@@ -43,6 +44,7 @@ func ending(e Ending, witness Commit) finding {
 // into makes the finding what a plan says to do, and cancels the probes that it does not want.
 func (f finding) into(plan Plan, slots []Slot) Plan {
 	plan.Remedy = f.remedy
+	plan.Place = f.place
 	plan.Conclusion = f.conclusion
 	plan.Start = startable(f.want, slots)
 	plan.Cancel = nil

@@ -92,7 +92,7 @@ func gather(seen []Observation) evidence {
 	e := evidence{here: map[Target]runs{}, elsewhere: map[Target]runs{}}
 	for _, o := range seen {
 		place := e.here
-		if o.Elsewhere {
+		if o.Place > 0 {
 			place = e.elsewhere
 		}
 		place[o.Target] = append(place[o.Target], o)

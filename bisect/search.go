@@ -37,8 +37,8 @@ type Options struct {
 	Trusted bool
 	// Thorough probes every suspect before the search ends as Ambiguous.
 	Thorough bool
-	// CanMove allows probes Elsewhere.
-	CanMove bool
+	// Places counts those that the search may move to, each further from the usual one.
+	Places int
 	// CanPause lets the search doubt failures that no pass has followed, and ask for [Pause].
 	// The observations then need their Serial.
 	CanPause bool
@@ -131,7 +131,7 @@ func (s *search) Plan(seen []Observation, slots []Slot) Plan {
 func (s *search) settleUnrunnable(seen []Observation) (isBad bool, ask Commit) {
 	some := func(c Commit, test func(Observation) bool) bool {
 		return slices.ContainsFunc(seen, func(o Observation) bool {
-			return o.Target == Target{Commit: c} && !o.Elsewhere && test(o)
+			return o.Target == Target{Commit: c} && o.Place == 0 && test(o)
 		})
 	}
 	ran := func(Observation) bool { return true }

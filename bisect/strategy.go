@@ -52,8 +52,8 @@ type Probe struct {
 	Clean bool
 	// Alone asks that no other probe run meanwhile.
 	Alone bool
-	// Elsewhere asks for a worktree away from the usual place.
-	Elsewhere bool
+	// Place asks for a worktree in one of the further [Options].Places, which count from 1.
+	Place int
 }
 
 // An Observation is a probe that ran. Its Slot, Clean and Alone say how it did
@@ -103,6 +103,8 @@ type Plan struct {
 	// SoundSlot and LastPass come with a Remedy. They are the ID of the slot in which the
 	// check passed most often, and the Serial of its last pass.
 	SoundSlot, LastPass int
+	// Place comes with RunElsewhere, and is where the check was seen to work.
+	Place int
 
 	// Base is the old end of the mainline: a good end, a merge base, or the
 	// commit that the search found to stand in for one.
@@ -126,7 +128,7 @@ const (
 	// were not alone, and use one slot.
 	RunAlone
 	// RunElsewhere means that the check does not work in the usual place. Keep
-	// only the observations from elsewhere, and make that the usual place.
+	// only the observations from [Plan].Place, and make that the usual place.
 	RunElsewhere
 	// RunFlaky means that the check contradicts itself. Set [Options].Flaky.
 	RunFlaky

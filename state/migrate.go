@@ -11,6 +11,9 @@ type oldSession struct {
 	// Snapshot named the file with the uncommitted changes, if there were any.
 	Snapshot string   `json:"snapshot"`
 	LeftOut  []string `json:"left_out"`
+	// Outside said that probes had moved to the cache folder, or with Unhidden to the home folder.
+	Outside  bool `json:"outside"`
+	Unhidden bool `json:"unhidden"`
 
 	Probes   []oldProbe  `json:"probes"`
 	Standing oldStanding `json:"standing"`
@@ -21,6 +24,7 @@ type (
 	oldProbe struct {
 		Probe
 		Variant string `json:"variant"`
+		Outside bool   `json:"outside"`
 	}
 	oldStanding struct {
 		Standing
@@ -40,7 +44,18 @@ func (old *oldSession) migrate() *Session {
 	s.Probes = []Probe{}
 	for _, p := range old.Probes {
 		p.Edits, p.Only = parseVariant(p.Variant)
+		if p.Outside && !old.Outside {
+			p.Elsewhere = InCache
+		}
 		s.Probes = append(s.Probes, p.Probe)
+	}
+	switch {
+	case old.Unhidden:
+		s.Place = InHome
+	case old.Outside:
+		s.Place = InCache
+	case len(s.Probes) > 0:
+		s.Place = InStore
 	}
 	if old.Rules == 0 && s.Settings.HasCheck() {
 		doNothingUnasked(&s.Settings)

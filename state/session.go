@@ -35,10 +35,8 @@ type Session struct {
 	Work *Work `json:"work,omitempty"`
 	// Thorough says that every suspect is to be tried.
 	Thorough bool `json:"thorough,omitempty"`
-	// Outside says that the check does not work under the git folder.
-	Outside bool `json:"outside,omitempty"`
-	// Unhidden says that it needs a path on which no folder starts with a dot.
-	Unhidden bool `json:"unhidden,omitempty"`
+	// Place is where probes run. It is empty until the first is set up.
+	Place Place `json:"place,omitempty"`
 	// Notes record what the search changed about itself, and why.
 	Notes []string `json:"notes,omitempty"`
 	// Places lists the folders that may hold worktrees of the session.
@@ -112,6 +110,10 @@ type Probe struct {
 	Output string `json:"output,omitempty"`
 	// Read lists the tracked files that the run read, if that was asked and is of use.
 	Read *FileList `json:"read,omitempty"`
+	// IsReference marks the run in a copy of the user's checkout. If that was no different from
+	// a probe, it has no edit and counts as one.
+	IsReference bool `json:"is_reference,omitempty"`
+	Use         Use  `json:"use,omitzero"`
 	// Evidence is what the output showed.
 	Evidence *Evidence `json:"evidence,omitempty"`
 	// Cached says that the output shows a test result from a cache.
@@ -122,11 +124,11 @@ type Probe struct {
 	// Slot counts from 0, and After is its worktree's last good or bad before.
 	Slot  int    `json:"slot,omitempty"`
 	After string `json:"after,omitempty"`
-	// Clean, Alone and Outside say that the worktree held no leftovers, that no
-	// other probe ran meanwhile, and that it ran away from the git folder.
-	Clean   bool `json:"clean,omitempty"`
-	Alone   bool `json:"alone,omitempty"`
-	Outside bool `json:"outside,omitempty"`
+	// Clean says that the worktree held no leftovers, and Alone that no other probe ran meanwhile.
+	Clean bool `json:"clean,omitempty"`
+	Alone bool `json:"alone,omitempty"`
+	// Elsewhere is set if it ran in another place than the session's.
+	Elsewhere Place `json:"elsewhere,omitempty"`
 	// Discarded probes are kept for the record, and count for nothing.
 	Discarded bool `json:"discarded,omitempty"`
 	// Batch is shared by verdicts that one command gave by hand.

@@ -28,6 +28,8 @@ type Edit struct {
 	Hunks string `json:"hunks,omitempty"`
 	// Tests are those for whose sake the change is carried.
 	Tests []Test `json:"tests,omitempty"`
+	// Paths are those that are lent, or that are not spoiled.
+	Paths []string `json:"paths,omitempty"`
 }
 
 // An EditKind says what an [Edit] is.
@@ -43,6 +45,13 @@ const (
 	RepairEdit EditKind = "repair"
 	// BranchEdit is the work of a branch that was rebased from the commit From, and is at To.
 	BranchEdit EditKind = "branch"
+	// CheckoutEdit makes a probe a copy of the user's checkout: of its ignored files, and if To is
+	// [NotCommitted], of all others too.
+	CheckoutEdit EditKind = "checkout"
+	// InputsEdit lends untracked files of the user's that the check needs. It changes no code.
+	InputsEdit EditKind = "inputs"
+	// SpoilEdit overwrites a commit's sources with nonsense.
+	SpoilEdit EditKind = "spoiling"
 )
 
 // Is reports whether two edits make the same change.
@@ -65,7 +74,22 @@ func (s *Selection) Is(other *Selection) bool {
 }
 
 // IsPlain reports that the trial runs the user's own check on a commit's own code.
-func (t Trial) IsPlain() bool { return len(t.Edits) == 0 && t.Only == nil }
+func (t Trial) IsPlain() bool { return !t.ChangesCode() && t.Only == nil }
+
+// ChangesCode reports that the trial's code is not just its commit's.
+func (t Trial) ChangesCode() bool {
+	return slices.ContainsFunc(t.Edits, func(e Edit) bool { return e.Kind != InputsEdit })
+}
+
+// HasKind reports whether the trial makes an edit of a kind.
+func (t Trial) HasKind(kind EditKind) bool {
+	return slices.ContainsFunc(t.Edits, func(e Edit) bool { return e.Kind == kind })
+}
+
+// HasWork reports that the trial has something of the user's uncommitted changes.
+func (t Trial) HasWork() bool {
+	return slices.ContainsFunc(t.Edits, func(e Edit) bool { return e.To == NotCommitted })
+}
 
 // Has reports whether the trial makes an edit.
 func (t Trial) Has(e Edit) bool { return slices.ContainsFunc(t.Edits, e.Is) }

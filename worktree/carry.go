@@ -1,15 +1,17 @@
 package worktree
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // CheckPath returns an error unless a path, with slashes, may be copied or linked
@@ -36,20 +38,14 @@ func Snapshot(source, dir, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return mirror(source, root, name)
+	return files.Copy{From: source, To: filepath.Join(dir, name), Over: true, Skip: isGitsOwn}.Run(context.Background())
 }
 
+func isGitsOwn(_ string, entry fs.DirEntry) bool { return entry.Name() == ".git" }
+
 // carry brings the check's files into the worktree. No link in a commit can lead it
-// outside: it writes through an os.Root, and not below a link.
-func (w *Worktree) carry() error {
+// outside: it writes nothing below a link.
+func (w *Worktree) carry(ctx context.Context) error {
 	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return err
@@ -73,7 +69,10 @@ func (w *Worktree) carry() error {
 				err = os.Symlink(filepath.Join(w.check.Root, name), filepath.Join(w.dir, name))
 			}
 		case missing != nil || slices.Contains(w.check.Copy, name):
-			err = mirror(filepath.Join(w.check.Files, name), root, name)
+			c := files.Copy{From: filepath.Join(w.check.Files, name), To: filepath.Join(w.dir, name), AsLink: true, Over: true}
+			if err = makeWay(root, name); err == nil {
+				err = c.Run(ctx)
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("carry %s: %w", name, err)
@@ -111,6 +110,14 @@ func (w *Worktree) copiesFolder(name string) bool { return isDir(filepath.Join(w
 
 // makeRoom clears the way for a new entry.
 func makeRoom(root *os.Root, name string) error {
+	if err := makeWay(root, name); err != nil {
+		return err
+	}
+	return root.RemoveAll(name)
+}
+
+// makeWay makes the folders above name, in place of any file or link.
+func makeWay(root *os.Root, name string) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
 			if err := root.Remove(dir); err != nil {
@@ -118,54 +125,5 @@ func makeRoom(root *os.Root, name string) error {
 			}
 		}
 	}
-	return errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.RemoveAll(name))
-}
-
-// mirror lays source over name in root. It keeps modification times, by which it
-// knows the files that need no copying the next time.
-func mirror(source string, root *os.Root, name string) error {
-	return filepath.WalkDir(source, func(from string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		to := path.Join(name, filepath.ToSlash(strings.TrimPrefix(from, source)))
-		have, missing := root.Lstat(to)
-		switch {
-		case entry.Name() == ".git" && info.IsDir():
-			return fs.SkipDir
-		case entry.Name() == ".git":
-			return nil
-		case info.IsDir() && (missing != nil || !have.IsDir()):
-			return errors.Join(makeRoom(root, to), root.Mkdir(to, 0o700), root.Chmod(to, info.Mode().Perm()|0o700))
-		case info.Mode()&fs.ModeSymlink != 0:
-			target, err := os.Readlink(from)
-			return errors.Join(err, makeRoom(root, to), root.Symlink(target, to))
-		case !info.Mode().IsRegular():
-			return nil
-		case missing == nil && have.Mode() == info.Mode() && have.Size() == info.Size() && have.ModTime().Equal(info.ModTime()):
-			return nil
-		}
-		return copyFile(from, info, root, to)
-	})
-}
-
-func copyFile(from string, info fs.FileInfo, root *os.Root, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	if err := makeRoom(root, to); err != nil {
-		return err
-	}
-	out, err := root.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close(), root.Chtimes(to, info.ModTime(), info.ModTime()))
+	return root.MkdirAll(path.Dir(name), 0o777)
 }

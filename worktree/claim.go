@@ -57,16 +57,20 @@ func (c claim) ofTwin(repo *git.Repo, place string) bool {
 	return repo.IsForeign(filepath.Join(place, c.number))
 }
 
-// ByHand is the slot in which a person tests.
-const ByHand = -1
+// A Slot runs one probe at a time. Its Index counts from 0. Place tells the slots of control
+// probes from the usual ones, which have 0.
+type Slot struct{ Index, Place int }
 
-// slotName is a slot's part of a claim's name. Earlier releases gave plain numbers to linked
+// ByHand is the slot in which a person tests.
+var ByHand = Slot{Place: -1}
+
+// name is a slot's part of a claim's name. Earlier releases gave plain numbers to linked
 // worktrees, of which a person may be using the first.
-func slotName(slot int) string {
-	if slot == ByHand {
+func (s Slot) name() string {
+	if s == ByHand {
 		return "0"
 	}
-	return "p" + strconv.Itoa(slot)
+	return fmt.Sprintf("p%d-%d", s.Place, s.Index)
 }
 
 func readPlace(place string) (claims []claim, names []string, err error) {
@@ -86,8 +90,8 @@ func readPlace(place string) (claims []claim, names []string, err error) {
 
 // Claim returns the worktree in place that belongs to a slot of the check's
 // session, or else takes a free one. The caller must be the only one that drives
-// the session. Slots count from 0.
-func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot int) (*Worktree, error) {
+// the session.
+func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot Slot) (*Worktree, error) {
 	if check.Nest != "" && (check.Nest == "." || !fs.ValidPath(check.Nest)) {
 		return nil, fmt.Errorf("%q is no path in the slot's folder", check.Nest)
 	}
@@ -105,7 +109,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 	for {
 		var c claim
 		err := exclusively(ctx, repo, func() (err error) {
-			c, err = takeClaim(repo, place, claim{session: check.Session, slot: slotName(slot)})
+			c, err = takeClaim(repo, place, claim{session: check.Session, slot: slot.name()})
 			return err
 		})
 		if err != nil {
@@ -118,8 +122,8 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 		if file != nil {
 			dir := filepath.Join(place, c.number, check.Nest)
 			return &Worktree{
-				repo: repo, check: check, slot: slot, dir: dir, store: c.store(place),
-				claim: file, runner: proc.Runner{Hold: file}, offering: slot == ByHand,
+				repo: repo, check: check, slot: slot.Index, dir: dir, store: c.store(place),
+				claim: file, runner: proc.Runner{Hold: file, InView: check.SamePath}, offering: slot == ByHand,
 			}, nil
 		}
 		// A process from a killed run will not end. It keeps that worktree.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
@@ -47,21 +47,19 @@ func (w *Worktree) execute(
 	if run.View != nil {
 		run.Dir = w.dir
 	}
-	return w.runner.Run(ctx, run)
+	exit, err = w.runner.Run(ctx, run)
+	w.noteOpened(exit.Opened)
+	return exit, err
 }
 
 // hasFolder reports whether commands find a folder at that path.
 func (w *Worktree) hasFolder(name string) bool {
-	top := w.dir
-	if slices.ContainsFunc(w.view.mountPoints, func(point string) bool { return within(name, point) }) {
-		top = w.check.Root
-	}
-	info, err := os.Stat(filepath.Join(top, name))
-	return err == nil && info.IsDir()
+	isMounted := files.WithinAny(name, w.loans.mountPoints)
+	return files.IsFolder(filepath.Join(w.dir, name)) || isMounted && files.IsFolder(filepath.Join(w.check.Root, name))
 }
 
 func (w *Worktree) environ(commit, subdir string) []string {
-	top := w.seenDir()
+	top := w.SeenDir()
 	return append(w.repo.Environ(),
 		"PWD="+filepath.Join(top, subdir),
 		"CULPRIT_COMMIT="+commit,

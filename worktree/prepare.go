@@ -39,6 +39,9 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 // state, so after a failure it tries with the folders writable, and then anew.
 func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 	w.built = ""
+	if err := w.endReference(ctx); err != nil {
+		return err
+	}
 	if w.project != nil {
 		if err := w.project.Withdraw(w.site(p.Commit)); err != nil {
 			return err
@@ -68,6 +71,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 	if err != nil {
 		return err
 	}
+	w.isNew = isNew
 	if err := errors.Join(w.removeLinks(), detachSubmodules(w.tree.GitDir, w.dir)); err != nil {
 		return err
 	}
@@ -77,7 +81,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 	// Copies are only kept to save time, so they go if they could be in git's way.
 	var keep []string
 	if !p.Clean && p.Onto == "" && p.Revert == "" && p.Diff == nil && len(w.check.Patches)+len(p.Patches) == 0 {
-		keep = w.check.Copy
+		keep = slices.Concat(w.check.Copy, p.Inputs)
 	}
 	if !isNew {
 		if w.leftovers, err = w.tidy(ctx, w.tree, p.Clean, keep); err != nil {
@@ -85,14 +89,6 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		}
 		// What a check adds to a copied folder is kept with it.
 		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.copiesFolder)
-	}
-	if w.check.SamePath {
-		w.view.copied = false
-		written, err := w.tidyOverlays(p.Clean || isNew)
-		if err != nil {
-			return err
-		}
-		w.leftovers = w.leftovers || written
 	}
 	if err := w.alter(ctx, p); err != nil {
 		return err
@@ -104,7 +100,12 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		return err
 	}
 	w.checkedOut = time.Now()
-	return w.carry()
+	if p.Uncommitted {
+		if err := w.copyEdits(ctx); err != nil {
+			return err
+		}
+	}
+	return w.carry(ctx)
 }
 
 // setBisectHead serves checks that were written for git bisect --no-checkout, which is

@@ -20,6 +20,8 @@ type Project interface {
 	Provide(ctx context.Context, site Site) (Provision, error)
 	// Adapt returns the command to run in place of a build, a check or an install.
 	Adapt(site Site, c Command) Command
+	// KindOf says what an untracked path of the user's is, for the probe that was last provided for.
+	KindOf(name string) Kind
 }
 
 // ErrNeedsClean from [Project.Provide] asks to be called again in a clean worktree.
@@ -72,10 +74,8 @@ type Command struct {
 	Env []string
 	// Subdir is the folder to run in, from the top of the worktree, with slashes.
 	Subdir string
-	// Hidden holds ignored paths of the user's that [Check].SamePath does not show.
-	Hidden []string
-	// Needed holds untracked paths of the user's that are shown there even if they
-	// are not ignored. An install sees no others.
+	// Needed holds untracked paths of the user's that [Check].SamePath must show, whatever their
+	// kind. An install sees no others.
 	Needed []string
 
 	install bool
@@ -103,31 +103,49 @@ func (s Site) Tracked(ctx context.Context, pathspecs ...string) ([]string, error
 // Others returns the untracked files, and the untracked folders with a slash at the end.
 func (s Site) Others(ctx context.Context) ([]string, error) { return s.w.tree.Others(ctx) }
 
-// SetProject puts the worktree's probes in the care of p. Call it before the first.
-func (w *Worktree) SetProject(p Project) { w.project = p }
+// Refit gives later probes another check, and puts them in the care of p. The check must have
+// the same place: Root, SamePath and Nest.
+func (w *Worktree) Refit(check Check, p Project) (err error) {
+	if w.project != nil {
+		err = w.project.Withdraw(w.site(""))
+	}
+	w.check = check
+	w.project = p
+	w.built = ""
+	return err
+}
 
 func (w *Worktree) site(commit string) Site {
 	commit = cmp.Or(w.check.FilesOf, commit)
-	return Site{Dir: w.dir, Seen: w.seenDir(), Store: w.store, Leftovers: w.leftovers, w: w, commit: commit}
+	return Site{Dir: w.dir, Seen: w.SeenDir(), Store: w.store, Leftovers: w.leftovers, w: w, commit: commit}
 }
 
-// furnish puts a probe's code in place, and then what the project provides. It
-// returns the install that failed, if one did.
+// furnish puts a probe's code in place, then what the project provides, and last what it has
+// of the user's. It returns the install that failed, if one did.
 func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, error) {
-	if err := w.prepare(ctx, p); err != nil || w.project == nil {
+	p.Clean = p.Clean || p.Reference
+	if err := w.prepare(ctx, p); err != nil {
 		return nil, err
 	}
-	site := w.site(p.Commit)
-	site.Clean = p.Clean
-	site.Output = out
-	site.Pins = p.Pins
-	provision, err := w.project.Provide(ctx, site)
-	if errors.Is(err, ErrNeedsClean) && !p.Clean {
-		p.Clean = true
-		return w.furnish(ctx, p, out)
+	if w.project != nil {
+		site := w.site(p.Commit)
+		site.Clean = p.Clean
+		site.Output = out
+		site.Pins = p.Pins
+		provision, err := w.project.Provide(ctx, site)
+		if errors.Is(err, ErrNeedsClean) && !p.Clean {
+			p.Clean = true
+			return w.furnish(ctx, p, out)
+		}
+		w.provision = provision
+		if provision.Failed != nil || err != nil {
+			return provision.Failed, err
+		}
 	}
-	w.provision = provision
-	return provision.Failed, err
+	if err := w.spoil(p.Spoiled); err != nil {
+		return nil, err
+	}
+	return nil, w.lend(ctx, p)
 }
 
 // Shell returns the arguments that have the shell run a script.

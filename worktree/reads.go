@@ -2,6 +2,10 @@ package worktree
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
@@ -15,6 +19,33 @@ type Reads struct {
 	Paths []string
 }
 
+// watchReads is called before the check, and its result after it. For a probe with spoiled
+// sources, that tells just what the check itself read, if the disk shows it.
+func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *Reads {
+	switch {
+	case len(p.Spoiled) > 0 && w.keepsAccessTimes():
+	case p.NoteReads && len(p.Spoiled) == 0:
+		return func() *Reads { return w.reads(ctx) }
+	default:
+		return func() *Reads { return nil }
+	}
+	tracked, _ := w.tree.Tracked(ctx)
+	tracked = slices.DeleteFunc(tracked, func(name string) bool {
+		path := filepath.Join(w.dir, name)
+		info, missing := os.Lstat(path)
+		return missing != nil || !info.Mode().IsRegular() || os.Chtimes(path, never, time.Time{}) != nil
+	})
+	return func() *Reads {
+		reads := &Reads{}
+		for i, times := range proc.TimesOf(w.dir, tracked) {
+			if times.Read > never.UnixNano() && len(reads.Paths) < maxReads {
+				reads.Paths = append(reads.Paths, tracked[i])
+			}
+		}
+		return reads
+	}
+}
+
 // reads returns nil if none or all of the files were read, as it then seems on a file
 // system that keeps no access times. It is a clue and no more, so it has no errors.
 //
@@ -22,6 +53,9 @@ type Reads struct {
 // moves it there, under the usual relatime mount option too. So nothing has to be
 // traced, and no time has to be set, which would make git take the file for changed.
 func (w *Worktree) reads(ctx context.Context) *Reads {
+	if w.isMarked(agedMark) {
+		return nil // Git has read them, to accept their times.
+	}
 	tracked, _ := w.tree.Tracked(ctx)
 	var read []string
 	for i, times := range proc.TimesOf(w.dir, tracked) {

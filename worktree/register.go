@@ -2,8 +2,10 @@ package worktree
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,10 +107,16 @@ func (w *Worktree) top() string {
 func (w *Worktree) empty() error {
 	w.built = ""
 	w.leftovers = false
-	if err := RemoveAll(w.top()); err != nil {
+	if err := RemoveAll(w.top()); errors.Is(err, fs.ErrPermission) {
+		// A container may leave files that only root can delete. Their folder can still be moved.
+		stuck := filepath.Join(w.store, "stuck-"+rand.Text())
+		if errors.Join(os.MkdirAll(w.store, 0o700), os.Rename(w.top(), stuck)) != nil {
+			return err
+		}
+	} else if err != nil {
 		return err
 	}
-	return w.hideSlot()
+	return errors.Join(w.mark(agedMark, false), w.hideSlot())
 }
 
 // discard deletes the files and any record that git has of them, and keeps the claim.

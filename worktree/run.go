@@ -36,9 +36,12 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 		s.restart()
 		return checkStarts()
 	})
-	if !w.check.SamePath {
-		w.runner.Warm() // for the next probe, while the caller stores this one
+	w.runner.Warm() // for the next probe, while the caller stores this one
+	if err == nil && r.Outcome != Unfit {
+		r.Use = w.endWatch(p)
 	}
+	w.watch = watch{}
+	w.hasReference = p.Reference
 	s.finish()
 	r.Signal = proc.SignalOf(r.ExitCode)
 	r.Matched, r.Captured = s.matched, s.captured
@@ -51,6 +54,9 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 		return Result{}, fmt.Errorf("%w: %w", ErrDisturbed, err)
 	case err == nil && (r.Outcome != Exited || r.ExitCode != 0):
 		err = w.checkRoom(s.sawFullDisk)
+		if err == nil && s.sawMountTrouble {
+			err = w.avoidMounts()
+		}
 	}
 	return r, err
 }
@@ -71,6 +77,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 			return r.failedToBuild(failed.Code, failed.TimedOut), nil
 		}
 	}
+	w.startWatch(p)
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	r.Differs = w.provision.Differs
 	if w.check.Build != "" && w.built == "" {
@@ -85,14 +92,15 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	}
 	r.Setup = time.Since(began)
 
+	checkReads := w.watchReads(ctx, p)
 	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: w.check.Subdir}
 	exit, err := w.execute(ctx, p.Commit, check, w.check.Timeout, out)
 	r.Outcome = Exited
 	r.ExitCode = exit.Code
 	r.Elapsed = exit.Elapsed
 	r.PeakMemory = exit.PeakMemory
-	if p.NoteReads && err == nil {
-		r.Read = w.reads(ctx)
+	if err == nil {
+		r.Read = checkReads()
 	}
 	if exit.TimedOut {
 		r.Outcome = TimedOut
@@ -128,7 +136,7 @@ func (w *Worktree) command(p Probe) []string {
 // hasBuilt reports that the build's output for p is still there. Such a probe
 // finds the files as the last run left them, as cleaning could delete that output.
 func (w *Worktree) hasBuilt(p Probe) bool {
-	return !p.Clean && w.built == p.codeKey() && w.tree.HasStandIn()
+	return !p.Clean && !p.Reference && w.built == p.codeKey() && w.tree.HasStandIn()
 }
 
 // intact reports that the claim and the folder are still where they were.

@@ -14,13 +14,16 @@ const (
 	scanOverlap = 64 << 10
 )
 
+// mountTroubles are the system's words for deleting, renaming or writing what is mounted.
+var mountTroubles = []string{"esource busy", "ross-device link", "ead-only file system"}
+
 // A scanner looks through output of any size in fixed memory.
 type scanner struct {
 	match, capture *regexp.Regexp
 	pending        []byte
 
-	matched, sawFullDisk bool
-	captured             string
+	matched, sawFullDisk, sawMountTrouble bool
+	captured                              string
 }
 
 func newScanner(c Check) (*scanner, error) {
@@ -78,6 +81,9 @@ func (s *scanner) scan(text []byte) {
 		if all := s.capture.FindAllSubmatch(text, -1); all != nil {
 			s.captured = string(all[len(all)-1][1])
 		}
+	}
+	for _, words := range mountTroubles {
+		s.sawMountTrouble = s.sawMountTrouble || bytes.Contains(text, []byte(words))
 	}
 	s.sawFullDisk = s.sawFullDisk || bytes.Contains(text, []byte("o space left on device"))
 }

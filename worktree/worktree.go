@@ -7,6 +7,7 @@
 package worktree
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -54,9 +55,12 @@ type Check struct {
 	// is then only named by BISECT_HEAD, as with git bisect --no-checkout.
 	FilesOf string
 
-	// SamePath shows commands the worktree at Root, with the ignored files there
-	// visible and copy-on-write. See [SamePathError].
+	// SamePath shows commands the worktree at Root. See [SamePathError].
 	SamePath bool
+	// ShowIgnored gives the reference, and with SamePath every probe, the ignored files in Root.
+	ShowIgnored bool
+	// Watched holds untracked files of Root, for [Result].Use.
+	Watched []string
 	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
 	// slot's folder, which leaves room for neighbours of its own.
 	Nest string
@@ -86,6 +90,14 @@ type Probe struct {
 	Pins []Version
 	// Clean deletes ignored files too.
 	Clean bool
+
+	// Reference makes the probe a copy of the user's checkout, with nothing left of earlier
+	// probes. Uncommitted gives it their edits and untracked files too, so Commit must be their HEAD.
+	Reference, Uncommitted bool
+	// Inputs holds untracked paths of the user's that it gets if it lacks them.
+	Inputs []string
+	// Spoiled holds tracked files that are overwritten with nonsense.
+	Spoiled []string
 
 	// Command or Script, if set, is run in place of the check's.
 	Command []string
@@ -148,6 +160,7 @@ type Result struct {
 	Differs []string
 	// Read is nil unless the probe asked for it, and it tells something.
 	Read *Reads
+	Use  Use
 }
 
 // A Worktree is one slot's folder. One goroutine uses it at a time.
@@ -163,13 +176,17 @@ type Worktree struct {
 	runner proc.Runner
 
 	offering   bool      // a person works in it
+	isNew      bool      // the last probe was the first in the folder
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
 	built      string    // the codeKey of what the build's output is from
 
 	project   Project   // nil for none
 	provision Provision // what it gave the last probe
-	view      viewState
+	loans     loans
+	watch     watch
+	// hasReference says that the last probe was that.
+	hasReference bool
 
 	python        bool // a look for Python's bytecode found some
 	bytecodeLooks int
@@ -184,5 +201,5 @@ func (w *Worktree) Check() Check { return w.check }
 // Close lets go of the worktree, which stays warm for its session.
 func (w *Worktree) Close() error {
 	w.runner.Close()
-	return proc.Release(w.claim)
+	return errors.Join(w.endReference(context.Background()), proc.Release(w.claim))
 }

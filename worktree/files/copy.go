@@ -31,10 +31,17 @@ type Copy struct {
 	Edit func(name string) func(content string) string
 	// Age is taken off the modification times.
 	Age time.Duration
+	// AsLink copies From as it is if it is a link. Otherwise what it points to is copied.
+	AsLink bool
+	// Over lays the copy over what is at To. A file of the same size and time is left there.
+	Over bool
 }
 
 func (c Copy) Run(ctx context.Context) error {
-	from := RealPath(c.From)
+	from := c.From
+	if !c.AsLink {
+		from = RealPath(from)
+	}
 	if err := os.MkdirAll(filepath.Dir(c.To), 0o777); err != nil {
 		return err
 	}
@@ -47,6 +54,11 @@ func (c Copy) Run(ctx context.Context) error {
 		name := path.Clean("./" + filepath.ToSlash(source[len(from):]))
 		to := filepath.Join(c.To, name)
 		skipped := name != "." && c.Skip != nil && c.Skip(name, entry)
+		if c.Over && !skipped {
+			if skipped, err = clearFor(entry, to); err != nil {
+				return err
+			}
+		}
 		switch {
 		case skipped && entry.IsDir():
 			return fs.SkipDir
@@ -61,6 +73,19 @@ func (c Copy) Run(ctx context.Context) error {
 		return nil
 	})
 	return errors.Join(group.Wait(), err)
+}
+
+// clearFor deletes what is in the way of an entry's copy, unless that is the same file.
+func clearFor(entry fs.DirEntry, to string) (isThere bool, err error) {
+	have, missing := os.Lstat(to)
+	want, gone := entry.Info()
+	switch {
+	case missing != nil || gone != nil || have.IsDir() && want.IsDir():
+		return false, nil //nolint:nilerr // Nothing is in the way.
+	case have.Mode().IsRegular() && have.Mode()&0o100 == want.Mode()&0o100 && have.Size() == want.Size() && have.ModTime().Equal(want.ModTime()):
+		return true, nil
+	}
+	return false, os.RemoveAll(to)
 }
 
 // copyFolder makes an empty folder that others can enter no more than they can the original.

@@ -30,7 +30,12 @@ type Maker struct {
 	commits  memo[git.Commit]
 	undoings memo[[]string]
 	files    memo[*git.File]
-	hasFiles memo[bool]
+
+	references memo[*state.Edit]
+	heads      memo[string]
+	spoilings  memo[*Spoiling]
+	changed    memo[[]string]
+	hasFiles   memo[bool]
 }
 
 // NewMaker returns a maker. The repository must have private objects.
@@ -63,6 +68,15 @@ func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) e
 		return m.applyTests(ctx, e, code)
 	case state.RepairEdit:
 		return m.applyRepair(ctx, e, code)
+	case state.CheckoutEdit:
+		code.Reference = true
+		code.Uncommitted = e.To == state.NotCommitted
+		return nil
+	case state.InputsEdit:
+		code.Inputs = e.Paths
+		return nil
+	case state.SpoilEdit:
+		return m.applySpoiling(ctx, e, code)
 	case state.BranchEdit:
 		return m.applyBranch(e, code)
 	}

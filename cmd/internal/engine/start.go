@@ -102,7 +102,7 @@ func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session,
 	s.Root = e.root
 	s.Subdir = e.repo.Prefix
 	s.Settings = r.Settings
-	s.Outside = s.Settings.WorktreeDir == "" && e.store.Recall(outsideKey) != ""
+	s.Place = state.Place(e.store.Recall(placeKey))
 	for _, a := range r.OfCheck {
 		if !r.HasCheck() && a.Option.Group == config.Search && a.Option.Name != "check" {
 			s.Flags = append(s.Flags, a.Option.Name)

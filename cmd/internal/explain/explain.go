@@ -176,7 +176,7 @@ func (x *Explainer) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, e
 			Hunks:  bisect.Subset(r.Facts.Hunks),
 		}))
 	}
-	slots = x.allRuns().Slots(slots, x.session.Outside)
+	slots = x.allRuns().Slots(slots)
 	x.last = x.strategy.Plan(seen, slots)
 	if x.longProof != nil && x.blamesUntracked() {
 		x.last = x.longProof.Plan(seen, slots)

@@ -98,7 +98,7 @@ func (x *Explainer) Descend(ctx context.Context) (*Descent, error) {
 	d.options.New = history.Commit(level.To)
 	d.options.Suspects = nil
 	d.options.InForce = nil
-	d.options.CanMove = false
+	d.options.Places = 0
 	d.options.CanPause = false
 	d.options.GrowProof = false
 	d.strategy = bisect.New(&history.Graph, d.options)

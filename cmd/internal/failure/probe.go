@@ -111,7 +111,7 @@ func (c *checkRun) withReports(passed bool) *state.Evidence {
 	// that selects tests may have run none.
 	selects := len(c.probe.Command) > 0 || c.probe.Script != ""
 	if c.switches != nil && (!passed || selects) {
-		reports = append(reports, slices.DeleteFunc(writtenSince(c.started, c.tree.Written()), func(found reportFile) bool {
+		reports = append(reports, slices.DeleteFunc(writtenSince(c.started, c.tree.Dir()), func(found reportFile) bool {
 			return slices.ContainsFunc(asked, func(file reportFile) bool { return file.path == found.path })
 		})...)
 	}

@@ -39,7 +39,7 @@ func prober(t *testing.T, files string, check worktree.Check) func(worktree.Prob
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, err := worktree.Claim(t.Context(), repo, t.TempDir(), check, 0)
+	w, err := worktree.Claim(t.Context(), repo, t.TempDir(), check, worktree.Slot{})
 	if err != nil {
 		t.Fatal(err)
 	}

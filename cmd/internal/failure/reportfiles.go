@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
-	"github.com/git-culprit/git-culprit/worktree"
 )
 
 const junitSuffix = ".xml"
@@ -74,22 +72,20 @@ func askedFiles(dir string, globs []string, before map[string]fs.FileInfo) (foun
 
 // writtenSince returns the files in a probe that are new enough to be reports of its check, and
 // are named as those are.
-func writtenSince(start time.Time, folders []worktree.Folder) (found []reportFile) {
-	for _, folder := range folders {
-		_ = fs.WalkDir(os.DirFS(folder.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil: // What cannot be read is no report.
-			case entry.IsDir() && (entry.Name() == ".git" || slices.Contains(scan.Libraries, entry.Name())):
-				return fs.SkipDir
-			case entry.Type().IsRegular():
-				runner, mayBeReport := writerOf(name)
-				if mayBeReport && isSince(entry, start) {
-					found = append(found, reportFile{path: filepath.Join(folder.Dir, name), name: path.Join(folder.Name, name), runner: runner})
-				}
+func writtenSince(start time.Time, dir string) (found []reportFile) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // What cannot be read is no report.
+		case entry.IsDir() && (entry.Name() == ".git" || slices.Contains(scan.Libraries, entry.Name())):
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			runner, mayBeReport := writerOf(name)
+			if mayBeReport && isSince(entry, start) {
+				found = append(found, reportFile{path: filepath.Join(dir, name), name: name, runner: runner})
 			}
-			return nil
-		})
-	}
+		}
+		return nil
+	})
 	return found
 }
 

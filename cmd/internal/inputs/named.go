@@ -68,7 +68,11 @@ func (c *Captured) pathsInCommands() (names, scripts []string) {
 			if plain := path.Join(subdir, arg); !hasSource(c.root, name) && hasSource(c.root, plain) {
 				name = plain
 			}
-			inCheckout := arg != "" && !filepath.IsAbs(arg) && worktree.CheckPath(name) == nil
+			inFull, isInside := files.NameIn(c.root, arg)
+			if isInside {
+				name = inFull
+			}
+			inCheckout := arg != "" && (isInside || !filepath.IsAbs(arg)) && worktree.CheckPath(name) == nil
 			if !inCheckout || Covers(t, name) || slices.Contains(scripts, name) {
 				continue
 			}

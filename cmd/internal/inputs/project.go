@@ -3,6 +3,8 @@ package inputs
 import (
 	"context"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -15,12 +17,17 @@ func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (proj
 		return project.Request{}, err
 	}
 	t := &s.Settings
+	check.SamePath = places.Current(s) == state.InView
+	check.ShowIgnored = len(t.Launchers) == 0 && check.Root != "" && (t.SamePath || !t.NoSetup)
+	if reference, hasRun := ledger.Read(s).Reference(); hasRun && len(t.Launchers) == 0 {
+		check.Watched = reference.Facts.Use.Read
+	}
 	outer := outerPaths{root: check.Root, subdir: s.Subdir}
 	request := project.Request{Repo: repo, Check: check, Options: project.Options{
-		Setup:      outer.inScript(t.Setup),
-		SetupIf:    t.SetupIf,
-		Auto:       !t.NoSetup,
-		NoSamePath: t.NeverSamePath,
+		Setup:   outer.inScript(t.Setup),
+		SetupIf: t.SetupIf,
+		Auto:    !t.NoSetup,
+		Reads:   check.Watched,
 	}}
 	switch {
 	case len(t.Launchers) > 0 || check.Root == "":

@@ -72,7 +72,7 @@ func (l *Lab) Trial(p bisect.Probe) state.Trial {
 // Begin is [Lab.Trial] for a probe that starts now, in the slot with that index.
 func (l *Lab) Begin(p bisect.Probe, slot int) state.Trial {
 	trial := l.Trial(p)
-	if !p.Elsewhere {
+	if p.Place == 0 {
 		l.trials[slot+1] = trial
 	}
 	return trial

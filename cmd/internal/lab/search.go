@@ -57,7 +57,7 @@ func (l *Lab) consult(in inquiry, strategy bisect.Strategy, slots []bisect.Slot)
 		}
 	}
 
-	slots = all.Slots(slots, l.session.Outside)
+	slots = all.Slots(slots)
 	for i, slot := range slots {
 		slots[i].At, _ = in.space.Target(l.trials[slot.ID])
 		slots[i].Running = l.runningIn(in.space, slot)

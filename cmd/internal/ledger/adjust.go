@@ -66,16 +66,27 @@ func Adjust(s *state.Session, plan bisect.Plan) int {
 			return !r.Facts.Alone
 		case bisect.RunOnOneMachine:
 			return r.Facts.Slot != soundSlot
-		case bisect.RunElsewhere:
-			return !r.Facts.Outside
 		case bisect.Pause:
 			return r.Index > plan.LastPass
 		default:
 			return false
 		}
 	})
-	s.Outside = s.Outside || plan.Remedy == bisect.RunElsewhere
 	return setAside
+}
+
+// Move makes a place the usual one, and sets aside the runs in all others.
+func Move(s *state.Session, place state.Place) {
+	// The controls there were lent what the reference had read, which is now to be found out anew.
+	reference, _ := Read(s).Reference()
+	wereLent := reference.Facts != nil && len(reference.Facts.Use.Read) > 0
+	Discard(s, func(r Run) bool { return r.Facts.Elsewhere != place || wereLent })
+	for i := range s.Probes {
+		if p := &s.Probes[i]; !p.Discarded {
+			p.Elsewhere = ""
+		}
+	}
+	s.Place = place
 }
 
 // overrides names the option that each kind of adjustment overrides.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -22,6 +23,8 @@ const (
 	Searching Role = iota
 	// Control runs tried the check in another place, and only tell about that place.
 	Control
+	// Comparing runs are of a copy of the checkout, or of spoiled sources, and tell about no commit.
+	Comparing
 	// Explaining runs test parts of the culprit.
 	Explaining
 	// ByHand is a person's verdict.
@@ -47,6 +50,8 @@ type Run struct {
 	Why   string
 	// After is the last pass or failure in the same worktree before it.
 	After bisect.Verdict
+	// Place counts the places from the session's to that of a control.
+	Place int
 }
 
 // Runs are in the order in which they ended. They are a snapshot: read them again
@@ -59,8 +64,8 @@ func Read(s *state.Session) Runs { return Ask(s, QuestionOf(s)) }
 // Ask returns all probes of a session, with their answers to a question.
 func Ask(s *state.Session, q Question) Runs {
 	type worktree struct {
-		slot    int
-		outside bool
+		slot  int
+		place state.Place
 	}
 	last := map[worktree]bisect.Verdict{}
 	runs := make(Runs, len(s.Probes))
@@ -75,7 +80,10 @@ func Ask(s *state.Session, q Question) Runs {
 			r.Sighting = answer.Sighting
 			r.Cause = answer.Cause
 			r.Why = answer.Why
-			place := worktree{p.Slot, p.Outside}
+			if r.Role == Control {
+				r.Place = slices.Index(places.Further(s), p.Elsewhere) + 1
+			}
+			place := worktree{p.Slot, p.Elsewhere}
 			r.After = last[place]
 			last[place] = r.leaves()
 		}
@@ -88,11 +96,13 @@ func roleOf(s *state.Session, p *state.Probe) Role {
 	switch purpose := bisect.Purpose(p.Purpose); {
 	case purpose == bisect.Manual:
 		return ByHand
-	case p.Discarded:
+	case p.Discarded, p.Elsewhere != "" && !slices.Contains(places.Further(s), p.Elsewhere):
 		return SetAside
 	case purpose == bisect.Explain:
 		return Explaining
-	case p.Outside && !s.Outside:
+	case p.HasKind(state.CheckoutEdit) || p.HasKind(state.SpoilEdit):
+		return Comparing
+	case p.Elsewhere != "":
 		return Control
 	}
 	return Searching
@@ -165,6 +175,16 @@ func (runs Runs) OfTrial(t state.Trial) Runs {
 	return runs.Where(func(r Run) bool { return r.Facts.Is(t) })
 }
 
+// Reference returns the run in a copy of the user's checkout.
+func (runs Runs) Reference() (Run, bool) {
+	for _, r := range runs.As(Searching, Comparing) {
+		if r.Facts.IsReference {
+			return r, true
+		}
+	}
+	return Run{}, false
+}
+
 // Named returns the run whose output has that name.
 func (runs Runs) Named(output string) (Run, bool) {
 	return runs.Where(func(r Run) bool { return output != "" && r.Facts.Output == output }).Last()
@@ -187,9 +207,9 @@ func (runs Runs) Rate() state.Rate {
 func (runs Runs) OnlySkips() bool { return len(runs) > 0 && !runs.Any(Run.Decided) }
 
 // LastIn returns the last pass or failure in a slot's worktree, or "".
-func (runs Runs) LastIn(slot int, outside bool) bisect.Verdict {
+func (runs Runs) LastIn(slot int, elsewhere state.Place) bisect.Verdict {
 	for _, r := range slices.Backward(runs) {
-		if r.Role != ByHand && r.Facts.Slot == slot && r.Facts.Outside == outside {
+		if r.Role != ByHand && r.Facts.Slot == slot && r.Facts.Elsewhere == elsewhere {
 			return r.leaves()
 		}
 	}

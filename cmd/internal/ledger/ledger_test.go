@@ -70,7 +70,7 @@ func TestWhichRunsCount(t *testing.T) {
 	s := sessionOf(0, 1, 1, 1, 125)
 	s.Probes[1].Discarded = true
 	s.Probes[2].Purpose = string(bisect.Explain)
-	s.Probes[3].Outside = true
+	s.Probes[3].Elsewhere = state.InCache
 	AddByHand(s, "x", "", bisect.Skip, 1)
 	AddByHand(s, "y", "", bisect.Skip, 1)
 	AddByHand(s, "y", "", bisect.Good, 2)
@@ -94,7 +94,7 @@ func TestAWorktreesLastVerdictFollowsTheQuestion(t *testing.T) {
 	if got := Ask(s, Plain)[2].After; got != bisect.Good {
 		t.Errorf("a skip changed the last verdict to %s", got)
 	}
-	if got := Ask(s, Passes{}).LastIn(0, false); got != bisect.Bad {
+	if got := Ask(s, Passes{}).LastIn(0, ""); got != bisect.Bad {
 		t.Errorf("the last verdict is %s", got)
 	}
 }

@@ -12,12 +12,12 @@ func (r Run) Observation(target bisect.Target) bisect.Observation {
 	p := r.Facts
 	o := bisect.Observation{
 		Probe: bisect.Probe{
-			Target:    target,
-			Purpose:   r.Purpose,
-			Slot:      p.Slot + 1,
-			Clean:     p.Clean,
-			Alone:     p.Alone,
-			Elsewhere: r.Role == Control,
+			Target:  target,
+			Purpose: r.Purpose,
+			Slot:    p.Slot + 1,
+			Clean:   p.Clean,
+			Alone:   p.Alone,
+			Place:   r.Place,
 		},
 		Verdict:    r.Verdict,
 		Unrunnable: r.Cause == state.Unrunnable && !r.Decided(),
@@ -34,10 +34,10 @@ func (r Run) Observation(target bisect.Target) bisect.Observation {
 }
 
 // Slots returns the slots with the last verdict of each one's worktree filled in.
-func (runs Runs) Slots(slots []bisect.Slot, outside bool) []bisect.Slot {
+func (runs Runs) Slots(slots []bisect.Slot) []bisect.Slot {
 	slots = slices.Clone(slots)
 	for i := range slots {
-		slots[i].Last = runs.LastIn(slots[i].ID-1, outside)
+		slots[i].Last = runs.LastIn(slots[i].ID-1, "")
 	}
 	return slots
 }

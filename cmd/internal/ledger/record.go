@@ -46,6 +46,7 @@ func Facts(t *state.Settings, r worktree.Result) state.Probe {
 		p.Read = (*state.FileList)(r.Read)
 	}
 	p.Borrowed = r.Borrowed
+	p.Use = state.Use(r.Use)
 	if hasExitCode(r) {
 		p.ExitCode = &r.ExitCode
 	}
@@ -121,13 +122,13 @@ func measure(metric string, r worktree.Result) *float64 {
 
 // Add appends a run of the check to a session.
 func Add(s *state.Session, p state.Probe) {
-	p.After = string(Ask(s, Plain).LastIn(p.Slot, p.Outside))
+	p.After = string(Ask(s, Plain).LastIn(p.Slot, p.Elsewhere))
 	s.Probes = append(s.Probes, p)
 }
 
 // Discard sets aside the selected runs of the check, and counts them.
 func Discard(s *state.Session, selects func(Run) bool) int {
-	chosen := Read(s).As(Searching, Control, Explaining).Where(selects)
+	chosen := Read(s).As(Searching, Control, Comparing, Explaining).Where(selects)
 	for _, r := range chosen {
 		r.Facts.Discarded = true
 	}

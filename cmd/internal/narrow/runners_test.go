@@ -63,7 +63,7 @@ func unpack(t *testing.T, name string) *project {
 	if err := os.Symlink(filepath.Join(os.Getenv("CULPRIT_TEST_JEST"), "node_modules"), filepath.Join(place, "node_modules")); err != nil {
 		t.Fatal(err)
 	}
-	if p.tree, err = worktree.Claim(t.Context(), repo, place, worktree.Check{Root: root, Session: "s"}, 0); err != nil {
+	if p.tree, err = worktree.Claim(t.Context(), repo, place, worktree.Check{Root: root, Session: "s"}, worktree.Slot{}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { p.tree.Close() })

@@ -27,8 +27,8 @@ func Checkout(repo *git.Repo, s *state.Session) string {
 	return repo.Root
 }
 
-// Outside returns a folder for worktrees in the user's cache. All repositories share it.
-func Outside() (string, error) {
+// cacheFolder returns a folder for worktrees in the user's cache. All repositories share it.
+func cacheFolder() (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("find the cache folder: %w", err)
@@ -36,10 +36,10 @@ func Outside() (string, error) {
 	return filepath.Join(cache, "git-culprit", "wt"), nil
 }
 
-// Unhidden returns a folder for worktrees in the user's home, for where [Outside] is in a
+// homeFolder returns a folder for worktrees in the user's home, for where [cacheFolder] is in a
 // hidden one. A folder that all users can write to would not do, as tools load code from
 // the folders above a worktree.
-func Unhidden() (string, error) {
+func homeFolder() (string, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("find the home folder: %w", err)
@@ -47,34 +47,14 @@ func Unhidden() (string, error) {
 	return filepath.Join(home, "git-culprit-probes"), nil
 }
 
-// IsHidden reports whether a folder on a path starts with a dot.
-func IsHidden(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
+// isHidden reports whether a folder on a path starts with a dot.
+func isHidden(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.") }
 
 // Vacate deletes those of the folders that the user would see, if they are empty.
 func Vacate(dirs []string) {
-	if dir, err := Unhidden(); err == nil && slices.Contains(dirs, dir) {
+	if dir, err := homeFolder(); err == nil && slices.Contains(dirs, dir) {
 		_ = os.Remove(dir) // Another session may be using it.
 	}
-}
-
-// CanMove reports whether probes may be tried away from the git folder.
-func CanMove(s *state.Session) bool {
-	_, err := Outside()
-	return err == nil && !s.Outside && s.Settings.WorktreeDir == "" && len(s.Settings.Launchers) == 0
-}
-
-// For returns the place for a session's worktrees, or for its control probes elsewhere,
-// as the session's list of places has it.
-func For(s *state.Session, elsewhere bool) (string, error) {
-	switch {
-	case s.Settings.WorktreeDir != "":
-		return s.Settings.WorktreeDir, nil
-	case s.Unhidden:
-		return Unhidden()
-	case elsewhere || s.Outside:
-		return Outside()
-	}
-	return inside, nil
 }
 
 // Make gets a place ready for worktrees, and returns its folder. Our own places are closed to
@@ -121,10 +101,10 @@ func Dirs(repo *git.Repo, s *state.Session) []string {
 // Usual returns the folders to look in when a session cannot say.
 func Usual(repo *git.Repo) []string {
 	dirs := []string{state.NewStore(repo.CommonDir).WorktreeDir()}
-	if outside, err := Outside(); err == nil {
+	if outside, err := cacheFolder(); err == nil {
 		dirs = append(dirs, outside)
 	}
-	if unhidden, err := Unhidden(); err == nil {
+	if unhidden, err := homeFolder(); err == nil {
 		dirs = append(dirs, unhidden)
 	}
 	return append(dirs, repoindex.Places()...)

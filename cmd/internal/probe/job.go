@@ -13,6 +13,8 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -43,6 +45,9 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 		return nil, err
 	}
 	j := &job{prober: p, order: order, purpose: probe.Purpose, slot: slot, output: output}
+	if err := j.place(ctx, probe.Place); err != nil {
+		return nil, errors.Join(err, output.Close(), output.Remove())
+	}
 	// The run of a variant may have a subject of its own.
 	hasSubject := func(r state.Probe) bool { return r.Commit == j.Commit() && r.IsPlain() }
 	if i := slices.IndexFunc(p.session.Probes, hasSubject); i >= 0 {
@@ -58,11 +63,41 @@ type job struct {
 	purpose bisect.Purpose
 	slot    int
 	output  *state.Output
+	// elsewhere is set for a control in another place, and plan for any probe on this machine.
+	elsewhere state.Place
+	plan      *project.Plan
+	// follow is called once the run is in the ledger, if it is set.
+	follow func() error
 
 	// Run sets these, and the subject unless an earlier run has it.
 	subject  string
 	result   worktree.Result
 	evidence *state.Evidence
+}
+
+// place sets the job up for the session's place, or for its nth further one.
+func (j *job) place(ctx context.Context, nth int) error {
+	p, code := j.prober, &j.order.Code
+	if len(p.session.Settings.Launchers) > 0 {
+		return nil
+	}
+	place, _, err := p.clearOfCheckout(ctx, places.Nth(p.session, nth))
+	if err != nil {
+		return err
+	}
+	if j.plan, err = p.planFor(ctx, place, code.Reference); err != nil {
+		return err
+	}
+	if nth > 0 {
+		j.elsewhere = places.Nth(p.session, nth)
+	}
+	if nth > 0 && p.session.Place == state.InView {
+		code.Inputs = slices.Concat(code.Inputs, ignoredReads(p.session, j.plan))
+	}
+	if code.Reference {
+		j.follow = func() error { return p.learnFrom(context.WithoutCancel(ctx), *code, j.plan) }
+	}
+	return nil
 }
 
 func (j *job) Commit() string { return j.order.Code.Commit }
@@ -75,6 +110,11 @@ func (j *job) Trial() string {
 
 // Run is called beside the loop, so it must not change the session.
 func (j *job) Run(ctx context.Context, r runner) error {
+	if here, isLocal := r.(*local); isLocal {
+		if err := here.follow(j.plan); err != nil {
+			return errors.Join(err, j.output.Close())
+		}
+	}
 	var describing sync.WaitGroup
 	if j.subject == "" {
 		describing.Go(func() { j.describe(ctx) })
@@ -124,13 +164,18 @@ func (j *job) Record(ran schedule.Conditions) error {
 	facts.Output = j.output.Name()
 	facts.Slot = ran.Slot
 	facts.Alone = ran.Alone
-	facts.Outside = ran.Elsewhere || s.Outside
+	facts.Elsewhere = j.elsewhere
+	facts.IsReference = j.order.Code.Reference
+	facts.Discarded = j.prober.setup.isOutdated(j.plan)
 	if j.order.Complete != nil {
 		j.order.Complete(&facts)
 	}
 	ledger.Add(s, facts)
 	if err := j.prober.limitOutput(j.output.Size()); err != nil {
 		j.prober.observer.Noted(fmt.Sprintf("The output stays too long: %v.", err)) // That must not cost the verdict.
+	}
+	if j.follow != nil {
+		return j.follow()
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/state"
@@ -52,13 +53,25 @@ type runner interface {
 }
 
 // A local is the runner for a worktree on this machine.
-type local struct{ tree *worktree.Worktree }
+type local struct {
+	tree *worktree.Worktree
+	plan *project.Plan
+}
 
-func (l local) Probe(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error) {
+// follow has later probes set up by a plan.
+func (l *local) follow(plan *project.Plan) error {
+	if plan == l.plan {
+		return nil
+	}
+	l.plan = plan
+	return plan.Fit(l.tree)
+}
+
+func (l *local) Probe(ctx context.Context, p worktree.Probe, out io.Writer) (failure.Result, error) {
 	return failure.Probe(ctx, l.tree, p, out)
 }
 
-func (l local) Close() error { return l.tree.Close() }
+func (l *local) Close() error { return l.tree.Close() }
 
 // A Prober belongs to whoever holds the session's lock.
 type Prober struct {
@@ -71,6 +84,8 @@ type Prober struct {
 	session  *state.Session
 	observer Observer
 	pool     *schedule.Pool[runner] // nil until a probe is needed
+	// viewWorks says that the same-path view has been tried, and fits the commands.
+	viewWorks bool
 	// outputBytes is the size of the session's output, or 0 until it is counted.
 	outputBytes int64
 }
@@ -91,7 +106,7 @@ func (p *Prober) Run(ctx context.Context, task Task, limit int) error {
 		if err := p.PlanSetup(ctx); err != nil {
 			return err
 		}
-		pool, err := schedule.Open(ctx, p.poolOptions(size))
+		pool, err := schedule.Open(ctx, p.poolOptions(ctx, size))
 		if err != nil {
 			return err
 		}
@@ -121,11 +136,11 @@ func sizeFor(t *state.Settings, limit int) schedule.Size {
 	return schedule.Size{Need: need, Width: max(need, min(t.Jobs, len(t.Launchers)))}
 }
 
-func (p *Prober) poolOptions(size schedule.Size) schedule.Options[runner] {
+func (p *Prober) poolOptions(ctx context.Context, size schedule.Size) schedule.Options[runner] {
 	t := ledger.InForce(p.session)
 	options := schedule.Options[runner]{
 		Size:       size,
-		Opener:     p.opener,
+		Opener:     func(place int) (schedule.Opener[runner], error) { return p.opener(ctx, place) },
 		Queued:     len(t.Launchers) > 0,
 		Passing:    func(err error) bool { return errors.Is(err, worktree.ErrDisturbed) },
 		Noted:      p.observer.Noted,
@@ -138,15 +153,23 @@ func (p *Prober) poolOptions(size schedule.Size) schedule.Options[runner] {
 	return options
 }
 
-// opener returns the way to open the session's slots.
-func (p *Prober) opener(elsewhere bool) (schedule.Opener[runner], error) {
-	plan := p.setup.plan
+// opener returns the way to open the session's slots, or that in its nth further place.
+func (p *Prober) opener(ctx context.Context, nth int) (schedule.Opener[runner], error) {
 	if len(p.session.Settings.Launchers) > 0 {
 		return p.remoteOpener(p.setup.request), nil
 	}
-	dir, err := p.usePlace(elsewhere)
+	place, _, err := p.clearOfCheckout(ctx, places.Nth(p.session, nth))
+	if err != nil {
+		return nil, err
+	}
+	plan, err := p.planFor(ctx, place, false)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := p.usePlace(place)
 	return func(ctx context.Context, index int) (runner, error) {
-		tree, err := plan.Claim(ctx, p.repo, dir, index)
-		return local{tree}, err
+		// Two places may share a folder.
+		tree, err := worktree.Claim(ctx, p.repo, dir, plan.Check, worktree.Slot{Index: index, Place: nth})
+		return &local{tree: tree}, err
 	}, err
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,63 +17,103 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
-// A setup is a plan for the session's probes, and what it was made for.
+// A setup is how the session's probes are set up in each place, and what that was worked out for.
 type setup struct {
 	request project.Request
-	plan    *project.Plan
+	plans   map[planKey]*project.Plan
+	// outdated is a plan that the reference has shown to lack a build.
+	outdated *project.Plan
 }
 
-// PlanSetup works out how the probes get their dependencies, and says what that does
-// unasked. It may move the session's worktrees out of the checkout.
+func (s *setup) isOutdated(plan *project.Plan) bool { return plan != nil && plan == s.outdated }
+
+type planKey struct {
+	place       state.Place
+	isReference bool
+}
+
+// PlanSetup works out where the probes run and how they get their dependencies, and says what
+// that does unasked. Call it again when the settings change, or the reference has run.
 func (p *Prober) PlanSetup(ctx context.Context) error {
-	request, err := inputs.ProjectRequest(ctx, p.repo, p.session)
-	if err != nil || p.setup.plan != nil && reflect.DeepEqual(request, p.setup.request) {
+	s := p.session
+	request, err := inputs.ProjectRequest(ctx, p.repo, s)
+	if err != nil {
 		return err
 	}
-	limited := request
-	limited.Options.Limits = p.Limits
-	plan, err := project.Survey(ctx, limited)
-	if err != nil {
-		return fmt.Errorf("look at the project: %w", err)
+	request.Check.SamePath = false // That is for each place to say.
+	if !reflect.DeepEqual(request, p.setup.request) {
+		p.setup = setup{request: request, plans: map[planKey]*project.Plan{}}
 	}
-	p.setup = setup{request: request, plan: plan}
+	if err := p.settle(ctx); err != nil {
+		return err
+	}
+	plan, err := p.planFor(ctx, s.Place, false)
+	if err != nil {
+		return err
+	}
 	for _, note := range plan.Notes {
 		p.note(note)
 	}
-	p.unhide(plan.Unhidden)
-	p.moveOut(plan.Outside)
 	return nil
 }
 
-// unhide moves a session that has not begun to the home folder, if a package is named that
-// cannot work in the usual places.
-func (p *Prober) unhide(reason string) {
+// settle passes over the places that this system does not allow, or that do not fit the commands.
+func (p *Prober) settle(ctx context.Context) error {
 	s := p.session
-	isChosen := s.Settings.WorktreeDir != "" || len(s.Settings.Launchers) > 0
-	if reason == "" || isChosen || len(s.Probes) > 0 {
-		return
+	s.Place = places.Current(s)
+	if s.Place == state.InView && !s.Settings.SamePath && !p.viewWorks {
+		p.viewWorks = project.SuitsView(p.setup.request) && worktree.SamePathError(ctx) == nil
+		if !p.viewWorks && ctx.Err() == nil {
+			s.Place = state.InStore
+		}
 	}
-	if cache, err := places.Outside(); err == nil && !places.IsHidden(cache) {
-		p.moveOut("package.json")
-		return
+	place, file, err := p.clearOfCheckout(ctx, s.Place)
+	if place != s.Place {
+		s.Place = place
+		folder, _ := places.Folder(s, place)
+		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", folder, file))
 	}
-	if place, err := places.Unhidden(); err == nil && !places.IsHidden(place) && private.Dir(place) == nil {
-		s.Outside = true
-		s.Unhidden = true
-		p.note(fmt.Sprintf("Probes run in %s, as %s serves no file from a hidden folder (--worktree-dir).", place, reason))
-	}
+	return cmp.Or(err, context.Cause(ctx))
 }
 
-// moveOut moves the session to the cache folder, if a file of the checkout is named that
-// tools must not find.
-func (p *Prober) moveOut(file string) {
-	if file == "" || !places.CanMove(p.session) {
-		return
+// clearOfCheckout returns the next place in that of the store, if tools would look upward from
+// there and find the file of the checkout that it names.
+func (p *Prober) clearOfCheckout(ctx context.Context, place state.Place) (_ state.Place, file string, _ error) {
+	if place != state.InStore {
+		return place, "", nil
 	}
-	if place, err := places.Outside(); err == nil && private.Dir(place) == nil {
-		p.session.Outside = true
-		p.note(fmt.Sprintf("Probes run in %s, where tools cannot find your %s (--worktree-dir).", place, file))
+	plan, err := p.planFor(ctx, place, false)
+	if err != nil || plan.Outside == "" {
+		return place, "", err
 	}
+	list := places.List(p.session)
+	for _, next := range list[slices.Index(list, place)+1:] {
+		if folder, err := places.Folder(p.session, next); err == nil && private.Dir(folder) == nil {
+			return next, plan.Outside, nil
+		}
+	}
+	return place, "", nil
+}
+
+// planFor returns the plan for the probes in a place, or for the reference there.
+func (p *Prober) planFor(ctx context.Context, place state.Place, isReference bool) (*project.Plan, error) {
+	key := planKey{place: state.InStore, isReference: isReference}
+	if place == state.InView {
+		key.place = place
+	}
+	if plan := p.setup.plans[key]; plan != nil {
+		return plan, nil
+	}
+	request := p.setup.request
+	request.Check.SamePath = place == state.InView
+	request.Options.Limits = p.Limits
+	request.Options.IsReference = isReference
+	plan, err := project.Survey(ctx, request)
+	if err != nil {
+		return nil, fmt.Errorf("look at the project: %w", err)
+	}
+	p.setup.plans[key] = plan
+	return plan, nil
 }
 
 func (p *Prober) note(note string) {
@@ -97,7 +138,7 @@ func CheckSetup(ctx context.Context, s *state.Session) error {
 	}
 	if err := worktree.SamePathError(ctx); err != nil {
 		return advice.With(fmt.Errorf("--same-path cannot work here: %w", err),
-			"leave it out and have the check use relative paths; CMake and meson folders are then configured for each probe")
+			"leave it out, and have scripts use relative paths")
 	}
 	return nil
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // usePlace returns the folder for the session's worktrees, after recording it so that
 // they are found again whatever happens next.
-func (p *Prober) usePlace(elsewhere bool) (string, error) {
+func (p *Prober) usePlace(in state.Place) (string, error) {
 	s := p.session
-	place, err := places.For(s, elsewhere)
+	place, err := places.Folder(s, in)
 	if err == nil && !slices.Contains(s.Places, place) {
 		s.Places = append(s.Places, place)
 		err = p.store.Save(s)
@@ -76,7 +77,7 @@ func (p *Prober) tidy(ctx context.Context, remove func(dirs []string) error) err
 // Offer puts a commit into a worktree for a person to test, and returns its folder.
 func (p *Prober) Offer(ctx context.Context, commit string) (string, error) {
 	p.Close()
-	dir, err := p.usePlace(false)
+	dir, err := p.usePlace(state.InStore)
 	if err != nil {
 		return "", err
 	}
@@ -84,6 +85,7 @@ func (p *Prober) Offer(ctx context.Context, commit string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	check.SamePath = false
 	w, err := worktree.Claim(ctx, p.repo, dir, check, worktree.ByHand)
 	if err != nil {
 		return "", err

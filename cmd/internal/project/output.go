@@ -23,6 +23,9 @@ func (plan *Plan) surveyOutput(ctx context.Context) error {
 		return nil
 	}
 	programs, err := plan.builtPrograms(ctx)
+	if plan.options.IsReference {
+		programs, plan.Reads = nil, nil // It runs the user's own.
+	}
 	// What is compiled comes last, as it may be made from what is generated.
 	names := slices.Concat(plan.Reads, programs)
 	slices.SortStableFunc(names, func(a, b string) int { return compiledRank(plan.Path(a)) - compiledRank(plan.Path(b)) })

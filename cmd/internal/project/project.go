@@ -35,8 +35,9 @@ type Options struct {
 	// Auto allows what is done unasked. Without it, there is only the care that an
 	// install among the user's commands, and a tool's shared folders, stay in the probe.
 	Auto bool
-	// NoSamePath keeps Auto from turning on [worktree.Check].SamePath.
-	NoSamePath bool
+	// IsReference asks for the plan of the run in a copy of the checkout, which has nothing of
+	// ours that it can do without.
+	IsReference bool
 	// Reads holds the untracked files and folders of the checkout that the check was seen to
 	// read. Those that are build output get a build.
 	Reads  []string
@@ -67,13 +68,10 @@ type Plan struct {
 	toolchain.Survey
 	// Output holds the untracked paths of the checkout that each probe builds for itself.
 	Output []string
-	// NoView, if set, names a program that has a daemon do its work. That would find the real
-	// checkout where the same-path view shows a probe.
-	NoView string
 
 	options Options
 	// named and deleted hold untracked paths that the commands read by their full
-	// names, and that they delete. Only the same-path view needs them.
+	// names, and that they delete.
 	named, deleted []string
 	failures       failures
 }
@@ -95,12 +93,15 @@ func Preview(ctx context.Context, r Request) ([]string, error) {
 
 func newPlan(r Request) *Plan {
 	check, options := r.Check, r.Options
+	if options.IsReference && check.SamePath {
+		options.Auto = false // The view has all that the user does.
+	}
 	check.Link = slices.Clone(check.Link)
 	check.Copy = slices.Clone(check.Copy)
 	plan := &Plan{options: options, Survey: toolchain.Survey{
 		Repo: r.Repo, Root: r.Repo.Root, Subdir: cmp.Or(check.Subdir, "."), Check: check, Reads: options.Reads,
 		Auto: options.Auto, FollowsLockfiles: options.Auto && options.Setup == "", MayRun: options.Auto && !options.Limits.NoCommands,
-		MayLend: options.Limits.allow, MayView: !options.NoSamePath,
+		MayLend: options.Limits.allow,
 	}}
 	plan.failures.byLayer = map[string]*toolchain.InstallError{}
 	plan.failures.byProgram = map[string][]*toolchain.InstallError{}
@@ -130,7 +131,7 @@ func (plan *Plan) complete(ctx context.Context) error {
 	plan.surveyUnfollowed()
 	plan.surveyNeighbours()
 	plan.surveyShared()
-	return errors.Join(plan.surveyOutput(ctx), plan.surveyView(ctx), plan.keepUntracked(ctx))
+	return errors.Join(plan.surveyOutput(ctx), plan.surveyFullPaths(ctx), plan.keepUntracked(ctx))
 }
 
 // mayUse is false only if every program is a plain tool or another toolchain's.
@@ -169,11 +170,5 @@ func (plan *Plan) Owns(name string) bool {
 	return files.WithinAny(name, slices.Concat(plan.Owned, plan.Output, plan.Local)) || isCache(name)
 }
 
-// Claim is [worktree.Claim] for a worktree that follows the plan.
-func (plan *Plan) Claim(ctx context.Context, repo *git.Repo, place string, slot int) (*worktree.Worktree, error) {
-	w, err := worktree.Claim(ctx, repo, place, plan.Check, slot)
-	if err == nil {
-		w.SetProject(&provider{plan: plan})
-	}
-	return w, err
-}
+// Fit has a worktree's later probes follow the plan.
+func (plan *Plan) Fit(w *worktree.Worktree) error { return w.Refit(plan.Check, &provider{plan: plan}) }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -88,7 +89,6 @@ func (v *provider) copyLocal(ctx context.Context, site worktree.Site) error {
 }
 
 func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Command {
-	c.Hidden = slices.Concat(v.provided, v.plan.deleted, v.plan.Output, v.plan.Hidden)
 	c.Needed = slices.Clone(v.plan.named)
 	if v.plan.options.Auto {
 		toolchain.ReplaceAll(&c, func(variable, value string) string {
@@ -105,6 +105,15 @@ func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Comman
 	}
 	for _, part := range v.plan.Parts {
 		part.Adapt(site, &c)
+	}
+	if v.plan.options.Auto && !v.plan.Check.SamePath {
+		c.Args = shell.Replace(c.Args, func(_, word string) string { return v.plan.withProbesPath(word, site.Dir) })
+		c.Env = append(c.Env, "PATH="+toolchain.MapList(toolchain.Getenv(c.Env, "PATH"), func(dir string) string {
+			if own := toolchain.InProbe(v.plan.Root, site, dir); files.IsFolder(own) {
+				return own
+			}
+			return dir
+		}))
 	}
 	return c
 }

@@ -32,7 +32,7 @@ func (s setup) Check() error {
 	switch {
 	case len(c.Link) > 0:
 		return ErrLink
-	case c.SamePath || c.Nest != "":
+	case c.SamePath || c.ShowIgnored || len(c.Watched) > 0 || c.Nest != "":
 		return errors.New("a worker has no checkout to stand in for")
 	case !sessionPattern.MatchString(c.Session):
 		return fmt.Errorf("%q is no session", c.Session)
@@ -61,6 +61,14 @@ type probe worktree.Probe
 func (p probe) Check() error {
 	if p.Commit == "" {
 		return errors.New("there is no commit")
+	}
+	if p.Reference || p.Uncommitted || len(p.Inputs) > 0 {
+		return errors.New("a worker has no checkout to take files from")
+	}
+	for _, name := range p.Spoiled {
+		if err := worktree.CheckPath(name); err != nil {
+			return fmt.Errorf("spoil %q: %w", name, err)
+		}
 	}
 	for _, patch := range p.Patches {
 		if err := checkHashes(patch.Commit); err != nil {

@@ -191,8 +191,11 @@ func (w *worker) receive(ctx context.Context, f frame) error {
 	if err != nil {
 		return err
 	}
-	w.tree, err = plan.Claim(ctx, repo, w.home.Path("wt"), w.setup.Slot)
-	return err
+	w.tree, err = worktree.Claim(ctx, repo, w.home.Path("wt"), plan.Check, worktree.Slot{Index: w.setup.Slot})
+	if err != nil {
+		return err
+	}
+	return plan.Fit(w.tree)
 }
 
 func (w *worker) probe(ctx context.Context, f frame) (*failure.Result, error) {

@@ -43,7 +43,7 @@ func (d description) diagnose(ctx context.Context) {
 		d.tooSlow()
 	case st.Uncommitted != nil:
 		d.blameUncommitted()
-	case st.Status == state.Failed && !d.wrongFailure(ctx):
+	case st.Status == state.Failed && !d.failedControl(ctx) && !d.wrongFailure(ctx):
 		d.failed(ctx)
 	}
 	if d.session.Standing.Status != state.Open {

@@ -34,7 +34,7 @@ func (d description) addExcerpt() {
 		return
 	}
 	excerpt := &Excerpt{Commit: run.Commit}
-	excerpt.WithChanges = d.session.Standing.Uncommitted != nil && (len(run.Facts.Edits) > 0 || run.Facts.Hunks != "")
+	excerpt.WithChanges = d.session.Standing.Uncommitted != nil && (run.Facts.ChangesCode() || run.Facts.Hunks != "")
 	e := run.Facts.Evidence
 	if e != nil && e.Stopped && !d.settings.OutputChanges {
 		excerpt.Lines = linesOf(e, d.followedTests())

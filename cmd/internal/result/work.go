@@ -128,7 +128,7 @@ func (d description) lookFurtherBack(failsSince string) {
 		return
 	}
 	if len(s.Old) == 0 || failsSince != s.Old[0].Commit {
-		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return len(r.Facts.Edits) > 0 && r.Verdict == bisect.Skip })
+		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.ChangesCode() && r.Verdict == bisect.Skip })
 		if couldNotRun {
 			d.try("older commits cannot run the test or fail it in another way, so the bug may be that old, or older; "+
 				"see how with", advice.On(s.ID, "output", text.Short(failsSince)+"~1"))
@@ -145,7 +145,7 @@ func (d description) lookFurtherBack(failsSince string) {
 // notInProbes says what the probes of a bad end that passes did not have.
 func (d description) notInProbes() {
 	s := d.session
-	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && len(r.Facts.Edits) > 0 }
+	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && r.Facts.ChangesCode() }
 	if s.Work != nil && s.Work.ID != "" && d.runs.Any(isTried) {
 		d.say("your uncommitted changes did not make it fail either; ignored files get in only by --copy or --link")
 	} else {

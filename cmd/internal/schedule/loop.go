@@ -37,8 +37,7 @@ type Conditions struct {
 	// Slot is an index, which counts from 0.
 	Slot int
 	// Alone says that no other job ran meanwhile.
-	Alone     bool
-	Elsewhere bool
+	Alone bool
 }
 
 // Progress is what a search is doing right now.
@@ -179,7 +178,7 @@ func (p *Pool[R]) finish(ctx context.Context, s *slot[R]) (bool, error) {
 	if j.err == nil && !j.cancelled {
 		s.losses = 0
 		p.guard.count(j.work.Trial())
-		return true, j.work.Record(Conditions{Slot: s.index, Alone: !j.crowded, Elsewhere: s.elsewhere})
+		return true, j.work.Record(Conditions{Slot: s.index, Alone: !j.crowded})
 	}
 	j.work.Drop()
 	switch {

@@ -25,8 +25,8 @@ type Opener[R io.Closer] func(ctx context.Context, index int) (R, error)
 // Options describe a pool. Only Size and Opener must be set.
 type Options[R io.Closer] struct {
 	Size Size
-	// Opener returns the way to open the usual slots, or the one for probes elsewhere.
-	Opener func(elsewhere bool) (Opener[R], error)
+	// Opener returns the way to open the usual slots for 0, or else the one in that further place.
+	Opener func(place int) (Opener[R], error)
 	// Opens, if set, says which slots to open at all.
 	Opens func(index int) bool
 	// Queued says that opening may wait for long, so that no probe is planned for a slot
@@ -53,7 +53,7 @@ type Pool[R io.Closer] struct {
 	options Options[R]
 	ctx     context.Context // Slots live as long as the pool.
 	cancel  context.CancelFunc
-	// slots holds the usual ones, and after them perhaps the one for probes elsewhere.
+	// slots holds the usual ones, and after them perhaps one for each further place.
 	slots []*slot[R]
 	// trouble is why a slot was last given up.
 	trouble error
@@ -66,7 +66,7 @@ type Pool[R io.Closer] struct {
 type slot[R io.Closer] struct {
 	// id is what strategies call it, and index what users and sessions do.
 	id, index int
-	elsewhere bool
+	place     int
 	open      Opener[R]
 
 	runner R
@@ -90,7 +90,7 @@ type opening[R io.Closer] struct {
 
 // Open starts to open a pool's slots.
 func Open[R io.Closer](ctx context.Context, options Options[R]) (*Pool[R], error) {
-	open, err := options.Opener(false)
+	open, err := options.Opener(0)
 	if err != nil {
 		return nil, err
 	}
@@ -233,8 +233,8 @@ func (p *Pool[R]) view() []bisect.Slot {
 // slotFor returns the free slot whose checkout is nearest, which keeps builds
 // incremental. It returns nil if the probe has to wait.
 func (p *Pool[R]) slotFor(probe bisect.Probe) (*slot[R], error) {
-	if probe.Elsewhere {
-		if err := p.openElsewhere(); err != nil {
+	if probe.Place > 0 {
+		if err := p.openIn(probe.Place); err != nil {
 			return nil, err
 		}
 	}
@@ -242,7 +242,7 @@ func (p *Pool[R]) slotFor(probe bisect.Probe) (*slot[R], error) {
 	nearest := math.MaxInt
 	for _, s := range p.slots {
 		isFree := s.ready && s.job == nil
-		fits := s.elsewhere == probe.Elsewhere && (probe.Slot == 0 || probe.Slot == s.id)
+		fits := s.place == probe.Place && (probe.Slot == 0 || probe.Slot == s.id)
 		distance := math.MaxInt - 1
 		if s.at.Commit != bisect.None {
 			distance = int(max(s.at.Commit-probe.Commit, probe.Commit-s.at.Commit))
@@ -255,16 +255,16 @@ func (p *Pool[R]) slotFor(probe bisect.Probe) (*slot[R], error) {
 	return best, nil
 }
 
-// openElsewhere adds the slot for probes elsewhere, unless it is there.
-func (p *Pool[R]) openElsewhere() error {
-	if len(p.slots) > p.options.Size.Width {
+// openIn adds the slot for a further place, unless it is there.
+func (p *Pool[R]) openIn(place int) error {
+	if slices.ContainsFunc(p.slots, func(s *slot[R]) bool { return s.place == place }) {
 		return nil
 	}
-	open, err := p.options.Opener(true)
+	open, err := p.options.Opener(place)
 	if err != nil {
 		return err
 	}
-	s := &slot[R]{id: len(p.slots) + 1, elsewhere: true, open: open}
+	s := &slot[R]{id: len(p.slots) + 1, place: place, open: open}
 	p.slots = append(p.slots, s)
 	p.reopen(s)
 	return nil

@@ -107,7 +107,7 @@ func work(t *testing.T, task *list, slots, limit int) (took time.Duration, err e
 		}
 		pool, _ := Open(ctx, Options[machine]{
 			Size:    Size{Width: slots, Need: slots},
-			Opener:  func(bool) (Opener[machine], error) { return opener, nil },
+			Opener:  func(int) (Opener[machine], error) { return opener, nil },
 			Passing: func(err error) bool { return errors.Is(err, errHiccup) },
 		})
 		began := time.Now()
@@ -125,12 +125,12 @@ func TestProbesRunSideBySideUnlessTheyMustBeAlone(t *testing.T) {
 	task := listOf(1, 2, 3, 4)
 	task.wanted[2].Alone = true
 	task.wanted[3].Alone = true
-	task.wanted[3].Elsewhere = true
+	task.wanted[3].Place = 1
 	took, err := work(t, task, 3, 0)
 	if err != nil || took != (2+3+4)*time.Second {
 		t.Errorf("it took %v: %v", took, err)
 	}
-	if task.ran[1].Alone || task.ran[2].Alone || !task.ran[3].Alone || task.ran[3].Elsewhere || !task.ran[4].Elsewhere {
+	if task.ran[1].Alone || task.ran[2].Alone || !task.ran[3].Alone {
 		t.Errorf("the conditions were %+v", task.ran)
 	}
 }

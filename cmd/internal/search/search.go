@@ -110,13 +110,13 @@ func (x *Search) findEnds(ctx context.Context) error {
 // adjustment.
 func (x *Search) Configure() {
 	ledger.Configure(x.session, &x.options)
-	x.options.CanMove = places.CanMove(x.session)
+	x.options.Places = len(places.Further(x.session))
 	x.setPrior()
 	old := ""
 	if len(x.bases) > 0 {
 		old = x.bases[0]
 	}
-	x.start = tactic.Case{Session: x.session, Source: x.edits, Commits: space.NewCommits(x.history, x.options, old)}
+	x.start = tactic.Case{Session: x.session, Source: x.edits, Checkout: x.edits, Commits: space.NewCommits(x.history, x.options, old)}
 	if x.found.Case.Session == nil {
 		x.found.Case = x.start
 	}

@@ -45,9 +45,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 	isUncached := x.mayBeCached(trial) && x.keepFromCaches(&code)
 	complete := func(facts *state.Probe) {
 		facts.Trial = trial
-		if len(trial.Edits) > 0 && trial.Edits[0].Kind == state.WorkEdit {
-			facts.Subject = "your uncommitted changes"
-		}
+		facts.Subject = subjectOf(trial, facts.Subject)
 		advice, shown := failure.CacheAdvice(facts.Evidence), facts.Evidence
 		x.slim(facts)
 		// Once a cached result has been seen, later repeats are kept from the cache, if they can be.
@@ -86,6 +84,19 @@ func (x *Search) mayBeCached(trial state.Trial) bool {
 	// No cache keeps a failure, so only a trial that has passed needs this.
 	hasPassed := len(x.lab.All(x.found.Case.Question).OfTrial(trial).With(bisect.Good)) > 0
 	return hasPassed || x.options.Flaky || x.options.Metric
+}
+
+// subjectOf says what a trial tests, given the subject of its commit.
+func subjectOf(trial state.Trial, subject string) string {
+	switch {
+	case trial.HasKind(state.SpoilEdit):
+		return "(sources spoiled) " + subject
+	case trial.HasKind(state.WorkEdit):
+		return "your uncommitted changes"
+	case trial.HasKind(state.CheckoutEdit) && trial.HasWork():
+		return "your checkout as it stands"
+	}
+	return subject
 }
 
 // Alter gives a probe the edits that its commit had when the first culprit was proven, and

@@ -66,7 +66,7 @@ func (x *Search) replay(timeline *result.Timeline, runs ledger.Runs, seen []bise
 	options := x.options
 	options.MaxRuns = 1
 	options.Confidence = result.WindowBelief
-	options.CanMove = false
+	options.Places = 0
 	strategy := bisect.New(&x.history.Graph, options)
 
 	line := axis{first: options.New, last: options.New}

@@ -106,7 +106,7 @@ func (x *search) drive() error {
 	jobs := ledger.InForce(x.session).Jobs
 	pool, err := schedule.Open(context.Background(), schedule.Options[*worktree]{
 		Size:   schedule.Size{Width: jobs, Need: jobs},
-		Opener: func(bool) (schedule.Opener[*worktree], error) { return openWorktree, nil },
+		Opener: func(int) (schedule.Opener[*worktree], error) { return openWorktree, nil },
 		Clock:  &x.clock,
 	})
 	if err != nil {
@@ -126,7 +126,7 @@ func (x *search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, erro
 	for _, r := range runs.ForSearch() {
 		seen = append(seen, r.Observation(x.targets[r.Index]))
 	}
-	x.outcome.Plan = x.strategy.Plan(seen, runs.Slots(slots, false))
+	x.outcome.Plan = x.strategy.Plan(seen, runs.Slots(slots))
 	x.outcome.Runs = len(runs)
 	x.outcome.Time = x.clock.now
 	return x.outcome.Plan, nil

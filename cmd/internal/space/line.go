@@ -29,7 +29,7 @@ func NewLine(trials []state.Trial, commits Commits) Line {
 	options.New = parents[0]
 	options.Suspects = nil
 	options.CrossCheck = false
-	options.CanMove = false // The place has served the search of the commits.
+	options.Places = 0 // The place has served the search of the commits.
 	l.strategy = bisect.New(&graph, options)
 	return l
 }

@@ -16,7 +16,7 @@ func badEnd(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	runs := RunsOfEnd(l, c)
 	end := c.Commits.FailingEnd()
 	if end != "" && (len(runs) == 0 || l.MayFailYet(runs) && !runs.Any(c.isAskedAbout)) {
-		return Finding{}, l.Want(c.Commits.At(end), bisect.Probe{Purpose: bisect.Endpoint, Clean: len(runs) == 0})
+		return Finding{}, l.Want(c.Commits.At(end), bisect.Probe{Purpose: bisect.Endpoint, Clean: len(runs) == 0 && c.Seen == nil})
 	}
 	return next(ctx, c.ShownBy(runs))
 }
@@ -25,7 +25,8 @@ func badEnd(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 // a verdict by hand moved it. With no such end, any run may stand in.
 func RunsOfEnd(l *lab.Lab, c Case) ledger.Runs {
 	all := l.All(nil)
-	runs := all.Counting().Unaltered()
+	isLent := len(c.Commits.Edits(state.InputsEdit)) > 0
+	runs := all.Counting().Unaltered().Where(func(r ledger.Run) bool { return !isLent || r.Facts.HasKind(state.InputsEdit) })
 	if c.Commits.FailingEnd() == "" {
 		return runs.Where(func(r ledger.Run) bool { return r.Facts.Evidence != nil && !r.Facts.Evidence.Unbuilt && r.Decided() })
 	}

@@ -17,8 +17,12 @@ type Case struct {
 	// Session is only read, for what the user asked.
 	Session *state.Session
 	Source  Source
-	Commits space.Commits
+	// Checkout is nil if there is none to compare probes with.
+	Checkout Checkout
+	Commits  space.Commits
 
+	// Seen is the run in a copy of the checkout, if that was of the bad end.
+	Seen *ledger.Run
 	// Shown is the run that showed the failure, and Tests are those in it to follow.
 	Shown *ledger.Run
 	Tests []state.Test

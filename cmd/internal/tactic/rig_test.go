@@ -84,7 +84,7 @@ func (r *rig) drive(ctx context.Context) error {
 	open := func(context.Context, int) (slot, error) { return slot{}, nil }
 	pool, err := schedule.Open(ctx, schedule.Options[slot]{
 		Size:   schedule.Size{Width: jobs, Need: jobs},
-		Opener: func(bool) (schedule.Opener[slot], error) { return open, nil },
+		Opener: func(int) (schedule.Opener[slot], error) { return open, nil },
 		Clock:  &r.clock,
 	})
 	if err != nil {

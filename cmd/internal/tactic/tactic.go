@@ -2,7 +2,7 @@
 // [Tactic] in a file of its own: it may try something, hands the case on to the steps after
 // it, perhaps changed or several times, and looks at what they found.
 //
-// Say that the user's new test fails. [badEnd] sees HEAD pass, and [work] sees it fail with
+// Say that the user's new test fails. [badEnd] sees HEAD pass, and [calibrate] sees it fail with
 // the test, which it then has carried to every commit. [locate] finds that commits which
 // do not build hide the culprit, so [repair] has it try again with a patch for those. Neither
 // knows of the other: each only adds an edit to the case's commits.
@@ -29,18 +29,21 @@ type Tactic func(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 // forFailures is the search for a failure, outermost step first.
 var forFailures = []Tactic{
 	// What did the user see?
+	reference,
 	badEnd,
 	hang,
 	changedOutput,
-	work,
+	calibrate,
 	sameFailure,
 	cannotStart,
+	anyIsTested,
 	// Which runs will show it?
 	anyFailure,
 	narrow,
 	eachTest,
 	// Is the commit that was found the one to blame?
 	prove,
+	culpritIsTested,
 	mended,
 	passesNowhere,
 	rebase,
@@ -52,7 +55,7 @@ var forFailures = []Tactic{
 }
 
 // forVerdicts is the search where there is no failure to look at: by hand, or for a metric.
-var forVerdicts = []Tactic{cannotMeasure, prove}
+var forVerdicts = []Tactic{reference, cannotMeasure, prove}
 
 // Solve plays the whole search, up to the first step that needs another run.
 func Solve(ctx context.Context, l *lab.Lab, c Case) (Finding, error) {

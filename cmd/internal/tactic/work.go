@@ -12,7 +12,8 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// work tries the user's uncommitted changes, if the bad end alone does not show what they saw:
+// work tries the user's uncommitted changes, if the bad end alone does not show what they saw and no
+// reference tells:
 // it passes, or may fail only because the check names a test that is not committed yet.
 func work(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	changes, err := workToTry(ctx, c)
@@ -32,11 +33,16 @@ func work(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error)
 	if err != nil {
 		return Finding{}, err
 	}
-	seen := c.ShownBy(ledger.Runs{run}.With(bisect.Bad))
+	return withWork(ctx, l, c, *changes, c.ShownBy(ledger.Runs{run}.With(bisect.Bad)), next)
+}
+
+// withWork follows the failure that the changes have shown, which seen is about. If they have not,
+// or only in the way that HEAD has shown c, it goes on without them.
+func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen Case, next Solver) (Finding, error) {
 	if seen.Shown == nil || c.Shown != nil && len(seen.Tests) == 0 {
 		return next(ctx, c)
 	}
-	tests, err := c.Source.Tests(ctx, head, state.NotCommitted, seen.Tests)
+	tests, err := c.Source.Tests(ctx, c.Commits.New(), state.NotCommitted, seen.Tests)
 	if err != nil {
 		return Finding{}, fmt.Errorf("look for a new test: %w", err)
 	}
@@ -44,12 +50,12 @@ func work(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error)
 		return next(ctx, c)
 	}
 
-	found, err := causeOrReveal(ctx, l, seen, *changes, tests, next)
+	found, err := causeOrReveal(ctx, l, seen, changes, tests, next)
 	if err == nil && found.Uncommitted != nil && c.isFlaky() {
 		return next(ctx, c) // One failure of a flaky check proves nothing against the changes.
 	}
 	if found.Failure == nil {
-		found.Failure = &state.Failure{Run: run.Facts.Output, Tests: NamesOf(seen.Tests)}
+		found.Failure = &state.Failure{Run: seen.Shown.Facts.Output, Tests: NamesOf(seen.Tests)}
 	}
 	return found, err
 }
@@ -76,7 +82,8 @@ func workToTry(ctx context.Context, c Case) (*state.Edit, error) {
 // what they do to the failing tests, or nil.
 func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, tests *edits.TestChange, next Solver) (Finding, error) {
 	asked, head := c.withQuestion(), c.Commits.New()
-	headPassed := len(RunsOfEnd(l, c).With(bisect.Good)) > 0
+	headPassed := len(RunsOfEnd(l, c).With(bisect.Good)) > 0 ||
+		asked.runsAt(l, bisect.Target{Commit: c.number(head)}).Any(saw(ledger.Clear, ledger.Inferred))
 	if tests == nil || !mayCarry(asked) {
 		return blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed}), nil
 	}

@@ -38,8 +38,6 @@ type Survey struct {
 	Auto, FollowsLockfiles, MayRun bool
 	// MayLend reports that a path may be taken into probes.
 	MayLend func(abs string) bool
-	// MayView is false if the user has turned the same-path view off.
-	MayView bool
 	// Preview says that no program may be asked anything.
 	Preview bool
 
@@ -58,8 +56,6 @@ type Survey struct {
 	Hidden []string
 	// Outside, if set, names a file of the checkout that a tool would find from a worktree below it.
 	Outside string
-	// Unhidden, if set, names a package that does not work below a hidden folder.
-	Unhidden string
 }
 
 // A Build is a shell command to run in the user's folder, and the output that it is for.

@@ -72,9 +72,14 @@ func keep(line *os.File) report {
 	if err := os.Chdir(cmp.Or(command.Dir, ".")); err != nil {
 		return report{Trouble: err.Error()}
 	}
-	if err := enterView(); err != nil {
-		return report{Trouble: err.Error()}
+	var watched []string
+	if len(first.Start.View) > 0 {
+		var err error
+		if watched, err = enterView(first.Start.View); err != nil {
+			return report{Trouble: err.Error()}
+		}
 	}
+	opened := watchOpens(watched)
 	began := time.Now()
 	pid, err := start(command)
 	if err != nil {
@@ -93,6 +98,7 @@ func keep(line *os.File) report {
 		time.Sleep(signalGrace)
 	}
 	endAll(pid, childless)
+	r.Opened = opened()
 	r.Interrupted = r.Interrupted || len(signals) > 0
 	return r
 }

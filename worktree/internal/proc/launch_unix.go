@@ -20,10 +20,15 @@ type launch struct {
 	Args, Env [][]byte
 	Dir       []byte
 	Timeout   time.Duration
+	// View is empty for none.
+	View []byte
 }
 
 func launchOf(c Command) launch {
 	l := launch{Dir: []byte(c.Dir), Timeout: c.Timeout}
+	if c.View != nil {
+		l.View = encodeView(c.View)
+	}
 	for _, arg := range c.Args {
 		l.Args = append(l.Args, []byte(arg))
 	}

@@ -11,8 +11,8 @@ type View struct {
 	Mounts []Mount
 	// Dir is where the command starts, once they are made.
 	Dir string
-	// Scratch names a file that may be written, to pass all this on.
-	Scratch string
+	// Watched holds files, and folders of files, for [Exit].Opened.
+	Watched []string
 }
 
 // A Mount shows Source at Target.

@@ -1,7 +1,8 @@
 package proc
 
 import (
-	"encoding/json"
+	"bytes"
+	"encoding/gob"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,32 +12,30 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mountsVariable tells a keeper which file holds its [mountPlan].
-const mountsVariable = "CULPRIT_KEEPER_MOUNTS"
-
 type mountPlan struct {
 	View
 	// Unprivileged says that the keeper is in a user namespace of its own.
 	Unprivileged bool
 }
 
-// askForView has the keeper that attr starts make the view. It returns the keeper's
-// environment.
-func askForView(view *View, attr *syscall.SysProcAttr, env []string) ([]string, error) {
-	plan := mountPlan{View: *view, Unprivileged: !mayMount()}
+// unshare has the keeper that attr starts get the namespaces for a view.
+func unshare(attr *syscall.SysProcAttr) error {
 	attr.Cloneflags = syscall.CLONE_NEWNS
-	if plan.Unprivileged {
+	if !mayMount() {
 		attr.Cloneflags |= syscall.CLONE_NEWUSER
 		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
 		// An overlay does its own file work with the rights of whoever mounted it.
 		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER}
 	}
-	encoded, err := json.Marshal(plan)
-	if err != nil {
-		return nil, err
-	}
-	return append(env, mountsVariable+"="+view.Scratch), os.WriteFile(view.Scratch, encoded, 0o600)
+	return nil
+}
+
+// encodeView puts a view into bytes, as JSON would change a path that is not UTF-8.
+func encodeView(view *View) []byte {
+	var encoded bytes.Buffer
+	_ = gob.NewEncoder(&encoded).Encode(mountPlan{View: *view, Unprivileged: !mayMount()}) // It is plain data.
+	return encoded.Bytes()
 }
 
 // CanCopyUp reports whether a command in a view could change a file through an overlay.
@@ -52,33 +51,22 @@ func mayMount() bool {
 	return os.Geteuid() == 0 && unix.Capget(&header, &sets[0]) == nil && sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
 }
 
-// enterView makes the mounts that the keeper was asked for, if any. It must run on
+// enterView makes the mounts of a view, and returns the paths to watch in it. It must run on
 // the thread that starts the command, as capabilities belong to threads.
-func enterView() error {
-	file := os.Getenv(mountsVariable)
-	if file == "" {
-		return nil
-	}
-	if err := os.Unsetenv(mountsVariable); err != nil {
-		return err
-	}
-	encoded, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
+func enterView(encoded []byte) (watched []string, err error) {
 	var plan mountPlan
-	if err := json.Unmarshal(encoded, &plan); err != nil {
-		return err
+	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&plan); err != nil {
+		return nil, err
 	}
 	if err := plan.mountAll(); err != nil {
-		return err
+		return nil, err
 	}
 	if plan.Unprivileged {
 		if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
-			return fmt.Errorf("give up the right to mount: %w", err)
+			return nil, fmt.Errorf("give up the right to mount: %w", err)
 		}
 	}
-	return os.Chdir(plan.Dir)
+	return plan.Watched, os.Chdir(plan.Dir)
 }
 
 func (p mountPlan) mountAll() error {
@@ -111,7 +99,8 @@ func (p mountPlan) mountAll() error {
 
 func (p mountPlan) mount(m Mount, opened map[string]string) error {
 	if m.Upper != "" {
-		options := "lowerdir=" + opened[m.Source] + ",upperdir=" + opened[m.Upper] + ",workdir=" + opened[m.Work]
+		// Unless it is volatile, an overlay syncs the whole disk at its end.
+		options := "volatile,lowerdir=" + opened[m.Source] + ",upperdir=" + opened[m.Upper] + ",workdir=" + opened[m.Work]
 		if p.Unprivileged {
 			options += ",userxattr"
 		}

@@ -4,8 +4,10 @@ package proc
 
 import "syscall"
 
-func askForView(*View, *syscall.SysProcAttr, []string) ([]string, error) {
-	return nil, ErrNoNamespaces
-}
+func unshare(*syscall.SysProcAttr) error { return ErrNoNamespaces }
 
-func enterView() error { return nil }
+func encodeView(*View) []byte { return nil }
+
+func enterView([]byte) ([]string, error) { return nil, ErrNoNamespaces }
+
+func watchOpens([]string) func() []string { return func() []string { return nil } }

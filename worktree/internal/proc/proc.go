@@ -41,6 +41,8 @@ type Exit struct {
 	Elapsed, Paused time.Duration
 	// PeakMemory is that of the command's largest process, in bytes.
 	PeakMemory int64
+	// Opened lists the files that it opened among those that its view watches.
+	Opened []string
 }
 
 // Shell returns the arguments that run a script.

@@ -24,26 +24,28 @@ const outputGrace = 5 * time.Second
 type Runner struct {
 	// Hold, if set, stays open in each command and all that it starts.
 	Hold *os.File
+	// InView says that the commands will come with a [View].
+	InView bool
 
 	spare *keeper
 }
 
 // Warm starts the next command's keeper, which then gets ready while the caller does
-// other work. If that fails, Run tries again and says why.
+// other work, in the namespaces for a view too. If that fails, Run tries again and says why.
 func (r *Runner) Warm() {
 	if r.spare == nil {
-		r.spare, _ = startKeeper(r.Hold, nil)
+		r.spare, _ = startKeeper(r.Hold, r.InView)
 	}
 }
 
 // Run runs the command under a keeper, and returns once every process that it
 // started has ended.
 func (r *Runner) Run(ctx context.Context, c Command) (Exit, error) {
-	if k := r.spare; k != nil && c.View == nil {
+	if k := r.spare; k != nil && (c.View != nil) == r.InView {
 		r.spare = nil
 		return k.run(ctx, c)
 	}
-	k, err := startKeeper(r.Hold, c.View)
+	k, err := startKeeper(r.Hold, c.View != nil)
 	if err != nil {
 		return Exit{}, fmt.Errorf("start command: %w", err)
 	}
@@ -68,7 +70,7 @@ type keeper struct {
 	output  *os.File
 }
 
-func startKeeper(hold *os.File, view *View) (*keeper, error) {
+func startKeeper(hold *os.File, inView bool) (*keeper, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, fmt.Errorf("find own program: %w", err)
@@ -89,8 +91,8 @@ func startKeeper(hold *os.File, view *View) (*keeper, error) {
 		Stdout: input, Stderr: input, ExtraFiles: []*os.File{line[1], hold},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if view != nil {
-		cmd.Env, err = askForView(view, cmd.SysProcAttr, cmd.Env)
+	if inView {
+		err = unshare(cmd.SysProcAttr)
 	}
 	if err == nil {
 		err = cmd.Start()

@@ -32,6 +32,8 @@ func shell() string {
 type Runner struct {
 	// Hold is not needed here, as no command outlives its job object.
 	Hold *os.File
+	// InView means nothing here.
+	InView bool
 }
 
 // Warm has nothing to get ready on Windows.

@@ -3,7 +3,6 @@ package cbuild
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,7 +14,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
-	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
@@ -135,19 +133,9 @@ func useBuildFolder(ctx context.Context, s *toolchain.Survey, folder buildFolder
 	if inside && s.Check.SamePath {
 		return nil
 	}
-	reason := ""
-	if inside && s.MayView {
-		unavailable := worktree.SamePathError(ctx)
-		if unavailable == nil {
-			s.Check.SamePath = true
-			s.Note("%s/ is configured for your checkout's path, so probes are shown at that path (--no-same-path).", folder.name)
-			return nil
-		}
-		reason = fmt.Sprintf(" They cannot be shown at your checkout's path: %v.", unavailable)
-	}
 	if filepath.IsLocal(folder.name) {
 		if holdsSources, err := s.Tracks(ctx, folder.name); holdsSources || err != nil {
-			s.Note("Probes lack the files that configuring made among your sources; give --build a command that makes them.%s", reason)
+			s.Note("Probes lack the files that configuring made among your sources; give --build a command that makes them.")
 			return err
 		}
 	}
@@ -159,7 +147,7 @@ func useBuildFolder(ctx context.Context, s *toolchain.Survey, folder buildFolder
 	}
 	s.Nest(folder.name)
 	s.Parts = append(s.Parts, folder)
-	s.Note("Probes get a %s folder of their own, configured like yours (--no-setup).%s", folder.name, reason)
+	s.Note("Probes get a %s folder of their own, configured like yours (--no-setup).", folder.name)
 	return nil
 }
 

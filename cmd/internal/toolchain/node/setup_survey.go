@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
@@ -63,9 +62,6 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 		if readManifest(s.Path("package.json")).wantsPackages() || s.MayCall(nodeInstaller) {
 			s.StayClearOf("package.json", "node_modules")
 		}
-	}
-	if !s.Check.SamePath && slices.ContainsFunc(projects, func(n *nodeProject) bool { return hasStrictSend(s, n) }) {
-		s.Unhidden = "the package send"
 	}
 	hasInstalled := slices.ContainsFunc(projects, func(n *nodeProject) bool { return len(n.folders) > 0 })
 	switch list := strings.Join(lent, ", "); {
@@ -155,21 +151,4 @@ func workspaceOf(s *toolchain.Survey, dir string) string {
 		}
 	}
 	return dir
-}
-
-// hasStrictSend reports that the package is installed with which Express serves files. From
-// its version 1, it answers 404 for a file that has a hidden folder anywhere on its path.
-func hasStrictSend(s *toolchain.Survey, n *nodeProject) bool {
-	for _, folder := range n.folders {
-		for _, glob := range []string{"send/package.json", ".pnpm/send@*/node_modules/send/package.json"} {
-			for _, manifest := range files.Glob(s.Root, folder, glob) {
-				var send struct{ Version string }
-				err := json.Unmarshal([]byte(s.Text(manifest)), &send)
-				if err == nil && !strings.HasPrefix(send.Version, "0.") {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -1,0 +1,79 @@
+package project
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
+)
+
+// KindOf implements [worktree.Project].
+func (v *provider) KindOf(name string) worktree.Kind {
+	plan := v.plan
+	holds := func(inner string) bool { return files.Within(inner, name) }
+	isReplaced := files.WithinAny(name, v.provided) || files.WithinAny(name, plan.deleted) ||
+		files.WithinAny(name, plan.Hidden) || files.WithinAny(name, plan.Output)
+	switch {
+	case isReplaced || isCache(name) || !plan.options.Limits.allow(plan.Path(name)):
+		return worktree.Withheld
+	case isInstalled(name) || isEnvironment(plan.Path(name)):
+		return worktree.Installed
+	case files.WithinAny(name, plan.Owned):
+		return worktree.Built
+	case slices.ContainsFunc(plan.Output, holds):
+		return worktree.Withheld // What else is in that folder is likely to be as stale.
+	}
+	return worktree.Unknown
+}
+
+// IsCache reports that no check needs to find an untracked path.
+func IsCache(name string) bool { return isCache(name) }
+
+// BuildsAs reports that two plans have their probes built alike.
+func (plan *Plan) BuildsAs(other *Plan) bool {
+	return plan.Check.Build == other.Check.Build && slices.Equal(plan.Output, other.Output)
+}
+
+// AddsNothingTo reports that a plan gives a probe of the user's own commit just what the plan for
+// the reference does.
+func (plan *Plan) AddsNothingTo(reference *Plan) bool {
+	return plan.BuildsAs(reference) && len(plan.Parts) == len(reference.Parts) && len(plan.Hidden) == 0
+}
+
+// harnessName matches the usual names of tests and of the files that set tools up.
+var harnessName = regexp.MustCompile(`(?i)(^|[/_.-])(t|tests?|specs?|e2e|testdata|fixtures?|\w*conf(ig|test)?)([/_.-]|$)|` +
+	`(^|/)\.|[a-z](?-i:Tests?|Spec)\.\w+$|\.(ini|cfg|toml|ya?ml|json|md)$`)
+
+// Sources picks, from the files of a commit, those that the check is there to test. The others
+// make it run: the scripts that it calls, tests, manifests and settings. It returns none for a
+// check of plain shell tools, which cannot get at any code but the probe's.
+func Sources(r Request, names []string) []string {
+	plan := newPlan(r)
+	if !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
+		return nil
+	}
+	isHarness := map[string]bool{}
+	for _, name := range knownAmong(slices.Clone(names)) {
+		isHarness[name] = true
+	}
+	for _, c := range plan.AllCalls() {
+		if name, inside := files.NameIn(plan.Root, c.Resolve(plan.Root, c.Words[0])); inside {
+			isHarness[name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isHarness[name] || harnessName.MatchString(name) })
+}
+
+// runsProgram reports that a call is of no plain tool, nor of a shell or its script.
+func (plan *Plan) runsProgram(c shell.Call) bool {
+	isShell := func(word string) bool {
+		return strings.HasSuffix(shell.Name(word), "sh") && len(shell.Name(word)) <= len("bash")
+	}
+	isScript := slices.ContainsFunc(c.Before, isShell) || path.Ext(c.Words[0]) == ".sh"
+	wasRead := isScript && files.Exists(c.Resolve(plan.Root, c.Words[0]))
+	return !c.IsPlain() && !isShell(c.Words[0]) && !wasRead
+}

@@ -1,0 +1,94 @@
+package result
+
+import (
+	"context"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// failedControl covers the searches whose probes did not test what the user did, and reports whether the search ended so.
+func (d description) failedControl(ctx context.Context) bool {
+	switch d.session.Standing.Reason {
+	case state.NotReproduced:
+		d.notReproduced()
+	case state.NotTested:
+		d.untested(ctx)
+	default:
+		return false
+	}
+	return true
+}
+
+func (d description) notReproduced() {
+	reference, _ := d.runs.Reference()
+	probe, hasRun := d.runs.Counting().On(d.session.Standing.Witness).Last()
+	if reference.Facts == nil || !hasRun {
+		d.message("No probe of the bad end fails as your checkout does.")
+		return
+	}
+	end := d.nameWithHash(probe.Commit)
+	buildFailed := probe.Facts.Cause == state.BuildFailed || probe.Facts.Cause == state.BuildTimeout
+	switch {
+	case buildFailed:
+		d.message("The check fails in your checkout, but a probe of %s does not build%s", end, quoted(probe))
+		d.try("say how you build", d.resume(advice.Switch("build")).WithBlank("<command>"))
+	case ledger.Plain.Answer(probe.Facts).Verdict == bisect.Good:
+		d.message("The check passes in a probe of %s, and fails in your checkout%s", end, quoted(reference))
+		if read := reference.Facts.Use.Read; len(read) > 0 {
+			d.say("there it read your untracked %s; if that is build output, it may be stale", text.List(read))
+		} else {
+			d.say("what you have built or installed there may be stale")
+		}
+	default:
+		d.message("The check fails in your checkout%s\nA probe of %s fails in another way%s", quoted(reference), end, quoted(probe))
+		d.try("to follow the probe's failure all the same", d.resume(advice.Switch("any-failure")))
+	}
+	if lacked := probe.Facts.Use.Lacked; len(lacked) > 0 && !buildFailed {
+		d.try("the probe lacked "+text.List(lacked)+"; if a build makes that, name it",
+			d.resume(advice.Switch("build")).WithBlank("<command>"))
+	}
+	d.say("the two outputs are in %s and %s",
+		outputFile(d.repo, d.session, reference.Facts.Output), outputFile(d.repo, d.session, probe.Facts.Output))
+}
+
+// maxQuoted is how many lines of a run a message shows.
+const maxQuoted = 3
+
+// quoted ends a sentence with the telling lines of a run.
+func quoted(run ledger.Run) string {
+	e := run.Facts.Evidence
+	if e == nil || len(e.Lines) == 0 {
+		return "."
+	}
+	return ":\n    " + strings.Join(e.Lines[:min(len(e.Lines), maxQuoted)], "\n    ")
+}
+
+func (d description) untested(ctx context.Context) {
+	isSpoiled := func(r ledger.Run) bool { return r.Facts.HasKind(state.SpoilEdit) }
+	witness := d.nameWithHash(d.session.Standing.Witness)
+	d.message("The check does not test the commit's code: on %s it fails just the same with the sources spoiled.", witness)
+	run, hasRun := d.runs.As(ledger.Comparing).Where(isSpoiled).Last()
+	if !hasRun {
+		return
+	}
+	if read := run.Facts.Read; read != nil && len(read.Paths) == 0 {
+		d.result.Message += " It read none of the commit's files."
+	} else if read != nil {
+		d.result.Message += " Of the commit's files it read only " + text.List(read.Paths) + "."
+	}
+	if yours := run.Facts.Use.Read; len(yours) > 0 {
+		d.try("it read your untracked "+text.List(yours)+"; if that is made from the sources, say how",
+			d.resume(advice.Switch("build")).WithBlank("<command>"))
+		return
+	}
+	hints := len(d.result.Hints)
+	if d.notItsCommit(ctx); len(d.result.Hints) == hints {
+		d.say("it may run an installed copy, a program on your PATH, or a container or server that is already up; " +
+			"have the check build or start that from its own folder")
+	}
+}

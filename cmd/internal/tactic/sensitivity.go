@@ -1,0 +1,138 @@
+package tactic
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/lab"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// This file has the control for a check that tests some other code than the probe's.
+//
+// Say that the tests import a copy of the project that was installed from today's code. Then every
+// commit fails that has the test, and the one that added it would be blamed, with a proof. So the
+// probe's own sources are overwritten with nonsense, and the check is run again. A failure that
+// stays as it was did not come from them. The audit has tried the other places by then.
+
+// culpritIsTested runs the control if the culprit may only have made the check look.
+func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	found, err := next(ctx, c)
+	if err != nil || !found.Is(bisect.Found) || !mayControl(c) {
+		return found, err
+	}
+	culprit, parent := found.Sides()
+	changed, err := c.Checkout.Changed(ctx, c.hash(parent.Commit), found.culprit())
+	if err != nil {
+		return found, fmt.Errorf("list what the culprit changes: %w", err)
+	}
+	spoiling, err := c.Checkout.Spoil(ctx, found.culprit(), nil)
+	if spoiling == nil {
+		return found, err
+	}
+	switch {
+	case startsToRead(l, found):
+		// Whatever has it read the user's files must go on doing so.
+		if spoiling, err = c.Checkout.Spoil(ctx, found.culprit(), changed); spoiling == nil {
+			return found, err
+		}
+	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
+		return found, nil
+	}
+	return spoil(l, found, culprit, spoiling)
+}
+
+// anyIsTested runs the control if no commit has passed.
+func anyIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	found, err := next(ctx, c)
+	neverPassed := found.Is(bisect.GoodIsBad) || found.Is(bisect.NoGoodCommit)
+	if err != nil || !neverPassed || len(found.AllCauses()) > 0 || !mayControl(c) || found.Case.hasPassed(l) {
+		return found, err
+	}
+	spoiling, err := c.Checkout.Spoil(ctx, c.Commits.New(), nil)
+	if spoiling == nil {
+		return found, err
+	}
+	found.Case.Commits = found.Case.Commits.Below(c.Commits.New())
+	return spoil(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
+}
+
+func mayControl(c Case) bool {
+	return c.Checkout != nil && c.looksBack() && !c.isFlaky() && c.Shown.Facts.ExitCode != nil && !c.Shown.CannotStart()
+}
+
+// startsToRead reports that the culprit reads an untracked file of the user's, and its parent not.
+func startsToRead(l *lab.Lab, found Finding) bool {
+	culprit, parent := found.Sides()
+	var before []string
+	for _, r := range found.Case.runsAt(l, parent) {
+		before = append(before, r.Facts.Use.Read...)
+	}
+	first := found.Case.runsAt(l, culprit)
+	return len(first) > 0 && slices.ContainsFunc(first[0].Facts.Use.Read, func(name string) bool { return !slices.Contains(before, name) })
+}
+
+// changesOnlyHarness reports that a culprit changes none of the sources that the check reads, but
+// a script or a test in the language of some.
+func changesOnlyHarness(c Case, changed []string, spoiling *edits.Spoiling) bool {
+	changed = slices.Clone(changed)
+	if read := c.Shown.Facts.Read; read != nil {
+		changed = slices.DeleteFunc(changed, func(name string) bool { return !slices.Contains(read.Paths, name) })
+	}
+	return !slices.ContainsFunc(changed, isAmong(spoiling.Sources)) && sharesLanguage(changed, spoiling.Sources)
+}
+
+func isAmong(sorted []string) func(string) bool {
+	return func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	}
+}
+
+func sharesLanguage(some, others []string) bool {
+	extensions := map[string]bool{}
+	for _, name := range some {
+		extensions[path.Ext(name)] = true
+	}
+	return slices.ContainsFunc(others, func(name string) bool { return path.Ext(name) != "" && extensions[path.Ext(name)] })
+}
+
+// spoil returns the finding as it is, unless the failure at a target outlasts its sources.
+func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
+	c := found.Case
+	before, hasFailed := c.runsAt(l, at).With(bisect.Bad).Last()
+	if !hasFailed || before.Facts.Evidence == nil {
+		return found, nil
+	}
+	alike := &state.Question{Failures: []string{before.Facts.Output}, Tests: before.Failing(c.namedTests()), SameKind: true}
+	trial := before.Facts.Trial
+	trial.Edits = append(slices.Clip(trial.Edits), spoiling.Edit)
+	after, hasRun := l.All(alike).As(ledger.Comparing).OfTrial(trial).Last()
+	if !hasRun {
+		return Finding{Case: c, Failure: found.Failure}, l.Want(trial, bisect.Probe{Purpose: bisect.Endpoint})
+	}
+	if after.Sighting != ledger.Shows || !testsOtherCode(after, spoiling) {
+		return found, nil
+	}
+	untested := ruled(l, c, state.NotTested, after.Commit)
+	untested.Failure = found.Failure
+	return untested, nil
+}
+
+// testsOtherCode judges a run that fails as before, although its sources are spoiled. If it read
+// one, it may just say the same of any fault. And a script may well be all the code there is.
+func testsOtherCode(run ledger.Run, spoiling *edits.Spoiling) bool {
+	read := run.Facts.Read
+	switch {
+	case read == nil:
+		return len(run.Facts.Evidence.Lines) > 0 // The disk does not tell what was read.
+	case slices.ContainsFunc(read.Paths, isAmong(spoiling.Sources)):
+		return false
+	}
+	return len(read.Paths) == 0 || len(run.Facts.Use.Read) > 0 || sharesLanguage(read.Paths, spoiling.Sources)
+}

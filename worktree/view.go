@@ -1,0 +1,191 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+)
+
+// With [Check].SamePath, each command runs in a mount namespace of its own:
+//
+//	<root>          the worktree
+//	<root>/.git     its stand-in, in which the covered repository's objects are mounted
+//	<root>/build    a large folder of the user's, under the worktree's own, which takes all writes
+//	<root>/big.db   a large file of the user's, read-only
+//
+// Small things are copied instead, as what is mounted cannot be deleted or renamed.
+
+// SamePathError says why [Check].SamePath cannot work on this machine, or is nil.
+func SamePathError(ctx context.Context) error {
+	if runtime.GOOS != "linux" {
+		return proc.ErrNoNamespaces
+	}
+	if err := tryMount(ctx, proc.Mount{Source: "/proc", Target: "/proc"}); err != nil {
+		return fmt.Errorf("this system allows no mount namespace (%w)", err)
+	}
+	return nil
+}
+
+func tryMount(ctx context.Context, mount proc.Mount) error {
+	view := &proc.View{Mounts: []proc.Mount{mount}, Dir: "/"}
+	nothing := proc.Command{Args: proc.Shell(":"), Dir: "/", Env: os.Environ(), Output: io.Discard, View: view}
+	_, err := new(proc.Runner).Run(ctx, nothing)
+	return err
+}
+
+// takesOverlays reports whether the worktree's disk can take the writes to an overlay.
+func (w *Worktree) takesOverlays(ctx context.Context) bool {
+	if w.loans.takesOverlays == nil {
+		trial := filepath.Join(w.store, "overlay-trial")
+		m := proc.Mount{Source: trial + "/lower", Target: trial + "/upper", Upper: trial + "/upper", Work: trial + "/work"}
+		err := errors.Join(RemoveAll(trial), os.MkdirAll(m.Source, 0o777), os.Mkdir(m.Upper, 0o777), os.Mkdir(m.Work, 0o777))
+		w.loans.takesOverlays = new(err == nil && (tryMount(ctx, m) == nil || ctx.Err() != nil))
+	}
+	return *w.loans.takesOverlays
+}
+
+// SeenDir returns where commands find the worktree's folder.
+func (w *Worktree) SeenDir() string {
+	if w.check.SamePath {
+		return w.check.Root
+	}
+	return w.dir
+}
+
+// buildView returns the mounts for a command, and makes the places for them.
+func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error) {
+	top := w.check.Root
+	view := &proc.View{Dir: filepath.Join(top, c.Subdir), Mounts: []proc.Mount{{Source: w.dir, Target: top}}}
+	for _, loan := range w.tree.Loans() {
+		view.Mounts = append(view.Mounts, proc.Mount{Source: loan.Source, Target: loan.Target, ReadOnly: true})
+	}
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, name := range w.check.Link {
+		err = errors.Join(err, makeRoom(root, name), w.makeMountPoint(root, name))
+		view.Mounts = append(view.Mounts, proc.Mount{Source: filepath.Join(top, name), Target: filepath.Join(top, name)})
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	names, err := w.mountedFor(ctx, c)
+	// An overlay that was not synced leaves a mark there, which would keep the next from starting.
+	work := filepath.Join(w.store, "overlay-work")
+	err = errors.Join(err, RemoveAll(work))
+	for i, name := range names {
+		source := filepath.Join(top, name)
+		m := proc.Mount{Source: source, Target: source, ReadOnly: true}
+		if !canMountAt(w.dir, name, source) {
+			continue
+		}
+		if files.IsFolder(source) {
+			m = proc.Mount{Source: source, Target: source, Upper: filepath.Join(w.dir, name), Work: filepath.Join(work, strconv.Itoa(i))}
+			err = errors.Join(err, os.MkdirAll(m.Work, 0o777))
+		}
+		err = errors.Join(err, w.makeMountPoint(root, name))
+		view.Mounts = append(view.Mounts, m)
+	}
+	if !c.install {
+		view.Watched = w.watch.mounted
+	}
+	return view, err
+}
+
+// mountedFor lists the user's paths that are mounted for a command, none inside another.
+func (w *Worktree) mountedFor(ctx context.Context, c Command) (names []string, err error) {
+	// What an install adds to the worktree is kept as its own, so it sees only what it needs.
+	if !c.install {
+		names = slices.Clone(w.loans.mounted)
+	}
+	for _, needed := range c.Needed {
+		switch source := filepath.Join(w.check.Root, needed); {
+		case files.WithinAny(needed, names) || files.WithinAny(needed, w.check.Link):
+		case files.IsFolder(source) && !files.WithinAny(needed, w.loans.copied) && w.takesOverlays(ctx):
+			names = slices.DeleteFunc(names, func(name string) bool { return files.Within(name, needed) })
+			names = append(names, needed)
+		default:
+			err = errors.Join(err, w.copyIn(ctx, needed, nil))
+		}
+	}
+	return names, err
+}
+
+// canMountAt reports that the worktree has nothing at name that a mount of source would hide.
+func canMountAt(top, name, source string) bool {
+	if !files.Exists(source) || !files.Reachable(top, name) {
+		return false
+	}
+	info, missing := os.Lstat(filepath.Join(top, name))
+	if files.IsFolder(source) {
+		return missing != nil || info.IsDir()
+	}
+	return missing != nil || info.Mode().IsRegular() && info.Size() == 0
+}
+
+// makeMountPoint makes a folder or an empty file, whichever the user has at name.
+func (w *Worktree) makeMountPoint(root *os.Root, name string) error {
+	w.loans.mountPoints = append(w.loans.mountPoints, name)
+	if files.IsFolder(filepath.Join(w.check.Root, name)) {
+		return root.MkdirAll(name, 0o777)
+	}
+	return errors.Join(makeRoom(root, name), root.WriteFile(name, nil, 0o666))
+}
+
+// removeMountPoints keeps the empty ones from counting as leftovers. One that stays does no harm.
+func (w *Worktree) removeMountPoints() {
+	points := w.loans.mountPoints
+	w.loans.mountPoints = nil
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, name := range points {
+		for name != "." && root.Remove(name) == nil {
+			name = path.Dir(name)
+		}
+	}
+}
+
+// avoidMounts is for a probe that failed as one does which deletes, renames or writes what is
+// mounted. Later ones get copies where those fit. It returns nil if that would change nothing.
+func (w *Worktree) avoidMounts() error {
+	if len(w.loans.mounted) == 0 || w.isMarked(noMountsMark) {
+		return nil
+	}
+	err := w.mark(noMountsMark, true)
+	for _, name := range w.loans.mounted {
+		err = errors.Join(err, w.removeFromTree(name))
+	}
+	w.built = ""
+	return errors.Join(fmt.Errorf("%w: it may have failed on a folder of yours that was mounted, and now gets copies", ErrDisturbed), err)
+}
+
+// Marks are empty files in the store, for what the next process must know too.
+const (
+	noMountsMark = "no-mounts"
+	agedMark     = "aged"
+)
+
+func (w *Worktree) isMarked(name string) bool { return files.Exists(filepath.Join(w.store, name)) }
+
+func (w *Worktree) mark(name string, on bool) error {
+	if !on {
+		return os.RemoveAll(filepath.Join(w.store, name))
+	}
+	return errors.Join(os.MkdirAll(w.store, 0o777), os.WriteFile(filepath.Join(w.store, name), nil, 0o666))
+}
