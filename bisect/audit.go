@@ -152,7 +152,7 @@ func (a *audit) objection(c *Conclusion) finding {
 	// What the audit finds may rest on an outage too. An explanation is spared that for
 	// its remedies, which it is given anew with every plan.
 	isFinal := f.kind == concluded || f.kind == needsRemedy && a.purpose != Explain
-	if streak := a.streak(); isFinal && len(streak) > 0 {
+	if streak := a.unvouched(); isFinal && len(streak) > 0 {
 		return a.rerunWhatPassed(streak)
 	}
 	return f

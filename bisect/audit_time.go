@@ -25,6 +25,18 @@ func (a *audit) streak() runs {
 	return a.ran.where(not(a.freeOf(lateness)))
 }
 
+// unvouched returns the streak if a conclusion may rest on it. An exact search learns nothing
+// from runs that only repeat a verdict from before the last pass. Were those doubted, the proof
+// of a later search over the same runs would reopen this one for ever.
+func (a *audit) unvouched() runs {
+	streak := a.streak()
+	before := a.ran[:len(a.ran)-len(streak)]
+	if a.isExact() && streak.every(func(o Observation) bool { return before.of(o.Target).has(o.Verdict) }) {
+		return nil
+	}
+	return streak
+}
+
 // doubtOutage watches for signs that the environment broke in mid-search: a long row of
 // runs without a pass, or the first failure of a target that has always passed.
 func (a *audit) doubtOutage() finding {
@@ -53,10 +65,10 @@ func (a *audit) wantPassAfter() finding {
 	if a.isExact() && (a.hasCulprit() || a.opt.Confirm == 0) {
 		return accepted()
 	}
-	if streak := a.streak(); len(streak) > 0 {
+	if streak := a.unvouched(); len(streak) > 0 {
 		return a.rerunWhatPassed(streak)
 	}
-	if !a.opt.CanPause || a.opt.Trusted || !a.ran.has(Good) {
+	if !a.opt.CanPause || a.opt.Trusted || !a.ran.has(Good) || len(a.streak()) > 0 {
 		return accepted()
 	}
 	// A pass may have begun before the failures that ended ahead of it, unless it was alone.

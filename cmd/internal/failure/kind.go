@@ -21,7 +21,7 @@ var (
 // A test that [IsProgram] must print the lines that tell of t's failure.
 func FailsAlike(e *state.Evidence, t state.Test) bool {
 	f, fails := failureOf(e, t)
-	if !fails || len(t.Lines) == 0 || len(f.Lines) == 0 {
+	if !fails || len(t.Lines) == 0 || len(f.Lines) == 0 || slices.Equal(f.Lines, t.Lines) {
 		return true
 	}
 	if IsProgram(t) {

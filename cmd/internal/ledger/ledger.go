@@ -124,13 +124,7 @@ func (r Run) Decided() bool { return r.Verdict != bisect.Skip }
 
 // Where keeps the runs that pass a test.
 func (runs Runs) Where(test func(Run) bool) Runs {
-	var kept Runs
-	for _, r := range runs {
-		if test(r) {
-			kept = append(kept, r)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !test(r) })
 }
 
 // Any reports whether some run passes a test.
