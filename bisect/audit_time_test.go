@@ -44,10 +44,12 @@ func TestAnOutageAtAnyTimeBlamesNoInnocentCommit(t *testing.T) {
 		p.except(Observation{Verdict: trouble}, func(Probe) bool { return len(p.seen) >= start })
 		plan := p.play(t, New(p.graph, p.opt))
 		c := plan.Conclusion
+		before, during := runs(p.seen[:min(start, len(p.seen))]), runs(p.seen[min(start, len(p.seen)):])
+		changesAVerdict := during.any(func(o Observation) bool { return !before.of(o.Target).has(o.Verdict) })
 		switch {
 		case c != nil && c.Ending == Found:
 			wantCulprit(t, plan, culprit)
-		case len(p.seen) > start && runs(p.seen).has(Good) && plan.Remedy != Pause:
+		case changesAVerdict && before.has(Good) && plan.Remedy != Pause:
 			t.Fatalf("got remedy %d and %+v, want a pause", plan.Remedy, c)
 		}
 	})
