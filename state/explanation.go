@@ -1,8 +1,12 @@
 package state
 
-// An Explanation is what followed from the probes that narrow the culprit to hunks,
-// when they were last saved.
+// Fixing is what the runs that try a cure on the user's checkout explain.
+const Fixing = "fix"
+
+// An Explanation is what follows from the probes that narrow a culprit to hunks.
 type Explanation struct {
+	// Subject is the culprit, or [NotCommitted]. Inside a submodule it is empty.
+	Subject string `json:"subject,omitempty"`
 	// Culprit was taken apart against Parent, its first, and reverted on Tip.
 	Culprit string `json:"culprit"`
 	Parent  string `json:"parent"`

@@ -1,6 +1,9 @@
 package state
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // An oldSession is a file of format 1 or 2. It has the fields that those share with the
 // current format, and the ones that have gone since. This file is all that knows of them.
@@ -17,6 +20,8 @@ type oldSession struct {
 
 	Probes   []oldProbe  `json:"probes"`
 	Standing oldStanding `json:"standing"`
+	// Explanation could be of a culprit or of probes that no longer stood.
+	Explanation *Explanation `json:"explanation"`
 }
 
 // A variant was the name of a trial's edits and selection, as in "tests 1a2b, narrow 3c4d".
@@ -25,6 +30,10 @@ type (
 		Probe
 		Variant string `json:"variant"`
 		Outside bool   `json:"outside"`
+		// These said what a probe of the explanation tested.
+		Hunks  string                                                          `json:"hunks"`
+		Revert string                                                          `json:"revert"`
+		Inside *struct{ Path, Commit, Onto, Revert, Explains, Purpose string } `json:"inside"`
 	}
 	oldStanding struct {
 		Standing
@@ -57,6 +66,7 @@ func (old *oldSession) migrate() *Session {
 	case len(s.Probes) > 0:
 		s.Place = InStore
 	}
+	old.migrateExplanation()
 	if old.Rules == 0 && s.Settings.HasCheck() {
 		doNothingUnasked(&s.Settings)
 	}
@@ -86,10 +96,57 @@ func (old *oldSession) migrateWork() {
 	if old.Snapshot != "" {
 		old.Work.ID = OldWorkID
 	}
-	// Hunks that were not narrowed to the end may hold an innocent file's content.
-	if x := old.Explanation; old.Standing.Uncommitted != nil && x != nil && x.Status != Minimal {
-		x.Patch = ""
+}
+
+// migrateExplanation gives its probes their edits, and keeps it if it still follows from them.
+func (old *oldSession) migrateExplanation() {
+	s, x := &old.Session, cmp.Or(old.Explanation, &Explanation{})
+	x.Subject = cmp.Or(x.Culprit, "unknown")
+	if s.Standing.Uncommitted != nil {
+		x.Subject = NotCommitted
+		// Hunks that were not narrowed to the end may hold an innocent file's content.
+		if x.Status != Minimal {
+			x.Patch = ""
+		}
 	}
+	runs, guilty := 0, ""
+	for i, p := range old.Probes {
+		if p.Purpose != "explain" {
+			continue
+		}
+		probe := &s.Probes[i]
+		probe.Explains = x.Subject
+		if in := p.Inside; in != nil {
+			inner := Trial{Commit: in.Commit, Onto: in.Onto}
+			if m := x.Submodule; m != nil && m.Explanation != nil {
+				inner = explained(inner, m.Explanation, p.Hunks, in.Revert)
+			}
+			probe.Trial = explained(probe.Trial, x, guilty, "").Then(InSubmodule(in.Path, inner))
+			probe.Purpose = cmp.Or(in.Purpose, p.Purpose)
+			continue
+		}
+		probe.Trial = explained(probe.Trial, x, p.Hunks, p.Revert)
+		if p.Output == x.Output {
+			guilty = p.Hunks
+		}
+		if !p.Discarded {
+			runs++
+		}
+	}
+	stands := x.Subject == NotCommitted || s.Standing.Culprit != nil && s.Standing.Culprit.Commit == x.Subject
+	if stands && old.Explanation != nil && runs == x.Runs {
+		s.Standing.Explanations = []*Explanation{x}
+	}
+}
+
+func explained(t Trial, x *Explanation, hunks, revert string) Trial {
+	switch {
+	case revert != "":
+		return t.First(Edit{Kind: RevertEdit, ID: revert, To: revert})
+	case hunks != "":
+		return t.First(SomeHunks(x.Digest, hunks))
+	}
+	return t
 }
 
 // parseVariant returns the edits and the selection with the IDs that they would get today,

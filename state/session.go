@@ -42,13 +42,14 @@ type Session struct {
 	// Places lists the folders that may hold worktrees of the session.
 	Places []string `json:"places,omitempty"`
 
+	// Explain lists the culprits that were picked to be explained, beside the one of [Settings].Explain.
+	Explain []string `json:"explain,omitempty"`
+
 	// Guess steers the search, and proves nothing. It is nil until it has been made.
 	Guess *Guess `json:"guess,omitempty"`
 
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
-	// Explanation may be of a culprit or of probes that no longer stand.
-	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
 // An End is a commit, and what the user called it.
@@ -81,15 +82,11 @@ type Patch struct {
 // A Probe is one run of the check, or one verdict by hand.
 type Probe struct {
 	Trial
-	// Hunks of the culprit, as in "1-3,7", were applied to Commit to explain it, or
-	// Revert was undone there.
-	Hunks   string `json:"hunks,omitempty"`
-	Revert  string `json:"revert,omitempty"`
-	Subject string `json:"subject,omitempty"`
-	// Inside is set if Commit had a submodule pointed at other code, to explain it.
-	Inside  *Inside `json:"inside,omitempty"`
-	Verdict string  `json:"verdict"`
-	Purpose string  `json:"purpose"`
+	// Explains is set if it ran after the search had ended. It is the [Explanation].Subject, or [Fixing].
+	Explains string `json:"explains,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Verdict  string `json:"verdict"`
+	Purpose  string `json:"purpose"`
 	// Cause names the kind of a skip or a timeout, and Why puts it in words.
 	Cause Cause  `json:"cause,omitempty"`
 	Why   string `json:"why,omitempty"`
@@ -104,7 +101,7 @@ type Probe struct {
 	SetupSeconds float64 `json:"setup_seconds,omitempty"`
 	// Value is what a metric search measured.
 	Value *float64 `json:"value,omitempty"`
-	// Named holds the hunks that the errors point to, if Hunks did not build.
+	// Named holds the hunks that the errors point to, if some hunks did not build.
 	Named string `json:"named,omitempty"`
 	// Output is a file's name in [Store.OutputDir].
 	Output string `json:"output,omitempty"`

@@ -48,6 +48,8 @@ type Standing struct {
 	// Findings holds the culprits that are proven so far, oldest first.
 	Findings []Finding `json:"findings,omitempty"`
 
+	// Explanations holds those that were asked for, in the order of the findings.
+	Explanations []*Explanation `json:"explanations,omitempty"`
 	// Causes holds those that are no commit. They may stand beside a culprit, or in its place.
 	Causes []RootCause `json:"causes,omitempty"`
 
@@ -59,6 +61,16 @@ type Standing struct {
 	Confidence float64 `json:"confidence,omitempty"`
 	Rates      *Rates  `json:"rates,omitempty"`
 	Shift      *Shift  `json:"shift,omitempty"`
+}
+
+// Explanation returns that of a culprit or of [NotCommitted], or nil.
+func (st *Standing) Explanation(subject string) *Explanation {
+	for _, x := range st.Explanations {
+		if x.Subject == subject {
+			return x
+		}
+	}
+	return nil
 }
 
 // A Culprit is the commit that a search found.

@@ -114,8 +114,10 @@ func (s *Session) check(id string) error {
 	if !slices.Contains([]Status{Open, Found, Ambiguous, Failed}, s.Standing.Status) || (s.Standing.Status == Found) != (s.Standing.Culprit != nil) {
 		return fmt.Errorf("its status %q is wrong", s.Standing.Status)
 	}
-	if x := s.Explanation; x != nil && (!filepath.IsLocal("./"+x.Patch) || !filepath.IsLocal("./"+x.Undo)) {
-		return errors.New("its explanation names a file outside its output")
+	for _, x := range s.Standing.Explanations {
+		if x == nil || !filepath.IsLocal("./"+x.Patch) || !filepath.IsLocal("./"+x.Undo) {
+			return errors.New("its explanation names a file outside its output")
+		}
 	}
 	commits := []string{s.New.Commit}
 	for _, end := range s.Old {

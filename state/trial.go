@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,6 +32,11 @@ type Edit struct {
 	Tests []Test `json:"tests,omitempty"`
 	// Paths are those that are lent, or that are not spoiled.
 	Paths []string `json:"paths,omitempty"`
+	// Inner is what the submodule at Path is pointed at.
+	Path  string `json:"path,omitempty"`
+	Inner *Trial `json:"inner,omitempty"`
+	// Label, if set, is shown for a run in place of its commit's subject.
+	Label string `json:"-"`
 }
 
 // An EditKind says what an [Edit] is.
@@ -52,7 +59,23 @@ const (
 	InputsEdit EditKind = "inputs"
 	// SpoilEdit overwrites a commit's sources with nonsense.
 	SpoilEdit EditKind = "spoiling"
+	// HunksEdit makes some hunks of a change, and RevertEdit undoes some or all on later code.
+	HunksEdit  EditKind = "hunks"
+	RevertEdit EditKind = "revert"
+	// SubmoduleEdit points a submodule at other code.
+	SubmoduleEdit EditKind = "submodule"
 )
+
+// SomeHunks returns the edit that makes some hunks of the diff with that digest.
+func SomeHunks(digest, hunks string) Edit {
+	return Edit{Kind: HunksEdit, ID: fmt.Sprintf("%.16s %s", digest, hunks), Hunks: hunks}
+}
+
+// InSubmodule returns the edit that points a submodule at the code of a trial.
+func InSubmodule(path string, inner Trial) Edit {
+	label := cmp.Or(inner.Label(), fmt.Sprintf("with %s at %.7s", path, inner.Commit))
+	return Edit{Kind: SubmoduleEdit, ID: path + " " + inner.Key(), Path: path, Inner: &inner, Label: label}
+}
 
 // Is reports whether two edits make the same change.
 func (e Edit) Is(other Edit) bool { return e.Kind == other.Kind && e.ID == other.ID }
@@ -100,6 +123,40 @@ func (t Trial) Is(other Trial) bool { return t.HasCodeOf(other) && t.Only.Is(oth
 // HasCodeOf reports whether two trials differ at most in which tests they run.
 func (t Trial) HasCodeOf(other Trial) bool {
 	return t.Commit == other.Commit && t.Onto == other.Onto && slices.EqualFunc(t.Edits, other.Edits, Edit.Is)
+}
+
+// First returns the trial that makes an edit before all others.
+func (t Trial) First(e Edit) Trial {
+	t.Edits = append([]Edit{e}, t.Edits...)
+	return t
+}
+
+// Then returns the trial that makes an edit after all others.
+func (t Trial) Then(e Edit) Trial {
+	t.Edits = append(slices.Clip(t.Edits), e)
+	return t
+}
+
+// Label returns that of the last edit which has one.
+func (t Trial) Label() (label string) {
+	for _, e := range t.Edits {
+		label = cmp.Or(e.Label, label)
+	}
+	return label
+}
+
+// Find returns the last edit of a kind, also inside a submodule, or else an empty one.
+func (t Trial) Find(kind EditKind) (found Edit) {
+	for _, e := range t.Edits {
+		if e.Inner != nil && kind != SubmoduleEdit {
+			e = e.Inner.Find(kind)
+			found = Edit{}
+		}
+		if e.Kind == kind {
+			found = e
+		}
+	}
+	return found
 }
 
 // Whole returns the trial with all of the check's tests.

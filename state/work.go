@@ -37,18 +37,6 @@ type Uncommitted struct {
 // AreToBlame reports that there are such changes, and that they break what passes without them.
 func (u *Uncommitted) AreToBlame() bool { return u != nil && u.FailsSince == "" && !u.NoBaseline }
 
-// Inside is what a probe tested in a submodule. Its commits are the submodule's.
-type Inside struct {
-	Path   string `json:"path"`
-	Commit string `json:"commit"`
-	Onto   string `json:"onto,omitempty"`
-	Revert string `json:"revert,omitempty"`
-	// Explains is the commit whose hunks were being narrowed. It is empty for a probe of
-	// the search, which has a Purpose instead.
-	Explains string `json:"explains,omitempty"`
-	Purpose  string `json:"purpose,omitempty"`
-}
-
 // A SubmoduleCulprit is the commit to blame among those that a submodule's move brings in.
 type SubmoduleCulprit struct {
 	Path    string  `json:"path"`

@@ -63,7 +63,10 @@ func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 }
 
 func (w *Worktree) assemble(ctx context.Context, p Probe) error {
-	if altered := p.Onto != "" || p.Revert != "" || p.Diff != nil; altered && w.check.FilesOf != "" {
+	if p.Unfit != "" {
+		return unfitError(p.Unfit)
+	}
+	if altered := p.Onto != "" || p.Diff != nil; altered && w.check.FilesOf != "" {
 		return unfitError("it would have to be checked out")
 	}
 	start := cmp.Or(w.check.FilesOf, p.Onto, p.Commit)
@@ -80,7 +83,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 	}
 	// Copies are only kept to save time, so they go if they could be in git's way.
 	var keep []string
-	if !p.Clean && p.Onto == "" && p.Revert == "" && p.Diff == nil && len(w.check.Patches)+len(p.Patches) == 0 {
+	if !p.Clean && p.Onto == "" && p.Diff == nil && len(w.check.Patches)+len(p.Patches) == 0 {
 		keep = slices.Concat(w.check.Copy, p.Inputs)
 	}
 	if !isNew {
@@ -148,11 +151,6 @@ func (w *Worktree) alter(ctx context.Context, p Probe) error {
 	if p.Onto != "" {
 		if err := w.tree.Merge(ctx, p.Commit); err != nil {
 			return unfitIf(err, "it conflicts with %.7s", p.Onto)
-		}
-	}
-	if p.Revert != "" {
-		if err := w.tree.Revert(ctx, p.Revert); err != nil {
-			return unfitIf(err, "reverting %.7s conflicts", p.Revert)
 		}
 	}
 	if len(p.Diff) > 0 {

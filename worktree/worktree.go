@@ -80,10 +80,10 @@ type Probe struct {
 	Commit string
 	// Onto, if set, is a commit to merge Commit onto.
 	Onto string
-	// Revert, if set, is a commit to undo, and Diff a patch to apply, in that
-	// order and before the check's own patches.
-	Revert string
-	Diff   []byte
+	// Diff is a patch to apply, before the check's own.
+	Diff []byte
+	// Unfit, if set, says why the code could not be put together. The probe then runs nothing.
+	Unfit string
 	// Patches are applied after the check's own.
 	Patches []Patch
 	// Pins are installed in place of the versions that the commit would get.

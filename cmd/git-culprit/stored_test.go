@@ -69,6 +69,10 @@ func TestStoredSessionsOpen(t *testing.T) {
 			} else if end.Reason != "" {
 				got[1] = end.Reason
 			}
+			// The first release never ran the bad end, so its sessions have that and a pass to make up for.
+			if status.Explanation != nil && kind != "v1-explained" && len(end.Probes) != len(status.Probes) {
+				t.Errorf("its explanation took more runs: %+v", end.Probes[len(status.Probes):])
+			}
 			wasExplained := strings.HasSuffix(kind, "-explained") || kind == "v2-submodule"
 			if strings.Join(got, " ") != want || wasExplained != (status.Explanation != nil) {
 				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
@@ -78,7 +82,10 @@ func TestStoredSessionsOpen(t *testing.T) {
 }
 
 // migrated lists the fields that the current format says in another way.
-var migrated = []string{".version", ".rules", ".snapshot", ".left_out", ".probes[].variant", ".standing.variant"}
+var migrated = []string{
+	".version", ".rules", ".snapshot", ".left_out", ".probes[].variant", ".standing.variant",
+	".explanation", ".probes[].hunks", ".probes[].revert", ".probes[].inside", ".probes[].purpose",
+}
 
 // lostFields lists the paths at which a stored JSON value has something that a loaded one lacks.
 func lostFields(path string, stored, loaded any) (lost []string) {

@@ -90,11 +90,6 @@ func (t *Tree) Merge(ctx context.Context, commit string) error {
 		"--no-verify-signatures", "--no-autostash", "--allow-unrelated-histories", "-m", "Probe "+commit, commit)
 }
 
-// Revert undoes commit in the files, against its first parent.
-func (t *Tree) Revert(ctx context.Context, commit string) error {
-	return t.combine(ctx, "revert", "--no-commit", "--mainline=1", commit)
-}
-
 // misfits lists the files that git takes for changed right after it checked them
 // out, such as those committed with CRLF before an attribute made them text.
 func (t *Tree) misfits(ctx context.Context) ([]string, error) {

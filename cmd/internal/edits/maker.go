@@ -5,6 +5,7 @@ package edits
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
@@ -20,6 +21,14 @@ import (
 type Maker struct {
 	repo    *git.Repo
 	session *state.Session
+	// outputDir holds what the session's probes printed.
+	outputDir string
+
+	diffs      memo[*Change]
+	reversals  memo[Reversal]
+	assembled  memo[string]
+	moved      memo[*Submodule]
+	submodules memo[*Maker]
 
 	work     memo[*inputs.Work]
 	tests    memo[*newtest.Tests]
@@ -39,12 +48,18 @@ type Maker struct {
 }
 
 // NewMaker returns a maker. The repository must have private objects.
-func NewMaker(repo *git.Repo, s *state.Session) *Maker { return &Maker{repo: repo, session: s} }
+func NewMaker(repo *git.Repo, s *state.Session) *Maker {
+	return &Maker{repo: repo, session: s, outputDir: state.NewStore(repo.CommonDir).OutputDir(s.ID)}
+}
 
 // Probe returns what runs a trial.
 func (m *Maker) Probe(ctx context.Context, t state.Trial) (worktree.Probe, error) {
 	code := worktree.Probe{Commit: t.Commit, Onto: t.Onto}
-	return code, m.Apply(ctx, t, &code)
+	err := m.Apply(ctx, t, &code)
+	if errors.Is(err, git.ErrConflict) {
+		return worktree.Probe{Commit: t.Commit, Onto: t.Onto, Unfit: "the change conflicts"}, nil
+	}
+	return code, err
 }
 
 // Apply gives a probe of a trial's commit that trial's edits and selection.
@@ -79,6 +94,12 @@ func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) e
 		return m.applySpoiling(ctx, e, code)
 	case state.BranchEdit:
 		return m.applyBranch(e, code)
+	case state.HunksEdit:
+		return m.applyHunks(ctx, e, code)
+	case state.RevertEdit:
+		return m.applyRevert(ctx, e, code)
+	case state.SubmoduleEdit:
+		return m.applySubmodule(ctx, e, code)
 	}
 	return fmt.Errorf("%q is no kind of edit", e.Kind)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -20,7 +19,7 @@ import (
 // cannot conflict, and all.
 func (m *Maker) Repairs(ctx context.Context, firstBroken, fixer string, named []string) ([]state.Edit, error) {
 	return m.repairs.get(firstBroken+fixer+strings.Join(named, "\x00"), func() ([]state.Edit, error) {
-		diff, err := m.diffOf(ctx, fixer)
+		diff, _, err := m.ChangeBy(ctx, fixer)
 		if err != nil {
 			return nil, err
 		}
@@ -51,16 +50,8 @@ func (m *Maker) Repairs(ctx context.Context, firstBroken, fixer string, named []
 	})
 }
 
-func (m *Maker) diffOf(ctx context.Context, commit string) (*hunks.Diff, error) {
-	raw, err := m.repo.Diff(ctx, commit+"^", commit)
-	if err != nil {
-		return nil, err
-	}
-	return hunks.Parse(raw)
-}
-
 func (m *Maker) applyRepair(ctx context.Context, e state.Edit, code *worktree.Probe) error {
-	diff, err := m.diffOf(ctx, e.To)
+	diff, _, err := m.ChangeBy(ctx, e.To)
 	if err != nil {
 		return err
 	}

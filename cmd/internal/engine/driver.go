@@ -34,6 +34,9 @@ type driver struct {
 	// Once it knows that the search has begun, it is told of the failure and the findings too.
 	hasBegun, toldFailure bool
 	toldFindings          int
+	toldExplaining        string
+	// isPending says that the search, or what follows it, needs more probes.
+	isPending bool
 	// heldNotes wait for the line of the probe that led to them.
 	heldNotes []string
 	// lastSlots are those that the search last planned for.

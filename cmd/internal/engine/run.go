@@ -8,7 +8,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
-	"github.com/git-culprit/git-culprit/state"
 )
 
 // ErrNoCheck is returned when probes are to run and nothing says what.
@@ -98,18 +97,11 @@ func (d *driver) probeAll(ctx context.Context, limit int) error {
 	d.observer.Began(result.Summary(d.repo, s))
 	d.hasBegun = true
 	d.announce()
-	if s.Standing.Status == state.Open {
+	if d.isPending {
 		if err := d.prober.PlanSetup(ctx); err != nil {
 			return err
 		}
 		d.search.Configure()
 	}
-	if err := d.searchOn(ctx, limit); err != nil {
-		return err
-	}
-	wantsHunks := s.Settings.Explain && s.Standing.Culprit != nil || s.Standing.Uncommitted.AreToBlame()
-	if wantsHunks && limit == 0 {
-		return d.explain(ctx)
-	}
-	return nil
+	return d.searchOn(ctx, limit)
 }

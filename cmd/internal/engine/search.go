@@ -3,12 +3,14 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -63,7 +65,7 @@ func (d *driver) idleSlots() []bisect.Slot {
 // searchOn probes until the search ends, or for at most limit probes if that is above 0.
 func (d *driver) searchOn(ctx context.Context, limit int) error {
 	first := len(d.session.Probes)
-	for d.session.Standing.Status == state.Open {
+	for d.isPending {
 		left := max(0, limit-(len(d.session.Probes)-first))
 		if limit > 0 && left == 0 {
 			break
@@ -98,19 +100,20 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	ctx = context.WithoutCancel(ctx)
 	wasOpen := s.Standing.Status == state.Open
 	plan, err := d.search.Plan(ctx, slots)
-	if err == nil && t.saved && d.told == len(s.Probes) && wasOpen == (plan.Conclusion == nil) {
+	if err == nil && t.saved && d.told == len(s.Probes) && d.isPending == (plan.Conclusion == nil) {
 		return plan, nil
 	}
 	var standing state.Standing
 	if err == nil {
 		standing, err = d.search.Standing(ctx)
 	}
-	if err != nil && wasOpen {
+	if err != nil && (wasOpen || d.isPending) {
 		return plan, errors.Join(err, d.engine.store.Save(s))
 	} else if err != nil {
 		return plan, err
 	}
 	s.Standing = standing
+	d.isPending = d.search.IsExplaining() || standing.Status == state.Open
 	t.saved = true
 	if err := d.save(standing.Remaining); err != nil {
 		return plan, err
@@ -124,6 +127,15 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 // looking for, and each culprit that it has proven.
 func (d *driver) announce() {
 	st := &d.session.Standing
+	for _, x := range st.Explanations {
+		if what := text.Short(x.Subject); d.hasBegun && x.Status == state.Unfinished && x.Subject != d.toldExplaining {
+			if x.Subject == state.NotCommitted {
+				what = "your changes"
+			}
+			d.toldExplaining = x.Subject
+			d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", what, text.Count(x.Of, "hunk")))
+		}
+	}
 	if !d.hasBegun || st.Status != state.Open || d.toldFailure && d.toldFindings == len(st.Findings) {
 		return
 	}

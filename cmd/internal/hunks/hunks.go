@@ -54,14 +54,21 @@ type hunk struct {
 // Len returns the number of hunks.
 func (d *Diff) Len() int { return len(d.hunks) }
 
-// Files returns how many hunks each file has.
-func (d *Diff) Files() []int {
-	var counts []int
+// ByFile returns the hunks of each file.
+func (d *Diff) ByFile() (files [][]int) {
 	for i, h := range d.hunks {
 		if i == 0 || h.file != d.hunks[i-1].file {
-			counts = append(counts, 0)
+			files = append(files, nil)
 		}
-		counts[len(counts)-1]++
+		files[len(files)-1] = append(files[len(files)-1], i)
+	}
+	return files
+}
+
+// Files returns how many hunks each file has.
+func (d *Diff) Files() (counts []int) {
+	for _, hunks := range d.ByFile() {
+		counts = append(counts, len(hunks))
 	}
 	return counts
 }

@@ -111,7 +111,8 @@ func HasWork(repo *git.Repo, s *state.Session) bool {
 // the session has changed, and so has to be saved.
 func ReleaseWork(repo *git.Repo, s *state.Session) (changed bool, err error) {
 	st, file := &s.Standing, workFile(repo, s)
-	isNarrowed := s.Explanation != nil && s.Explanation.Status != state.Unfinished
+	x := st.Explanation(state.NotCommitted)
+	isNarrowed := x != nil && x.Status != state.Unfinished
 	switch {
 	case !s.Work.IsTaken() || st.Status == state.Open || st.Uncommitted.AreToBlame() && !isNarrowed:
 		return false, nil

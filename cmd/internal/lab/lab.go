@@ -52,6 +52,8 @@ type Lab struct {
 	round  round
 	// answers holds the runs by their question. It is nil outside a play, as the session may change.
 	answers map[string]ledger.Runs
+	// subject is what the play has got to explaining, if anything.
+	subject string
 }
 
 // New returns a lab. Its note tells the user something, once.
@@ -62,6 +64,18 @@ func New(s *state.Session, note func(string)) *Lab {
 // Note says in one line what is being done unasked.
 func (l *Lab) Note(note string) { l.note(note) }
 
+// Explain says that the rest of a play is about what a search has found. From here on, only the
+// runs that were made for that subject count, so they cannot unsettle the search's proof.
+// With "", the search's own count again.
+func (l *Lab) Explain(subject string) {
+	l.subject = subject
+	l.answers = map[string]ledger.Runs{}
+	l.round.expected = inquiry{}
+}
+
+// Explains returns the subject that the probes of the last plan are for, or "".
+func (l *Lab) Explains() string { return l.round.subject }
+
 // All returns every run of the session, with its answer to a question. To a nil question,
 // any failure is bad.
 func (l *Lab) All(q *state.Question) ledger.Runs {
@@ -69,6 +83,9 @@ func (l *Lab) All(q *state.Question) ledger.Runs {
 	runs, isKnown := l.answers[key]
 	if !isKnown {
 		runs = ledger.Ask(l.session, ledger.Asking(l.session, q))
+		if l.subject != "" {
+			runs = runs.Explaining(l.subject)
+		}
 	}
 	if l.answers != nil {
 		l.answers[key] = runs

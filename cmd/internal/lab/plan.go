@@ -16,6 +16,8 @@ type round struct {
 	// kept holds the IDs of the slots whose runs are still wanted.
 	kept   []int
 	orders []order
+	// subject is what they explain.
+	subject string
 
 	expected inquiry
 	// searched is the plan of the search that is waiting, if one is.
@@ -33,8 +35,9 @@ type order struct {
 func (l *Lab) Plan(slots []bisect.Slot, play func() error) (bisect.Plan, error) {
 	l.round = round{free: slices.Clone(slots)}
 	l.answers = map[string]ledger.Runs{}
-	defer func() { l.answers = nil }()
+	defer func() { l.answers, l.subject = nil, "" }()
 	err := play()
+	l.round.subject = l.subject
 	if remedy, isRemedy := errors.AsType[*RemedyError](err); isRemedy {
 		return remedy.Plan, nil
 	}

@@ -25,7 +25,7 @@ const (
 	Control
 	// Comparing runs are of a copy of the checkout, or of spoiled sources, and tell about no commit.
 	Comparing
-	// Explaining runs test parts of the culprit.
+	// Explaining runs came after the search, to explain a culprit or to cure it.
 	Explaining
 	// ByHand is a person's verdict.
 	ByHand
@@ -98,7 +98,7 @@ func roleOf(s *state.Session, p *state.Probe) Role {
 		return ByHand
 	case p.Discarded, p.Elsewhere != "" && !slices.Contains(places.Further(s), p.Elsewhere):
 		return SetAside
-	case purpose == bisect.Explain:
+	case p.Explains != "":
 		return Explaining
 	case p.HasKind(state.CheckoutEdit) || p.HasKind(state.SpoilEdit):
 		return Comparing
@@ -137,6 +137,18 @@ func (runs Runs) As(roles ...Role) Runs {
 
 // Counting keeps the runs of the check that the search relies on.
 func (runs Runs) Counting() Runs { return runs.As(Searching) }
+
+// Explaining returns the runs as the explanation of a subject sees them: only its own count.
+func (runs Runs) Explaining(subject string) Runs {
+	runs = slices.Clone(runs)
+	for i, r := range runs {
+		runs[i].Role = SetAside
+		if r.Role == Explaining && r.Facts.Explains == subject {
+			runs[i].Role = Searching
+		}
+	}
+	return runs
+}
 
 // With keeps the runs that have one of the verdicts.
 func (runs Runs) With(verdicts ...bisect.Verdict) Runs {
@@ -217,7 +229,7 @@ func (runs Runs) BestOutput(commit string) (Run, bool) {
 	if commit == "" {
 		return ran.Last()
 	}
-	ran = ran.On(commit).Where(func(r Run) bool { return r.Purpose != bisect.Explain })
+	ran = ran.On(commit).Where(func(r Run) bool { return r.Facts.Explains == "" })
 	for _, candidates := range []Runs{ran.Counting().With(bisect.Bad), ran.Counting()} {
 		if r, ok := candidates.Last(); ok {
 			return r, true

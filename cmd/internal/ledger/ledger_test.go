@@ -69,7 +69,7 @@ func commits(runs Runs) (list string) {
 func TestWhichRunsCount(t *testing.T) {
 	s := sessionOf(0, 1, 1, 1, 125)
 	s.Probes[1].Discarded = true
-	s.Probes[2].Purpose = string(bisect.Explain)
+	s.Probes[2].Explains = "c"
 	s.Probes[3].Elsewhere = state.InCache
 	AddByHand(s, "x", "", bisect.Skip, 1)
 	AddByHand(s, "y", "", bisect.Skip, 1)

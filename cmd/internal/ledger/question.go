@@ -28,13 +28,12 @@ var Plain Question = BadIf{Of: Passes{}}
 // further culprit, and those of an explanation, get the question that they were made for.
 func QuestionOf(s *state.Session) Question {
 	st := &s.Standing
-	q := byPurpose{search: Asking(s, st.Question), proofs: map[string]Question{}}
+	q := byPurpose{search: Asking(s, st.Question), proofs: map[string]Question{}, explains: map[string]Question{}}
 	if st.UnrunnableIsBad {
 		q.search = CannotStart{Of: q.search}
 	}
-	q.explain = q.search
-	if s.Explanation != nil && s.Explanation.Question != nil {
-		q.explain = Explains{Of: Asking(s, s.Explanation.Question)}
+	for _, x := range st.Explanations {
+		q.explains[x.Subject] = Asking(s, x.Question)
 	}
 	for _, found := range st.Findings {
 		if found.Question != nil {
@@ -50,15 +49,15 @@ func QuestionOf(s *state.Session) Question {
 }
 
 type byPurpose struct {
-	search, explain Question
-	// proofs holds questions by the commits that were confirmed for them.
-	proofs map[string]Question
+	search Question
+	// proofs holds questions by the commits that were confirmed for them, and explains by subject.
+	proofs, explains map[string]Question
 }
 
 func (q byPurpose) Answer(p *state.Probe) Answer {
 	switch purpose := bisect.Purpose(p.Purpose); {
-	case purpose == bisect.Explain:
-		return q.explain.Answer(p)
+	case p.Explains != "":
+		return cmp.Or(q.explains[p.Explains], q.search).Answer(p)
 	case purpose == bisect.Confirm && q.proofs[p.Commit] != nil:
 		return q.proofs[p.Commit].Answer(p)
 	}

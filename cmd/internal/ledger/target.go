@@ -42,8 +42,8 @@ type Target struct {
 	passes   []*state.Evidence
 	// shown holds the output of the runs that show the failure.
 	shown []*state.Evidence
-	// showing holds the code on which some run showed the failure.
-	showing map[code]shownIn
+	// showing holds, by the keys of its trials, the code on which some run showed the failure.
+	showing map[string]shownIn
 	isExact bool
 	// same remembers which signatures were found to be the failure's.
 	same map[string]bool
@@ -51,20 +51,6 @@ type Target struct {
 
 // shownIn says in which runs of some code the failure has shown.
 type shownIn struct{ whole, selection bool }
-
-// A code is all that makes two runs tests of the same thing, whichever tests they run.
-type code struct {
-	trial, hunks, revert string
-	inside               state.Inside
-}
-
-func codeOf(p *state.Probe) code {
-	c := code{trial: p.Whole().Key(), hunks: p.Hunks, revert: p.Revert}
-	if p.Inside != nil {
-		c.inside = *p.Inside
-	}
-	return c
-}
 
 // Asking returns the question that a session has stored, or [Plain] for none.
 func Asking(s *state.Session, spec *state.Question) Question {
@@ -76,7 +62,7 @@ func Asking(s *state.Session, spec *state.Question) Question {
 
 // NewTarget looks up the runs that a question names. It holds until the session changes.
 func NewTarget(s *state.Session, spec state.Question) *Target {
-	q := &Target{spec: spec, showing: map[code]shownIn{}, same: map[string]bool{}, isExact: !IsStatistical(s)}
+	q := &Target{spec: spec, showing: map[string]shownIn{}, same: map[string]bool{}, isExact: !IsStatistical(s)}
 	for i := range s.Probes {
 		p := &s.Probes[i]
 		switch {
@@ -94,10 +80,10 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 	}
 	for i := range s.Probes {
 		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
-			shown := q.showing[codeOf(p)]
+			shown := q.showing[p.Whole().Key()]
 			shown.whole = shown.whole || p.Only == nil
 			shown.selection = shown.selection || p.Only != nil
-			q.showing[codeOf(p)] = shown
+			q.showing[p.Whole().Key()] = shown
 			if p.Evidence != nil {
 				q.shown = append(q.shown, p.Evidence)
 			}
@@ -242,8 +228,13 @@ func (q *Target) sightByOutput(p *state.Probe) Sighting {
 // Answer implements [Question].
 func (q *Target) Answer(p *state.Probe) Answer {
 	sighting := q.Sight(p)
-	shown := q.showing[codeOf(p)]
+	shown := q.showing[p.Whole().Key()]
 	answer := q.judge(sighting, Plain.Answer(p), shown)
+	// Half a patch that fails in another way says nothing. But a revert that does has a second
+	// cause, which need not look like the first.
+	if answer.Cause == state.Different && p.Find(state.RevertEdit).Kind != "" {
+		answer = Answer{Verdict: bisect.Bad, Why: answer.Why}
+	}
 	answer.Sighting = sighting
 	return answer
 }
@@ -312,17 +303,4 @@ func (r Run) ListsPass(tests []state.Test) bool {
 	return slices.ContainsFunc(tests, func(test state.Test) bool {
 		return failure.StatusOf(r.Facts.Evidence, test) == failure.Passed
 	})
-}
-
-// Explains is the question for the parts of a culprit. Half a patch that fails in another
-// way says nothing. But a revert that does has a second cause, which need not look like
-// the first.
-type Explains struct{ Of Question }
-
-func (q Explains) Answer(p *state.Probe) Answer {
-	answer := q.Of.Answer(p)
-	if answer.Cause == state.Different && p.Revert != "" {
-		return Answer{Verdict: bisect.Bad, Sighting: Different, Why: answer.Why}
-	}
-	return answer
 }

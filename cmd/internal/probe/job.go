@@ -154,7 +154,6 @@ func (j *job) Record(ran schedule.Conditions) error {
 	facts := ledger.Facts(&s.Settings, j.result)
 	facts.Commit = j.order.Code.Commit
 	facts.Onto = j.order.Code.Onto
-	facts.Revert = j.order.Code.Revert
 	facts.Evidence = j.evidence
 	if e := j.evidence; e != nil && len(e.Reports) > 0 {
 		j.prober.note(fmt.Sprintf("Reading the tests' results from the %s report; --no-reports turns that off.", e.Reports[0]))

@@ -19,7 +19,7 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// A Task is something that a session's probes find out: its search, or an explanation.
+// A Task is something that a session's probes find out.
 type Task interface {
 	// Plan says what to do next. It is called again after every recorded probe.
 	Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, error)

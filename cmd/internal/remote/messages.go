@@ -75,7 +75,7 @@ func (p probe) Check() error {
 			return err
 		}
 	}
-	return checkHashes(p.Commit, p.Onto, p.Revert)
+	return checkHashes(p.Commit, p.Onto)
 }
 
 // checkHashes lets empty ones pass.

@@ -129,11 +129,6 @@ func (s *Slot) supply(ctx context.Context, p worktree.Probe, lacking git.Lacking
 			return err
 		}
 	}
-	if p.Revert != "" {
-		if err := s.sendChange(ctx, p.Revert); err != nil {
-			return err
-		}
-	}
 	for _, patch := range slices.Concat(s.check.Patches, p.Patches) {
 		if err := s.sender.SendPreimages(ctx, patch.Diff); err != nil {
 			return err

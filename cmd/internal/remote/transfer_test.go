@@ -35,7 +35,6 @@ func TestEveryKindOfClone(t *testing.T) {
 			w.expect(slot, w.at("six"), "six five six five")
 			w.expect(slot, w.at("two"), "two two")
 			w.expect(slot, worktree.Probe{Commit: w.rev("side"), Onto: w.rev("six")}, "six side five side five")
-			w.expect(slot, worktree.Probe{Commit: w.rev("six"), Revert: w.rev("five")}, "six six")
 
 			// This applies only by a merge with a file that is in no commit.
 			diff := w.sh(`cd repo; old=$(seq 9 | sed s/5/V/ | git hash-object -w --stdin); new=$(seq 9 | sed "s/5/V/;s/7/seven/" | git hash-object -w --stdin)

@@ -68,7 +68,7 @@ func accept(input string) (f frame, paths, hashes []string, err error) {
 		return f, p.Module, p.Shallow, err
 	case kindProbe:
 		p, err := decode[probe](f)
-		return f, nil, []string{p.Commit, p.Onto, p.Revert}, err
+		return f, nil, []string{p.Commit, p.Onto}, err
 	case kindReply:
 		r, err := decode[reply](f)
 		if r.Lacks != nil {

@@ -137,10 +137,11 @@ func (d description) explained() {
 	if x == nil {
 		return
 	}
+	stored := s.Standing.Explanation(d.result.Culprit.Commit)
 	patch, _ := os.ReadFile(x.PatchFile) // If it was deleted, explaining again writes it anew.
 	x.Patch = string(patch)
 	x.addInnerPatches()
-	if run, ok := d.runs.Named(s.Explanation.Output); ok && run.Facts.Evidence != nil {
+	if run, ok := d.runs.Named(stored.Output); ok && run.Facts.Evidence != nil {
 		x.Lines = linesOf(run.Facts.Evidence, d.followedTests())
 	}
 	explain := func(options ...advice.Option) advice.Command {
@@ -163,12 +164,12 @@ func (d description) explained() {
 	default:
 	}
 
-	undo := s.Explanation.UndoCommit
+	undo := stored.UndoCommit
 	if undo == "" {
-		undo = outputFile(d.repo, s, s.Explanation.Undo)
+		undo = outputFile(d.repo, s, stored.Undo)
 	}
 	if x.Revert == state.StillBad && undo != "" {
-		args := []string{between(s.Explanation.Culprit, x.RevertOn), "--patch", undo}
+		args := []string{between(stored.Culprit, x.RevertOn), "--patch", undo}
 		d.try("find the second "+either(s, "cause", "fix"), d.rerunHere(either(s, args, append(args, "--find-fix"))...))
 	}
 }

@@ -34,7 +34,7 @@ func (d description) addExcerpt() {
 		return
 	}
 	excerpt := &Excerpt{Commit: run.Commit}
-	excerpt.WithChanges = d.session.Standing.Uncommitted != nil && (run.Facts.ChangesCode() || run.Facts.Hunks != "")
+	excerpt.WithChanges = d.session.Standing.Uncommitted != nil && run.Facts.ChangesCode()
 	e := run.Facts.Evidence
 	if e != nil && e.Stopped && !d.settings.OutputChanges {
 		excerpt.Lines = linesOf(e, d.followedTests())

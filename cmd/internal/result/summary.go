@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
@@ -37,8 +38,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Rates:       st.Rates,
 		Metric:      metricOf(st),
 		Probes:      []Probe{},
-		Explanation: explanationOf(repo, s, runs),
-		Uncommitted: uncommittedOf(repo, s, runs),
+		Uncommitted: uncommittedOf(repo, s),
 		Subjects:    map[string]string{},
 		Settings:    *t,
 	}
@@ -58,6 +58,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 	}
 	r.Culprit = r.Culprits[0]
 	r.Culprit.Confidence = st.Confidence
+	r.Explanation = describeExplanation(repo, s, st.Explanation(r.Culprit.Commit))
 	return r
 }
 
@@ -114,16 +115,10 @@ func metricOf(st *state.Standing) *Metric {
 	return m
 }
 
-// explanationOf returns nil unless the stored explanation still holds.
-func explanationOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Explanation {
-	x, c := s.Explanation, s.Standing.Culprit
-	if c == nil || !holds(x, runs) || x.Culprit != c.Commit {
+func describeExplanation(repo *git.Repo, s *state.Session, x *state.Explanation) *Explanation {
+	if x == nil {
 		return nil
 	}
-	return describeExplanation(repo, s, x)
-}
-
-func describeExplanation(repo *git.Repo, s *state.Session, x *state.Explanation) *Explanation {
 	return &Explanation{
 		Status:     x.Status,
 		Hunks:      x.Hunks,
@@ -142,16 +137,19 @@ func describeExplanation(repo *git.Repo, s *state.Session, x *state.Explanation)
 
 // ProbeOf describes one run.
 func ProbeOf(repo *git.Repo, s *state.Session, r ledger.Run) Probe {
-	p := r.Facts
+	p, purpose := r.Facts, r.Purpose
+	if p.Explains != "" {
+		purpose = bisect.Explain
+	}
 	return Probe{
 		Commit:    p.Commit,
 		Onto:      p.Onto,
-		Hunks:     p.Hunks,
-		Revert:    p.Revert,
+		Hunks:     p.Find(state.HunksEdit).Hunks,
+		Revert:    p.Find(state.RevertEdit).To,
 		Subject:   p.Subject,
 		Verdict:   string(r.Verdict),
 		Term:      ledger.TermFor(s, r.Verdict),
-		Purpose:   p.Purpose,
+		Purpose:   string(purpose),
 		Why:       r.Why,
 		ExitCode:  p.ExitCode,
 		Seconds:   math.Round((p.SetupSeconds+p.Seconds)*1000) / 1000,

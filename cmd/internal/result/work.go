@@ -41,13 +41,7 @@ type SubmoduleCulprit struct {
 	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
-// holds reports that no explaining run was added or set aside since an explanation was saved.
-func holds(x *state.Explanation, runs ledger.Runs) bool {
-	own := runs.As(ledger.Explaining).Where(func(r ledger.Run) bool { return r.Facts.Inside == nil })
-	return x != nil && x.Runs == len(own)
-}
-
-func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommitted {
+func uncommittedOf(repo *git.Repo, s *state.Session) *Uncommitted {
 	stored := s.Standing.Uncommitted
 	if stored == nil {
 		return nil
@@ -56,8 +50,8 @@ func uncommittedOf(repo *git.Repo, s *state.Session, runs ledger.Runs) *Uncommit
 		Status: state.Unfinished, Paths: stored.Paths,
 		FailsSince: stored.FailsSince, NoBaseline: stored.NoBaseline,
 	}
-	x := s.Explanation
-	if !holds(x, runs) {
+	x := s.Standing.Explanation(state.NotCommitted)
+	if x == nil {
 		return u
 	}
 	u.Status = x.Status
@@ -79,9 +73,7 @@ func submoduleCulpritOf(repo *git.Repo, s *state.Session, stored *state.Submodul
 	found := stored.Finding
 	m := &SubmoduleCulprit{Path: stored.Path}
 	m.Culprit = Culprit{Culprit: found.Culprit, Proof: &Proof{Culprit: found.OnCulprit, Parent: found.OnParent}}
-	if stored.Explanation != nil {
-		m.Explanation = describeExplanation(repo, s, stored.Explanation)
-	}
+	m.Explanation = describeExplanation(repo, s, stored.Explanation)
 	return m
 }
 

@@ -53,6 +53,9 @@ type Search struct {
 	found  tactic.Finding
 	isOpen bool
 	plan   bisect.Plan
+	// isExplaining says that the search has ended, and that what follows it has not.
+	isExplaining bool
+	explained    []tactic.Finding
 }
 
 // New reads the history of a session.
@@ -121,12 +124,6 @@ func (x *Search) Configure() {
 		x.found.Case = x.start
 	}
 }
-
-// Options returns those of the strategy.
-func (x *Search) Options() bisect.Options { return x.options }
-
-// Tip returns the new end as it was first named.
-func (x *Search) Tip() string { return x.bounds.Tip() }
 
 // baseIsNew reports that the old ends descend from the new one, which leaves nothing to search.
 func (x *Search) baseIsNew() bool { return slices.Contains(x.bases, x.bounds.New) }

@@ -22,7 +22,7 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 		Question:        x.found.Case.Question,
 		Next:            x.next(),
 	}
-	st.Causes = x.found.AllCauses()
+	x.addExplanations(&st)
 	commits := plan
 	if x.found.Plan.Conclusion != nil {
 		commits = x.found.Plan // What may still be searched is something other than commits.

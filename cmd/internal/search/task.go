@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -27,25 +28,34 @@ func (x *Search) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan, er
 	plan, err := x.lab.Plan(slots, func() (err error) {
 		x.found, err = tactic.Solve(ctx, x.lab, x.start)
 		x.isOpen = errors.Is(err, lab.ErrPending)
-		return err
+		x.explained = nil
+		if err != nil {
+			return err
+		}
+		return x.explain(ctx)
 	})
-	if !x.isOpen {
-		plan = x.found.Plan
-	}
 	x.plan = plan
+	x.isExplaining = !x.isOpen && plan.Conclusion == nil
+	if !x.isOpen {
+		x.plan = x.found.Plan
+	}
 	return plan, err
 }
 
 // Order implements [probe.Task].
 func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Order, error) {
-	trial := x.lab.Begin(p, slot)
+	trial, explains := x.lab.Begin(p, slot), x.lab.Explains()
 	code, err := x.edits.Probe(ctx, trial)
-	code.NoteReads = x.notesReads(trial.Commit)
+	code.NoteReads = explains == "" && x.notesReads(trial.Commit)
 	isRepeat := x.options.Flaky || x.options.Metric || p.Purpose == bisect.Confirm
 	isUncached := x.mayBeCached(trial) && x.keepFromCaches(&code)
 	complete := func(facts *state.Probe) {
 		facts.Trial = trial
+		facts.Explains = explains
 		facts.Subject = subjectOf(trial, facts.Subject)
+		if ledger.Plain.Answer(facts).Verdict != bisect.Good {
+			facts.Named = string(x.edits.Named(trial, facts.Output))
+		}
 		advice, shown := failure.CacheAdvice(facts.Evidence), facts.Evidence
 		x.slim(facts)
 		// Once a cached result has been seen, later repeats are kept from the cache, if they can be.
@@ -96,28 +106,7 @@ func subjectOf(trial state.Trial, subject string) string {
 	case trial.HasKind(state.CheckoutEdit) && trial.HasWork():
 		return "your checkout as it stands"
 	}
-	return subject
-}
-
-// Alter gives a probe the edits that its commit had when the first culprit was proven, and
-// returns them.
-func (x *Search) Alter(ctx context.Context, code *worktree.Probe) ([]state.Edit, error) {
-	trial := x.found.Case.Commits.At(code.Commit).Whole()
-	return trial.Edits, x.edits.Apply(ctx, trial, code)
-}
-
-// Edit returns the two commits between which the uncommitted changes that are to blame
-// lie. The first is the bad end, with any new test that passes there.
-func (x *Search) Edit(ctx context.Context) (from, to string, err error) {
-	code, err := x.edits.Probe(ctx, x.found.Case.Commits.At(x.bounds.New).Whole())
-	if err != nil {
-		return "", "", err
-	}
-	if from, err = x.repo.Patched(ctx, x.bounds.New, code.Diff); err != nil {
-		return "", "", err
-	}
-	to, err = x.edits.Resolve(ctx, state.NotCommitted)
-	return from, to, err
+	return cmp.Or(trial.Label(), subject)
 }
 
 // slim drops what no question will ask of a run, as every save writes all runs.

@@ -35,6 +35,9 @@ type Finding struct {
 	// Uncommitted is set if the user's changes are to blame, or no commit passes their test.
 	Uncommitted *state.Uncommitted
 
+	// Explained is set in the findings of [Explain].
+	Explained *Explained
+
 	// isRuled says that a tactic drew the conclusion, so there is no search to prove.
 	isRuled bool
 	// isNewTest says that the culprit brought the failing test, and that it passes nowhere.

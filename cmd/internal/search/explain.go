@@ -1,0 +1,55 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// explain plays what the session asks for beyond its search, which must have ended.
+func (x *Search) explain(ctx context.Context) error {
+	s := x.session
+	for i, found := range x.blamed() {
+		isWanted := i == 0 && s.Settings.Explain || found.Uncommitted != nil || slices.Contains(s.Explain, found.Subject())
+		if !isWanted {
+			continue
+		}
+		explained, err := tactic.Explain(ctx, x.lab, x.edits, x.bounds.Tip(), found)
+		x.explained = append(x.explained, explained)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// blamed returns the findings that can be explained, oldest first.
+func (x *Search) blamed() []tactic.Finding {
+	culprits := x.found.Culprits()
+	switch {
+	case !x.session.Settings.HasCheck():
+		return nil
+	case x.found.Uncommitted.AreToBlame(), len(culprits) == 0 && x.found.Is(bisect.Found):
+		culprits = []tactic.Finding{x.found}
+	}
+	edge, _ := x.repo.ShallowCommits() // The standing tells of any trouble.
+	return slices.DeleteFunc(culprits, func(f tactic.Finding) bool { return slices.Contains(edge, f.Subject()) })
+}
+
+// addExplanations gives a standing those of the last plan, and all causes.
+func (x *Search) addExplanations(st *state.Standing) {
+	all := x.found
+	all.Parts = slices.Concat(all.Parts, x.explained)
+	st.Causes = all.AllCauses()
+	for _, found := range x.explained {
+		if e := found.Explained; e != nil && e.Change != nil {
+			st.Explanations = append(st.Explanations, &e.Explanation)
+		}
+	}
+}
+
+// IsExplaining reports that the last plan wants probes although the search has ended.
+func (x *Search) IsExplaining() bool { return x.isExplaining }
