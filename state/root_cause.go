@@ -18,6 +18,8 @@ type RootCause struct {
 	With []string `json:"with,omitempty"`
 	// Pin is the command that goes back to Good.
 	Pin string `json:"pin,omitempty"`
+	// Patch does the same to the manifest, if there is no lockfile.
+	Patch string `json:"patch,omitempty"`
 	// Search is the command that searches the package's own commits, if the two are commits.
 	Search string `json:"search,omitempty"`
 
@@ -47,4 +49,30 @@ const (
 type CauseProof struct {
 	With    Rate `json:"with"`
 	Without Rate `json:"without"`
+}
+
+// Leads says where else to look, when no commit passes and no other cause was proven.
+type Leads struct {
+	// Clock says what came of an earlier date, and Packages that older ones were tried.
+	Clock    ClockTrial `json:"clock"`
+	Packages bool       `json:"packages,omitempty"`
+	// Toolchains lists those that the repository pins to another version than the one in use.
+	Toolchains []PinnedToolchain `json:"toolchains,omitempty"`
+}
+
+// A ClockTrial is what came of setting the check's clock back.
+type ClockTrial string
+
+// The outcomes. A check that still fails may be one whose clock faketime cannot move.
+const (
+	ClockUntried    ClockTrial = "untried"
+	ClockNeedsTool  ClockTrial = "needs-faketime"
+	ClockStillFails ClockTrial = "still-fails"
+)
+
+// A PinnedToolchain is the version that a file asks for, beside the one that the check gets.
+type PinnedToolchain struct {
+	File   string `json:"file"`
+	Pinned string `json:"pinned"`
+	InUse  string `json:"in_use"`
 }

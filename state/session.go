@@ -48,6 +48,8 @@ type Session struct {
 	// Guess steers the search, and proves nothing. It is nil until it has been made.
 	Guess *Guess `json:"guess,omitempty"`
 
+	Lookups Lookups `json:"lookups,omitzero"`
+
 	Probes   []Probe  `json:"probes"`
 	Standing Standing `json:"standing"`
 }
@@ -117,6 +119,8 @@ type Probe struct {
 	Cached bool `json:"cached,omitempty"`
 	// Borrowed says why the commit ran with dependencies other than its own, if it did.
 	Borrowed string `json:"borrowed,omitempty"`
+	// Differs then lists the commit's files that ask for others.
+	Differs []string `json:"differs,omitempty"`
 
 	// Slot counts from 0, and After is its worktree's last good or bad before.
 	Slot  int    `json:"slot,omitempty"`

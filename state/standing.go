@@ -52,6 +52,11 @@ type Standing struct {
 	Explanations []*Explanation `json:"explanations,omitempty"`
 	// Causes holds those that are no commit. They may stand beside a culprit, or in its place.
 	Causes []RootCause `json:"causes,omitempty"`
+	// Leads is set if there is neither, because no commit passes.
+	Leads *Leads `json:"leads,omitempty"`
+	// Borrowed is set if the search is Ambiguous because its first suspect fails only with the
+	// user's dependencies, as far as is known. It lists the files that ask for others there.
+	Borrowed []string `json:"borrowed,omitempty"`
 
 	// Culprit is the first of the findings, once the search has ended.
 	Culprit  *Culprit `json:"culprit,omitempty"`

@@ -26,6 +26,8 @@ type Edit struct {
 	// From and To are the commits between which the change was made. To may be [NotCommitted].
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// Pins are the versions of packages to install.
+	Pins []Pin `json:"pins,omitempty"`
 	// Hunks, as in "1-3,7", are those of the change that are wanted.
 	Hunks string `json:"hunks,omitempty"`
 	// Tests are those for whose sake the change is carried.
@@ -48,6 +50,12 @@ const (
 	WorkEdit EditKind = "work"
 	// TestsEdit is what a change did to the failing tests, carried to another commit.
 	TestsEdit EditKind = "tests"
+	// PackagesEdit installs some packages in other versions than the commit would get.
+	PackagesEdit EditKind = "packages"
+	// ClockEdit sets the check's clock to noon of the day that is its ID.
+	ClockEdit EditKind = "clock"
+	// UnlentEdit keeps the user's packages from a commit whose own cannot be installed.
+	UnlentEdit EditKind = "unlent"
 	// RepairEdit is some hunks of a commit that mended the build.
 	RepairEdit EditKind = "repair"
 	// BranchEdit is the work of a branch that was rebased from the commit From, and is at To.

@@ -37,9 +37,10 @@ type Site struct {
 	// Clean says that the probe must find nothing of earlier ones, and Leftovers
 	// that the worktree holds some of their files.
 	Clean, Leftovers bool
-	// Output and Pins are the probe's.
+	// Output, Pins and Unlent are the probe's.
 	Output io.Writer
 	Pins   []Version
+	Unlent bool
 
 	w      *Worktree
 	commit string
@@ -132,6 +133,7 @@ func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, 
 		site.Clean = p.Clean
 		site.Output = out
 		site.Pins = p.Pins
+		site.Unlent = p.Unlent
 		provision, err := w.project.Provide(ctx, site)
 		if errors.Is(err, ErrNeedsClean) && !p.Clean {
 			p.Clean = true

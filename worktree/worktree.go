@@ -88,6 +88,8 @@ type Probe struct {
 	Patches []Patch
 	// Pins are installed in place of the versions that the commit would get.
 	Pins []Version
+	// Unlent asks for no packages, in place of the user's, if the commit's cannot be installed.
+	Unlent bool
 	// Clean deletes ignored files too.
 	Clean bool
 

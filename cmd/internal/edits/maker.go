@@ -38,6 +38,7 @@ type Maker struct {
 	branches memo[worktree.Patch]
 	commits  memo[git.Commit]
 	undoings memo[[]string]
+	preloads memo[[]string]
 	files    memo[*git.File]
 
 	references memo[*state.Edit]
@@ -81,6 +82,14 @@ func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) e
 		return m.applyWork(ctx, code)
 	case state.TestsEdit:
 		return m.applyTests(ctx, e, code)
+	case state.PackagesEdit:
+		applyPins(e, code)
+		return nil
+	case state.UnlentEdit:
+		code.Unlent = true
+		return nil
+	case state.ClockEdit:
+		return m.applyClock(ctx, e, code)
 	case state.RepairEdit:
 		return m.applyRepair(ctx, e, code)
 	case state.CheckoutEdit:

@@ -19,7 +19,7 @@ import (
 func (d *driver) readHistory(ctx context.Context, whole bool) (err error) {
 	d.told = len(d.session.Probes)
 	d.search, err = search.New(ctx, search.Config{
-		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Note: d.holdNote,
+		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Limits: d.engine.Limits, Note: d.holdNote,
 	})
 	return err
 }

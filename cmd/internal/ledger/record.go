@@ -46,6 +46,7 @@ func Facts(t *state.Settings, r worktree.Result) state.Probe {
 		p.Read = (*state.FileList)(r.Read)
 	}
 	p.Borrowed = r.Borrowed
+	p.Differs = r.Differs
 	p.Use = state.Use(r.Use)
 	if hasExitCode(r) {
 		p.ExitCode = &r.ExitCode

@@ -12,10 +12,11 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// This file answers what a search for a guilty package asks. It compares lists of packages, and
+// This file finds the packages that may be to blame for a failure. It compares lists of them, and
 // leaves it to the toolchains to get those.
 
 // A Dependent is a project of one toolchain at one commit, with what it asks for.
@@ -31,16 +32,17 @@ type Dependent struct {
 
 // Dependents returns those of a commit that the check may use, and whose packages may be pinned.
 func (plan *Plan) Dependents(ctx context.Context, repo *git.Repo, commit string) (found []Dependent, err error) {
-	if plan.Root == "" || !plan.FollowsLockfiles || !plan.MayRun || !slices.ContainsFunc(plan.Tracked, IsManifest) {
+	if plan.Root == "" || !plan.FollowsLockfiles || !plan.MayRun {
 		return nil, nil
 	}
-	texts, err := manifestsOf(ctx, repo, commit)
-	if err != nil {
-		return nil, fmt.Errorf("read the manifests of %s: %w", text.Short(commit), err)
-	}
 	for _, t := range all.Toolchains {
-		if t.Setup.Packages == nil || !plan.mayUse(t.Setup) {
+		isOwn := func(name string) bool { return endsLikeAny(name, t.Setup.Manifests) && !isInstalled(name) }
+		if t.Setup.Packages == nil || !plan.mayUse(t.Setup) || !slices.ContainsFunc(plan.Tracked, isOwn) {
 			continue
+		}
+		texts, err := manifestsOf(ctx, repo, commit, isOwn)
+		if err != nil {
+			return nil, fmt.Errorf("read the manifests of %s: %w", text.Short(commit), err)
 		}
 		for _, dir := range plan.Folders() {
 			d := Dependent{Toolchain: t.Name, Dir: dir, plan: plan, knows: t.Setup.Packages, manifests: texts}
@@ -53,15 +55,15 @@ func (plan *Plan) Dependents(ctx context.Context, repo *git.Repo, commit string)
 }
 
 // maxManifests bounds how many of a commit's are read, the ones nearest to the top first.
-const maxManifests = 300
+const maxManifests = 100
 
-func manifestsOf(ctx context.Context, repo *git.Repo, commit string) (toolchain.Manifests, error) {
+func manifestsOf(ctx context.Context, repo *git.Repo, commit string, isOwn func(string) bool) (toolchain.Manifests, error) {
 	entries, err := repo.Entries(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	names := slices.DeleteFunc(knownAmong(slices.Sorted(maps.Keys(entries))), func(name string) bool {
-		return !endsLikeAny(name, manifests) || isInstalled(name) || !entries[name].IsFile()
+		return !isOwn(name) || !entries[name].IsFile()
 	})
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	texts := toolchain.Manifests{}
@@ -75,18 +77,61 @@ func manifestsOf(ctx context.Context, repo *git.Repo, commit string) (toolchain.
 	return texts, nil
 }
 
-// IsLike reports that another commit's is the same project.
-func (d Dependent) IsLike(other Dependent) bool {
-	return d.Toolchain == other.Toolchain && d.Dir == other.Dir
+// Has reports that a package is one of this project's.
+func (d Dependent) Has(m state.Move) bool { return d.Toolchain == m.Toolchain && d.Dir == m.Dir }
+
+// BumpsSince returns the packages that an older commit's project asked for in other versions.
+func (d Dependent) BumpsSince(ctx context.Context, older []Dependent) (moves []state.Move) {
+	for _, other := range older {
+		if other.Toolchain == d.Toolchain && other.Dir == d.Dir {
+			moves = toolchain.Moves(other.Packages, d.Packages)
+		}
+	}
+	for i := range moves {
+		moves[i].WasAsked = true
+	}
+	return d.own(ctx, moves)
+}
+
+// own makes some moves the project's, and puts each package before those that need it. A new
+// release mostly wants new ones of those, so the mixes that move only the first few install.
+func (d Dependent) own(ctx context.Context, moves []state.Move) (sorted []state.Move) {
+	var needs map[string][]string
+	if len(moves) > 1 {
+		needs = d.needs(ctx)
+	}
+	visited := map[string]bool{}
+	var visit func(name string)
+	visit = func(name string) {
+		if visited[name] {
+			return
+		}
+		visited[name] = true
+		for _, need := range needs[name] {
+			visit(need)
+		}
+		for _, m := range moves {
+			if m.Name == name {
+				m.Toolchain, m.Dir = d.Toolchain, d.Dir
+				sorted = append(sorted, m)
+			}
+		}
+	}
+	for _, m := range moves {
+		visit(m.Name)
+	}
+	return sorted
+}
+
+func (d Dependent) needs(ctx context.Context) map[string][]string {
+	return d.knows.Needs(ctx, &d.plan.Survey, d.manifests, d.Dir)
 }
 
 // today returns what the project gets now: the user's packages, if it asks for the same as theirs.
 func (d Dependent) today(ctx context.Context) ([]toolchain.Package, error) {
 	users := toolchain.Manifests{}
-	for _, name := range d.plan.Tracked {
-		if endsLikeAny(name, manifests) {
-			users[name] = d.plan.Text(name)
-		}
+	for name := range d.manifests {
+		users[name] = d.plan.Text(name)
 	}
 	installed := d.knows.Installed(&d.plan.Survey, d.Dir)
 	if len(installed) > 0 && slices.Equal(d.knows.Asked(users, d.Dir).Packages, d.Packages) {
@@ -99,35 +144,76 @@ func (d Dependent) today(ctx context.Context) ([]toolchain.Package, error) {
 	return chosen, err
 }
 
-// MovedSince returns the packages that an install chooses otherwise today than at that time. The
-// project must be loose.
-func (d Dependent) MovedSince(ctx context.Context, when time.Time) ([]toolchain.Move, error) {
+// MovedSince returns the packages that an install chooses newer today than at that time, or
+// [toolchain.ErrNoDates]. The project must be loose.
+func (d Dependent) MovedSince(ctx context.Context, when time.Time) ([]state.Move, error) {
 	then, err := d.knows.AsOf(ctx, &d.plan.Survey, d.manifests, d.Dir, when)
 	if err != nil {
 		return nil, err
 	}
 	now, err := d.today(ctx)
-	return slices.DeleteFunc(toolchain.Moves(then, now), func(m toolchain.Move) bool { return toolchain.CompareVersions(m.Old, m.New) > 0 }), err
+	isOlderToday := func(m state.Move) bool { return toolchain.CompareVersions(m.Old, m.New) > 0 }
+	return d.own(ctx, slices.DeleteFunc(toolchain.Moves(then, now), isOlderToday)), err
 }
 
-// maxSuspects bounds how many packages are taken back where there are no dates.
-const maxSuspects = 12
+// Where there are no dates, at most maxNamed packages are taken back one by one, and then
+// maxDirect of them together.
+const (
+	maxNamed  = 2
+	maxDirect = 12
+)
 
-// Suspects returns today's packages that are named, and unless onlyNamed is set, then the direct ones.
-func (d Dependent) Suspects(ctx context.Context, isNamed func(name string) bool, onlyNamed bool) ([]toolchain.Package, error) {
+// Guesses returns mixes of older releases for an index that has no dates: of each package that
+// isNamed, and then, unless onlyNamed is set, of all direct ones.
+func (d Dependent) Guesses(ctx context.Context, isNamed func(string) bool, onlyNamed bool) (mixes [][]state.Move, err error) {
 	now, err := d.today(ctx)
-	var named, direct []toolchain.Package
+	if err != nil {
+		return nil, err
+	}
+	var sets [][]toolchain.Package
+	var direct []toolchain.Package
 	for _, p := range now {
 		p = d.with(p)
-		switch {
-		case isNamed(p.Name) && (p.Direct || !onlyNamed):
-			named = append(named, p)
-		case p.Direct && !onlyNamed:
+		if isNamed(p.Name) && len(sets) < maxNamed && (p.Direct || !onlyNamed) {
+			sets = append(sets, []toolchain.Package{p})
+		}
+		if p.Direct && !onlyNamed && len(direct) < maxDirect {
 			direct = append(direct, p)
 		}
 	}
-	suspects := slices.Concat(named, direct)
-	return suspects[:min(len(suspects), maxSuspects)], err
+	for _, set := range append(sets, direct) {
+		var steps [len(stepsBack)][]state.Move
+		for _, p := range set {
+			older, err := d.between(ctx, p, "", p.Version)
+			if err != nil {
+				return nil, err
+			}
+			for i, step := range stepsBack {
+				if len(older) > 0 {
+					steps[i] = append(steps[i], state.Move{Name: p.Name, Old: older[step(older, p.Version)], New: p.Version})
+				}
+			}
+		}
+		for _, moves := range steps {
+			if len(moves) > 0 {
+				mixes = append(mixes, d.own(ctx, moves))
+			}
+		}
+	}
+	return mixes, nil
+}
+
+// stepsBack each pick one of the releases before a version: the last, the last of another major
+// line or else the first, and the one in the middle.
+var stepsBack = [...]func(older []string, version string) int{
+	func(older []string, _ string) int { return len(older) - 1 },
+	func(older []string, version string) int {
+		if line := slices.IndexFunc(older, func(other string) bool { return toolchain.SameLine(other, version) }); line >= 0 {
+			return max(0, line-1)
+		}
+		return len(older) - 1
+	},
+	func(older []string, _ string) int { return len(older) / 2 },
 }
 
 // with adds to a package what the project says of it.
@@ -141,62 +227,29 @@ func (d Dependent) with(p toolchain.Package) toolchain.Package {
 	return p
 }
 
-// Releases lists a package's, oldest first.
-func (d Dependent) Releases(ctx context.Context, p toolchain.Package) ([]toolchain.Release, error) {
+// Between lists the releases between the two versions of a move, oldest first.
+func (d Dependent) Between(ctx context.Context, m state.Move) ([]string, error) {
+	p := toolchain.Package{Name: m.Name}
+	switch {
+	case inRepository.MatchString(m.New):
+		return nil, nil
+	case !m.WasAsked && !m.HasTwin:
+		p = d.with(p)
+	}
+	return d.between(ctx, p, m.Old, m.New)
+}
+
+func (d Dependent) between(ctx context.Context, p toolchain.Package, from, to string) (versions []string, err error) {
 	releases, err := d.knows.Releases(ctx, &d.plan.Survey, d.Dir, p)
-	slices.SortFunc(releases, func(a, b toolchain.Release) int { return toolchain.CompareVersions(a.Version, b.Version) })
-	return releases, err
-}
-
-// Published returns the day of a release whose list did not tell, or "".
-func (d Dependent) Published(ctx context.Context, p toolchain.Package) string {
-	if d.knows.Published == nil {
-		return ""
-	}
-	return d.knows.Published(ctx, &d.plan.Survey, p)
-}
-
-// Pin returns the command, for the user's folder, with which they can have a version.
-func (d Dependent) Pin(name, version string) string {
-	command := d.knows.Pin(&d.plan.Survey, d.Dir, d.with(toolchain.Package{Name: name, Version: version}))
-	if d.Dir == d.plan.Subdir {
-		return command
-	}
-	return "(cd " + text.Quote(d.plan.FromSubdir(d.Dir)) + " && " + command + ")"
-}
-
-// Via returns the direct dependency from which the way to a package is shortest, or "" if the
-// package is one itself.
-func (d Dependent) Via(ctx context.Context, name string) string {
-	if d.with(toolchain.Package{Name: name}).Direct || d.knows.Needs == nil {
-		return ""
-	}
-	needs := d.knows.Needs(ctx, &d.plan.Survey, d.manifests, d.Dir)
-	queue := slices.Clone(needs[""])
-	for _, p := range d.Packages {
-		if p.Direct {
-			queue = append(queue, p.Name)
+	for _, r := range releases {
+		// A move may go either way.
+		if toolchain.CompareVersions(from, r.Version)*toolchain.CompareVersions(r.Version, to) > 0 {
+			versions = append(versions, r.Version)
 		}
 	}
-	via := map[string]string{}
-	for _, direct := range queue {
-		via[direct] = direct
+	slices.SortFunc(versions, toolchain.CompareVersions)
+	if toolchain.CompareVersions(from, to) > 0 {
+		slices.Reverse(versions)
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, need := range needs[queue[0]] {
-			if via[need] == "" {
-				via[need] = via[queue[0]]
-				queue = append(queue, need)
-			}
-		}
-	}
-	if via[name] == name {
-		return ""
-	}
-	return via[name]
-}
-
-// IsTool reports that a package is named like one of a toolchain's programs.
-func IsTool(name string) bool {
-	return slices.ContainsFunc(all.Toolchains, func(t toolchain.Toolchain) bool { return t.Setup.Programs.MatchString(name) })
+	return versions, err
 }

@@ -18,7 +18,7 @@ type watch struct {
 }
 
 func (plan *Plan) surveyUnfollowed() {
-	if plan.Root == "" || !plan.FollowsLockfiles {
+	if plan.Root == "" || !plan.FollowsLockfiles || !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
 		return
 	}
 	var globs []string
@@ -27,7 +27,9 @@ func (plan *Plan) surveyUnfollowed() {
 			globs = append(globs, t.Setup.Unfollowed...)
 		}
 	}
-	if slices.ContainsFunc(plan.Calls, mayRunAnything) {
+	// The reference is the control here: a tool that keeps its packages outside the checkout picks them
+	// by the probe's own lockfile.
+	if len(plan.Reads) > 0 && slices.ContainsFunc(plan.Calls, mayRunAnything) {
 		globs = unfollowed
 	}
 	w := watch{user: plan.Tree()}

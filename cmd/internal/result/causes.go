@@ -76,6 +76,9 @@ func (w *CauseInWords) addPackage(c state.RootCause) {
 
 // nameOf returns what the user called a commit, or else its short hash.
 func (r *Result) nameOf(commit string) string {
+	if commit == state.NotCommitted {
+		return "your checkout"
+	}
 	if commit == r.Bad {
 		ends := strings.Split(r.Range, "..")
 		return ends[len(ends)-1]

@@ -28,13 +28,14 @@ func (d description) diagnose(ctx context.Context) {
 	case st.Status == state.Open && st.Next == "":
 		d.try("name a commit from after the change", advice.On("", cmp.Or(d.settings.TermNew, "new")).WithBlank("<rev>"))
 	case st.Status == state.Found:
-		d.foundAmongYours(ctx)
 		d.restOfChange()
 		d.explained()
 		d.lookFurtherBack(st.Culprit.TestFailsSince)
 		d.otherFailures()
 	case len(st.Causes) > 0:
 		d.blameCauses()
+	case len(st.Borrowed) > 0:
+		d.restsOnBorrowed()
 	case st.Status == state.Ambiguous:
 		d.ambiguous(ctx)
 	case st.OutputChange != nil:
@@ -48,6 +49,7 @@ func (d description) diagnose(ctx context.Context) {
 	}
 	if d.session.Standing.Status != state.Open {
 		d.borrowed()
+		d.leads()
 	}
 }
 
@@ -79,7 +81,7 @@ func (d description) ambiguous(ctx context.Context) {
 	switch {
 	case runs.OnlySkips():
 		d.message("Every probe was skipped, so the check itself may be at fault.")
-		d.notItsCommit(ctx)
+		d.wantsTerminal()
 	case ledger.IsStatistical(d.session) && len(runs) >= d.settings.MaxRuns:
 		d.message("After %s, the limit, it is down to %s.", text.Count(len(runs), "run"), suspects)
 		d.try("allow more runs", d.resume(advice.Set("max-runs", strconv.Itoa(2*len(runs)))))

@@ -2,13 +2,16 @@ package result
 
 import (
 	"context"
+	"regexp"
+	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // brokenCheck covers what makes a check fail on every commit.
 func (d description) brokenCheck(ctx context.Context) {
-	d.notItsCommit(ctx)
+	d.wantsTerminal()
 	d.skips()
 	d.supplied(ctx)
 }
@@ -26,4 +29,19 @@ func (d description) supplied(ctx context.Context) {
 				text.Short(witness), name)
 		}
 	}
+}
+
+var asksPerson = regexp.MustCompile(`(?i)(not a|no|requires a) (tty|terminal)\b|/dev/tty|inappropriate ioctl for device|` +
+	`EOF when reading a line|raw mode is not supported|error opening terminal|not (to|from) a terminal`)
+
+// wantsTerminal offers a search by hand for a check that tried to talk to a person.
+func (d description) wantsTerminal() {
+	if e := d.result.Excerpt; e == nil || !slices.ContainsFunc(e.Lines, asksPerson.MatchString) {
+		return
+	}
+	args := append(either(d.session, nil, []string{"--find-fix"}), text.Short(d.session.New.Commit))
+	for _, end := range d.session.Old {
+		args = append(args, text.Short(end.Commit))
+	}
+	d.try("the check wants a terminal, which probes lack; test each commit by hand", advice.On("", "start", args...))
 }

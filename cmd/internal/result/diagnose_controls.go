@@ -86,9 +86,6 @@ func (d description) untested(ctx context.Context) {
 			d.resume(advice.Switch("build")).WithBlank("<command>"))
 		return
 	}
-	hints := len(d.result.Hints)
-	if d.notItsCommit(ctx); len(d.result.Hints) == hints {
-		d.say("it may run an installed copy, a program on your PATH, or a container or server that is already up; " +
-			"have the check build or start that from its own folder")
-	}
+	d.say("it may run an installed copy, a program on your PATH, or a container or server that is already up; " +
+		"have the check build or start that from its own folder")
 }

@@ -30,7 +30,6 @@ func (d description) failed(ctx context.Context) {
 		d.wrongEnd()
 	case bisect.BadIsGood:
 		d.message("The check passes on the bad end %s.", witness)
-		d.notItsCommit(ctx)
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
 		d.notInProbes()
 		if supplied := s.Carried.Supply; len(supplied) > 0 && s.Settings.FindFix {

@@ -154,7 +154,6 @@ func (d description) wrongFailure(ctx context.Context) bool {
 	case st.Failure != nil && st.Failure.AddedBy != "":
 		d.message("No commit passes %s today. It came with %s, and fails as far back as %s.",
 			cmp.Or(text.List(st.Failure.Tests), "the test"), text.Short(st.Failure.AddedBy), text.Short(st.Witness))
-		d.say("a test that old has passed in its day, so the cause may lie outside the repository")
 	case !hasRun || witness.Facts.Evidence == nil:
 		return false
 	case st.Failure != nil && st.Failure.BeginsAt != "" && !t.FindFix && witness.Verdict == bisect.Bad:

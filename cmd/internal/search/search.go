@@ -12,6 +12,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/space"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
@@ -28,6 +29,8 @@ type Config struct {
 	Cache *revgraph.Cache
 	// Whole reads all of the history, and not only that between the ends.
 	Whole bool
+	// Limits bound what is done unasked.
+	Limits project.Limits
 	// Note tells the user something, once, and keeps it for the result.
 	Note func(note string)
 }
@@ -38,6 +41,7 @@ type Search struct {
 	session *state.Session
 	lab     *lab.Lab
 	edits   *edits.Maker
+	outside *edits.Outside
 
 	bounds  revgraph.Bounds
 	history *revgraph.History
@@ -76,6 +80,7 @@ func New(ctx context.Context, c Config) (*Search, error) {
 	x.described = map[bisect.Commit]state.Culprit{}
 	x.lab = lab.New(c.Session, c.Note)
 	x.edits = edits.NewMaker(c.Repo, c.Session)
+	x.outside = edits.NewOutside(x.edits, c.Limits, c.Note)
 	if err := x.findEnds(ctx); err != nil {
 		return nil, err
 	}
@@ -120,6 +125,9 @@ func (x *Search) Configure() {
 		old = x.bases[0]
 	}
 	x.start = tactic.Case{Session: x.session, Source: x.edits, Checkout: x.edits, Commits: space.NewCommits(x.history, x.options, old)}
+	if !x.session.Settings.NoSetup {
+		x.start.Outside = x.outside
+	}
 	if x.found.Case.Session == nil {
 		x.found.Case = x.start
 	}

@@ -23,6 +23,8 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 		Next:            x.next(),
 	}
 	x.addExplanations(&st)
+	st.Leads = x.found.Leads
+	st.Borrowed = x.found.Borrowed
 	commits := plan
 	if x.found.Plan.Conclusion != nil {
 		commits = x.found.Plan // What may still be searched is something other than commits.

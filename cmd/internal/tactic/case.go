@@ -17,6 +17,8 @@ type Case struct {
 	// Session is only read, for what the user asked.
 	Session *state.Session
 	Source  Source
+	// Outside is nil if nothing but commits may be tried.
+	Outside *edits.Outside
 	// Checkout is nil if there is none to compare probes with.
 	Checkout Checkout
 	Commits  space.Commits

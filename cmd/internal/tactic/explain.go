@@ -17,6 +17,7 @@ import (
 // more of the [Explained].
 var forExplaining = []Tactic{
 	inSubmodule,
+	bump,
 	guiltyHunks,
 }
 

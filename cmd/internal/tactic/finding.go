@@ -25,6 +25,9 @@ type Finding struct {
 
 	// Causes holds those that are proven, and are no commit.
 	Causes []state.RootCause
+	// Leads and Borrowed are those of [state.Standing].
+	Leads    *state.Leads
+	Borrowed []string
 
 	// Failure is what is looked for, once that is known.
 	Failure *state.Failure

@@ -40,9 +40,12 @@ var forFailures = []Tactic{
 	// Which runs will show it?
 	anyFailure,
 	narrow,
+	notACommit,
 	eachTest,
 	// Is the commit that was found the one to blame?
 	prove,
+	borrowed,
+	drift,
 	culpritIsTested,
 	mended,
 	passesNowhere,

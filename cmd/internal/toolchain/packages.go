@@ -16,6 +16,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/private"
 )
@@ -42,6 +43,9 @@ type Packages struct {
 	Needs func(ctx context.Context, s *Survey, m Manifests, dir string) map[string][]string
 	// Pin returns the command with which the user can have that version.
 	Pin func(s *Survey, dir string, p Package) string
+	// Require returns the text of a loose project's manifest, changed to ask for just that version.
+	// It is unchanged if the file has no place for that.
+	Require func(file, content string, p Package) string
 }
 
 // ErrNoDates says that the index, or the package manager, cannot go back in time.
@@ -77,15 +81,8 @@ type Release struct {
 	Time time.Time
 }
 
-// A Move is a package that two lists have in different versions.
-type Move struct {
-	Name, Old, New string
-	// Twin says that the newer list has further versions of it.
-	Twin bool
-}
-
 // Moves compares two lists. A package that only one has comes and goes with those that need it.
-func Moves(before, after []Package) (moves []Move) {
+func Moves(before, after []Package) (moves []state.Move) {
 	olds, news := versionsOf(before), versionsOf(after)
 	for _, name := range slices.Sorted(maps.Keys(news)) {
 		gone := slices.DeleteFunc(slices.Clone(olds[name]), func(v string) bool { return slices.Contains(news[name], v) })
@@ -95,7 +92,7 @@ func Moves(before, after []Package) (moves []Move) {
 			come = slices.DeleteFunc(come, func(version string) bool {
 				i := slices.IndexFunc(gone, func(old string) bool { return fits(old, version) })
 				if i >= 0 {
-					moves = append(moves, Move{Name: name, Old: gone[i], New: version, Twin: len(news[name]) > 1})
+					moves = append(moves, state.Move{Name: name, Old: gone[i], New: version, HasTwin: len(news[name]) > 1})
 					gone = slices.Delete(gone, i, i+1)
 				}
 				return i >= 0

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/git-culprit/git-culprit/state"
 )
 
 func TestOrderOfVersions(t *testing.T) {
@@ -24,7 +26,7 @@ func TestMovesPairVersionsOfOneLine(t *testing.T) {
 		return packages
 	}
 	got := Moves(list("a@1.0 a@2.0 a@2.0 b@1 gone@1 c@1.1"), list("a@2.1 a@1.0 a@0.5 b@2 c@1.1 come@1"))
-	if want := []Move{{"a", "2.0", "2.1", true}, {"b", "1", "2", false}}; !slices.Equal(got, want) {
+	if want := []state.Move{{Name: "a", Old: "2.0", New: "2.1", HasTwin: true}, {Name: "b", Old: "1", New: "2"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

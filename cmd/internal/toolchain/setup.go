@@ -54,6 +54,11 @@ type Setup struct {
 	// checkout's folder dir, from there. It is "" unless the project's files speak for it.
 	Build func(s *Survey, dir, output string) string
 
+	// VersionFiles are those that pin the toolchain's own version, and Version the command that
+	// prints the one in use.
+	VersionFiles []string
+	Version      func(s *Survey) []string
+
 	// Packages lets a search go on to the package and the release that break a check.
 	Packages *Packages
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 
 // packages asks npm about the index whichever manager installs, as they all share one.
 var packages = toolchain.Packages{
-	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: needs, Pin: pinCommand,
+	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: needs, Pin: pinCommand, Require: require,
 }
 
 // patient keeps npm from trying for minutes where there is no index.
@@ -195,6 +196,23 @@ func pinCommand(s *toolchain.Survey, dir string, p toolchain.Package) string {
 		return text.Quote(manager, "add", "-E", p.Name+"@"+p.Version)
 	}
 	return text.Quote("npm", "pkg", "set", strings.Join(overridesField(manager), ".")+"["+p.Name+"]="+p.Version) + " && " + manager + " install"
+}
+
+var firstField = regexp.MustCompile(`^[^{]*\{(\s*)`)
+
+// require forces a package that is no direct one in npm's way, as the others have a lockfile.
+func require(file, content string, p toolchain.Package) string {
+	start := firstField.FindStringSubmatch(content)
+	switch {
+	case path.Base(file) != "package.json" || start == nil:
+		return content
+	case p.Direct:
+		field := regexp.MustCompile(`("` + regexp.QuoteMeta(p.Name) + `"\s*:\s*")` + regexp.QuoteMeta(p.Range) + `"`)
+		return field.ReplaceAllString(content, "${1}"+p.Version+`"`)
+	case parseManifest(content).Overrides != nil:
+		return content
+	}
+	return fmt.Sprintf(`%s"overrides": {%q: %q},%s%s`, start[0], p.Name, p.Version, start[1], content[len(start[0]):])
 }
 
 // overridesField returns the way to the part of package.json that forces versions on a manager.

@@ -17,7 +17,8 @@ import (
 )
 
 // installPinned has the commit's manager install with some versions forced. The files that it is
-// told so in are put back afterwards, so only node_modules differs from the commit's.
+// told so in are put back afterwards, so only node_modules differs from the commit's, unless the
+// check will install from them itself.
 func (n *nodeProject) installPinned(ctx context.Context, p toolchain.Probe, w wanted, pins []worktree.Version) (made []string, err error) {
 	dir := filepath.Join(p.Site().Dir, n.dir)
 	manager := w.manager(filepath.Join(n.user.Dir, n.dir))
@@ -31,7 +32,9 @@ func (n *nodeProject) installPinned(ctx context.Context, p toolchain.Probe, w wa
 		if unreadable != nil {
 			return nil, unreadable
 		}
-		defer func() { err = errors.Join(err, os.WriteFile(file, original, 0o666)) }()
+		if n.followsLockfile {
+			defer func() { err = errors.Join(err, os.WriteFile(file, original, 0o666)) }()
+		}
 		if path.Base(name) == "package.json" {
 			edited := withPins(text.Decode(original), pins, manager.name, path.Dir(name) == n.dir)
 			if err := os.WriteFile(file, edited, 0o666); err != nil {

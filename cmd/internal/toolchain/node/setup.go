@@ -26,6 +26,8 @@ var Setup = toolchain.Setup{
 	Shared:         sharedFolders,
 	Build:          buildFor,
 	Packages:       &packages,
+	VersionFiles:   []string{".nvmrc", ".node-version"},
+	Version:        func(*toolchain.Survey) []string { return []string{"node", "--version"} },
 	Wrappers: []shell.Wrapper{
 		{Program: shell.Named("node", "nodejs"), Valued: "-r --require --import --loader", Inline: "-e --eval -p --print --test --run"},
 		{Program: shell.Named("npx", "pnpx", "bunx", "corepack", "cross-env"), Valued: "-p --package", Inline: "-c --call"},

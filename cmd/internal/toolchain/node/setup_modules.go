@@ -27,14 +27,21 @@ func (n *nodeProject) Provide(ctx context.Context, p toolchain.Probe) error {
 
 func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) error {
 	kind := "node-" + toolchain.Digest(n.dir, p.Site().Seen) + "-"
-	if !n.followsLockfile {
+	pins := p.Pins("node", n.dir)
+	if p.Site().Unlent {
+		kind += "unlent-"
+	}
+	if !n.followsLockfile && len(pins) == 0 {
 		return n.lend(ctx, p, kind+"lent")
 	}
 	wanted, err := readWanted(ctx, toolchain.TreeOf(p), n.dir)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if pins := p.Pins("node", n.dir); len(pins) > 0 {
+	case !n.followsLockfile:
+		_, err := n.installPinned(ctx, p, wanted, pins)
+		return err
+	case len(pins) > 0:
 		return p.Layer(ctx, kind+toolchain.Digest(wanted.key, fmt.Sprint(pins)), func() ([]string, error) {
 			return n.installPinned(ctx, p, wanted, pins)
 		})
@@ -51,11 +58,14 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 		}
 		return n.install(ctx, p, wanted, wanted.installs(filepath.Join(p.Site().Dir, n.dir), wanted.manager(filepath.Join(n.user.Dir, n.dir))))
 	})
-	if failure, ok := errors.AsType[*toolchain.InstallError](err); ok {
-		p.Borrow(failure.Error(), toolchain.TreeOf(p).Differing(n.user, wanted.names)...)
-		return n.lend(ctx, p, kind+"lent")
+	failure, failed := errors.AsType[*toolchain.InstallError](err)
+	if !failed {
+		return err
 	}
-	return err
+	if !p.Site().Unlent {
+		p.Borrow(failure.Error(), toolchain.TreeOf(p).Differing(n.user, wanted.names)...)
+	}
+	return n.lend(ctx, p, kind+"lent")
 }
 
 // userHas reports that the user has installed just what a probe wants.
@@ -93,7 +103,9 @@ func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
 	repoint := strings.NewReplacer(root+string(filepath.Separator), site.Seen+string(filepath.Separator))
 	return files.Copy{
 		From: from, To: filepath.Join(site.Dir, folder),
-		Skip: func(name string, _ fs.DirEntry) bool { return slices.Contains(nodeCaches, name) },
+		Skip: func(name string, _ fs.DirEntry) bool {
+			return slices.Contains(nodeCaches, name) || site.Unlent && name != "."
+		},
 		Relink: func(name, target string) string {
 			abs := shell.Call{Dir: path.Dir(name)}.Resolve(realFrom, target)
 			if inner, inside := files.NameIn(realFrom, abs); inside && filepath.IsAbs(target) {

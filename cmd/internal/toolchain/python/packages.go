@@ -23,7 +23,7 @@ import (
 
 // packages asks the index through uv if that made the user's environment, and else through pip.
 var packages = toolchain.Packages{
-	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: dependencies, Pin: pinCommand,
+	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: dependencies, Pin: pinCommand, Require: require,
 }
 
 // envOf returns the environment whose twin follows the requirements, or nil.
@@ -38,6 +38,13 @@ func envOf(s *toolchain.Survey) *pythonEnv {
 
 func (e *pythonEnv) python() string {
 	return cmp.Or(e.interpreter, filepath.Join(e.binDirs[0], "python"))
+}
+
+func versionCommand(s *toolchain.Survey) []string {
+	if e := envOf(s); e != nil {
+		return []string{e.python(), "--version"}
+	}
+	return []string{"python3", "--version"}
 }
 
 // groupsOf returns those of the project in dir, but the ones for tools.
@@ -294,6 +301,16 @@ func pinCommand(s *toolchain.Survey, dir string, p toolchain.Package) string {
 	return text.Quote(append(words, pinned(p.Name, p.Version))...)
 }
 
+func require(file, content string, p toolchain.Package) string {
+	name := strings.ReplaceAll(regexp.QuoteMeta(p.Name), "-", "[-_.]+")
+	// A requirement has a line or a string to itself, and may end in a marker or a comment.
+	line := regexp.MustCompile(`(?im)((?:^|["'])[ \t]*` + name + `(?:\[[^\]]*\])?)(?:[ \t,]*[<>=!~]=?[ \t]*\d[\w.*]*)*([ \t]*(?:[;#"'\r]|$))`)
+	if path.Base(file) == "requirements.txt" && !p.Direct && !line.MatchString(content) {
+		return pinned(p.Name, p.Version) + "\n" + content
+	}
+	return line.ReplaceAllString(content, "${1}=="+p.Version+"${2}")
+}
+
 // pinsOf returns the probe's for any of the environment's projects.
 func (e *pythonEnv) pinsOf(p toolchain.Probe) (pins []worktree.Version) {
 	for _, dir := range e.projects {
@@ -311,6 +328,18 @@ func (e *pythonEnv) installPinned(ctx context.Context, p toolchain.Probe, pins [
 	c.Args = append(c.Args, "--")
 	for _, pin := range pins {
 		c.Args = append(c.Args, pinned(pin.Name, pin.Version))
+	}
+	return p.Install(ctx, c)
+}
+
+// relock puts the pins into uv's lockfile, if the check would otherwise sync them away.
+func (e *pythonEnv) relock(ctx context.Context, p toolchain.Probe, pins []worktree.Version) error {
+	c := worktree.Command{Args: []string{"uv", "lock"}, Subdir: pins[0].Dir}
+	if e.followsLockfile || !files.Exists(filepath.Join(p.Site().Dir, c.Subdir, "uv.lock")) {
+		return nil
+	}
+	for _, pin := range pins {
+		c.Args = append(c.Args, "--upgrade-package="+pinned(pin.Name, pin.Version))
 	}
 	return p.Install(ctx, c)
 }

@@ -22,6 +22,8 @@ var Setup = toolchain.Setup{
 	Shared:         sharedFolders,
 	Packages:       &packages,
 	IsEnvironment:  isVenv,
+	VersionFiles:   []string{".python-version"},
+	Version:        versionCommand,
 	Wrappers:       wrappers,
 }
 

@@ -56,8 +56,10 @@ type pythonEnv struct {
 	pinned bool
 	// copied holds the projects of which it has a copy, and shadowed their folders to import from.
 	copied, shadowed []string
-	// projects are the folders whose requirements a probe follows, if any.
+	// projects are the folders whose requirements it is for, if it takes pins.
 	projects []string
+	// followsLockfile is false if the user's commands do the installing.
+	followsLockfile bool
 }
 
 func isVenv(dir string) bool { return files.Exists(filepath.Join(dir, "pyvenv.cfg")) }
@@ -153,12 +155,14 @@ func lendEnv(s *toolchain.Survey, e *pythonEnv, number int) {
 	s.LendIfUntracked(".", ".python-version")
 	s.Parts = append(s.Parts, e)
 
-	usersSync := slices.ContainsFunc(s.Calls, func(c shell.Call) bool { return syncs.MatchString(c.Line()) })
-	if number > 0 || !s.FollowsLockfiles || usersSync {
+	if number == 0 && s.FollowsLockfiles {
+		e.projects = slices.Compact(projects)
+		e.followsLockfile = !slices.ContainsFunc(s.Calls, func(c shell.Call) bool { return syncs.MatchString(c.Line()) })
+	}
+	if !e.followsLockfile {
 		s.Note("Probes get a twin of your Python environment %s, which imports their code and takes any install.", shown)
 		return
 	}
-	e.projects = slices.Compact(projects)
 	s.WillRun(pythonInstalls)
 	s.Note("Probes get a twin of your Python environment %s, with their own code and requirements (--no-setup).", shown)
 }

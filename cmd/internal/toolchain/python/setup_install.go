@@ -154,7 +154,7 @@ func allPinned(wants []requirement) bool {
 func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
 	kind := "python-" + toolchain.Digest(e.prefix, e.interpreter, e.twin, p.Site().Seen, fmt.Sprint(e.shadowed)) + "-"
 	var lacking []need
-	if len(e.projects) > 0 {
+	if e.followsLockfile {
 		groups, err := readGroups(ctx, toolchain.TreeOf(p), e.projects)
 		if err != nil {
 			return err
@@ -162,13 +162,22 @@ func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
 		lacking = needs(groups, toolchain.Tree{Dir: e.root}, e.packages())
 	}
 	if pins := e.pinsOf(p); len(pins) > 0 {
-		return e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking, pins)), lacking, pins)
+		if err := e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking, pins)), lacking, pins); err != nil {
+			return err
+		}
+		return e.relock(ctx, p, pins)
 	}
 	if len(lacking) > 0 {
 		err := e.provideTwin(ctx, p, kind+toolchain.Digest(fmt.Sprint(lacking)), lacking, nil)
 		failure, failed := errors.AsType[*toolchain.InstallError](err)
 		if !failed {
 			return err
+		}
+		if p.Site().Unlent {
+			bare := *e
+			bare.shadowed = slices.Concat(e.shadowed, e.editables())
+			bare.siteDirs = nil
+			return bare.provideTwin(ctx, p, kind+"none", nil, nil)
 		}
 		for _, n := range lacking {
 			p.Borrow(failure.Error(), n.file)

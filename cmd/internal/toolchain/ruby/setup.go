@@ -31,6 +31,8 @@ var Setup = toolchain.Setup{
 	Manifests:      []string{"Gemfile", "Gemfile.lock", "*.gemspec"},
 	PackageFolders: []string{"gems"},
 	SearchPaths:    []string{"RUBYLIB"},
+	VersionFiles:   []string{".ruby-version"},
+	Version:        func(*toolchain.Survey) []string { return []string{"ruby", "--version"} },
 	Survey:         survey,
 	Guarded:        regexp.MustCompile(`^(bundler?( (install|update|add|clean)( |$)| -|$)|gem (un)?install |rake install)`),
 	Build:          buildFor,

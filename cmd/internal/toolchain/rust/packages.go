@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,10 @@ var packages = toolchain.Packages{
 	},
 	Pin: func(_ *toolchain.Survey, _ string, p toolchain.Package) string {
 		return text.Quote("cargo", "update", p.Name, "--precise", p.Version)
+	},
+	Require: func(_, content string, p toolchain.Package) string {
+		line := regexp.MustCompile(`(?m)^(` + regexp.QuoteMeta(p.Name) + `\s*=\s*(?:\{.*version\s*=\s*)?")[^"]*`)
+		return line.ReplaceAllString(content, "${1}="+p.Version)
 	},
 }
 

@@ -18,12 +18,14 @@ import (
 // Setup has little to do, as Cargo fetches each commit's crates by itself. But it looks for a
 // workspace in all the folders above, and nothing put in between stops it.
 var Setup = toolchain.Setup{
-	Programs:  shell.Named("cargo", `cargo-\w+`, "rustc", "rustup"),
-	Manifests: []string{"Cargo.toml", "Cargo.lock"},
-	Survey:    survey,
-	Shared:    sharedFolders,
-	Build:     buildFor,
-	Packages:  &packages,
+	Programs:     shell.Named("cargo", `cargo-\w+`, "rustc", "rustup"),
+	Manifests:    []string{"Cargo.toml", "Cargo.lock"},
+	Survey:       survey,
+	Shared:       sharedFolders,
+	Build:        buildFor,
+	VersionFiles: []string{"rust-toolchain", "rust-toolchain.toml"},
+	Version:      func(*toolchain.Survey) []string { return []string{"rustc", "--version"} },
+	Packages:     &packages,
 }
 
 var cargoBuilds = regexp.MustCompile(`^cargo (\+\S+ )?(b|build|r|run|t|test|bench|nextest|install)( |$)`)

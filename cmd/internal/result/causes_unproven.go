@@ -1,0 +1,68 @@
+package result
+
+import (
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// This file tells of the causes outside the repository that a search could not try.
+
+// leads says what is left when a commit that once passed fails today.
+func (d description) leads() {
+	st := &d.session.Standing
+	if st.Leads == nil {
+		return
+	}
+	for _, t := range st.Leads.Toolchains {
+		d.say("%s asks for %s, but the check runs with %s", t.File, t.Pinned, t.InUse)
+	}
+	premise := "a test that old has passed in its day, so"
+	if st.Reason == string(bisect.GoodIsBad) {
+		premise = "if " + d.nameWithHash(st.Witness) + " did pass once,"
+	} else if st.Failure == nil || st.Failure.AddedBy == "" {
+		return
+	}
+	left := map[state.ClockTrial]string{
+		state.ClockUntried:    "the toolchain, the environment and the clock are untested",
+		state.ClockNeedsTool:  "the toolchain, the environment and the clock are untested; with faketime installed, the clock is tried",
+		state.ClockStillFails: "the toolchain and the environment are untested; an earlier date did not help, if faketime moves this check's clock",
+	}[st.Leads.Clock]
+	if st.Leads.Packages {
+		left += "; older packages did not help"
+	}
+	d.say("%s the cause is outside the repository: %s", premise, left)
+}
+
+// restsOnBorrowed covers a first failure that was only seen with the user's dependencies.
+func (d description) restsOnBorrowed() {
+	st := &d.session.Standing
+	d.message("With your dependencies the check first fails on %s. That commit asks for others in %s, so a later change to that may be the cause.",
+		text.Short(st.Suspects[0]), text.List(st.Borrowed))
+	d.try("to tell, have each commit's installed", d.resume(advice.Switch("setup")).WithBlank("<command>"))
+}
+
+// borrowed notes that commits ran with dependencies other than their own, and warns if the search
+// has failed on one of them.
+func (d description) borrowed() {
+	st := &d.session.Standing
+	runs := d.runs.Counting().Where(func(r ledger.Run) bool { return r.Facts.Borrowed != "" })
+	shown, isDecisive := runs.On(st.Witness).Last()
+	if !isDecisive && len(runs) == 0 {
+		return
+	} else if !isDecisive {
+		shown = runs[0]
+	}
+	seen := text.Short(shown.Commit) + " has another lockfile, but ran with your dependencies, not its own: " + text.Line(shown.Facts.Borrowed)
+	d.result.Notes = append(slices.Clip(d.result.Notes), seen)
+	if isDecisive {
+		d.try(seen+"; a change of dependencies may be the real cause, so install them your way",
+			d.resume(advice.Switch("setup")).WithBlank("<command>"))
+	} else {
+		d.say("%s", seen)
+	}
+}
