@@ -22,6 +22,14 @@ const (
 	freeShare   = 0.1
 )
 
+// ProofRuns estimates the runs of an exact proof, given [Options].Confirm and GrowProof.
+func ProofRuns(confirm int, grows bool) int {
+	if grows {
+		return max(2*confirm, leastRuns)
+	}
+	return 2 * confirm
+}
+
 // prove holds a culprit back until it has shown the change from its parent under control.
 func (a *audit) prove() finding {
 	switch {

@@ -70,3 +70,19 @@ const (
 	Conflicts Revert = "conflicts"
 	Untested  Revert = "untested"
 )
+
+// A Cure is what came of trying patches on the user's checkout. It holds only for the checkout as
+// it was then, so no session keeps it.
+type Cure struct {
+	// Patch is empty if there is no cure. JSON cannot hold bytes that are not UTF-8, so PatchFile
+	// has it too.
+	Patch     string `json:"patch,omitempty"`
+	PatchFile string `json:"patch_file,omitempty"`
+	// Message says what the patch does, or why there is none.
+	Message string `json:"message"`
+	// Passes says that the whole check does so with the patch. If not, Breaks names the tests that
+	// fail only with it, and StillFailing those that fail either way.
+	Passes       bool     `json:"passes"`
+	Breaks       []string `json:"breaks,omitempty"`
+	StillFailing []string `json:"still_failing,omitempty"`
+}

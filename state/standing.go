@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // A Status is how far a search is.
 type Status string
 
@@ -39,6 +41,8 @@ type Standing struct {
 	Carried []Edit `json:"carried,omitempty"`
 	// Likely is the one commit that is left, while its proof is under way.
 	Likely *Culprit `json:"likely,omitempty"`
+	// Overturned holds those that were likely, until their proof failed.
+	Overturned []Culprit `json:"overturned,omitempty"`
 	// Uncommitted is set if the search Failed because those changes are to blame.
 	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
 	// WorkPaths lists the files of those changes that a culprit was proven with.
@@ -66,6 +70,13 @@ type Standing struct {
 	Confidence float64 `json:"confidence,omitempty"`
 	Rates      *Rates  `json:"rates,omitempty"`
 	Shift      *Shift  `json:"shift,omitempty"`
+}
+
+// Blames reports that a commit is the likely one, or a proven one.
+func (st *Standing) Blames(commit string) bool {
+	is := func(c *Culprit) bool { return c != nil && c.Commit == commit }
+	isFound := slices.ContainsFunc(st.Findings, func(f Finding) bool { return is(&f.Culprit) })
+	return isFound || is(st.Likely) || is(st.Culprit) || st.OutputChange != nil && st.OutputChange.Commit == commit
 }
 
 // Explanation returns that of a culprit or of [NotCommitted], or nil.

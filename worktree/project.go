@@ -134,6 +134,7 @@ func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, 
 		site.Output = out
 		site.Pins = p.Pins
 		site.Unlent = p.Unlent
+		enter(ctx, Installing)
 		provision, err := w.project.Provide(ctx, site)
 		if errors.Is(err, ErrNeedsClean) && !p.Clean {
 			p.Clean = true

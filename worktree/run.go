@@ -64,6 +64,7 @@ func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, check
 func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts func() []string) (Result, error) {
 	began := time.Now()
 	if !w.hasBuilt(p) {
+		enter(ctx, CheckingOut)
 		failed, err := w.furnish(ctx, p, out)
 		if unfit, ok := errors.AsType[unfitError](err); ok {
 			_, err := fmt.Fprintln(out, unfit)
@@ -81,6 +82,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	r.Differs = w.provision.Differs
 	if w.check.Build != "" && w.built == "" {
+		enter(ctx, Building)
 		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
 		exit, err := w.execute(ctx, p.Commit, build, w.check.BuildTimeout, out)
 		began = began.Add(exit.Paused)
@@ -92,6 +94,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	}
 	r.Setup = time.Since(began)
 
+	enter(ctx, Checking)
 	checkReads := w.watchReads(ctx, p)
 	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: w.check.Subdir}
 	exit, err := w.execute(ctx, p.Commit, check, w.check.Timeout, out)

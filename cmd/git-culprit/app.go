@@ -58,7 +58,10 @@ func commands() []command {
 	}, markCommands(), []command{
 		undoCommand(), nextCommand(), pathCommand(), termsCommand(),
 		visualizeCommand("visualize"), visualizeCommand("view"),
-		logCommand(), replayCommand(), explainCommand(), reportCommand(),
+		logCommand(), replayCommand(),
+		afterSearch("explain", "narrow the culprit to hunks, and try reverting it", explain),
+		afterSearch("fix", "print the smallest patch that was seen to cure your checkout", fix),
+		reportCommand(),
 		configCommand(), serveMCPCommand(),
 		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
 	})

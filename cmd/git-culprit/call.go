@@ -205,3 +205,14 @@ func inRepository(action func(context.Context, *call) error) func(context.Contex
 		return action(ctx, c)
 	}
 }
+
+// withRequest reads the flags and the configuration before an action.
+func withRequest(action func(context.Context, *call, engine.Request) error) func(context.Context, *call) error {
+	return func(ctx context.Context, c *call) error {
+		req, err := c.request(ctx)
+		if err != nil {
+			return err
+		}
+		return action(ctx, c, req)
+	}
+}

@@ -238,7 +238,7 @@ func checkMetric(s string) error {
 var termPattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
 
 func checkTerm(s string) error {
-	const commands = `run start step status list output stop reset gc skip undo path log replay explain report config
+	const commands = `run start step status list output stop reset gc skip undo path log replay explain fix report config
 		serve-mcp worker completion help version next visualize view terms suspects`
 	if !termPattern.MatchString(s) || slices.Contains(strings.Fields(commands), s) {
 		return errors.New("want one word that is not the name of a command")

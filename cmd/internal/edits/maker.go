@@ -26,6 +26,7 @@ type Maker struct {
 
 	diffs      memo[*Change]
 	reversals  memo[Reversal]
+	checkouts  memo[state.Trial]
 	assembled  memo[string]
 	moved      memo[*Submodule]
 	submodules memo[*Maker]

@@ -29,12 +29,12 @@ type driver struct {
 	lock     *state.Lock
 	prober   *probe.Prober
 	search   *search.Search // nil until the history is read
+	// fix is nil unless a cure is wanted.
+	fix *search.Fix
 	// told counts the probes that the observer knows of.
 	told int
-	// Once it knows that the search has begun, it is told of the failure and the findings too.
-	hasBegun, toldFailure bool
-	toldFindings          int
-	toldExplaining        string
+	// Once it knows that the search has begun, it is told what that learns too.
+	hasBegun bool
 	// isPending says that the search, or what follows it, needs more probes.
 	isPending bool
 	// heldNotes wait for the line of the probe that led to them.

@@ -164,8 +164,7 @@ type Observer interface {
 	probe.Observer
 	// Began is called once the history is read.
 	Began(*result.Result)
-	// Learned is called when the search knows its failure, and when it has proven a culprit
-	// and goes on for others.
+	// Learned is called after that, whenever the standing may have changed.
 	Learned(*result.Result)
 	// Probed is called for each probe once it is saved.
 	Probed(p result.Probe, remaining int)
@@ -178,5 +177,6 @@ func (Silent) Began(*result.Result)         {}
 func (Silent) Learned(*result.Result)       {}
 func (Silent) Probed(result.Probe, int)     {}
 func (Silent) Progressed(schedule.Progress) {}
+func (Silent) Entered(int, worktree.Phase)  {}
 func (Silent) Noted(string)                 {}
 func (Silent) Output(int) io.WriteCloser    { return nil }

@@ -3,14 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -19,7 +18,7 @@ import (
 func (d *driver) readHistory(ctx context.Context, whole bool) (err error) {
 	d.told = len(d.session.Probes)
 	d.search, err = search.New(ctx, search.Config{
-		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Limits: d.engine.Limits, Note: d.holdNote,
+		Repo: d.repo, Session: d.session, Cache: &d.engine.histories, Whole: whole, Limits: d.engine.Limits, Note: d.holdNote, Fix: d.fix,
 	})
 	return err
 }
@@ -112,6 +111,7 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	} else if err != nil {
 		return plan, err
 	}
+	standing.Overturned = d.overturnedBy(&standing)
 	s.Standing = standing
 	d.isPending = d.search.IsExplaining() || standing.Status == state.Open
 	t.saved = true
@@ -123,25 +123,20 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	return plan, nil
 }
 
-// announce tells what the search has learned while others may still take long: what it is
-// looking for, and each culprit that it has proven.
+// overturnedBy returns the commits that have been likely, and that a new standing does not blame.
+// One that the user's own undo or options take away was not overturned.
+func (d *driver) overturnedBy(next *state.Standing) []state.Culprit {
+	last := &d.session.Standing
+	doubted := slices.Clone(last.Overturned)
+	if last.Likely != nil && d.hasBegun {
+		doubted = append(doubted, *last.Likely)
+	}
+	return slices.DeleteFunc(doubted, func(c state.Culprit) bool { return next.Blames(c.Commit) })
+}
+
+// announce tells what the search has learned, while more may still take long.
 func (d *driver) announce() {
-	st := &d.session.Standing
-	for _, x := range st.Explanations {
-		if what := text.Short(x.Subject); d.hasBegun && x.Status == state.Unfinished && x.Subject != d.toldExplaining {
-			if x.Subject == state.NotCommitted {
-				what = "your changes"
-			}
-			d.toldExplaining = x.Subject
-			d.observer.Noted(fmt.Sprintf("Narrowing %s: %s.", what, text.Count(x.Of, "hunk")))
-		}
-	}
-	if !d.hasBegun || st.Status != state.Open || d.toldFailure && d.toldFindings == len(st.Findings) {
-		return
-	}
-	if st.Failure != nil {
-		d.toldFailure = true
-		d.toldFindings = len(st.Findings)
+	if d.hasBegun {
 		d.observer.Learned(result.Summary(d.repo, d.session))
 	}
 }

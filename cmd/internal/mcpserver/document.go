@@ -14,6 +14,7 @@ const (
 	maxListed       = 50
 	maxSubjectBytes = 200
 	maxPatchBytes   = 8000
+	maxLineBytes    = 2000
 )
 
 // A document is the command line's JSON document, with long lists cut.
@@ -75,17 +76,54 @@ func abridge(r *result.Result, probes, suspects int) document {
 			*tests = head(&d, "failure", *tests)
 		}
 	}
-	if r.Explanation != nil {
-		x := *r.Explanation
-		x.Paths = head(&d, "explanation.paths", x.Paths)
-		if len(x.Patch) > maxPatchBytes {
-			x.Patch = clip(x.Patch, maxPatchBytes)
-			d.Cut = append(d.Cut, "explanation.patch")
-		}
-		d.Explanation = &x
+	d.Explanation = d.abridgeExplanation(r.Explanation)
+	if r.Likely != nil {
+		d.Likely = new(*r.Likely)
+		d.Likely.Culprit = d.abridgeCulprit(&result.Culprit{Culprit: r.Likely.Culprit}).Culprit
 	}
-	d.abridgeWork()
+	d.Overturned = d.abridgeCommits("overturned", r.Overturned)
+	if r.Uncommitted != nil {
+		u := new(*r.Uncommitted)
+		u.Paths = head(&d, "uncommitted.paths", u.Paths)
+		u.Withheld = head(&d, "uncommitted.withheld", u.Withheld)
+		u.Patch = d.clipPatch("uncommitted.patch", u.Patch)
+		d.Uncommitted = u
+	}
+	if r.Fix != nil {
+		d.Fix = new(*r.Fix)
+		d.Fix.Patch = d.clipPatch("fix.patch", r.Fix.Patch)
+		d.Fix.Breaks = head(&d, "fix", r.Fix.Breaks)
+		d.Fix.StillFailing = head(&d, "fix", r.Fix.StillFailing)
+	}
 	return d
+}
+
+func (d *document) abridgeExplanation(whole *result.Explanation) *result.Explanation {
+	if whole == nil {
+		return nil
+	}
+	x := *whole
+	x.Paths = head(d, "explanation.paths", x.Paths)
+	x.Patch = d.clipPatch("explanation.patch", x.Patch)
+	if m := x.Submodule; m != nil {
+		x.Submodule = &result.SubmoduleCulprit{Culprit: *d.abridgeCulprit(&m.Culprit), Path: m.Path}
+	}
+	return &x
+}
+
+func (d *document) abridgeCommits(field string, whole []result.Commit) []result.Commit {
+	commits := head(d, field, whole)
+	for i := range commits {
+		commits[i].Subject = clip(commits[i].Subject, maxSubjectBytes)
+	}
+	return commits
+}
+
+func (d *document) clipPatch(field, patch string) string {
+	if len(patch) > maxPatchBytes {
+		d.Cut = append(d.Cut, field)
+	}
+	return clip(patch, maxPatchBytes)
 }
 
 func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
@@ -94,13 +132,10 @@ func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
 	c.Author = clip(c.Author, maxSubjectBytes)
 	c.Changes = head(d, "culprit.changes", c.Changes)
 	c.Submodules = head(d, "culprit.submodules", c.Submodules)
-	for i := range c.Submodules {
-		m := &c.Submodules[i]
-		m.Commits = head(d, "culprit.submodules.commits", m.Commits)
-		for j := range m.Commits {
-			m.Commits[j].Subject = clip(m.Commits[j].Subject, maxSubjectBytes)
-		}
+	for i, m := range c.Submodules {
+		c.Submodules[i].Commits = d.abridgeCommits("culprit.submodules.commits", m.Commits)
 	}
+	c.Explanation = d.abridgeExplanation(c.Explanation)
 	c.Tests = head(d, "culprit.tests", c.Tests)
 	return &c
 }

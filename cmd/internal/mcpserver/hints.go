@@ -32,7 +32,7 @@ type subject struct{ session, dir string }
 
 var toolOfVerb = map[string]string{
 	"status": statusTool, "log": statusTool, "next": statusTool, "list": "list_bisect_sessions", "stop": "stop_bisect",
-	"reset": "reset_bisect", "output": "probe_output", "explain": explainTool, "run": runTool, "step": stepTool,
+	"reset": "reset_bisect", "output": "probe_output", "explain": explainTool, "fix": fixTool, "run": runTool, "step": stepTool,
 }
 
 // inToolTerms words advice for an agent, and returns the calls among it. A command that no

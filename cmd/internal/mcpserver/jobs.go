@@ -52,6 +52,12 @@ func (j *job) Began(r *result.Result) {
 	j.tell("%s left", text.Count(r.Remaining, "commit"))
 }
 
+func (j *job) Learned(r *result.Result) {
+	if c := r.Likely; c != nil {
+		j.tell("probe %d: %s is likely, and its proof is under way", j.probes, text.Short(c.Commit))
+	}
+}
+
 func (j *job) Probed(p result.Probe, remaining int) {
 	j.probes++
 	if p.Purpose == "explain" || remaining < 0 {

@@ -19,6 +19,7 @@ const (
 	runTool      = "run_bisect"
 	stepTool     = "step_bisect"
 	explainTool  = "explain_culprit"
+	fixTool      = "fix_culprit"
 	defaultSteps = 50
 	mostSteps    = 100_000
 )
@@ -27,6 +28,7 @@ type driveArgs struct {
 	SessionID   string  `json:"session_id"`
 	WaitSeconds float64 `json:"wait_seconds"`
 	MaxSteps    int     `json:"max_steps"`
+	Ref         string  `json:"ref"`
 }
 
 // driving defines a tool whose work runs as a job.
@@ -49,6 +51,7 @@ func (s *service) driving(
 			tool: t.name,
 			work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) },
 		}
+		e.options = in.Ref
 		for _, a := range req.Flags {
 			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
 		}
@@ -113,8 +116,21 @@ func (s *service) explainCulprit() server.ServerTool {
 		description: "Narrow a found culprit to the hunks that cause the failure, and try reverting it. Not needed after explain: true. " +
 			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
 			`Call again while the status is "running", then show the user explanation.patch.`,
-		params: slices.Concat([]param{sessionParam(), waitParam()}, checkParams(), optionParams("bad-if", "jobs", "flaky", "max-runs")),
-	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*result.Result, error) {
-		return x.Explain(ctx, req)
+		params: slices.Concat([]param{sessionParam(), refParam("Default: the first."), waitParam()}, checkParams(), optionParams("bad-if", "jobs", "flaky", "max-runs")),
+	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
+		return x.Explain(ctx, req, in.Ref)
+	})
+}
+
+func refParam(fallback string) param { return textParam("ref", "One of several culprits. "+fallback) }
+
+func (s *service) fixCulprit() server.ServerTool {
+	return s.driving(tool{
+		name: fixTool, title: "Get a tested patch",
+		description: "Get the smallest revert that was seen to cure the user's checkout as it stands, in fix.patch. It applies nothing. " +
+			`Call again while the status is "running".`,
+		params: []param{sessionParam(), refParam("Default: all."), waitParam()},
+	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
+		return x.Fix(ctx, req, in.Ref)
 	})
 }

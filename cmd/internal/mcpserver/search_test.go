@@ -31,7 +31,7 @@ func TestWholeSearch(t *testing.T) {
 			w.is(c.call("run_bisect", args{"session_id": r.ID[:6], "max_steps": 2}), "open", 3)
 			c.refused("explain_culprit", id, "no culprit yet")
 			r = c.finish(r.ID)
-			w.contains(r.Words, w.git("app", "rev-parse", "c11"), "data from the repository", "\n| Change 11\n", "\n| n is 11\n", "explain_culprit")
+			w.contains(r.Words, w.git("app", "rev-parse", "c11"), "data from the repository", " Change 11\n", "\n|   n is 11\n", "explain_culprit")
 			if diff := cmp.Diff(w.cli("app", "status").Result, c.call("bisect_status", id).Result); diff != "" {
 				t.Errorf("the command line's document differs:\n%s", diff)
 			}
@@ -228,7 +228,7 @@ func TestOutputIsPaged(t *testing.T) {
 	if !strings.HasSuffix(want, end.Text) || len(end.Text) > 4000 || len(end.Text) < 3990 || end.Size != len(want) {
 		t.Errorf("the end has %d bytes of %d", len(end.Text), end.Size)
 	}
-	w.contains(end.Words, "data from the repository", "\n| Next: call reset_bisect\n")
+	w.contains(end.Words, "data from the repository", "\n|   Next: call reset_bisect\n")
 	var got string
 	for offset := 0; got == "" || offset > 0; {
 		page := c.call("probe_output", args{"session_id": id, "ref": probed, "offset": offset, "max_bytes": 1003})

@@ -49,7 +49,7 @@ type service struct {
 func (s *service) tools() []server.ServerTool {
 	return []server.ServerTool{
 		s.findCulprit(), s.startBisect(), s.stepBisect(), s.runBisect(), s.bisectStatus(), s.listBisectSessions(), s.stopBisect(),
-		s.resetBisect(), s.probeOutput(), s.listChecks(), s.markCommit(), s.explainCulprit(), s.listSuspects(),
+		s.resetBisect(), s.probeOutput(), s.listChecks(), s.markCommit(), s.explainCulprit(), s.fixCulprit(), s.listSuspects(),
 	}
 }
 

@@ -34,11 +34,13 @@ type Order struct {
 	Complete func(facts *state.Probe)
 }
 
-// An Observer follows the probes. Output is called, and its writers are written to, from
+// An Observer follows the probes. Entered and Output are called, and the writers are written to, from
 // several goroutines; the rest from one.
 type Observer interface {
 	// Progressed is called when a probe starts or ends.
 	Progressed(schedule.Progress)
+	// Entered is called when the probe in a slot gets to another phase.
+	Entered(slot int, phase worktree.Phase)
 	// Noted tells of something that was done unasked, in one sentence.
 	Noted(note string)
 	// Output returns where a probe's output is to be copied, or nil.

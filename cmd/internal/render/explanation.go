@@ -8,9 +8,8 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// Hunks says in words how far a result's culprit was narrowed.
-func Hunks(r *result.Result) string {
-	x := r.Explanation
+// hunks says how far a culprit was narrowed.
+func hunks(r *result.Result, x *result.Explanation) string {
 	part, runs := fmt.Sprintf("%s of %s", text.Number(x.Hunks), text.Number(x.Of)), text.Count(x.Runs, "run")
 	switch {
 	case x.Status == state.Unproven:
@@ -38,9 +37,8 @@ func Hunks(r *result.Result) string {
 	return words
 }
 
-// Revert says in words what undoing a result's culprit does, if that is known.
-func Revert(r *result.Result) string {
-	x := r.Explanation
+// revert says what undoing a culprit does, if that is known.
+func revert(r *result.Result, x *result.Explanation) string {
 	end := text.Short(x.RevertOn) + " without it"
 	cures, stays := "cures: "+end+" passes", "still bad: "+end+" fails, so there is a second cause"
 	if r.Strategy == result.StrategyMetric {
@@ -58,16 +56,20 @@ func Revert(r *result.Result) string {
 	return words
 }
 
-func (p *page) explanation() {
-	x := p.r.Explanation
-	if x == nil {
-		return
+// Cure says what fix has found, without the patch.
+func (s Style) Cure(r *result.Result) string {
+	p, cure := &page{Style: s}, r.Fix
+	var f facts
+	switch {
+	case cure.Patch == "":
+		p.title("No fix:", cure.Message)
+	case cure.Passes:
+		p.title("Fix:", cure.Message+" The whole check passes.")
+	default:
+		p.title("Fix:", cure.Message+" The whole check still fails.")
+		f.quote("Breaks", text.List(cure.Breaks))
+		f.quote("Left", text.List(cure.StillFailing))
 	}
-	p.field("Hunks", p.wrap(Hunks(p.r), labelWidth))
-	if x.Revert != "" {
-		p.field("Revert", p.wrap(Revert(p.r), labelWidth))
-	}
-	if x.Patch != "" {
-		p.field("Patch", text.Line(x.PatchFile))
-	}
+	p.facts(f)
+	return p.String() + s.Hints(r.Hints)
 }

@@ -133,3 +133,13 @@ func (p *page) patchToRead(patch, indent string) {
 	}
 	p.more(more, " lines in the patch's file")
 }
+
+// Patch writes one for git apply. A terminal gets it safe to show.
+func (s Style) Patch(patch string) string {
+	if s.Width == 0 {
+		return patch
+	}
+	p := &page{Style: s}
+	p.patchToRead(patch, "")
+	return p.String()
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
 const (
@@ -31,30 +32,34 @@ type Progress struct {
 	style   Style
 	quiet   bool
 	verbose bool
-	// hasFailure and learned say what Learned has printed.
-	hasFailure bool
-	learned    []string
+	// learned holds the keys of what Learned has last been told.
+	learned []string
 	// early holds the notes that came while it awaitsHeading.
 	awaitsHeading bool
 	early         string
 	// left is the count of commits that was shown last.
 	left int
 
-	mu        sync.Mutex
-	session   *result.Result
-	now       schedule.Progress
-	began     time.Time
-	spent     float64 // seconds, in probes
-	probes    int
-	confirmed int // probes of the proof that is under way
-	drawn     int // live lines on the screen
-	timer     *time.Timer
+	mu          sync.Mutex
+	session     *result.Result
+	now         schedule.Progress
+	phases      map[int]worktree.Phase
+	isSearching bool // and not explaining
+	began       time.Time
+	spent       float64 // seconds, in probes
+	probes      int
+	confirmed   int // probes of the proof that is under way
+	drawn       int // live lines on the screen
+	timer       *time.Timer
 }
 
 // NewProgress returns a Progress that must be closed. A verbose one also shows what
 // checks print.
 func NewProgress(w io.Writer, style Style, quiet, verbose bool) *Progress {
-	return &Progress{w: w, style: style, quiet: quiet, verbose: verbose, session: &result.Result{}, began: time.Now()}
+	return &Progress{
+		w: w, style: style, quiet: quiet, verbose: verbose,
+		session: &result.Result{}, phases: map[int]worktree.Phase{}, began: time.Now(),
+	}
 }
 
 // Close takes the live lines away.
@@ -108,25 +113,46 @@ func rounds(remaining, slots int) int {
 	return int(math.Ceil(math.Log2(float64(max(1, remaining)))/math.Log2(float64(slots+1)) - 1e-9))
 }
 
-// Learned prints what is looked for, and the culprits that are new.
+// Learned prints what is new of a search's standing.
 func (p *Progress) Learned(r *result.Result) {
-	var lines []string
-	if r.Failure != nil {
-		lines = append(lines, p.style.paint(bold, "Looking for:")+" "+p.style.fit(r.Failure.Summary, len("Looking for: ")))
+	var known []string
+	learn := func(key, lines string) {
+		if !slices.Contains(p.learned, key) {
+			p.say(lines)
+		}
+		known = append(known, key)
+	}
+	isOpen := r.Status == state.Open
+	if r.Failure != nil && isOpen {
+		learn("failure", p.style.paint(bold, "Looking for:")+" "+p.style.fit(r.Failure.Summary, len("Looking for: "))+"\n")
 	}
 	for _, c := range r.Culprits {
-		lines = append(lines, p.style.proven(c))
-	}
-	if p.hasFailure && r.Failure != nil {
-		lines = lines[1:]
-	}
-	p.hasFailure = true
-	for _, line := range lines {
-		if !slices.Contains(p.learned, line) {
-			p.learned = append(p.learned, line)
-			p.say(line + "\n")
+		if isOpen {
+			learn(c.Commit, p.style.proven(c))
+		}
+		if x := r.ExplanationOf(c); x != nil && x.Status == state.Unfinished {
+			learn("hunks "+c.Commit, p.note(fmt.Sprintf("Narrowing %s: %s.", text.Short(c.Commit), text.Count(x.Of, "hunk"))))
 		}
 	}
+	if u := r.Uncommitted; u.AreToBlame() && u.Status == state.Unfinished {
+		learn("hunks", p.note("Narrowing your changes: "+text.Count(u.Of, "hunk")+"."))
+	}
+	for _, f := range Unproven(r) {
+		if isOpen || p.isSearching {
+			learn(f.Label+f.Commit, p.style.unproven(r, f))
+		}
+	}
+	p.learned = known
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.isSearching = isOpen
+}
+
+// Entered notes what a slot is busy with, for its live line.
+func (p *Progress) Entered(slot int, phase worktree.Phase) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.phases[slot] = phase
 }
 
 // Probed prints a probe's line.
@@ -198,13 +224,15 @@ func (p *Progress) AwaitHeading() { p.awaitsHeading = true }
 
 // Noted prints a note.
 func (p *Progress) Noted(note string) {
-	line := p.style.paint(cyan, p.style.wrap(note, 0)) + "\n"
+	line := p.note(note)
 	if p.awaitsHeading {
 		p.early += line
 		return
 	}
 	p.say(line)
 }
+
+func (p *Progress) note(note string) string { return p.style.paint(cyan, p.style.wrap(note, 0)) + "\n" }
 
 // sayEarly prints the notes that have waited for the heading.
 func (p *Progress) sayEarly() {
@@ -265,7 +293,7 @@ func (p *Progress) live() []string {
 	for i, s := range p.now.Slots {
 		doing := "idle"
 		if s.Commit != "" {
-			doing = fmt.Sprintf("%s %s", text.Short(s.Commit), Seconds(time.Since(s.Since).Seconds()))
+			doing = fmt.Sprintf("%s %-8s %s", text.Short(s.Commit), p.phases[i], Seconds(time.Since(s.Since).Seconds()))
 		} else if s.Opening {
 			doing = "waiting"
 		}
@@ -282,8 +310,8 @@ func (p *Progress) live() []string {
 		done = 0
 	}
 	line := fmt.Sprintf("  %s%s %s left", strings.Repeat("━", done), strings.Repeat("·", barWidth-done), text.Number(left))
-	if p.probes > 0 && p.session.Strategy == result.StrategyExact && p.session.Status == state.Open {
-		proof := 2*p.session.Settings.Confirm - p.confirmed
+	if p.probes > 0 && p.session.Strategy == result.StrategyExact && p.isSearching {
+		proof := result.ProofRuns(&p.session.Settings) - p.confirmed
 		toGo := max(1, rounds(left, len(slots))+max(0, proof))
 		line += ", about " + Seconds(float64(toGo)*p.spent/float64(p.probes)) + " with the proof"
 	}

@@ -32,23 +32,98 @@ func (p *page) field(label, value string) {
 	p.line("  %s  %s", p.paint(dim, fmt.Sprintf("%-6s", label)), value)
 }
 
-// commit writes a hash and its subject for a line that has used some columns.
-func (p *page) commit(hash, subject string, used int) string {
-	return p.hash(hash) + " " + p.fit(subject, used+8)
+func (p *page) facts(facts []Fact) {
+	for _, f := range facts {
+		switch {
+		case f.Commit != "":
+			p.field(f.Label, p.commit(f.Commit, f.Text, labelWidth))
+		case f.IsLocal:
+			p.field(f.Label, text.Line(f.Text))
+		default:
+			p.field(f.Label, p.wrap(f.Text, labelWidth))
+		}
+	}
 }
 
-// Result writes how a search ended, or how it stands.
+func (p *page) title(title, sentence string) {
+	p.line("%s %s", p.paint(bold, title), p.wrap(sentence, len(title)+1))
+}
+
+// quote writes lines of a check's output.
+func (p *page) quote(lines []string) {
+	for _, line := range lines {
+		p.line("%s", strings.TrimRight("  "+p.fit(line, 2), " "))
+	}
+}
+
+// commit writes a hash and its subject for a line that has used some columns.
+func (s Style) commit(hash, subject string, used int) string {
+	return s.hash(hash) + " " + s.fit(subject, used+8)
+}
+
+// headline writes a commit after a bold title.
+func (s Style) headline(title, hash, subject string) string {
+	return s.paint(bold, title) + " " + s.commit(hash, subject, len(title)+1) + "\n"
+}
+
+// Result writes how a search ended or how it stands, and what to do next.
 func (s Style) Result(r *result.Result) string {
 	p := &page{Style: s, r: r}
+	p.WriteString(s.Findings(r))
+	if r.Culprit == nil && r.Status != state.Open && len(r.Hints) > 0 {
+		p.line("")
+	}
+	p.WriteString(p.Hints(r.Hints))
+	switch c := r.Culprit; {
+	case c == nil:
+		p.offerNext()
+	case r.Strategy == result.StrategyManual:
+		p.next("git show "+text.Short(c.Commit), "git culprit reset")
+	case r.FindFix || r.Strategy == result.StrategyMetric:
+		p.next("git show "+text.Short(c.Commit), "git culprit explain", "git culprit report")
+	case r.Explanation != nil:
+		p.next("git show "+text.Short(c.Commit), "git culprit fix", "git culprit report")
+	default:
+		p.next("git show "+text.Short(c.Commit), "git culprit explain", "git culprit fix")
+	}
+	return p.String()
+}
+
+// Findings writes what a search knows.
+func (s Style) Findings(r *result.Result) string {
+	p := &page{Style: s, r: r}
+	for _, f := range Unproven(r) {
+		p.WriteString(s.unproven(r, f))
+	}
 	switch r.Status {
 	case state.Found:
 		p.found()
 	case state.Open, state.Running:
-		p.open()
+		for _, c := range r.Culprits {
+			p.WriteString(s.proven(c))
+		}
+		p.line("Session %s is %s: %s left.", r.ID, r.Status, text.Count(r.Remaining, "commit"))
 	case state.Ambiguous, state.Failed:
 		p.unfound()
 	}
 	return p.String()
+}
+
+// unproven writes one of [Unproven], and what its proof still costs or has shown.
+func (s Style) unproven(r *result.Result, f Fact) string {
+	remark := "It looked likely, but its proof did not hold."
+	if c := r.Likely; c != nil && c.Commit == f.Commit {
+		remark = "It is not proven yet."
+		if c.RunsLeft > 0 {
+			remark = fmt.Sprintf("The proof takes about %s more (%s).", text.Count(c.RunsLeft, "run"), Seconds(c.SecondsLeft))
+		}
+	}
+	return s.headline(f.Label+":", f.Commit, f.Text) + "  " + remark + "\n"
+}
+
+// proven is the line for a culprit while the search goes on for others.
+func (s Style) proven(c *result.Culprit) string {
+	return s.headline("Proven:", c.Commit, c.Subject+" ("+text.List(c.Tests)+")")
 }
 
 // Status writes a session with all its probes.
@@ -67,23 +142,22 @@ func (s Style) Status(r *result.Result) string {
 	return p.String() + "\n" + s.Result(r)
 }
 
-func (p *page) open() {
+// offerNext says how to go on by hand.
+func (p *page) offerNext() {
 	r := p.r
-	p.line("Session %s is %s: %s left.", r.ID, r.Status, text.Count(r.Remaining, "commit"))
-	if r.Next != nil && (r.Strategy == result.StrategyManual || r.Next.Path != "") {
-		p.line("Test %s", p.commit(r.Next.Commit, r.Next.Subject, 5))
-		if r.Next.Path != "" {
-			p.line("  in %s", text.Line(r.Next.Path))
-		}
-		before, after := ledger.Terms(&r.Settings)
-		verdict := "git culprit " + before + "|" + after + "|skip"
-		if r.Settings.NoCheckout {
-			p.next(verdict, "git show BISECT_HEAD")
-		} else {
-			p.next(verdict, `cd "$(git culprit path)"`)
-		}
+	if r.Next == nil || r.Strategy != result.StrategyManual && r.Next.Path == "" {
+		return
 	}
-	p.WriteString(p.Hints(r.Hints))
+	p.line("Test %s", p.commit(r.Next.Commit, r.Next.Subject, 5))
+	if r.Next.Path != "" {
+		p.line("  in %s", text.Line(r.Next.Path))
+	}
+	before, after := ledger.Terms(&r.Settings)
+	look := `cd "$(git culprit path)"`
+	if r.Settings.NoCheckout {
+		look = "git show BISECT_HEAD"
+	}
+	p.next("git culprit "+before+"|"+after+"|skip", look)
 }
 
 // next offers commands. A terminal gets each on a line of its own, to be copied whole.
@@ -97,20 +171,19 @@ func (p *page) next(commands ...string) {
 
 func (p *page) unfound() {
 	r := p.r
-	title := "No culprit:"
-	if r.Uncommitted.AreToBlame() {
-		title = "Not a commit:"
-	}
-	if len(r.Causes) > 0 {
+	switch {
+	case len(r.Causes) > 0:
 		p.causes(" No commit is to blame.")
-	} else {
-		p.line("%s %s", p.paint(bold, title), p.wrap(r.Message, len(title)+1))
+	case r.Uncommitted.AreToBlame():
+		p.title("Not a commit:", r.Message)
+	default:
+		p.title("No culprit:", r.Message)
 	}
-	p.uncommitted()
-	if r.Confidence > 0 {
-		p.field("Sure", Percent(r.Confidence))
+	p.facts(AboutSearch(r))
+	p.chart()
+	if r.Uncommitted.AreToBlame() {
+		p.patchToRead(r.Uncommitted.Patch, "  ")
 	}
-	p.statistics()
 	if len(r.Suspects) > 0 {
 		p.line("\nSuspects, oldest first:")
 		for _, hash := range r.Suspects[:min(len(r.Suspects), result.ShownSuspects)] {
@@ -123,8 +196,24 @@ func (p *page) unfound() {
 		p.excerpt()
 	}
 	p.setAside()
-	if len(r.Hints) > 0 {
-		p.WriteString("\n" + p.Hints(r.Hints))
+}
+
+// causes writes those that are no commit. Each headline is followed by remark.
+func (p *page) causes(remark string) {
+	for _, cause := range p.r.CausesInWords() {
+		p.title("Cause:", cause.Headline+"."+remark)
+		for _, f := range cause.Facts {
+			p.facts([]Fact{{Label: f.Label, Text: f.Text, IsLocal: f.IsCommand}})
+		}
+	}
+}
+
+func (p *page) setAside() {
+	for i, f := range SetAside(p.r) {
+		if i == 0 {
+			p.line("")
+		}
+		p.line("%s", p.wrap(f.Label+": "+f.Text, 0))
 	}
 }
 
@@ -155,63 +244,52 @@ func (p *page) side(title string, e *result.Excerpt) {
 }
 
 func (p *page) found() {
-	r, c := p.r, p.r.Culprit
-	p.culprit(c)
-	if c.Confidence > 0 {
-		p.field("Sure", Percent(c.Confidence))
-	}
-	p.explanation()
-	p.statistics()
+	r := p.r
+	p.culprit(r.Culprit)
+	p.facts(AboutSearch(r))
+	p.chart()
 	p.causes("")
 	if !p.patch() {
 		p.changes()
 	}
-	if !p.insideSubmodules() {
+	if p.inside(r.Explanation); len(r.Explanation.Inside()) == 0 {
 		p.submodules()
 	}
 	if r.Excerpt != nil {
 		p.line("")
 		p.excerpt()
 	}
-	p.otherCulprits()
+	for _, c := range r.Culprits[1:] {
+		p.line("")
+		p.further(c)
+		p.inside(c.Explanation)
+	}
+	p.setAside()
 	p.line("\n%s", p.wrap(Effort(r), 0))
-	p.WriteString(p.Hints(r.Hints))
-	if show := "git show " + text.Short(c.Commit); r.Strategy == result.StrategyManual {
-		p.next(show, "git culprit reset")
-	} else if r.Explanation != nil {
-		p.next(show, "git culprit report", "git culprit output")
-	} else {
-		p.next(show, "git culprit explain", "git culprit output")
+}
+
+func (p *page) culprit(c *result.Culprit) {
+	p.WriteString(p.headline(Title(p.r), c.Commit, c.Subject))
+	p.facts(AboutCulprit(p.r, c))
+}
+
+// further writes a culprit other than the first, whose patch alone is for git apply.
+func (p *page) further(c *result.Culprit) {
+	p.culprit(c)
+	if c.Explanation != nil {
+		p.patchToRead(c.Explanation.Patch, "  ")
+	}
+	if len(c.Lines) > 0 {
+		p.line("")
+		p.quote(c.Lines)
 	}
 }
 
-// Proof says in words what proves one of a result's culprits.
-func Proof(r *result.Result, c *result.Culprit) string {
-	parent := "its parent " + text.Short(c.Parent)
-	if c.Proof == nil {
-		return "your verdicts on it and on what comes before it"
+func (p *page) inside(x *result.Explanation) {
+	for _, m := range x.Inside() {
+		p.line("\nIn the submodule %s:", text.Line(m.Path))
+		p.further(&m.Culprit)
 	}
-	merged := ", both merged onto " + text.Short(c.Onto)
-	if c.Parent == c.Onto {
-		parent, merged = text.Short(c.Onto), ", which it was merged onto"
-	}
-	here, there := c.Proof.Culprit, c.Proof.Parent
-	var proof string
-	switch {
-	case r.Strategy == result.StrategyMetric:
-		proof = fmt.Sprintf("measured %s here and %s on %s", text.Count(here.Runs, "time"), text.Count(there.Runs, "time"), parent)
-	case r.FindFix:
-		proof = fmt.Sprintf("passes here (%d of %s), fails on %s (%d of %d)", here.Runs-here.Failures, text.Count(here.Runs, "run"), parent, there.Failures, there.Runs)
-	default:
-		proof = fmt.Sprintf("fails here (%d of %s), passes on %s (%d of %d)", here.Failures, text.Count(here.Runs, "run"), parent, there.Runs-there.Failures, there.Runs)
-	}
-	if c.Onto != "" {
-		proof += merged
-	}
-	for _, commit := range c.RepairedBy {
-		proof += ", with the build repaired as in " + text.Short(commit)
-	}
-	return proof
 }
 
 // Effort says in words what finding a result's culprit took.

@@ -16,19 +16,8 @@ const (
 	chartWidth = 40
 )
 
-func (p *page) statistics() {
-	r := p.r
-	if r.Rates != nil {
-		p.field("Fails", p.wrap(Rates(r), labelWidth))
-	}
-	if r.Metric != nil {
-		p.field("Change", p.wrap(Change(r), labelWidth))
-		p.chart()
-	}
-}
-
-// Rates says in words how often a flaky check fails.
-func Rates(r *result.Result) string {
+// rates says how often a flaky check fails.
+func rates(r *result.Result) string {
 	rate := func(r state.Rate) string {
 		return fmt.Sprintf("%d of %s (%.0f%%)", r.Failures, text.Count(r.Runs, "run"), 100*float64(r.Failures)/float64(max(1, r.Runs)))
 	}
@@ -38,8 +27,8 @@ func Rates(r *result.Result) string {
 	return rate(r.Rates.Before) + " before, " + rate(r.Rates.After) + " after"
 }
 
-// Change says in words how a metric changed.
-func Change(r *result.Result) string {
+// change says how a metric changed.
+func change(r *result.Result) string {
 	m := r.Metric
 	value := func(v float64) string { return Value(r.Settings.Metric, v) }
 	signed := func(v float64) string {
@@ -51,16 +40,19 @@ func Change(r *result.Result) string {
 		}
 		return value(v)
 	}
-	change := fmt.Sprintf("%s to %s, %s (95%% interval %s to %s)", value(m.Before), value(m.After), signed(m.After-m.Before), signed(m.Low), signed(m.High))
+	words := fmt.Sprintf("%s to %s, %s (95%% interval %s to %s)", value(m.Before), value(m.After), signed(m.After-m.Before), signed(m.Low), signed(m.High))
 	if m.Share != 0 {
-		change += fmt.Sprintf(", %.0f%% of the change between the ends", 100*m.Share)
+		words += fmt.Sprintf(", %.0f%% of the change between the ends", 100*m.Share)
 	}
-	return change
+	return words
 }
 
 // chart draws a row for each measured commit, oldest first: a dot for each value and
 // a ring for their median.
 func (p *page) chart() {
+	if p.r.Metric == nil {
+		return
+	}
 	points := slices.Clone(p.r.Metric.Points)
 	culprit := ""
 	if c := p.r.Culprit; c != nil {

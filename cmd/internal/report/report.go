@@ -4,7 +4,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
@@ -69,6 +68,28 @@ func (w *writeUp) quote(name, code string) {
 	}
 }
 
+// add takes facts, and puts a word before their labels.
+func (w *writeUp) add(before string, facts []render.Fact) {
+	for _, f := range facts {
+		if before != "" {
+			f.Label = before + " " + strings.ToLower(f.Label)
+		}
+		switch {
+		case f.IsLocal:
+		case f.Commit != "":
+			w.name(f.Label, f.Commit, f.Text)
+		case f.IsForeign:
+			w.quote(f.Label, f.Text)
+		default:
+			w.say(f.Label, f.Text)
+		}
+	}
+}
+
+func (w *writeUp) name(label, hash, subject string) {
+	w.Facts = append(w.Facts, fact{Name: label, Commit: newCommit(hash, subject)})
+}
+
 // list adds a section of plain lines, out of so many in all.
 func (w *writeUp) list(title string, lines []string, all int) {
 	s := section{Title: title, Language: "text"}
@@ -91,33 +112,21 @@ func newWriteUp(s *result.Timeline) *writeUp {
 		w.found(r)
 	case r.Status == state.Open || r.Status == state.Running:
 		w.Title, w.Lead = "No culprit yet", fmt.Sprintf("The search is not finished: %s left.", text.Count(r.Remaining, "commit"))
-	case r.Confidence > 0:
-		w.say("Sure", render.Percent(r.Confidence))
 	}
+	w.add("", render.Unproven(r))
 	for _, cause := range r.CausesInWords() {
 		w.quote("Cause", cause.Headline)
 		for _, fact := range cause.Facts {
 			w.quote(fact.Label, fact.Text)
 		}
 	}
-	if r.Rates != nil {
-		w.say("Fails", render.Rates(r))
-	}
-	if r.Metric != nil {
-		w.say("Change", render.Change(r))
-	}
-	if r.Explanation != nil {
-		w.say("Hunks", render.Hunks(r))
-		w.say("Revert", render.Revert(r))
-	}
+	w.add("", render.AboutSearch(r))
 	w.quote("Range", r.Range)
 	w.quote("Check", r.Check)
 	if r.Failure != nil {
 		w.quote("Failure", r.Failure.Summary)
 	}
-	for _, line := range render.SetAside(r) {
-		w.say("Set aside", line)
-	}
+	w.add("", render.SetAside(r))
 	for _, note := range r.Notes {
 		w.say("Note", note)
 	}
@@ -127,10 +136,9 @@ func newWriteUp(s *result.Timeline) *writeUp {
 		suspects = append(suspects, text.Short(hash)+" "+cut(r.Subjects[hash]))
 	}
 	w.list("Suspects, oldest first", suspects, len(r.Suspects))
-	if r.Culprit != nil {
-		w.changes(r)
+	if u := r.Uncommitted; u.AreToBlame() {
+		w.patch("The hunks", &result.Explanation{Patch: u.Patch, Parent: r.Bad})
 	}
-	w.work(r)
 	if r.Excerpt != nil {
 		if before := r.Excerpt.Before; before != nil {
 			w.list("Output before, on "+text.Short(before.Commit), before.Lines, 0)
@@ -143,34 +151,24 @@ func newWriteUp(s *result.Timeline) *writeUp {
 }
 
 func (w *writeUp) found(r *result.Result) {
-	c := r.Culprit
-	if w.Title, w.Culprit = "Culprit:", newCommit(c.Commit, c.Subject); r.FindFix {
-		w.Title = "Fixed by"
-	}
-	day, _, _ := strings.Cut(c.Date, "T")
-	w.quote("Commit", c.Commit)
-	w.quote("Author", c.Author)
-	w.say("Date", day)
-	for i, other := range slices.Concat(c.MergedBy, c.Clash) {
-		name := "Merged"
-		if i >= len(c.MergedBy) {
-			name = "Clash"
+	first := r.Culprit
+	w.Title = render.Title(r)
+	w.Culprit = newCommit(first.Commit, first.Subject)
+	w.quote("Commit", first.Commit)
+	w.add("", render.AboutCulprit(r, first))
+	w.changes(r)
+	for _, c := range r.Culprits {
+		if c != first {
+			w.name("Also", c.Commit, c.Subject)
+			w.add("Its", render.AboutCulprit(r, c))
+			w.patch("The hunks of "+text.Short(c.Commit), c.Explanation)
 		}
-		w.Facts = append(w.Facts, fact{Name: name, Commit: newCommit(other, r.Subjects[other])})
-	}
-	w.say("Origin", render.Origin(c))
-	w.say("Proof", render.Proof(r, c))
-	for _, caveat := range render.Caveats(r, c) {
-		w.say("Note", caveat)
-	}
-	w.quote("Tests", strings.Join(c.Tests, ", "))
-	for _, other := range r.Culprits[1:] {
-		w.Facts = append(w.Facts, fact{Name: "Also", Commit: newCommit(other.Commit, other.Subject)})
-		w.quote("Its tests", strings.Join(other.Tests, ", "))
-		w.say("Its proof", render.Proof(r, other))
-	}
-	if c.Confidence > 0 {
-		w.say("Sure", render.Percent(c.Confidence))
+		for _, m := range r.ExplanationOf(c).Inside() {
+			w.quote("Submodule", m.Path)
+			w.name("Its culprit", m.Commit, m.Subject)
+			w.add("Its", render.AboutCulprit(r, &m.Culprit))
+			w.patch("The hunks in the submodule", m.Explanation)
+		}
 	}
 	w.say("Search", fmt.Sprintf("%s. %s", text.Count(r.Candidates, "commit"), render.Effort(r)))
 }
@@ -178,7 +176,7 @@ func (w *writeUp) found(r *result.Result) {
 // changes shows the hunks if they are known, and else the culprit's files.
 func (w *writeUp) changes(r *result.Result) {
 	if x := r.Explanation; x != nil && x.Patch != "" {
-		w.patch(x)
+		w.patch("The hunks", x)
 	} else {
 		var files []string
 		for _, c := range r.Culprit.Changes[:min(len(r.Culprit.Changes), shownFiles)] {
@@ -202,9 +200,12 @@ func (w *writeUp) changes(r *result.Result) {
 	}
 }
 
-func (w *writeUp) patch(x *result.Explanation) {
+func (w *writeUp) patch(title string, x *result.Explanation) {
+	if x == nil || x.Patch == "" {
+		return
+	}
 	lines, more := render.PatchLines(x.Patch, shownPatchLines)
-	s := section{Title: "The hunks, against " + text.Short(x.Parent), Language: "diff"}
+	s := section{Title: title + ", against " + text.Short(x.Parent), Language: "diff"}
 	var shown strings.Builder
 	for _, line := range lines {
 		if line.Text = cut(line.Text); shown.Len() > shownPatchBytes {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -29,7 +28,9 @@ func (d description) diagnose(ctx context.Context) {
 		d.try("name a commit from after the change", advice.On("", cmp.Or(d.settings.TermNew, "new")).WithBlank("<rev>"))
 	case st.Status == state.Found:
 		d.restOfChange()
-		d.explained()
+		for _, c := range d.result.Culprits {
+			d.explained(c)
+		}
 		d.lookFurtherBack(st.Culprit.TestFailsSince)
 		d.otherFailures()
 	case len(st.Causes) > 0:
@@ -130,48 +131,5 @@ func (d description) restOfChange() {
 	}
 	if math.Abs(m.End-m.After) > least && c.Commit != s.New.Commit {
 		d.try("the metric also changes after it", d.rerunHere(between(c.Commit, s.New.Commit)))
-	}
-}
-
-// explained adds the patch to a result's explanation, and says what to do next.
-func (d description) explained() {
-	s, x := d.session, d.result.Explanation
-	if x == nil {
-		return
-	}
-	stored := s.Standing.Explanation(d.result.Culprit.Commit)
-	patch, _ := os.ReadFile(x.PatchFile) // If it was deleted, explaining again writes it anew.
-	x.Patch = string(patch)
-	x.addInnerPatches()
-	if run, ok := d.runs.Named(stored.Output); ok && run.Facts.Evidence != nil {
-		x.Lines = linesOf(run.Facts.Evidence, d.followedTests())
-	}
-	explain := func(options ...advice.Option) advice.Command {
-		return advice.Command{Verb: "explain", Session: s.ID, Options: options}
-	}
-	switch x.Status {
-	case state.Unfinished:
-		if !state.NewStore(d.repo.CommonDir).Busy(s.ID) {
-			d.try("go on with", explain())
-		}
-	case state.Partial:
-		d.try("allow more runs", explain(advice.Set("max-runs", strconv.Itoa(max(2*x.Runs, x.Runs+20)))))
-	case state.Unproven:
-		d.say("hunks are tested as changes that are not committed; a check that reads HEAD does not see them")
-		if !ledger.IsStatistical(s) {
-			d.try("if the check fails only sometimes", explain(advice.Switch("flaky")))
-			d.try("if its output differs from run to run, say what the failure is",
-				explain(advice.Switch("bad-if")).WithBlank("<regex>"))
-		}
-	default:
-	}
-
-	undo := stored.UndoCommit
-	if undo == "" {
-		undo = outputFile(d.repo, s, stored.Undo)
-	}
-	if x.Revert == state.StillBad && undo != "" {
-		args := []string{between(stored.Culprit, x.RevertOn), "--patch", undo}
-		d.try("find the second "+either(s, "cause", "fix"), d.rerunHere(either(s, args, append(args, "--find-fix"))...))
 	}
 }

@@ -42,6 +42,10 @@ type Result struct {
 	Next       *Next    `json:"next,omitempty"`
 
 	Failure *Failure `json:"failure,omitempty"`
+	// Likely is the one commit that is left, while its proof is under way. Overturned holds those
+	// whose proof has failed.
+	Likely     *Likely  `json:"likely,omitempty"`
+	Overturned []Commit `json:"overturned,omitempty"`
 	// Culprits holds those that are proven, oldest first. Culprit is the first, once the
 	// search has ended.
 	Culprits []*Culprit `json:"culprits,omitempty"`
@@ -58,6 +62,9 @@ type Result struct {
 
 	Explanation *Explanation `json:"explanation,omitempty"`
 	Uncommitted *Uncommitted `json:"uncommitted,omitempty"`
+
+	// Fix is only in the answer to that command.
+	Fix *state.Cure `json:"fix,omitempty"`
 
 	OutputChanged *OutputChanged `json:"output_changed,omitempty"`
 
@@ -129,6 +136,8 @@ type Culprit struct {
 	Lines      []string    `json:"lines,omitempty"`
 	Changes    []Change    `json:"changes,omitempty"`
 	Submodules []Submodule `json:"submodules,omitempty"`
+	// Explanation is not set for a result's first culprit, which has [Result].Explanation.
+	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
 // A Proof counts the check's runs on the culprit and on its parent.
@@ -202,28 +211,4 @@ type Probe struct {
 	Term string `json:"-"`
 	// Discarded probes were set aside, and prove nothing.
 	Discarded bool `json:"discarded,omitempty"`
-}
-
-// An Explanation is the part of the culprit that matters, and what reverting does.
-type Explanation struct {
-	Status state.Narrowing `json:"status"`
-	Hunks  int             `json:"hunks"`
-	Of     int             `json:"of"`
-	// Supporting counts those of Hunks without which the check gives no verdict.
-	Supporting int      `json:"supporting,omitempty"`
-	Paths      []string `json:"paths"`
-	// Lines show how Parent fails with the hunks.
-	Lines []string `json:"lines,omitempty"`
-	// Patch applies to Parent. JSON cannot hold bytes that are not UTF-8, so
-	// PatchFile has it too.
-	Parent    string `json:"parent"`
-	Patch     string `json:"patch,omitempty"`
-	PatchFile string `json:"patch_file,omitempty"`
-	// Revert is what undoing the culprit on RevertOn does.
-	Revert    state.Revert `json:"revert,omitempty"`
-	RevertOn  string       `json:"revert_on"`
-	RevertWhy string       `json:"revert_why,omitempty"`
-	Runs      int          `json:"runs"`
-	// Submodule is set if the hunks move one, and one of its commits is to blame.
-	Submodule *SubmoduleCulprit `json:"submodule,omitempty"`
 }

@@ -46,6 +46,13 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 	r.Good, r.Bad = endsOf(s)
 	r.Failure = failureOf(s, runs)
 	r.Culprits = culpritsOf(s, runs)
+	r.Likely = likelyOf(s, runs)
+	for _, c := range st.Overturned {
+		r.Overturned = append(r.Overturned, Commit{Commit: c.Commit, Subject: c.Subject})
+	}
+	for _, c := range r.Culprits {
+		c.Explanation = explanationOf(repo, s, st.Explanation(c.Commit))
+	}
 	for _, run := range runs {
 		r.Probes = append(r.Probes, ProbeOf(repo, s, run))
 	}
@@ -58,7 +65,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 	}
 	r.Culprit = r.Culprits[0]
 	r.Culprit.Confidence = st.Confidence
-	r.Explanation = describeExplanation(repo, s, st.Explanation(r.Culprit.Commit))
+	r.Explanation, r.Culprit.Explanation = r.Culprit.Explanation, nil
 	return r
 }
 
@@ -113,26 +120,6 @@ func metricOf(st *state.Standing) *Metric {
 		m.Share = (shift.After - shift.Before) / (shift.End - shift.Start)
 	}
 	return m
-}
-
-func describeExplanation(repo *git.Repo, s *state.Session, x *state.Explanation) *Explanation {
-	if x == nil {
-		return nil
-	}
-	return &Explanation{
-		Status:     x.Status,
-		Hunks:      x.Hunks,
-		Of:         x.Of,
-		Supporting: x.Props,
-		Paths:      append([]string{}, x.Paths...),
-		Parent:     x.Parent,
-		PatchFile:  outputFile(repo, s, x.Patch),
-		Revert:     x.Revert,
-		RevertOn:   x.Tip,
-		RevertWhy:  x.RevertWhy,
-		Runs:       x.Runs,
-		Submodule:  submoduleCulpritOf(repo, s, x.Submodule),
-	}
 }
 
 // ProbeOf describes one run.

@@ -33,14 +33,6 @@ type Uncommitted struct {
 // AreToBlame reports that there are such changes, and that they break what passes without them.
 func (u *Uncommitted) AreToBlame() bool { return u != nil && u.FailsSince == "" && !u.NoBaseline }
 
-// A SubmoduleCulprit is the commit to blame inside a submodule that the culprit moves. The
-// culprit is embedded because its fields stand beside the others in JSON.
-type SubmoduleCulprit struct {
-	Culprit
-	Path        string       `json:"path"`
-	Explanation *Explanation `json:"explanation,omitempty"`
-}
-
 func uncommittedOf(repo *git.Repo, s *state.Session) *Uncommitted {
 	stored := s.Standing.Uncommitted
 	if stored == nil {
@@ -64,25 +56,6 @@ func uncommittedOf(repo *git.Repo, s *state.Session) *Uncommitted {
 		u.PatchFile = outputFile(repo, s, x.Patch)
 	}
 	return u
-}
-
-func submoduleCulpritOf(repo *git.Repo, s *state.Session, stored *state.SubmoduleCulprit) *SubmoduleCulprit {
-	if stored == nil {
-		return nil
-	}
-	found := stored.Finding
-	m := &SubmoduleCulprit{Path: stored.Path}
-	m.Culprit = Culprit{Culprit: found.Culprit, Proof: &Proof{Culprit: found.OnCulprit, Parent: found.OnParent}}
-	m.Explanation = describeExplanation(repo, s, stored.Explanation)
-	return m
-}
-
-// addInnerPatches reads the hunks that were found inside submodules.
-func (x *Explanation) addInnerPatches() {
-	for m := x.Submodule; m != nil && m.Explanation != nil; m = m.Explanation.Submodule {
-		patch, _ := os.ReadFile(m.Explanation.PatchFile) // If it was deleted, explaining again writes it anew.
-		m.Explanation.Patch = string(patch)
-	}
 }
 
 // blameUncommitted covers the ending in which the user's changes are to blame.

@@ -23,7 +23,33 @@ func (x *Search) explain(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	if x.fix == nil {
+		return nil
+	}
+	return x.cure(ctx)
+}
+
+// A Fix asks a search to go on to a cure for the user's checkout, and receives it.
+type Fix struct {
+	// Of is the one culprit to cure, or "" for all.
+	Of   string
+	Cure state.Cure
+}
+
+func (x *Search) cure(ctx context.Context) (err error) {
+	sick := slices.DeleteFunc(slices.Clone(x.explained), func(f tactic.Finding) bool { return x.fix.Of != "" && f.Subject() != x.fix.Of })
+	if len(x.explained) == 0 && slices.ContainsFunc(x.found.AllCauses(), func(c state.RootCause) bool { return c.Patch != "" }) {
+		sick = []tactic.Finding{x.found}
+	}
+	switch t := &x.session.Settings; {
+	case t.FindFix || t.Metric != "" || t.NoCheckout:
+		x.fix.Cure = state.Cure{Message: "Only a failure of the files can be cured, and this search has --find-fix, --metric or --no-checkout."}
+	case len(sick) == 0:
+		x.fix.Cure = state.Cure{Message: "The search has found nothing that a patch could undo."}
+	default:
+		x.fix.Cure, err = tactic.Fix(ctx, x.lab, x.edits, sick)
+	}
+	return err
 }
 
 // blamed returns the findings that can be explained, oldest first.

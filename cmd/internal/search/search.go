@@ -33,6 +33,8 @@ type Config struct {
 	Limits project.Limits
 	// Note tells the user something, once, and keeps it for the result.
 	Note func(note string)
+	// Fix is nil unless a cure is wanted.
+	Fix *Fix
 }
 
 // A Search is a [probe.Task].
@@ -41,6 +43,7 @@ type Search struct {
 	session *state.Session
 	lab     *lab.Lab
 	edits   *edits.Maker
+	fix     *Fix
 	outside *edits.Outside
 
 	bounds  revgraph.Bounds
@@ -76,7 +79,7 @@ func New(ctx context.Context, c Config) (*Search, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Search{repo: c.Repo, session: c.Session, bounds: bounds, history: history}
+	x := &Search{repo: c.Repo, session: c.Session, bounds: bounds, history: history, fix: c.Fix}
 	x.described = map[bisect.Commit]state.Culprit{}
 	x.lab = lab.New(c.Session, c.Note)
 	x.edits = edits.NewMaker(c.Repo, c.Session)

@@ -1,0 +1,196 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// A Fact is one labelled line about a result. The terminal, a report and a reply to an agent all
+// show the same ones.
+type Fact struct {
+	Label, Text string
+	// Commit is set if Text is its subject.
+	Commit string
+	// IsForeign marks text from the repository or the check, and IsLocal a path on this machine.
+	IsForeign, IsLocal bool
+}
+
+type facts []Fact
+
+func (f *facts) add(fact Fact) {
+	if fact.Text+fact.Commit != "" {
+		*f = append(*f, fact)
+	}
+}
+
+func (f *facts) say(label, words string) { f.add(Fact{Label: label, Text: words}) }
+
+func (f *facts) quote(label, foreign string) {
+	f.add(Fact{Label: label, Text: foreign, IsForeign: true})
+}
+
+// Title is what stands before a result's culprit.
+func Title(r *result.Result) string {
+	if r.FindFix {
+		return "Fixed by"
+	}
+	return "Culprit:"
+}
+
+// AboutCulprit says who one of a result's culprits is, what proves it, and what it comes down to.
+func AboutCulprit(r *result.Result, c *result.Culprit) []Fact {
+	var f facts
+	day, _, _ := strings.Cut(c.Date, "T")
+	f.quote("Author", c.Author+", "+day)
+	for _, merge := range c.MergedBy {
+		f.add(Fact{Label: "Merged", Commit: merge, Text: r.Subjects[merge]})
+	}
+	f.say("Origin", origin(c))
+	for i, side := range c.Clash {
+		f.add(Fact{Label: []string{"Clash", "with"}[i%2], Commit: side, Text: r.Subjects[side]})
+	}
+	f.quote("Tests", text.List(c.Tests))
+	f.say("Proof", proof(r, c))
+	f.addCaveats(r, c)
+	if c.Confidence > 0 {
+		f.say("Sure", Percent(c.Confidence))
+	}
+	if x := r.ExplanationOf(c); x != nil {
+		f.say("Hunks", hunks(r, x))
+		f.say("Revert", revert(r, x))
+		if x.Patch != "" {
+			f.add(Fact{Label: "Patch", Text: x.PatchFile, IsLocal: true})
+		}
+	}
+	return f
+}
+
+// AboutSearch holds the facts that are of no commit.
+func AboutSearch(r *result.Result) []Fact {
+	var f facts
+	if u := r.Uncommitted; u.AreToBlame() {
+		part := fmt.Sprintf("%s of %s", text.Number(u.Hunks), text.Number(u.Of))
+		switch u.Status {
+		case state.Minimal:
+			f.say("Hunks", part)
+		case state.Partial:
+			f.say("Hunks", part+" at the limit of runs; fewer may do")
+		default:
+			f.say("Hunks", "all, as they were not narrowed")
+		}
+		if len(u.Withheld) > 0 {
+			f.say("Note", "untracked and not proven guilty, so not shown: "+text.List(u.Withheld))
+		}
+		if u.Patch != "" {
+			f.add(Fact{Label: "Patch", Text: u.PatchFile, IsLocal: true})
+		}
+	}
+	if r.Confidence > 0 {
+		f.say("Sure", Percent(r.Confidence))
+	}
+	if r.Rates != nil {
+		f.say("Fails", rates(r))
+	}
+	if r.Metric != nil {
+		f.say("Change", change(r))
+	}
+	return f
+}
+
+// Unproven holds the commits that were likely and are not any more, and then the one that is.
+func Unproven(r *result.Result) []Fact {
+	var f facts
+	for _, c := range r.Overturned {
+		f.add(Fact{Label: "Overturned", Commit: c.Commit, Text: c.Subject})
+	}
+	if c := r.Likely; c != nil {
+		f.add(Fact{Label: "Likely", Commit: c.Commit, Text: c.Subject})
+	}
+	return f
+}
+
+func origin(c *result.Culprit) string {
+	var parts []string
+	if c.PullRequest > 0 {
+		parts = append(parts, fmt.Sprintf("pull request #%d", c.PullRequest))
+	}
+	if c.ReleasedIn != "" {
+		parts = append(parts, "first released in "+c.ReleasedIn)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// proof says what proves one of a result's culprits.
+func proof(r *result.Result, c *result.Culprit) string {
+	parent := "its parent " + text.Short(c.Parent)
+	if c.Proof == nil {
+		return "your verdicts on it and on what comes before it"
+	}
+	merged := ", both merged onto " + text.Short(c.Onto)
+	if c.Parent == c.Onto {
+		parent, merged = text.Short(c.Onto), ", which it was merged onto"
+	}
+	here, there := c.Proof.Culprit, c.Proof.Parent
+	var words string
+	switch {
+	case r.Strategy == result.StrategyMetric:
+		words = fmt.Sprintf("measured %s here and %s on %s", text.Count(here.Runs, "time"), text.Count(there.Runs, "time"), parent)
+	case r.FindFix:
+		words = fmt.Sprintf("passes here (%d of %s), fails on %s (%d of %d)", here.Runs-here.Failures, text.Count(here.Runs, "run"), parent, there.Failures, there.Runs)
+	default:
+		words = fmt.Sprintf("fails here (%d of %s), passes on %s (%d of %d)", here.Failures, text.Count(here.Runs, "run"), parent, there.Runs-there.Failures, there.Runs)
+	}
+	if c.Onto != "" {
+		words += merged
+	}
+	for _, commit := range c.RepairedBy {
+		words += ", with the build repaired as in " + text.Short(commit)
+	}
+	return words
+}
+
+// addCaveats says how a culprit differs from a plain regression.
+func (f *facts) addCaveats(r *result.Result, c *result.Culprit) {
+	changed := strings.TrimSpace(text.Short(c.ChangedAt) + " " + r.Subjects[c.ChangedAt])
+	switch {
+	case c.ChangedAt == "":
+	case r.FindFix:
+		f.say("Note", "passing begins here, but the old end's form of the failure ends earlier, at "+changed)
+	default:
+		f.say("Note", "passing ends here, with another failure; today's form of it begins later, at "+changed)
+	}
+	if c.AddsTest && c.TestFailsSince == "" {
+		f.say("Note", "the parent lacks the test, which has failed from the start")
+	}
+	switch c.TestAddedBy {
+	case "":
+	case state.NotCommitted:
+		f.say("Note", "both were given your uncommitted test, which reveals this older bug")
+	default:
+		f.say("Note", "both were given the test from "+text.Short(c.TestAddedBy)+", which reveals this older bug")
+	}
+	if c.TestFailsSince != "" {
+		f.say("Note", "it brings the test, which has failed from the start: carried back, that passes on no "+
+			"commit tried, and fails as far back as "+text.Short(c.TestFailsSince))
+	}
+	if c.WithBranch != "" {
+		f.say("Note", "it came from upstream with the rebase; both were tested with the branch's work on top")
+	}
+}
+
+// SetAside says which failing tests a result is not about.
+func SetAside(r *result.Result) []Fact {
+	var f facts
+	if failure := r.Failure; failure != nil {
+		f.quote("Already failing on the good end", text.List(failure.AlreadyFailing))
+		f.quote("Failing only now and then", text.List(failure.Flaky))
+		if r.Culprit != nil {
+			f.quote("No culprit found for", text.List(failure.Unresolved))
+		}
+	}
+	return f
+}
