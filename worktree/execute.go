@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
@@ -19,7 +18,7 @@ var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
 // execute runs one command of a probe. Its Env is added to the usual one.
 func (w *Worktree) execute(
-	ctx context.Context, commit string, c Command, timeout time.Duration, out io.Writer,
+	ctx context.Context, commit string, c Command, limit proc.Limit, out io.Writer,
 ) (exit proc.Exit, err error) {
 	c.Env = slices.Concat(w.environ(commit, c.Subdir), c.Env)
 	for len(c.Args) > 1 && assignment.MatchString(c.Args[0]) {
@@ -29,7 +28,7 @@ func (w *Worktree) execute(
 	if w.project != nil {
 		c = w.project.Adapt(w.site(commit), c)
 	}
-	run := proc.Command{Args: c.Args, Dir: filepath.Join(w.dir, c.Subdir), Env: c.Env, Output: out, Timeout: timeout}
+	run := proc.Command{Args: c.Args, Dir: filepath.Join(w.dir, c.Subdir), Env: c.Env, Output: out, Limit: limit}
 	if w.check.SamePath && runtime.GOOS != "linux" {
 		return exit, proc.ErrNoNamespaces
 	}

@@ -92,7 +92,7 @@ type Exit struct {
 // the usual one. A timeout of 0 is none.
 func (s Site) Install(ctx context.Context, c Command, timeout time.Duration, out io.Writer) (Exit, error) {
 	c.install = true
-	exit, err := s.w.execute(ctx, s.commit, c, timeout, out)
+	exit, err := s.w.execute(ctx, s.commit, c, proc.Limit{Usual: timeout}, out)
 	return Exit{Code: exit.Code, TimedOut: exit.TimedOut}, err
 }
 

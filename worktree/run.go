@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	if w.check.Build != "" && w.built == "" {
 		enter(ctx, Building)
 		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
-		exit, err := w.execute(ctx, p.Commit, build, w.check.BuildTimeout, out)
+		exit, err := w.execute(ctx, p.Commit, build, proc.Limit{Usual: w.check.BuildTimeout}, out)
 		began = began.Add(exit.Paused)
 		if err != nil || exit.TimedOut || exit.Code != 0 {
 			r.Setup = time.Since(began)
@@ -97,7 +98,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	enter(ctx, Checking)
 	checkReads := w.watchReads(ctx, p)
 	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: w.check.Subdir}
-	exit, err := w.execute(ctx, p.Commit, check, w.check.Timeout, out)
+	exit, err := w.execute(ctx, p.Commit, check, w.limit(p), out)
 	r.Outcome = Exited
 	r.ExitCode = exit.Code
 	r.Elapsed = exit.Elapsed
@@ -121,6 +122,17 @@ func (r Result) failedToBuild(code int, timedOut bool) Result {
 		r.Outcome = BuildTimedOut
 	}
 	return r
+}
+
+// outlastFactor bounds a check that may outlast its limit, as a hang may print too.
+const outlastFactor = 12
+
+func (w *Worktree) limit(p Probe) proc.Limit {
+	limit := proc.Limit{Usual: cmp.Or(p.Timeout, w.check.Timeout)}
+	if p.MayOutlast {
+		limit.Longest = outlastFactor * limit.Usual
+	}
+	return limit
 }
 
 // command returns the arguments that run a probe's check.

@@ -108,6 +108,9 @@ type Probe struct {
 	Env []string
 	// NoteReads asks for [Result].Read.
 	NoteReads bool
+	// Timeout, if set, replaces the check's. With MayOutlast, the check goes on past it while it prints.
+	Timeout    time.Duration
+	MayOutlast bool
 }
 
 // codeKey is the same for probes that build the same code.
@@ -116,6 +119,9 @@ func (p Probe) codeKey() string {
 	p.Command = nil
 	p.Script = ""
 	p.Env = nil
+	p.NoteReads = false
+	p.Timeout = 0
+	p.MayOutlast = false
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", p)))
 }
 

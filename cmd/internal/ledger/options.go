@@ -75,7 +75,7 @@ func Limit(s *state.Session, commit string) (limit time.Duration, mayOutlast boo
 		return limit, false
 	}
 	mayOutlast = commit == s.New.Commit
-	for _, r := range Ask(s, Plain).Counting().On(s.New.Commit) {
+	for _, r := range Ask(s, Plain).As(Searching, Comparing).On(s.New.Commit) {
 		if r.Cause == state.Timeout {
 			mayOutlast = false
 		} else {

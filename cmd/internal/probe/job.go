@@ -40,6 +40,7 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 		return nil, err
 	}
 	order.Code.Clean = probe.Clean || ledger.InForce(p.session).Fresh
+	order.Code.Timeout, order.Code.MayOutlast = ledger.Limit(p.session, order.Code.Commit)
 	output, err := p.store.CreateOutput(p.session.ID, order.Code.Commit)
 	if err != nil {
 		return nil, err
@@ -105,6 +106,7 @@ func (j *job) Commit() string { return j.order.Code.Commit }
 func (j *job) Trial() string {
 	code := j.order.Code
 	code.Clean = false
+	code.Timeout = 0
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v", code)))
 }
 

@@ -38,6 +38,8 @@ type order struct {
 	Start launch `json:",omitzero"`
 	// Stalled says that the command's output is not being taken.
 	Stalled bool
+	// Printed says that it has just printed something.
+	Printed bool
 	End     bool
 }
 
@@ -90,7 +92,7 @@ func keep(line *os.File) report {
 	go reap(pid, exited, childless)
 
 	w := watch{
-		timeout: command.Timeout, clock: stopwatch{last: began}, brake: brake{group: pid},
+		limit: command.Limit, clock: stopwatch{last: began}, brake: brake{group: pid},
 		exited: exited, orders: orders, signals: signals,
 	}
 	r := w.wait()
@@ -119,9 +121,9 @@ func readOrders(line *os.File, orders chan<- order) {
 // A watch times a running command, and pauses it while the caller is stopped. Looking
 // at the caller, where the caller could have told us, also catches SIGSTOP.
 type watch struct {
-	timeout time.Duration
-	clock   stopwatch
-	brake   brake
+	limit Limit
+	clock stopwatch
+	brake brake
 
 	exited  <-chan Exit
 	orders  <-chan order
@@ -143,6 +145,9 @@ func (w *watch) wait() report {
 			exited = true
 		case latest = <-w.orders:
 			r.Interrupted = latest.End
+			if latest.Printed {
+				w.clock.printed = w.clock.running
+			}
 		case <-w.signals:
 			r.Interrupted = true
 		case <-laps.C:
@@ -150,7 +155,7 @@ func (w *watch) wait() report {
 		w.clock.lap(time.Now(), w.brake.isOn())
 		r.Elapsed = w.clock.running
 		r.Paused = w.clock.paused
-		r.TimedOut = !exited && w.timeout > 0 && r.Elapsed >= w.timeout
+		r.TimedOut = !exited && w.clock.isPast(w.limit)
 		switch {
 		case exited || r.Interrupted || r.TimedOut:
 			return r

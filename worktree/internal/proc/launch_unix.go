@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 )
 
 // A launch is a command on its way to a keeper. It holds bytes, as JSON would change a
@@ -19,13 +18,13 @@ import (
 type launch struct {
 	Args, Env [][]byte
 	Dir       []byte
-	Timeout   time.Duration
+	Limit     Limit
 	// View is empty for none.
 	View []byte
 }
 
 func launchOf(c Command) launch {
-	l := launch{Dir: []byte(c.Dir), Timeout: c.Timeout}
+	l := launch{Dir: []byte(c.Dir), Limit: c.Limit}
 	if c.View != nil {
 		l.View = encodeView(c.View)
 	}
@@ -39,7 +38,7 @@ func launchOf(c Command) launch {
 }
 
 func (l launch) command() Command {
-	c := Command{Dir: string(l.Dir), Timeout: l.Timeout}
+	c := Command{Dir: string(l.Dir), Limit: l.Limit}
 	for _, arg := range l.Args {
 		c.Args = append(c.Args, string(arg))
 	}

@@ -25,8 +25,7 @@ type Command struct {
 	Env  []string
 	// Output gets standard output and standard error, in the order written.
 	Output io.Writer
-	// Timeout is 0 for none. Pauses do not count.
-	Timeout time.Duration
+	Limit  Limit
 	// View, if set, holds mounts that only the command sees.
 	View *View
 }

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -118,7 +119,7 @@ func (k *keeper) run(ctx context.Context, c Command) (Exit, error) {
 	k.send(order{Start: launchOf(c)})
 	defer context.AfterFunc(ctx, func() { k.send(order{End: true}) })()
 	copied := make(chan error, 1)
-	go func() { copied <- k.copyOutput(c.Output) }()
+	go func() { copied <- k.copyOutput(c) }()
 
 	var r report
 	unread := json.NewDecoder(k.line).Decode(&r)
@@ -140,13 +141,14 @@ func (k *keeper) run(ctx context.Context, c Command) (Exit, error) {
 
 // copyOutput closes the pipe when it is done, so that no command waits on one that
 // nobody reads.
-func (k *keeper) copyOutput(out io.Writer) error {
+func (k *keeper) copyOutput(c Command) error {
 	defer k.output.Close()
-	if out == nil {
-		out = io.Discard
-	}
 	stalls := func(stalled bool) { k.send(order{Stalled: stalled}) }
-	_, err := io.Copy(&stallWriter{out: out, report: stalls}, k.output)
+	var out io.Writer = &stallWriter{out: cmp.Or(c.Output, io.Discard), report: stalls}
+	if c.Limit.Longest > 0 {
+		out = &tellingWriter{out: out, tell: func() { k.send(order{Printed: true}) }}
+	}
+	_, err := io.Copy(out, k.output)
 	return err
 }
 

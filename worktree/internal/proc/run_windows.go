@@ -1,14 +1,17 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -62,8 +65,9 @@ func (*Runner) Run(ctx context.Context, c Command) (Exit, error) {
 	cmd := exec.Command(shell(), slices.Concat([]string{"-c", `"$@"`, "sh"}, c.Args)...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(slices.Clip(c.Env), keepArguments(c.Args[1:]))
-	cmd.Stdout = c.Output
-	cmd.Stderr = c.Output
+	var hasPrinted atomic.Bool
+	cmd.Stdout = &tellingWriter{out: cmp.Or(c.Output, io.Discard), tell: func() { hasPrinted.Store(true) }}
+	cmd.Stderr = cmd.Stdout
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP,
 		CmdLine:       quoteAll(cmd.Args),
@@ -85,7 +89,10 @@ func (*Runner) Run(ctx context.Context, c Command) (Exit, error) {
 		if event != uint32(windows.WAIT_TIMEOUT) {
 			break
 		}
-		exit.TimedOut = c.Timeout > 0 && clock.running > c.Timeout
+		if hasPrinted.Swap(false) {
+			clock.printed = clock.running
+		}
+		exit.TimedOut = clock.isPast(c.Limit)
 	}
 	exit.Elapsed = clock.running
 	exit.Paused = clock.paused

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"io"
 	"time"
 )
 
@@ -16,11 +17,42 @@ const (
 	harmlessPause = 2 * time.Second
 )
 
+// A Limit is how long a command may run. Pauses do not count.
+type Limit struct {
+	// Usual is 0 for none.
+	Usual time.Duration
+	// Longest, if set, is how long it may go on while it prints: until it has been silent for half
+	// of Usual.
+	Longest time.Duration
+}
+
 // A stopwatch splits the time since a command started into the time for which it
 // could run and the time for which it could not.
 type stopwatch struct {
 	running, paused time.Duration
 	last            time.Time
+	// printed is what running was when the command last printed.
+	printed time.Duration
+}
+
+func (s *stopwatch) isPast(limit Limit) bool {
+	goesOn := s.running < limit.Longest && s.running-s.printed < limit.Usual/2
+	return limit.Usual > 0 && s.running >= limit.Usual && !goesOn
+}
+
+// A tellingWriter tells that there is output, at most once a lap.
+type tellingWriter struct {
+	out  io.Writer
+	tell func()
+	told time.Time
+}
+
+func (w *tellingWriter) Write(p []byte) (int, error) {
+	if time.Since(w.told) > lapTime {
+		w.told = time.Now()
+		w.tell()
+	}
+	return w.out.Write(p)
 }
 
 // lap counts the time since the last reading.
