@@ -45,13 +45,17 @@ func isGitsOwn(_ string, entry fs.DirEntry) bool { return entry.Name() == ".git"
 
 // carry brings the check's files into the worktree. No link in a commit can lead it
 // outside: it writes nothing below a link.
-func (w *Worktree) carry(ctx context.Context) error {
+func (w *Worktree) carry(ctx context.Context, p Probe) error {
 	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, name := range slices.Concat(w.check.Copy, w.check.Supply, w.check.Link) {
+	for _, users := range slices.Concat(w.check.Copy, w.check.Supply, w.check.Link) {
+		name := users
+		if inner, isInner := strings.CutPrefix(users, w.check.Subdir+"/"); isInner && p.Subdir != "" && !slices.Contains(w.check.Link, users) {
+			name = path.Join(p.Subdir, inner)
+		}
 		if err := CheckPath(name); err != nil {
 			return fmt.Errorf("carry %s: %w", name, err)
 		}
@@ -60,16 +64,16 @@ func (w *Worktree) carry(ctx context.Context) error {
 		}
 		_, missing := root.Lstat(name)
 		switch {
-		case slices.Contains(w.check.Link, name) && w.check.SamePath && !w.offering:
+		case slices.Contains(w.check.Link, users) && w.check.SamePath && !w.offering:
 			// A link would point at itself there, so each command gets a mount.
-		case slices.Contains(w.check.Link, name):
+		case slices.Contains(w.check.Link, users):
 			err = makeRoom(root, name)
 			if err == nil {
 				// On Windows, root would make a file's link even for a folder.
 				err = os.Symlink(filepath.Join(w.check.Root, name), filepath.Join(w.dir, name))
 			}
-		case missing != nil || slices.Contains(w.check.Copy, name):
-			c := files.Copy{From: filepath.Join(w.check.Files, name), To: filepath.Join(w.dir, name), AsLink: true, Over: true}
+		case missing != nil || slices.Contains(w.check.Copy, users):
+			c := files.Copy{From: filepath.Join(w.check.Files, users), To: filepath.Join(w.dir, name), AsLink: true, Over: true}
 			if err = makeWay(root, name); err == nil {
 				err = c.Run(ctx)
 			}

@@ -217,21 +217,27 @@ func (w *Worktree) copyIn(ctx context.Context, name string, skip func(abs string
 		return nil
 	}
 	w.loans.copied = append(w.loans.copied, name)
-	if files.Occupied(to) {
-		return nil
-	}
-	// It is made aside, so that half a copy never passes for a whole one.
-	aside := filepath.Join(w.store, "copy")
-	c := files.Copy{From: from, To: aside, AsLink: true}
+	c := files.Copy{From: from, To: to, AsLink: true}
 	if skip != nil {
 		c.Skip = func(inner string, _ fs.DirEntry) bool { return skip(filepath.Join(from, inner)) }
 	}
-	err := errors.Join(RemoveAll(aside), c.Run(ctx))
-	if err == nil && files.Occupied(aside) {
-		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(aside, to))
+	return w.copyWhole(ctx, c)
+}
+
+// copyWhole makes a copy that is not there yet. It does so aside, so that half a copy never passes
+// for a whole one.
+func (w *Worktree) copyWhole(ctx context.Context, c files.Copy) error {
+	to := c.To
+	if files.Occupied(to) {
+		return nil
+	}
+	c.To = filepath.Join(w.store, "copy")
+	err := errors.Join(RemoveAll(c.To), c.Run(ctx))
+	if err == nil && files.Occupied(c.To) {
+		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(c.To, to))
 	}
 	if err != nil {
-		return fmt.Errorf("copy %s: %w", name, err)
+		return fmt.Errorf("copy %s: %w", c.From, err)
 	}
 	return nil
 }

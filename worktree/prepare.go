@@ -108,7 +108,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 			return err
 		}
 	}
-	return w.carry(ctx)
+	return w.carry(ctx, p)
 }
 
 // setBisectHead serves checks that were written for git bisect --no-checkout, which is

@@ -42,6 +42,9 @@ func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *Reads {
 				reads.Paths = append(reads.Paths, tracked[i])
 			}
 		}
+		if len(reads.Paths) == len(tracked) {
+			return nil // Something has copied them all, which shows no use of any.
+		}
 		return reads
 	}
 }

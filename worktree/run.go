@@ -80,11 +80,12 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 		}
 	}
 	w.startWatch(p)
+	subdir := cmp.Or(p.Subdir, w.check.Subdir)
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	r.Differs = w.provision.Differs
 	if w.check.Build != "" && w.built == "" {
 		enter(ctx, Building)
-		build := Command{Args: proc.Shell(w.check.Build), Subdir: w.check.Subdir}
+		build := Command{Args: proc.Shell(w.check.Build), Subdir: subdir}
 		exit, err := w.execute(ctx, p.Commit, build, proc.Limit{Usual: w.check.BuildTimeout}, out)
 		began = began.Add(exit.Paused)
 		if err != nil || exit.TimedOut || exit.Code != 0 {
@@ -97,7 +98,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 
 	enter(ctx, Checking)
 	checkReads := w.watchReads(ctx, p)
-	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: w.check.Subdir}
+	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: subdir}
 	exit, err := w.execute(ctx, p.Commit, check, w.limit(p), out)
 	r.Outcome = Exited
 	r.ExitCode = exit.Code

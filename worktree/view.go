@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,10 +100,29 @@ func (w *Worktree) buildView(ctx context.Context, c Command) (*proc.View, error)
 		err = errors.Join(err, w.makeMountPoint(root, name))
 		view.Mounts = append(view.Mounts, m)
 	}
+	for _, name := range w.check.Beside {
+		m, failure := w.shield(ctx, name, work)
+		err = errors.Join(err, failure)
+		view.Mounts = append(view.Mounts, m)
+	}
 	if !c.install {
 		view.Watched = w.watch.mounted
 	}
 	return view, err
+}
+
+// shield returns the mount that keeps a command's writes from something beside the checkout.
+func (w *Worktree) shield(ctx context.Context, name, work string) (proc.Mount, error) {
+	theirs, key := filepath.Join(w.check.Root, name), url.PathEscape(name)
+	own := filepath.Join(w.store, "beside", key)
+	switch {
+	case files.IsFolder(theirs) && w.takesOverlays(ctx):
+		m := proc.Mount{Source: theirs, Target: theirs, Upper: own, Work: filepath.Join(work, key)}
+		return m, errors.Join(os.MkdirAll(m.Upper, 0o777), os.MkdirAll(m.Work, 0o777))
+	case w.measure(name, MaxCopied).exceeds(MaxCopied):
+		return proc.Mount{Source: theirs, Target: theirs, ReadOnly: true}, nil
+	}
+	return proc.Mount{Source: own, Target: theirs}, w.copyWhole(ctx, files.Copy{From: theirs, To: own})
 }
 
 // mountedFor lists the user's paths that are mounted for a command, none inside another.

@@ -59,6 +59,9 @@ type Check struct {
 	SamePath bool
 	// ShowIgnored gives the reference, and with SamePath every probe, the ignored files in Root.
 	ShowIgnored bool
+	// Beside holds paths that lead out of Root, as "../lib". With SamePath, what commands write
+	// there stays the probe's.
+	Beside []string
 	// Watched holds untracked files of Root, for [Result].Use.
 	Watched []string
 	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
@@ -90,6 +93,8 @@ type Probe struct {
 	Pins []Version
 	// Unlent asks for no packages, in place of the user's, if the commit's cannot be installed.
 	Unlent bool
+	// Subdir, if set, is where this commit has the check's folder.
+	Subdir string
 	// Clean deletes ignored files too.
 	Clean bool
 

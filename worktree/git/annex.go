@@ -24,6 +24,9 @@ const (
 	annexPointer = "/annex/objects/"
 )
 
+// HasAnnex reports that the repository has content in git-annex.
+func (r *Repo) HasAnnex() bool { return exists(filepath.Join(r.CommonDir, annexFolder, "objects")) }
+
 // FillAnnexed gives the tree's annexed files the content that the user has for them
 // in the git folder userGitDir. Without content a file stays a stand-in, as in any
 // checkout. Call it after all other changes, as git then takes unlocked files for changed.

@@ -41,6 +41,8 @@ func (m *Maker) Reference(ctx context.Context, commit string) (*state.Edit, erro
 		head, _ := request.Repo.Resolve(ctx, "HEAD") // Without one, nothing is a change to the commit.
 		hasWork := len(status.Edited) > 0 || slices.ContainsFunc(status.Untracked, matters)
 		switch {
+		case !files.Exists(filepath.Join(request.Repo.GitDir, "index")):
+			// Nothing is checked out, as after `git clone --no-checkout`.
 		case hasWork && head == commit && !t.NoUncommitted:
 			return &state.Edit{Kind: state.CheckoutEdit, ID: state.NotCommitted, To: state.NotCommitted}, nil
 		case request.Check.ShowIgnored && slices.ContainsFunc(status.Ignored, matters):
@@ -67,6 +69,11 @@ func (m *Maker) Inputs(names []string) *state.Edit {
 	return &state.Edit{Kind: state.InputsEdit, ID: digestOf(names), Paths: names}
 }
 
+// KeptHere lists the ignored paths of the checkout that the session's workers do not get.
+func (m *Maker) KeptHere(ctx context.Context) ([]string, error) {
+	return m.changed.get("kept", func() ([]string, error) { return inputs.KeptHere(ctx, m.repo, m.session) })
+}
+
 // A Spoiling overwrites the sources of a commit with nonsense.
 type Spoiling struct {
 	Edit state.Edit
@@ -78,10 +85,7 @@ type Spoiling struct {
 func (m *Maker) Spoil(ctx context.Context, commit string, spared []string) (*Spoiling, error) {
 	edit := state.Edit{Kind: state.SpoilEdit, ID: digestOf(spared), Paths: spared}
 	return m.spoilings.get(commit+edit.ID, func() (*Spoiling, error) {
-		request, err := inputs.ProjectRequest(ctx, m.repo, m.session)
-		if err != nil {
-			return nil, err
-		}
+		request := project.Request{Repo: m.repo, Check: inputs.Commands(m.repo, m.session)}
 		entries, err := m.repo.Entries(ctx, commit)
 		sources := slices.DeleteFunc(project.Sources(request, slices.Sorted(maps.Keys(entries))), func(name string) bool {
 			return !entries[name].IsFile() || slices.Contains(spared, name)

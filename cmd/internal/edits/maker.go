@@ -45,6 +45,7 @@ type Maker struct {
 	references memo[*state.Edit]
 	heads      memo[string]
 	spoilings  memo[*Spoiling]
+	folders    memo[string]
 	changed    memo[[]string]
 	hasFiles   memo[bool]
 }
@@ -65,7 +66,10 @@ func (m *Maker) Probe(ctx context.Context, t state.Trial) (worktree.Probe, error
 }
 
 // Apply gives a probe of a trial's commit that trial's edits and selection.
-func (m *Maker) Apply(ctx context.Context, t state.Trial, code *worktree.Probe) error {
+func (m *Maker) Apply(ctx context.Context, t state.Trial, code *worktree.Probe) (err error) {
+	if code.Subdir, err = m.formerFolder(ctx, t.Commit); err != nil {
+		return fmt.Errorf("look for the check's folder in %s: %w", text.Short(t.Commit), err)
+	}
 	for _, e := range t.Edits {
 		if err := m.apply(ctx, e, code); err != nil {
 			return fmt.Errorf("give %s the %s: %w", text.Short(t.Commit), e.Kind, err)

@@ -28,7 +28,7 @@ type Result struct {
 // that its test runners write.
 func Probe(ctx context.Context, w *worktree.Worktree, p worktree.Probe, out io.Writer) (Result, error) {
 	check := w.Check()
-	run := &checkRun{tree: w, probe: p, files: checkout{root: w.Dir(), subdir: check.Subdir}}
+	run := &checkRun{tree: w, probe: p, files: checkout{root: w.Dir(), subdir: cmp.Or(p.Subdir, check.Subdir)}}
 	if check.NoReports {
 		return run.read(ctx, out)
 	}
@@ -88,7 +88,7 @@ func (c *checkRun) checkStarts() []string {
 	check := c.tree.Check()
 	c.printed = 0
 	*c.reader = *NewReaderAt(c.tree.Dir(), c.tree.SeenDir())
-	c.reader.log.Subdir = check.Subdir
+	c.reader.log.Subdir = c.files.subdir
 	command := strings.Join(slices.Concat(check.Command, []string{check.Script}), " ")
 	c.stale = matching(c.files.dir(), check.JUnit)
 	if c.switches == nil {

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
@@ -39,4 +40,13 @@ func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (proj
 		request.Repo, err = git.Open(ctx, check.Root)
 	}
 	return request, err
+}
+
+// KeptHere lists the ignored paths of the checkout that a session's workers, if it has any, do not get.
+func KeptHere(ctx context.Context, repo *git.Repo, s *state.Session) ([]string, error) {
+	if len(s.Settings.Launchers) == 0 {
+		return nil, nil
+	}
+	status, err := repo.Status(ctx)
+	return slices.DeleteFunc(status.Ignored, func(name string) bool { return project.IsCache(name) || Covers(&s.Settings, name) }), err
 }

@@ -67,8 +67,8 @@ func (c *Captured) saveScript(dir, name string, file *git.File) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, file.Content, mode))
 }
 
-// Check gathers what all probes of a session have in common.
-func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
+// Commands is [Check] without the files that the session carries.
+func Commands(repo *git.Repo, s *state.Session) worktree.Check {
 	check := config.ForProbes(ledger.InForce(s))
 	check.Session = s.ID
 	check.Root = places.Checkout(repo, s)
@@ -81,7 +81,12 @@ func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
 	check.Command = outer.inWords(check.Command)
 	check.Script = outer.inScript(check.Script)
 	check.Build = outer.inScript(check.Build)
+	return check
+}
 
+// Check gathers what all probes of a session have in common.
+func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
+	check := Commands(repo, s)
 	check.Files = filepath.Join(filesDir(repo, s), s.Carried.Dir)
 	if _, err := os.Stat(filesDir(repo, s)); s.Carried.Dir != "" && errors.Is(err, fs.ErrNotExist) {
 		// Today's files could judge differently from those that gave the verdicts.

@@ -41,6 +41,9 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 	}
 	order.Code.Clean = probe.Clean || ledger.InForce(p.session).Fresh
 	order.Code.Timeout, order.Code.MayOutlast = ledger.Limit(p.session, order.Code.Commit)
+	if former := order.Code.Subdir; former != "" {
+		p.note(fmt.Sprintf("Older commits have the files of %s/ in %s/, so their probes run there (--no-setup).", p.session.Subdir, former))
+	}
 	output, err := p.store.CreateOutput(p.session.ID, order.Code.Commit)
 	if err != nil {
 		return nil, err

@@ -63,6 +63,13 @@ func (p *Prober) settle(ctx context.Context) error {
 	s.Place = places.Current(s)
 	if s.Place == state.InView && !s.Settings.SamePath && !p.viewWorks {
 		p.viewWorks = project.SuitsView(p.setup.request) && worktree.SamePathError(ctx) == nil
+		if p.viewWorks {
+			plan, err := p.planFor(ctx, state.InView, false)
+			if err != nil {
+				return err
+			}
+			p.viewWorks = plan.Check.Nest == "" // The view has no room for a folder of the probe's beside it.
+		}
 		if !p.viewWorks && ctx.Err() == nil {
 			s.Place = state.InStore
 		}

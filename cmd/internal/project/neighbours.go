@@ -24,6 +24,8 @@ import (
 //
 //	wt/0/app    the worktree
 //	wt/0/lib    the copy
+//
+// The same-path view has the neighbour where it is, and only keeps the probe's writes from it.
 
 // A neighbour past these limits is not copied.
 const (
@@ -40,7 +42,7 @@ type neighbours struct {
 }
 
 func (plan *Plan) surveyNeighbours() {
-	if plan.Root == "" || !plan.Auto || plan.Check.SamePath {
+	if plan.Root == "" || !plan.Auto && !plan.Check.SamePath {
 		return
 	}
 	n := neighbours{plan: plan}
@@ -48,6 +50,10 @@ func (plan *Plan) surveyNeighbours() {
 		// A cd to a neighbour has put its calls' folder outside.
 		dir, _ := filepath.Rel(plan.Root, c.Resolve(plan.Root, "."))
 		n.fromCommands = append(n.fromCommands, n.namedIn(strings.Join(slices.Concat(c.Before, c.Words), " "), dir)...)
+	}
+	if plan.Check.SamePath {
+		plan.Check.Beside = n.all(plan.Root, plan.Tracked)
+		return
 	}
 	var lent []string
 	for _, name := range n.all(plan.Root, plan.Tracked) {
@@ -97,7 +103,7 @@ func (n neighbours) namedIn(content, dir string) (names []string) {
 		}
 		name := path.Join(steps[:first+1]...)
 		neighbour := filepath.Join(n.plan.Root, name)
-		// From a checkout such as /app, an rpath of ../lib names the system'plan.
+		// From a checkout such as /app, an rpath of ../lib names the system's.
 		atTop := filepath.Dir(filepath.Dir(neighbour)) == filepath.Dir(neighbour)
 		if !atTop || files.Exists(filepath.Join(neighbour, ".git")) {
 			names = append(names, name)

@@ -36,7 +36,18 @@ func SuitsView(r Request) bool {
 	_, coversTemp := files.NameIn(plan.Root, os.TempDir())
 	// A link becomes a mount there, through which `rm -r` would delete the user's files.
 	hasLinks := len(r.Check.Link) > 0
-	return !coversHome && !coversTemp && !hasLinks && !plan.callsDaemon() && !plan.wantsRealCheckout()
+	// Git-annex changes the modes in its store, which is read-only there.
+	return !coversHome && !coversTemp && !hasLinks && !r.Repo.HasAnnex() &&
+		!plan.callsDaemon() && !plan.wantsRealCheckout() && !plan.makesNeighbour()
+}
+
+// makesNeighbour reports that the commands name something beside the checkout that is not there,
+// as in "mkdir ../out". In the view they would make it among the user's folders.
+func (plan *Plan) makesNeighbour() bool {
+	return slices.ContainsFunc(upwardPath.FindAllString(plan.commandText(), -1), func(name string) bool {
+		name = path.Join(plan.Subdir, name)
+		return !filepath.IsLocal(name) && !files.Exists(plan.Path(name))
+	})
 }
 
 // callsDaemon reports that a program has its work done outside the probe. That would find the

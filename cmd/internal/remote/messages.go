@@ -32,7 +32,7 @@ func (s setup) Check() error {
 	switch {
 	case len(c.Link) > 0:
 		return ErrLink
-	case c.SamePath || c.ShowIgnored || len(c.Watched) > 0 || c.Nest != "":
+	case c.SamePath || c.ShowIgnored || len(c.Watched)+len(c.Beside) > 0 || c.Nest != "":
 		return errors.New("a worker has no checkout to stand in for")
 	case !sessionPattern.MatchString(c.Session):
 		return fmt.Errorf("%q is no session", c.Session)
@@ -64,6 +64,9 @@ func (p probe) Check() error {
 	}
 	if p.Reference || p.Uncommitted || len(p.Inputs) > 0 {
 		return errors.New("a worker has no checkout to take files from")
+	}
+	if p.Timeout < 0 || p.Subdir != "" && !filepath.IsLocal(filepath.FromSlash(p.Subdir)) {
+		return errors.New("the timeout is negative, or the folder is outside the checkout")
 	}
 	for _, name := range p.Spoiled {
 		if err := worktree.CheckPath(name); err != nil {

@@ -6,11 +6,15 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // brokenCheck covers what makes a check fail on every commit.
 func (d description) brokenCheck(ctx context.Context) {
+	if d.runs.As(ledger.Comparing).Any(isSpoiled) {
+		d.result.Message += " A run with spoiled sources gave no sign that it tests other code than the commit's."
+	}
 	d.wantsTerminal()
 	d.skips()
 	d.supplied(ctx)

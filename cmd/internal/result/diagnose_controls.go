@@ -2,10 +2,14 @@ package result
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -15,7 +19,7 @@ import (
 func (d description) failedControl(ctx context.Context) bool {
 	switch d.session.Standing.Reason {
 	case state.NotReproduced:
-		d.notReproduced()
+		d.notReproduced(ctx)
 	case state.NotTested:
 		d.untested(ctx)
 	default:
@@ -24,11 +28,14 @@ func (d description) failedControl(ctx context.Context) bool {
 	return true
 }
 
-func (d description) notReproduced() {
+func (d description) notReproduced(ctx context.Context) {
 	reference, _ := d.runs.Reference()
 	probe, hasRun := d.runs.Counting().On(d.session.Standing.Witness).Last()
 	if reference.Facts == nil || !hasRun {
 		d.message("No probe of the bad end fails as your checkout does.")
+		if kept, _ := inputs.KeptHere(ctx, d.repo, d.session); hasRun {
+			d.offerToSend(failure.Missed(probe.Facts.Evidence, kept))
+		}
 		return
 	}
 	end := d.nameWithHash(probe.Commit)
@@ -56,6 +63,20 @@ func (d description) notReproduced() {
 		outputFile(d.repo, d.session, reference.Facts.Output), outputFile(d.repo, d.session, probe.Facts.Output))
 }
 
+func (d description) offerToSend(ignored string) {
+	if ignored == "" {
+		return
+	}
+	d.message("The check misses %s on the worker. Git ignores that, so it goes to no other machine unasked.", ignored)
+	var copies []advice.Option
+	for _, name := range append(slices.Clip(d.settings.Copy), ignored) { // A flag replaces the session's whole list.
+		copies = append(copies, advice.Set("copy", config.SeenFrom(d.repo.Prefix, name)))
+	}
+	d.try("if it is an input, and may leave this machine", d.resume(copies...))
+	d.try("if a build makes it, name that", d.resume(advice.Switch("build")).WithBlank("<command>"))
+	d.try("if its lack is the bug", d.resume(advice.Switch("any-failure")))
+}
+
 // maxQuoted is how many lines of a run a message shows.
 const maxQuoted = 3
 
@@ -68,8 +89,9 @@ func quoted(run ledger.Run) string {
 	return ":\n    " + strings.Join(e.Lines[:min(len(e.Lines), maxQuoted)], "\n    ")
 }
 
+func isSpoiled(r ledger.Run) bool { return r.Facts.HasKind(state.SpoilEdit) }
+
 func (d description) untested(ctx context.Context) {
-	isSpoiled := func(r ledger.Run) bool { return r.Facts.HasKind(state.SpoilEdit) }
 	witness := d.nameWithHash(d.session.Standing.Witness)
 	d.message("The check does not test the commit's code: on %s it fails just the same with the sources spoiled.", witness)
 	run, hasRun := d.runs.As(ledger.Comparing).Where(isSpoiled).Last()
@@ -80,6 +102,10 @@ func (d description) untested(ctx context.Context) {
 		d.result.Message += " It read none of the commit's files."
 	} else if read != nil {
 		d.result.Message += " Of the commit's files it read only " + text.List(read.Paths) + "."
+	}
+	if word := failure.Mistyped(run.Facts.Evidence, d.settings); word != "" {
+		d.say("the check says that there is no %q; look for a typo, or name a commit on which the command worked as the good end", word)
+		return
 	}
 	if yours := run.Facts.Use.Read; len(yours) > 0 {
 		d.try("it read your untracked "+text.List(yours)+"; if that is made from the sources, say how",

@@ -13,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // memoryFloor bounds the size of the process that starts a check, which Linux counts
@@ -30,8 +31,7 @@ func (d description) failed(ctx context.Context) {
 		d.wrongEnd()
 	case bisect.BadIsGood:
 		d.message("The check passes on the bad end %s.", witness)
-		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
-		d.notInProbes()
+		d.passesHere()
 		if supplied := s.Carried.Supply; len(supplied) > 0 && s.Settings.FindFix {
 			d.say("%s is supplied where a commit lacks it; to look for the commit that added it, "+
 				"begin the check with: git cat-file -e HEAD:%[1]s &&", supplied[0])
@@ -81,33 +81,44 @@ func (d description) turned() advice.Command {
 	return d.resume(advice.Switch(either(d.session, "find-fix", "no-find-fix")))
 }
 
-// endsAgree reports that both ends were seen to pass, or both to fail. A search in the other
-// direction would then end just as this one did.
-func (d description) endsAgree() bool {
-	s, runs := d.session, d.runs.Counting().Decided()
-	newest, hasRun := runs.On(s.New.Commit).Last()
-	return hasRun && runs.With(newest.Verdict).Any(func(r ledger.Run) bool {
-		isOldEnd := slices.ContainsFunc(s.Old, func(end state.End) bool { return end.Commit == r.Commit })
-		return r.Commit != s.New.Commit && (isOldEnd || r.Commit == s.Standing.Base)
-	})
+// passesHere says how far a bad end that passes was tried, and what that leaves.
+func (d description) passesHere() {
+	s := d.session
+	if s.Settings.FindFix {
+		return
+	}
+	passes := d.runs.As(ledger.Searching, ledger.Control, ledger.Comparing).On(s.Standing.Witness).With(bisect.Good)
+	if len(passes) > 1 {
+		d.result.Message += fmt.Sprintf(" It did so in %d runs", len(passes))
+		if passes.Any(func(r ledger.Run) bool { return r.Facts.HasWork() }) {
+			d.result.Message += ", with your uncommitted changes too"
+		}
+		d.result.Message += "."
+	}
+	d.say("where it failed, something else may differ: the environment, the versions of tools, or the tests that ran before it; " +
+		"give the whole command that failed there, with its variables")
+	if s.Work != nil && len(s.Work.LeftOut) > 0 {
+		d.say("only %s of uncommitted files are tried unasked; these get in by --copy: %s",
+			text.Size(git.MaxUncommittedBytes), text.List(s.Work.LeftOut))
+	}
 }
 
+// wrongEnd offers other ends, if the runs speak for them.
 func (d description) wrongEnd() {
 	s, witness := d.session, d.session.Standing.Witness
-	runs := d.runs.On(witness)
-	if len(runs.As(ledger.ByHand)) > 0 {
+	if len(d.runs.On(witness).As(ledger.ByHand)) > 0 {
 		d.try("that goes against its verdict by hand; take that back with", advice.On(s.ID, "undo", text.Short(witness)))
 		return
 	}
-	if runs.Any(ledger.Run.CannotStart) {
-		return
-	}
-	story := either(s, "failed first and passes now", "passed first and fails now")
-	if !d.endsAgree() {
-		d.try("if the ends are swapped, and the check "+story, d.turned())
-	}
-	if witness != s.New.Commit && !s.Settings.FindFix {
-		d.try("if the bug is older, have a good end found", d.rerunHere("--bad", text.Short(witness)))
+	runs, direction := d.runs.Counting(), ledger.DirectionOf(s)
+	hasVerdict := func(commit string, v bisect.Verdict) bool { return len(runs.On(commit).With(v)) > 0 }
+	oldIsChanged := slices.ContainsFunc(s.Old, func(end state.End) bool { return hasVerdict(end.Commit, direction.New) })
+	switch {
+	case oldIsChanged && hasVerdict(s.New.Commit, direction.Old):
+		d.try("the check "+either(s, "fails on the old end and passes on the new one; to find the fix",
+			"passes on the old end and fails on the new one; to find the culprit"), d.turned())
+	case witness != s.New.Commit && !s.Settings.FindFix && len(d.followedTests()) > 0:
+		d.try("the same test fails there; to look further back", d.rerunHere("--bad", text.Short(witness)))
 	}
 }
 
@@ -155,7 +166,7 @@ func (d description) noChange(ctx context.Context) {
 	}
 	good, bad := failing(either(s, st.Base, s.New.Commit)), failing(either(s, s.New.Commit, st.Base))
 	if good > 2*bad+bisect.MinRate || good > bad+bisect.MinRateChange {
-		d.try("it fails more often at the good end; if the ends are swapped", d.turned())
+		d.try("it fails more often at the good end; to search the other way", d.turned())
 	}
 	if s.Settings.Metric == config.MetricMemory && st.Shift != nil && st.Shift.After < memoryFloor {
 		d.say("peaks below about %d MiB all look alike; for those, have the check print its own and use --metric <regex>",

@@ -106,18 +106,3 @@ func (d description) lookFurtherBack(failsSince string) {
 	}
 	d.try("the bug may be older than the good end; to look further back", d.rerunHere(ends...))
 }
-
-// notInProbes says what the probes of a bad end that passes did not have.
-func (d description) notInProbes() {
-	s := d.session
-	isTried := func(r ledger.Run) bool { return r.Commit == s.New.Commit && r.Facts.ChangesCode() }
-	if s.Work != nil && s.Work.ID != "" && d.runs.Any(isTried) {
-		d.say("your uncommitted changes did not make it fail either; ignored files get in only by --copy or --link")
-	} else {
-		d.say("probes test commits; what is not committed gets in only by --copy or --patch")
-	}
-	if s.Work != nil && len(s.Work.LeftOut) > 0 {
-		d.say("only %s of uncommitted files are tried unasked; these get in by --copy: %s",
-			text.Size(git.MaxUncommittedBytes), text.List(s.Work.LeftOut))
-	}
-}

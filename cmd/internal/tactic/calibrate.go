@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -19,6 +20,8 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 	switch {
 	case c.Seen != nil && c.Seen.Verdict == bisect.Good && !c.isFlaky():
 		return next(ctx, c) // Changes with which the check passes cause no failure.
+	case c.Seen != nil && c.Seen.CannotStart() && c.Shown != nil && c.Shown.CannotStart():
+		return next(ctx, c)
 	case seen.Shown == nil || c.Seen.Facts.IsPlain():
 		return work(ctx, l, c, next)
 	}
@@ -107,5 +110,21 @@ func unlikeReference(ctx context.Context, l *lab.Lab, c Case, probe ledger.Run, 
 		return Finding{}, &lab.RemedyError{Plan: bisect.Plan{Remedy: bisect.RunFlaky}}
 	}
 	l.Note("The check does not fail in the same way twice in your checkout, so the search follows a probe's failure.")
+	return next(ctx, c)
+}
+
+// lacksIgnored stands in for [calibrate] where probes run on other machines. Those get no ignored
+// file unasked, as it may be a secret. A failure that misses one is not what the user saw.
+func lacksIgnored(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	if c.Checkout == nil || c.Question == nil {
+		return next(ctx, c)
+	}
+	ignored, err := c.Checkout.KeptHere(ctx)
+	if err != nil {
+		return Finding{}, fmt.Errorf("look at the checkout: %w", err)
+	}
+	if failure.Missed(c.Shown.Facts.Evidence, ignored) != "" {
+		return ruled(l, c, state.NotReproduced, c.Shown.Commit), nil
+	}
 	return next(ctx, c)
 }

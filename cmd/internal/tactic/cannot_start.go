@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/state"
@@ -31,13 +32,41 @@ func cannotMeasure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	return ifItOnceStarted(ctx, l, c, next)
 }
 
+// mistyped is for a failure that misses a word of the command, as in "npm run tset". If an older
+// commit fails in the same way with its sources spoiled, neither age nor code has a say.
+func mistyped(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
+	if !mayControl(c) || failure.Mistyped(c.Shown.Facts.Evidence, c.settings()) == "" {
+		return next(ctx, c)
+	}
+	other, _ := olderThanEnd(ctx, c)
+	if c.number(other) == bisect.None {
+		return next(ctx, c)
+	}
+	spoiling, err := c.Checkout.Spoil(ctx, other, nil)
+	if err != nil {
+		return Finding{}, err
+	}
+	if spoiling != nil {
+		found, err := spoil(l, Finding{Case: c}, *c.Shown, c.Commits.At(other), spoiling)
+		if err != nil || found.isRuled {
+			return found, err
+		}
+	}
+	return next(ctx, c)
+}
+
+// olderThanEnd returns the commit on which the check is most likely to work, and how the search
+// ends if it does not.
+func olderThanEnd(ctx context.Context, c Case) (string, bisect.Ending) {
+	if end := c.Commits.PassingEnd(); end != "" {
+		return end, bisect.GoodIsBad
+	}
+	return c.Source.LikelyToStart(ctx, c.Commits.New()), bisect.NoGoodCommit
+}
+
 // ifItOnceStarted tries one older commit, and ends the search if the check cannot start there.
 func ifItOnceStarted(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	other, ending := c.Commits.PassingEnd(), bisect.GoodIsBad
-	if other == "" {
-		other = c.Source.LikelyToStart(ctx, c.Commits.New())
-		ending = bisect.NoGoodCommit
-	}
+	other, ending := olderThanEnd(ctx, c)
 	if c.number(other) == bisect.None {
 		return next(ctx, c)
 	}

@@ -21,6 +21,7 @@ type Checkout interface {
 	IsCheckedOut(ctx context.Context, commit string) bool
 	Inputs(names []string) *state.Edit
 	Spoil(ctx context.Context, commit string, spared []string) (*edits.Spoiling, error)
+	KeptHere(ctx context.Context) ([]string, error)
 	Changed(ctx context.Context, from, to string) ([]string, error)
 }
 

@@ -44,7 +44,7 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
 		return found, nil
 	}
-	return spoil(l, found, culprit, spoiling)
+	return spoilAt(l, found, culprit, spoiling)
 }
 
 // anyIsTested runs the control if no commit has passed.
@@ -59,7 +59,7 @@ func anyIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 		return found, err
 	}
 	found.Case.Commits = found.Case.Commits.Below(c.Commits.New())
-	return spoil(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
+	return spoilAt(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
 }
 
 func mayControl(c Case) bool {
@@ -102,15 +102,18 @@ func sharesLanguage(some, others []string) bool {
 	return slices.ContainsFunc(others, func(name string) bool { return path.Ext(name) != "" && extensions[path.Ext(name)] })
 }
 
-// spoil returns the finding as it is, unless the failure at a target outlasts its sources.
-func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
-	c := found.Case
-	before, hasFailed := c.runsAt(l, at).With(bisect.Bad).Last()
+func spoilAt(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
+	before, hasFailed := found.Case.runsAt(l, at).With(bisect.Bad).Last()
 	if !hasFailed || before.Facts.Evidence == nil {
 		return found, nil
 	}
+	return spoil(l, found, before, before.Facts.Trial, spoiling)
+}
+
+// spoil returns the finding as it is, unless a trial with spoiled sources fails as a run did before.
+func spoil(l *lab.Lab, found Finding, before ledger.Run, trial state.Trial, spoiling *edits.Spoiling) (Finding, error) {
+	c := found.Case
 	alike := &state.Question{Failures: []string{before.Facts.Output}, Tests: before.Failing(c.namedTests()), SameKind: true}
-	trial := before.Facts.Trial
 	trial.Edits = append(slices.Clip(trial.Edits), spoiling.Edit)
 	after, hasRun := l.All(alike).As(ledger.Comparing).OfTrial(trial).Last()
 	if !hasRun {

@@ -34,8 +34,11 @@ var forFailures = []Tactic{
 	hang,
 	changedOutput,
 	calibrate,
+	swappedEnds,
 	sameFailure,
 	cannotStart,
+	mistyped,
+	lacksIgnored,
 	anyIsTested,
 	// Which runs will show it?
 	anyFailure,

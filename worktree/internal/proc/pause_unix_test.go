@@ -23,7 +23,7 @@ func (r *lateReader) Write(p []byte) (int, error) {
 func TestOutputThatNobodyTakesIsAPause(t *testing.T) {
 	const timeout = 3 * time.Second
 	out := &lateReader{delay: timeout + time.Second}
-	exit, err := new(Runner).Run(t.Context(), Command{Args: Shell("head -c 1000000 /dev/zero"), Output: out, Timeout: timeout})
+	exit, err := new(Runner).Run(t.Context(), Command{Args: Shell("head -c 1000000 /dev/zero"), Output: out, Limit: Limit{Usual: timeout}})
 	if err != nil || exit.TimedOut || exit.Paused == 0 || out.got.Len() != 1_000_000 {
 		t.Errorf("got %+v and %d bytes, %v", exit, out.got.Len(), err)
 	}

@@ -1,0 +1,42 @@
+package failure
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-culprit/git-culprit/state"
+)
+
+var (
+	complaint = regexp.MustCompile(`(?i)missing|unknown|unrecogni[sz]ed|unexpected arg|no such|no rule|no module|not found|` +
+		`(cannot|can't|could not) (find|open)|does not exist|not defined|ENOENT`)
+	pathWord = regexp.MustCompile(`[\w.@+/-]*\w`)
+)
+
+// Missed returns the first of some words or paths of which a failure that names no test says that
+// there is no such thing, or "". It is a reason to run a control, and proves nothing.
+func Missed(e *state.Evidence, names []string) string {
+	if e == nil || len(e.Failed) > 0 {
+		return ""
+	}
+	for _, line := range e.Lines {
+		if !complaint.MatchString(line) {
+			continue
+		}
+		words := pathWord.FindAllString(line, -1)
+		for _, name := range names {
+			step := "/" + strings.TrimPrefix(name, "./") + "/"
+			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains("/"+word+"/", step) }) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// Mistyped returns an argument of the check that its failure misses, or "".
+func Mistyped(e *state.Evidence, t *state.Settings) string {
+	words := pathWord.FindAllString(strings.Join(t.Command, " ")+" "+t.Exec, -1)
+	return Missed(e, words[min(1, len(words)):])
+}
