@@ -69,6 +69,11 @@ func (m *Maker) Inputs(names []string) *state.Edit {
 	return &state.Edit{Kind: state.InputsEdit, ID: digestOf(names), Paths: names}
 }
 
+// Lacks reports that a relative path, from the check's folder, leads to nothing in the checkout.
+func (m *Maker) Lacks(name string) bool {
+	return !filepath.IsAbs(name) && !files.Exists(filepath.Join(places.Checkout(m.repo, m.session), m.session.Subdir, name))
+}
+
 // KeptHere lists the ignored paths of the checkout that the session's workers do not get.
 func (m *Maker) KeptHere(ctx context.Context) ([]string, error) {
 	return m.changed.get("kept", func() ([]string, error) { return inputs.KeptHere(ctx, m.repo, m.session) })

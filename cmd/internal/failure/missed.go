@@ -27,7 +27,9 @@ func Missed(e *state.Evidence, names []string) string {
 		words := pathWord.FindAllString(line, -1)
 		for _, name := range names {
 			step := "/" + strings.TrimPrefix(name, "./") + "/"
-			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains("/"+word+"/", step) }) {
+			// A path may be given from further up, or further down.
+			isIt := func(word string) bool { return strings.Contains("/"+word+"/", step) || strings.HasSuffix(name, "/"+word) }
+			if slices.ContainsFunc(words, isIt) {
 				return name
 			}
 		}

@@ -12,11 +12,8 @@ import (
 )
 
 // ProjectRequest gathers what package project needs to know of a session.
-func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (project.Request, error) {
-	check, err := Check(repo, s)
-	if err != nil {
-		return project.Request{}, err
-	}
+func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (_ project.Request, err error) {
+	check := Commands(repo, s)
 	t := &s.Settings
 	check.SamePath = places.Current(s) == state.InView
 	check.ShowIgnored = len(t.Launchers) == 0 && check.Root != "" && (t.SamePath || !t.NoSetup)

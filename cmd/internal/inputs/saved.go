@@ -67,7 +67,7 @@ func (c *Captured) saveScript(dir, name string, file *git.File) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, file.Content, mode))
 }
 
-// Commands is [Check] without the files that the session carries.
+// Commands is [Check] without its patches. It reads none of the session's files, which may be gone.
 func Commands(repo *git.Repo, s *state.Session) worktree.Check {
 	check := config.ForProbes(ledger.InForce(s))
 	check.Session = s.ID
@@ -81,20 +81,20 @@ func Commands(repo *git.Repo, s *state.Session) worktree.Check {
 	check.Command = outer.inWords(check.Command)
 	check.Script = outer.inScript(check.Script)
 	check.Build = outer.inScript(check.Build)
+	check.Files = filepath.Join(filesDir(repo, s), s.Carried.Dir)
+	check.Copy = s.Carried.Copy
+	check.Supply = s.Carried.Supply
 	return check
 }
 
 // Check gathers what all probes of a session have in common.
 func Check(repo *git.Repo, s *state.Session) (worktree.Check, error) {
 	check := Commands(repo, s)
-	check.Files = filepath.Join(filesDir(repo, s), s.Carried.Dir)
 	if _, err := os.Stat(filesDir(repo, s)); s.Carried.Dir != "" && errors.Is(err, fs.ErrNotExist) {
 		// Today's files could judge differently from those that gave the verdicts.
 		err := fmt.Errorf("the files that session %s carries into probes have been deleted, as git culprit gc does", s.ID)
 		return check, advice.Attach(err, advice.Try("to search anew, first delete the session with", advice.On(s.ID, "reset")))
 	}
-	check.Copy = s.Carried.Copy
-	check.Supply = s.Carried.Supply
 	for _, p := range s.Carried.Patches {
 		patch, err := savedPatch(repo, s, p)
 		if err != nil {

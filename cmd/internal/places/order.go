@@ -13,8 +13,9 @@ import (
 func List(s *state.Session) (list []state.Place) {
 	t := &s.Settings
 	switch {
-	case len(t.Launchers) > 0 || !t.HasCheck():
+	case len(t.Launchers) > 0:
 		return []state.Place{state.InStore}
+	case !t.HasCheck():
 	case t.SamePath:
 		return []state.Place{state.InView}
 	case runtime.GOOS == "linux" && s.Root != "" && !t.NeverSamePath && !t.NoSetup && !t.NoCheckout:

@@ -36,10 +36,15 @@ type planKey struct {
 // that does unasked. Call it again when the settings change, or the reference has run.
 func (p *Prober) PlanSetup(ctx context.Context) error {
 	s := p.session
+	check, err := inputs.Check(p.repo, s)
+	if err != nil {
+		return err
+	}
 	request, err := inputs.ProjectRequest(ctx, p.repo, s)
 	if err != nil {
 		return err
 	}
+	request.Check.Patches = check.Patches
 	request.Check.SamePath = false // That is for each place to say.
 	if !reflect.DeepEqual(request, p.setup.request) {
 		p.setup = setup{request: request, plans: map[planKey]*project.Plan{}}

@@ -77,7 +77,7 @@ func (p *Prober) tidy(ctx context.Context, remove func(dirs []string) error) err
 // Offer puts a commit into a worktree for a person to test, and returns its folder.
 func (p *Prober) Offer(ctx context.Context, commit string) (string, error) {
 	p.Close()
-	dir, err := p.usePlace(state.InStore)
+	dir, err := p.usePlace(places.Current(p.session))
 	if err != nil {
 		return "", err
 	}

@@ -44,9 +44,17 @@ func (plan *Plan) AddsNothingTo(reference *Plan) bool {
 	return plan.BuildsAs(reference) && len(plan.Parts) == len(reference.Parts) && len(plan.Hidden) == 0
 }
 
-// harnessName matches the usual names of tests and of the files that set tools up.
-var harnessName = regexp.MustCompile(`(?i)(^|[/_.-])(t|tests?|specs?|e2e|testdata|fixtures?|\w*conf(ig|test)?)([/_.-]|$)|` +
-	`(^|/)\.|[a-z](?-i:Tests?|Spec)\.\w+$|\.(ini|cfg|toml|ya?ml|json|md)$`)
+var (
+	// harnessName matches the usual names of tests and of the code that sets tools up.
+	harnessName = regexp.MustCompile(`(?i)(^|[/_.-])(t|tests?|specs?|e2e|testdata|fixtures?|\w*conf(ig|test)?)([/_.-]|$)|` +
+		`[a-z](?-i:Tests?|Spec)\.\w+$`)
+	settingsName = regexp.MustCompile(`(?i)(^|/)\.|\.(ini|cfg|toml|ya?ml|json|md)$`)
+)
+
+// IsSetting reports that a tracked file is a manifest or the like, and no code.
+func IsSetting(name string) bool {
+	return settingsName.MatchString(name) || len(knownAmong([]string{name})) > 0
+}
 
 // Sources picks, from the files of a commit, those that the check is there to test. The others
 // make it run: the scripts that it calls, tests, manifests and settings. It returns none for a
@@ -65,7 +73,9 @@ func Sources(r Request, names []string) []string {
 			isHarness[name] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isHarness[name] || harnessName.MatchString(name) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return isHarness[name] || settingsName.MatchString(name) || harnessName.MatchString(name)
+	})
 }
 
 // runsProgram reports that a call is of no plain tool, nor of a shell or its script.

@@ -16,6 +16,9 @@ func (d description) brokenCheck(ctx context.Context) {
 		d.result.Message += " A run with spoiled sources gave no sign that it tests other code than the commit's."
 	}
 	d.wantsTerminal()
+	if run, hasRun := d.runs.Counting().On(d.session.Standing.Witness).Last(); hasRun && !run.CannotStart() {
+		d.typo(run)
+	}
 	d.skips()
 	d.supplied(ctx)
 }

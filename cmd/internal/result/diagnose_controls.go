@@ -89,6 +89,15 @@ func quoted(run ledger.Run) string {
 	return ":\n    " + strings.Join(e.Lines[:min(len(e.Lines), maxQuoted)], "\n    ")
 }
 
+// typo points at a word of the command that a run has missed, and reports whether there is one.
+func (d description) typo(run ledger.Run) bool {
+	word := failure.Mistyped(run.Facts.Evidence, d.settings)
+	if word != "" {
+		d.say("the check says that there is no %q; look for a typo, or name a commit on which the command worked as the good end", word)
+	}
+	return word != ""
+}
+
 func isSpoiled(r ledger.Run) bool { return r.Facts.HasKind(state.SpoilEdit) }
 
 func (d description) untested(ctx context.Context) {
@@ -103,8 +112,7 @@ func (d description) untested(ctx context.Context) {
 	} else if read != nil {
 		d.result.Message += " Of the commit's files it read only " + text.List(read.Paths) + "."
 	}
-	if word := failure.Mistyped(run.Facts.Evidence, d.settings); word != "" {
-		d.say("the check says that there is no %q; look for a typo, or name a commit on which the command worked as the good end", word)
+	if d.typo(run) {
 		return
 	}
 	if yours := run.Facts.Use.Read; len(yours) > 0 {

@@ -89,15 +89,3 @@ func (c Case) wantedTests(r ledger.Run) []state.Test {
 		return name != "" && !failure.Matches(test, name)
 	})
 }
-
-// swappedEnds tries the good end, once the bad one has passed for good. The result can then tell
-// whether the two are the wrong way round.
-func swappedEnds(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	found, err := next(ctx, c)
-	if end := c.Commits.PassingEnd(); err == nil && end != "" && c.Shown == nil && found.Is(bisect.BadIsGood) && !found.isRuled {
-		if _, err := c.try(l, end, bisect.Endpoint); err != nil {
-			return Finding{}, err
-		}
-	}
-	return found, err
-}

@@ -2,11 +2,13 @@ package tactic
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -33,26 +35,38 @@ func cannotMeasure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 }
 
 // mistyped is for a failure that misses a word of the command, as in "npm run tset". If an older
-// commit fails in the same way with its sources spoiled, neither age nor code has a say.
+// commit fails in the same way, and that with its sources spoiled, neither age nor code has a say.
+// For a source file that the checkout lacks too, the older commit is enough.
 func mistyped(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	if !mayControl(c) || failure.Mistyped(c.Shown.Facts.Evidence, c.settings()) == "" {
+	word := failure.Mistyped(c.Shown.Facts.Evidence, c.settings())
+	if word == "" || !mayControl(c) {
 		return next(ctx, c)
 	}
-	other, _ := olderThanEnd(ctx, c)
+	other, ending := olderThanEnd(ctx, c)
 	if c.number(other) == bisect.None {
 		return next(ctx, c)
 	}
 	spoiling, err := c.Checkout.Spoil(ctx, other, nil)
+	var run ledger.Run
+	switch {
+	case spoiling == nil:
+	case c.Checkout.Lacks(word) && sharesLanguage([]string{word}, spoiling.Sources):
+		run, err = c.try(l, other, bisect.Endpoint)
+	default:
+		ending = state.NotTested
+		run, err = trySpoiled(l, c, *c.Shown, c.Commits.At(other), spoiling)
+	}
 	if err != nil {
 		return Finding{}, err
 	}
-	if spoiling != nil {
-		found, err := spoil(l, Finding{Case: c}, *c.Shown, c.Commits.At(other), spoiling)
-		if err != nil || found.isRuled {
-			return found, err
-		}
+	if run.Facts == nil || run.Sighting != ledger.Shows || ending == state.NotTested && mayReadCode(run) {
+		return next(ctx, c)
 	}
-	return next(ctx, c)
+	return ruled(l, c, ending, other), nil
+}
+
+func mayReadCode(run ledger.Run) bool {
+	return run.Facts.Read == nil || slices.ContainsFunc(run.Facts.Read.Paths, func(name string) bool { return !project.IsSetting(name) })
 }
 
 // olderThanEnd returns the commit on which the check is most likely to work, and how the search

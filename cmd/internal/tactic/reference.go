@@ -22,6 +22,7 @@ type Checkout interface {
 	Inputs(names []string) *state.Edit
 	Spoil(ctx context.Context, commit string, spared []string) (*edits.Spoiling, error)
 	KeptHere(ctx context.Context) ([]string, error)
+	Lacks(name string) bool
 	Changed(ctx context.Context, from, to string) ([]string, error)
 }
 

@@ -44,22 +44,25 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
 		return found, nil
 	}
-	return spoilAt(l, found, culprit, spoiling)
+	return spoil(l, found, culprit, spoiling)
 }
 
 // anyIsTested runs the control if no commit has passed.
 func anyIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	found, err := next(ctx, c)
 	neverPassed := found.Is(bisect.GoodIsBad) || found.Is(bisect.NoGoodCommit)
-	if err != nil || !neverPassed || len(found.AllCauses()) > 0 || !mayControl(c) || found.Case.hasPassed(l) {
+	if err != nil || !neverPassed || len(found.AllCauses()) > 0 || !mayControl(c) {
 		return found, err
+	}
+	if found.TestAddedBy == "" && found.Case.hasPassed(l) {
+		return found, nil
 	}
 	spoiling, err := c.Checkout.Spoil(ctx, c.Commits.New(), nil)
 	if spoiling == nil {
 		return found, err
 	}
 	found.Case.Commits = found.Case.Commits.Below(c.Commits.New())
-	return spoilAt(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
+	return spoil(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
 }
 
 func mayControl(c Case) bool {
@@ -102,22 +105,16 @@ func sharesLanguage(some, others []string) bool {
 	return slices.ContainsFunc(others, func(name string) bool { return path.Ext(name) != "" && extensions[path.Ext(name)] })
 }
 
-func spoilAt(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
-	before, hasFailed := found.Case.runsAt(l, at).With(bisect.Bad).Last()
+// spoil returns the finding as it is, unless the failure at a target outlasts its sources.
+func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
+	c := found.Case
+	before, hasFailed := c.runsAt(l, at).With(bisect.Bad).Last()
 	if !hasFailed || before.Facts.Evidence == nil {
 		return found, nil
 	}
-	return spoil(l, found, before, before.Facts.Trial, spoiling)
-}
-
-// spoil returns the finding as it is, unless a trial with spoiled sources fails as a run did before.
-func spoil(l *lab.Lab, found Finding, before ledger.Run, trial state.Trial, spoiling *edits.Spoiling) (Finding, error) {
-	c := found.Case
-	alike := &state.Question{Failures: []string{before.Facts.Output}, Tests: before.Failing(c.namedTests()), SameKind: true}
-	trial.Edits = append(slices.Clip(trial.Edits), spoiling.Edit)
-	after, hasRun := l.All(alike).As(ledger.Comparing).OfTrial(trial).Last()
-	if !hasRun {
-		return Finding{Case: c, Failure: found.Failure}, l.Want(trial, bisect.Probe{Purpose: bisect.Endpoint})
+	after, err := trySpoiled(l, c, before, before.Facts.Trial, spoiling)
+	if err != nil {
+		return Finding{Case: c, Failure: found.Failure}, err
 	}
 	if after.Sighting != ledger.Shows || !testsOtherCode(after, spoiling) {
 		return found, nil
@@ -125,6 +122,16 @@ func spoil(l *lab.Lab, found Finding, before ledger.Run, trial state.Trial, spoi
 	untested := ruled(l, c, state.NotTested, after.Commit)
 	untested.Failure = found.Failure
 	return untested, nil
+}
+
+// trySpoiled asks whether a trial with spoiled sources fails as a run did before.
+func trySpoiled(l *lab.Lab, c Case, before ledger.Run, trial state.Trial, spoiling *edits.Spoiling) (ledger.Run, error) {
+	alike := &state.Question{Failures: []string{before.Facts.Output}, Tests: before.Failing(c.namedTests()), SameKind: true}
+	trial = trial.Then(spoiling.Edit)
+	if after, hasRun := l.All(alike).As(ledger.Comparing).OfTrial(trial).Last(); hasRun {
+		return after, nil
+	}
+	return ledger.Run{}, l.Want(trial, bisect.Probe{Purpose: bisect.Endpoint})
 }
 
 // testsOtherCode judges a run that fails as before, although its sources are spoiled. If it read

@@ -34,7 +34,6 @@ var forFailures = []Tactic{
 	hang,
 	changedOutput,
 	calibrate,
-	swappedEnds,
 	sameFailure,
 	cannotStart,
 	mistyped,
