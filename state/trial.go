@@ -32,6 +32,7 @@ type Edit struct {
 	Hunks string `json:"hunks,omitempty"`
 	// Tests are those for whose sake the change is carried.
 	Tests []Test `json:"tests,omitempty"`
+	Reach Reach  `json:"reach,omitempty"`
 	// Paths are those that are lent, or that are not spoiled.
 	Paths []string `json:"paths,omitempty"`
 	// Inner is what the submodule at Path is pointed at.
@@ -40,6 +41,18 @@ type Edit struct {
 	// Label, if set, is shown for a run in place of its commit's subject.
 	Label string `json:"-"`
 }
+
+// A Reach says how much of a change is carried for the sake of a test.
+type Reach string
+
+// The reaches. Each has what those before it have.
+const (
+	// TestHunks are those that name the test, or are in files that are named like tests.
+	TestHunks Reach = ""
+	// DataHunks adds the files that no program runs, and AllHunks every other.
+	DataHunks Reach = "data"
+	AllHunks  Reach = "all"
+)
 
 // An EditKind says what an [Edit] is.
 type EditKind string

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -34,10 +35,10 @@ func (c *TestChange) Rewrites(older *TestChange) bool {
 	return len(c.Removed) > 0 && len(older.Removed) > 0 && (share(c.Removed, older.Added) || share(c.Added, older.Removed))
 }
 
-// Tests returns nil if the change from one commit to another leaves the failing tests alone.
-// With no tests named, all changes to tests count.
-func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test) (*TestChange, error) {
-	edit := state.Edit{Kind: state.TestsEdit, From: from, To: to, Tests: state.Bare(failing)}
+// Tests returns nil if the change from one commit to another has no hunks within reach for the
+// failing tests. See [newtest.Between] for those.
+func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test, reach state.Reach) (*TestChange, error) {
+	edit := state.Edit{Kind: state.TestsEdit, From: from, To: to, Tests: state.Bare(failing), Reach: reach}
 	return m.changes.get(keyOfTests(edit), func() (*TestChange, error) {
 		tests, err := m.newTests(ctx, edit)
 		if err != nil {
@@ -47,18 +48,37 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 		if len(patch) == 0 {
 			return nil, err
 		}
+		diff, err := hunks.Parse(patch)
+		if err != nil {
+			return nil, err
+		}
 		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
-		change := &TestChange{Edit: edit, Paths: tests.Paths()}
+		edit.Paths = diff.Names()
+		change := &TestChange{Edit: edit, Paths: edit.Paths}
 		change.Added, change.Removed = changedLines(patch)
-		if to == state.NotCommitted && from == m.session.New.Commit {
+		switch {
+		case to == state.NotCommitted && from == m.session.New.Commit:
 			err = m.compareWithWork(ctx, change, patch)
+		case to != state.NotCommitted && m.areUnread(ctx, change.Paths):
+			return nil, nil
 		}
 		return change, err
 	})
 }
 
+// areUnread reports that the bad end has some files, and that the check did not read them there.
+// Only a clean build shows that, as any other may have their output already.
+func (m *Maker) areUnread(ctx context.Context, names []string) bool {
+	return slices.ContainsFunc(m.session.Probes, func(p state.Probe) bool {
+		return p.Read != nil && p.Clean && p.Only == nil && !slices.ContainsFunc(names, func(name string) bool {
+			entry, _ := m.repo.Entry(ctx, p.Commit, name) // A file that git cannot show may have been read.
+			return !entry.IsFile() || slices.Contains(p.Read.Paths, name)
+		})
+	})
+}
+
 func keyOfTests(e state.Edit) string {
-	key := []string{e.From, e.To}
+	key := []string{e.From, e.To, string(e.Reach)}
 	for _, test := range e.Tests {
 		key = append(key, test.ID())
 	}
@@ -71,11 +91,7 @@ func (m *Maker) newTests(ctx context.Context, e state.Edit) (*newtest.Tests, err
 		if err != nil {
 			return nil, err
 		}
-		var names []string
-		for _, test := range e.Tests {
-			names = append(names, test.String())
-		}
-		return newtest.Between(ctx, m.repo, e.From, to, names)
+		return newtest.Between(ctx, m.repo, e.From, to, e.Tests, e.Reach)
 	})
 }
 

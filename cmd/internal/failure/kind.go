@@ -32,7 +32,9 @@ func FailsAlike(e *state.Evidence, t state.Test) bool {
 	if !slices.Equal(distinct(exceptionName, ours), distinct(exceptionName, theirs)) {
 		return false
 	}
-	ourWords, theirWords := wordsOf(ours), wordsOf(theirs)
+	// A line that both have, such as the test's source, may hold the words of either.
+	ourWords := wordsOf(strings.Join(onlyIn(t.Lines, f.Lines), "\n"))
+	theirWords := wordsOf(strings.Join(onlyIn(f.Lines, t.Lines), "\n"))
 	hasAll := func(words, others []string) bool {
 		return !slices.ContainsFunc(others, func(word string) bool { return !slices.Contains(words, word) })
 	}

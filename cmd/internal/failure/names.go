@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,6 +62,11 @@ func standsFor(kept, t state.Test) bool {
 	}
 	isListedFirst := slices.Index(all.Runners(), all.Runner(kept.Runner)) < slices.Index(all.Runners(), all.Runner(t.Runner))
 	return isListedFirst && kept.Name == t.Name && (kept.Suite == "") != (t.Suite == "")
+}
+
+// IsSubtest reports that a test is a part of another.
+func IsSubtest(t state.Test) bool {
+	return strings.Contains(t.Name, cmp.Or(all.Runner(t.Runner).Subtests, testlog.Nested))
 }
 
 // IsProgram reports that a test is a program of its own. That may hold many tests, so that it

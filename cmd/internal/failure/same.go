@@ -213,6 +213,16 @@ func Common(first *state.Evidence, others ...*state.Evidence) *state.Evidence {
 	return &common
 }
 
+// Alarms returns the lines of a run that speak of a failure, and those beside them.
+func Alarms(e *state.Evidence) (lines []string) {
+	for _, key := range slices.Concat(between(keysOf(e), mention, alarm), nearAlarms(keysOf(e))) {
+		if text := e.Signature.Texts[key]; text != "" {
+			lines = append(lines, text)
+		}
+	}
+	return lines
+}
+
 // Telling returns the lines to show for a failure that names no test, best first. It
 // is empty for a silent one.
 func Telling(target *state.Evidence, passing []*state.Evidence) []string {

@@ -87,6 +87,14 @@ func (d *Diff) Paths(chosen []int) []string {
 	return slices.Compact(paths)
 }
 
+// Names returns all files that the diff changes.
+func (d *Diff) Names() (names []string) {
+	for _, f := range d.files {
+		names = append(names, f.path)
+	}
+	return names
+}
+
 // In returns the hunks that change any of some files.
 func (d *Diff) In(paths []string) []int {
 	wanted := map[string]bool{}

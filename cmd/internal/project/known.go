@@ -74,3 +74,6 @@ func isEnvironment(abs string) bool {
 func isInstalled(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(step string) bool { return slices.Contains(packageFolders, step) })
 }
+
+// IsOfBuild reports that a file is a manifest, or says how to build.
+func IsOfBuild(name string) bool { return len(knownAmong([]string{name})) > 0 }

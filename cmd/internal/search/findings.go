@@ -128,14 +128,12 @@ func (x *Search) addWork(ctx context.Context, st *state.Standing) error {
 	}
 	commits := x.found.Case.Commits
 	st.Carried = slices.Concat(commits.Edits(state.TestsEdit), commits.Edits(state.BranchEdit))
-	if !slices.ContainsFunc(st.Carried, func(e state.Edit) bool { return e.To == state.NotCommitted }) {
-		return nil
+	for _, e := range st.Carried {
+		if e.To == state.NotCommitted {
+			st.WorkPaths = e.Paths
+		}
 	}
-	tests, err := x.edits.Tests(ctx, x.bounds.New, state.NotCommitted, nil)
-	if tests != nil {
-		st.WorkPaths = tests.Paths
-	}
-	return err
+	return nil
 }
 
 func (x *Search) blameWork(ctx context.Context, st *state.Standing) error {

@@ -1,12 +1,14 @@
 package tactic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -23,16 +25,19 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	if err != nil || !found.Is(bisect.Found) || !mayCarry(c) {
 		return found, err
 	}
-	own, err := changeToTests(ctx, found, found.culprit())
+	carried := c.Commits.Edits(state.TestsEdit)
+	if len(carried) > 0 && carried[0].Reach == state.AllHunks {
+		return found, nil
+	}
+	own, err := hunksOfTest(ctx, l, found)
 	if own == nil {
 		return found, err
 	}
 	// Of a test that older commits have too, only the new lines were carried. The commit that
 	// was found with them may have added others.
-	change, isFirst := own, true
-	if carried := c.Commits.Edits(state.TestsEdit); len(carried) > 0 {
-		isFirst = false
-		if change, err = changeToTests(ctx, found, carried[0].To); change == nil {
+	change, isFirst := own, len(carried) == 0
+	if !isFirst {
+		if change, err = changeToTests(ctx, found, carried[0].To, cmp.Or(carried[0].Reach, own.Edit.Reach)); change == nil {
 			return found, err
 		}
 	} else {
@@ -64,6 +69,8 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		switch {
 		case err != nil:
 			return deeper, err
+		case deeper.isNewTest && !found.isNewTest:
+			return found, nil // The older commit only brought a test that this change breaks.
 		case deeper.Is(bisect.Found):
 			return olderUnlessMeant(ctx, found, own, deeper)
 		case deeper.Case.hasPassed(l):
@@ -84,11 +91,70 @@ func mayCarry(c Case) bool {
 	return c.looksBack() && !c.settings().NoCarryTests && !isUnbuilt
 }
 
+// hunksOfTest returns those of the culprit that change the failing test, or nil. If the parent lacks
+// the test, they are the fewest with which it has it, whatever their files are called.
+func hunksOfTest(ctx context.Context, l *lab.Lab, found Finding) (*edits.TestChange, error) {
+	likely, err := changeToTests(ctx, found, found.culprit(), state.TestHunks)
+	if err != nil || !found.AddsTest && (likely != nil || !mayBeNewRow(l, found)) {
+		return likely, err
+	}
+	reaches := []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks}
+	if !found.AddsTest {
+		reaches = []state.Reach{state.DataHunks}
+	}
+	top := topsBelow(found)[0]
+	for _, reach := range reaches {
+		change, err := changeToTests(ctx, found, found.culprit(), reach)
+		switch {
+		case err != nil:
+			return nil, err
+		case change == nil:
+			continue
+		case !found.AddsTest:
+			if isNew, err := isGone(ctx, l, found.Case, found.Plan.Conclusion.Parent); !isNew {
+				return nil, err
+			}
+		}
+		run, err := l.Try(found.Case.Commits.With(change.Edit).At(top), found.Case.Question, bisect.Search)
+		if err != nil {
+			return nil, err
+		}
+		if run.Sighting != ledger.Absent {
+			return change, nil
+		}
+	}
+	return likely, nil
+}
+
+// mayBeNewRow reports that the test is a subtest, whose name may come from data, and that no run of
+// the culprit's parent lists it.
+func mayBeNewRow(l *lab.Lab, found Finding) bool {
+	tests := found.Case.namedTests()
+	isListed := func(r ledger.Run) bool { return r.ListsPass(tests) }
+	return slices.ContainsFunc(tests, failure.IsSubtest) && !found.Case.runsAt(l, found.Plan.Conclusion.Parent).Any(isListed)
+}
+
+// clues returns the failing tests. If none is named, the lines that tell of the failure stand in,
+// as they may have a test's title.
+func (c Case) clues() []state.Test {
+	tests := c.Tests
+	if c.Question != nil {
+		tests = c.Question.Tests
+	}
+	if len(tests) > 0 || c.Shown == nil {
+		return tests
+	}
+	for _, line := range failure.Alarms(c.Shown.Facts.Evidence) {
+		tests = append(slices.Clip(tests), state.Test{Name: line})
+	}
+	return tests
+}
+
 // changeToTests returns what was done to the failing tests from the culprit's parent to a
 // commit, or nil.
-func changeToTests(ctx context.Context, found Finding, to string) (*edits.TestChange, error) {
+func changeToTests(ctx context.Context, found Finding, to string, reach state.Reach) (*edits.TestChange, error) {
 	tops := topsBelow(found)
-	change, err := found.Case.Source.Tests(ctx, tops[len(tops)-1], to, found.Case.namedTests())
+	change, err := found.Case.Source.Tests(ctx, tops[len(tops)-1], to, found.Case.clues(), reach)
 	if err != nil {
 		return nil, fmt.Errorf("look for a new test: %w", err)
 	}
@@ -141,7 +207,7 @@ func bringsTheFailure(ctx context.Context, l *lab.Lab, found Finding, own *edits
 // olderUnlessMeant picks between the commit that changed a test, and the older one from which
 // the changed test fails. If the older one changed the same expectation, that was meant.
 func olderUnlessMeant(ctx context.Context, newer Finding, change *edits.TestChange, older Finding) (Finding, error) {
-	own, err := changeToTests(ctx, older, older.culprit())
+	own, err := changeToTests(ctx, older, older.culprit(), change.Edit.Reach)
 	if own != nil && change.Rewrites(own) {
 		newer.isNewTest = false
 		return newer, nil

@@ -40,7 +40,7 @@ type Source interface {
 	Undoing(ctx context.Context, commit, tip string) ([]string, error)
 
 	Work(ctx context.Context) (*state.Edit, error)
-	Tests(ctx context.Context, from, to string, failing []state.Test) (*edits.TestChange, error)
+	Tests(ctx context.Context, from, to string, failing []state.Test, reach state.Reach) (*edits.TestChange, error)
 	Repairs(ctx context.Context, firstBroken, fixer string, named []string) ([]state.Edit, error)
 	Rebase(ctx context.Context, good state.End, bad string) (*edits.Rebase, error)
 	Select(ctx context.Context, tests []state.Test) (*state.Selection, error)

@@ -76,7 +76,8 @@ func (w *world) Work(context.Context) (*state.Edit, error) {
 	return &state.Edit{Kind: state.WorkEdit, ID: "work"}, nil
 }
 
-func (w *world) Tests(_ context.Context, from, to string, failing []state.Test) (*edits.TestChange, error) {
+func (w *world) Tests(_ context.Context, from, to string, failing []state.Test, _ state.Reach) (*edits.TestChange, error) {
+	failing = slices.DeleteFunc(slices.Clone(failing), func(t state.Test) bool { return t.Runner == "" })
 	before, after := w.filesOf(from), w.filesOf(to)
 	change := &edits.TestChange{Edit: state.Edit{Kind: state.TestsEdit, From: from, To: to}, Paths: []string{"shop_test.go"}}
 	for i, p := range after {

@@ -3,6 +3,7 @@ package tactic
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
@@ -13,8 +14,7 @@ import (
 )
 
 // work tries the user's uncommitted changes, if the bad end alone does not show what they saw and no
-// reference tells:
-// it passes, or may fail only because the check names a test that is not committed yet.
+// reference tells: it passes, or may fail only because the check names a test that is not committed yet.
 func work(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	changes, err := workToTry(ctx, c)
 	if err != nil {
@@ -42,7 +42,7 @@ func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen 
 	if seen.Shown == nil || c.Shown != nil && len(seen.Tests) == 0 {
 		return next(ctx, c)
 	}
-	tests, err := c.Source.Tests(ctx, c.Commits.New(), state.NotCommitted, seen.Tests)
+	tests, err := c.Source.Tests(ctx, c.Commits.New(), state.NotCommitted, seen.clues(), state.TestHunks)
 	if err != nil {
 		return Finding{}, fmt.Errorf("look for a new test: %w", err)
 	}
@@ -50,7 +50,7 @@ func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen 
 		return next(ctx, c)
 	}
 
-	found, err := causeOrReveal(ctx, l, seen, changes, tests, next)
+	found, err := causeOrReveal(ctx, l, seen, changes, next)
 	if err == nil && found.Uncommitted != nil && c.isFlaky() {
 		return next(ctx, c) // One failure of a flaky check proves nothing against the changes.
 	}
@@ -71,55 +71,94 @@ func workToTry(ctx context.Context, c Case) (*state.Edit, error) {
 	if changes == nil || c.Shown == nil {
 		return changes, err
 	}
-	tests, err := c.Source.Tests(ctx, head, state.NotCommitted, nil)
+	tests, err := c.Source.Tests(ctx, head, state.NotCommitted, nil, state.TestHunks)
 	if tests == nil {
 		return nil, err
 	}
 	return changes, nil
 }
 
-// causeOrReveal finds out whether the changes cause the failure, or only reveal it. tests is
-// what they do to the failing tests, or nil.
-func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, tests *edits.TestChange, next Solver) (Finding, error) {
+// causeOrReveal finds out whether the changes cause the failure, or only reveal it. The fewest of
+// their hunks that make it appear on HEAD are tried on older commits. Those of product code count
+// only if HEAD lacks the test, as a bug in the changes may well pass where its code was not in use.
+func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, next Solver) (Finding, error) {
 	asked, head := c.withQuestion(), c.Commits.New()
-	headPassed := len(RunsOfEnd(l, c).With(bisect.Good)) > 0 ||
-		asked.runsAt(l, bisect.Target{Commit: c.number(head)}).Any(saw(ledger.Clear, ledger.Inferred))
-	if tests == nil || !mayCarry(asked) {
-		return blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed}), nil
-	}
-	l.Note("Trying your changes to " + text.List(tests.Paths) +
-		" without the rest, and on older commits; --no-carry-tests turns this off.")
-	carried := c.Commits.With(tests.Edit)
-	if tests.IsAllOfWork {
-		carried = c.Commits.WithTwin(tests.Edit, changes)
-	}
-	// The test is fine then, so it stays while the other changes are narrowed.
-	othersAreToBlame := func() Finding {
-		withTests := asked.in(c.Commits.WithOn(tests.Edit, []bisect.Commit{c.number(head)}))
-		return blameWork(l, withTests, state.Uncommitted{Tests: tests.Paths})
-	}
-	if !tests.IsInAllFiles {
+	onHead := asked.runsAt(l, bisect.Target{Commit: c.number(head)})
+	headPassed := len(RunsOfEnd(l, c).With(bisect.Good)) > 0 || onHead.Any(saw(ledger.Clear, ledger.Inferred))
+	blamed := blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed})
+	lacksTest := onHead.Any(saw(ledger.Absent))
+	for _, reach := range []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks} {
+		if !mayCarry(asked) || reach == state.AllHunks && !lacksTest {
+			break
+		}
+		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
+		if err != nil {
+			return Finding{}, fmt.Errorf("look for a new test: %w", err)
+		}
+		if tests == nil {
+			continue
+		}
+		l.Note("Trying your changes to " + text.List(tests.Paths) +
+			" without the rest, and on older commits; --no-carry-tests turns this off.")
+		carried := c.Commits.With(tests.Edit)
+		if tests.IsAllOfWork {
+			carried = c.Commits.WithTwin(tests.Edit, changes)
+		}
 		l.Expect(carried, asked.Question)
-		alone, err := l.Try(carried.At(head), asked.Question, bisect.Endpoint)
+		alone := *c.Shown // The search itself tries HEAD, perhaps with fewer tests.
+		if !tests.IsInAllFiles {
+			alone, err = l.Try(carried.At(head), asked.Question, bisect.Endpoint)
+		}
 		switch {
 		case err != nil:
 			return Finding{Case: asked}, err
-		case alone.Verdict == bisect.Good:
-			return othersAreToBlame(), nil
+		case alone.Sighting == ledger.Absent:
+			continue
 		case alone.Verdict == bisect.Skip:
-			return blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed}), nil
+			return blamed, nil
+		case alone.Verdict == bisect.Good:
+			lacksTest = false
+			if reach == state.TestHunks {
+				blamed = blameOthers(l, asked, tests)
+			}
+			continue
 		}
-	}
 
-	found, err := next(ctx, c.in(carried))
-	switch {
-	case err == nil && found.Is(bisect.BadIsGood):
-		return othersAreToBlame(), nil
-	case err != nil || found.IsProven || found.Case.hasPassed(l):
-		return found, err
+		found, err := next(ctx, c.in(carried))
+		switch {
+		case err != nil:
+			return found, err
+		case found.Is(bisect.BadIsGood):
+			return blameOthers(l, asked, tests), nil
+		case reach != state.TestHunks && !lacksTest:
+			return unlessOnlySetting(ctx, found, tests, blamed)
+		case found.isNewTest || found.TestAddedBy != "": // That commit only brought a test that the hunks break.
+		case found.IsProven || found.Case.hasPassed(l):
+			return found, nil
+		}
+		oldest, hasFailed := found.Case.oldestFailure(l)
+		return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
 	}
-	oldest, hasFailed := found.Case.oldestFailure(l)
-	return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
+	return blamed, nil
+}
+
+// unlessOnlySetting is for changed data that may be a test's, or a setting of the product. The
+// changes are to blame unless a commit was proven to break them, and not by bringing that data.
+func unlessOnlySetting(ctx context.Context, found Finding, data *edits.TestChange, blamed Finding) (Finding, error) {
+	if !found.IsProven {
+		return blamed, nil
+	}
+	own, err := changeToTests(ctx, found, found.culprit(), state.DataHunks)
+	if own != nil && slices.ContainsFunc(own.Paths, func(name string) bool { return slices.Contains(data.Paths, name) }) {
+		return blamed, nil
+	}
+	return found, err
+}
+
+// blameOthers is for a test that passes on HEAD. It stays while the other changes are narrowed.
+func blameOthers(l *lab.Lab, c Case, tests *edits.TestChange) Finding {
+	withTests := c.in(c.Commits.WithOn(tests.Edit, []bisect.Commit{c.Commits.Options().New}))
+	return blameWork(l, withTests, state.Uncommitted{Tests: tests.Paths})
 }
 
 // blameWork ends the search, as no commit is to blame.

@@ -1,224 +1,191 @@
-// Package newtest carries a new test back to commits that lack it.
+// Package newtest carries what a change did to a failing test back to older commits.
 //
-// Say that a change adds TestMul to math_test.go, along with a helper and a fix in
-// math.go. Copying math_test.go to an old commit would bring today's other tests, which
-// may not build there. So the test is grafted: the old commit's own math_test.go gets
-// TestMul, and whichever helpers and imports TestMul needs and that commit lacks. A helper
-// that the old commit has stays as it is, since it fits the old code. The fix in math.go
-// is product code, and is never carried.
+// Say that a change adds a test of multiplication to a file of tests, along with a helper and
+// a fix. Copying that file to an old commit would bring today's other tests, which may not build
+// there. So the hunk that names the test is put into the old commit's own file, with the helpers,
+// imports and fixtures that it names and that commit lacks. The fix stays behind.
 //
-// That takes a language that package outline reads. In any other, the change to a test
-// file is merged into the old file as text.
+// All this is a guess from words and indentation. The search tries it, and widens its [state.Reach] if
+// the test is still not there.
 package newtest
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/inputs/outline"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
+// maxSearched is how many files a change may have for all to be searched for the test's name.
+const maxSearched = 30
+
+var (
+	testPath = regexp.MustCompile(`(?i:(^|[^a-z])((conf|unit)?test(s|data|suite|utils?|helpers?)?|specs?|fixtures?|` +
+		`golden|snap(shots?)?|expected|e2e|bats)([^a-z]|$))|Tests?[./]|(^|/)t/`)
+	placeholder = regexp.MustCompile(` *([$#]\{.*?\}|%\w|\\.) *`)
+	dataPath    = regexp.MustCompile(`(?i)(^|/)testdata/|` +
+		`\.(jsonl?|txt|[ct]sv|xml|ya?ml|gold(en)?|snap|dat|bin|in|out|ok|(std)?err|stdout|exp(ected)?|png|zip|gz)$`)
+)
+
+func isData(name string) bool { return dataPath.MatchString(name) && !project.IsOfBuild(name) }
+
 // Tests are what a change did to tests. One goroutine uses them at a time.
 type Tests struct {
-	library *library
+	repo *git.Repo
 	// The change leads from the commit base, with the files before, to the files today.
 	base          string
-	before, today *tree
-	// seeds holds the declarations to carry, by the path of their file.
-	seeds map[string][]*outline.Decl
-	// plain lists the changed files that are carried whole: fixtures, scripts, and
-	// tests in other languages.
-	plain []string
-	// added lists the other new files, any of which may be a fixture.
-	added []string
+	before, today tree
+	// seeds holds the blocks to carry by their file, and whole the files whose every hunk is.
+	seeds map[string][]*block
+	whole []string
+	// files holds those that have been read, by their hash.
+	files map[string]*file
 }
 
-// Between finds what changed in tests from one commit to another. If failing names any
-// tests, as their runner prints them, then other tests are left out.
-func Between(ctx context.Context, repo *git.Repo, from, to string, failing []string) (*Tests, error) {
-	t := &Tests{library: &library{repo: repo, texts: map[textKey]*text{}}, base: from, seeds: map[string][]*outline.Decl{}}
-	// Listing the trees of a large project takes long, so that waits for a sign of tests.
+// Between finds what the change from one commit to another did to some failing tests. One with no
+// runner is only a line that the failure printed. With no others, all changes to tests count.
+func Between(ctx context.Context, repo *git.Repo, from, to string, failing []state.Test, reach state.Reach) (*Tests, error) {
+	t := &Tests{repo: repo, base: from, seeds: map[string][]*block{}, files: map[string]*file{}}
 	changes, err := repo.Changes(ctx, from, to)
-	if !slices.ContainsFunc(changes, func(c git.Change) bool { return mayHoldTests(c.Path) }) {
-		return t, err
-	}
-	if t.before, err = t.library.tree(ctx, from); err != nil {
-		return nil, err
-	}
-	if t.today, err = t.library.tree(ctx, to); err != nil {
-		return nil, err
-	}
-	var candidates []candidate
-	for _, name := range t.today.paths() {
-		if t.today.entries[name] == t.before.entries[name] || t.today.entries[name].IsSubmodule() {
-			continue
-		}
-		found, err := t.sort(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		candidates = append(candidates, found...)
-	}
-	for _, c := range choose(candidates, failing) {
-		t.seeds[c.path] = append(t.seeds[c.path], c.decl)
-	}
-	return t, nil
-}
-
-// A candidate is a declaration for tests, in a file that changed.
-type candidate struct {
-	path string
-	decl *outline.Decl
-	// isNew declarations are changed ones too.
-	changed, isNew bool
-}
-
-// sort decides how a changed file is carried. If that is in pieces, it returns them.
-func (t *Tests) sort(ctx context.Context, name string) ([]candidate, error) {
-	if !t.today.isTest(name) && !t.isMixed(name) {
-		if !t.before.has(name) {
-			t.added = append(t.added, name)
-		}
-		return nil, nil
-	}
-	today, err := t.library.outlined(ctx, t.today, name, t.isMixed(name))
 	if err != nil {
 		return nil, err
 	}
-	if !t.comesInPieces(name, today) {
-		if !t.isMixed(name) {
-			t.plain = append(t.plain, name)
+	var names []string
+	for _, c := range changes {
+		mayNameTest := len(failing) > 0 && len(changes) <= maxSearched || isFileOf(failing, c.Path)
+		if reach != state.TestHunks || testPath.MatchString(c.Path) || mayNameTest {
+			names = append(names, c.Path)
 		}
-		return nil, nil
 	}
-	before, err := t.library.outlined(ctx, t.before, name, t.isMixed(name))
-	if err != nil {
+	if len(names) == 0 {
+		return t, nil // Listing the trees of a large project takes long.
+	}
+	if t.before, err = repo.Entries(ctx, from); err != nil {
 		return nil, err
 	}
-	var found []candidate
-	for _, d := range today.Root.All() {
-		if !d.Product && d.Kind != outline.Group && d.Kind != outline.Import {
-			was := earlier(before, d)
-			found = append(found, candidate{path: name, decl: d, changed: differs(was, d), isNew: was == nil})
+	if t.today, err = repo.Entries(ctx, to); err != nil {
+		return nil, err
+	}
+	return t, t.choose(ctx, slices.DeleteFunc(names, func(name string) bool { return t.today[name].Hash == "" }), failing, reach)
+}
+
+// choose sorts the changed files into those that are carried whole, in part, and not at all.
+func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test, reach state.Reach) error {
+	hasNames := slices.ContainsFunc(failing, func(test state.Test) bool { return test.Runner != "" })
+	var named []match
+	var scripts []string
+	for _, name := range names {
+		today, errToday := t.read(ctx, t.today[name])
+		before, errBefore := t.read(ctx, t.before[name])
+		if err := cmp.Or(errToday, errBefore); err != nil {
+			return err
+		}
+		isForTests := testPath.MatchString(name)
+		switch {
+		case t.today[name].IsSubmodule():
+		case reach == state.AllHunks, isData(name) && (reach == state.DataHunks || isForTests):
+			t.whole = append(t.whole, name)
+		case !isData(name) && today.blocks().holds((*block).isTest):
+			isOwn := !hasNames || isFileOf(failing, name)
+			changed := changedIn(before.blocks(), today.blocks(), isOwn)
+			if isForTests && len(changed) > 0 {
+				t.seeds[name] = changed
+			}
+			named = append(named, slices.DeleteFunc(matches(name, today.blocks(), failing, 0), func(m match) bool {
+				isChanged := slices.ContainsFunc(changed, m.isIn)
+				return !hasNames && !isChanged || !isOwn && m.block.holds((*block).isTest)
+			})...)
+		case isForTests:
+			scripts = append(scripts, name)
 		}
 	}
-	return found, nil
-}
-
-// isMixed reports that a file is product code, in a language that keeps tests beside it.
-func (t *Tests) isMixed(name string) bool {
-	return outline.LanguageOf(name) == outline.Rust && !t.today.isTest(name)
-}
-
-// comesInPieces tells a file of tests from a script, a helper module or a fixture.
-func (t *Tests) comesInPieces(name string, file *outline.File) bool {
-	if file == nil || slices.Contains(strings.Split(name, "/"), "testdata") {
-		return false
-	}
-	hasTests := slices.ContainsFunc(file.Root.All(), func(d *outline.Decl) bool { return d.Kind == outline.Test })
-	return hasTests || t.isMixed(name) || strings.HasSuffix(name, "_test.go") || path.Base(name) == "conftest.py"
-}
-
-// earlier returns a declaration as another version of its file has it, or nil.
-func earlier(file *outline.File, d *outline.Decl) *outline.Decl {
-	if file == nil {
+	if len(named) == 0 {
+		// The test gets its name while it runs, or uses a helper that has changed.
+		t.whole = append(t.whole, scripts...)
 		return nil
 	}
-	if found := file.Find(d); len(found) > 0 {
-		return found[0]
+	clear(t.seeds)
+	for _, m := range named {
+		if !slices.ContainsFunc(named, m.isWorseThan) {
+			t.seeds[m.path] = append(t.seeds[m.path], m.block)
+		}
 	}
 	return nil
 }
 
-func differs(was, d *outline.Decl) bool { return was == nil || was.Text != d.Text }
-
-// choose picks what to carry for the sake of the failing tests.
-func choose(candidates []candidate, failing []string) []candidate {
-	pick := func(fits func(candidate) bool) []candidate {
-		return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !fits(c) })
-	}
-	isTest := func(c candidate) bool { return c.decl.Kind == outline.Test }
-	if len(failing) == 0 {
-		return pick(func(c candidate) bool { return c.changed })
-	}
-	// Tests in different groups may share a title, so the groups count if they are named.
-	if named := pick(func(c candidate) bool { return isTest(c) && isNamed(c.decl, failing, true) }); len(named) > 0 {
-		return named
-	}
-	if named := pick(func(c candidate) bool { return isTest(c) && isNamed(c.decl, failing, false) }); len(named) > 0 {
-		return named
-	}
-	// The test gets its name while it runs, or is elsewhere and uses a helper that changed.
-	return pick(func(c candidate) bool {
-		if isTest(c) {
-			return c.changed && c.decl.Title == ""
+// changedIn returns the smallest blocks that a change adds or alters, with or without the tests.
+// A new helper is left to whoever names it.
+func changedIn(before, today *block, withTests bool) (changed []*block) {
+	for _, child := range today.children {
+		switch was := before.find(child); {
+		case child.isLike(was), was == nil && !child.isTest() && !child.holds((*block).isTest):
+		case was != nil && child.holds((*block).isTest) && was.lead+was.head == child.lead+child.head:
+			changed = append(changed, changedIn(was, child, withTests)...)
+		case withTests || was != nil && !child.isTest():
+			changed = append(changed, child)
 		}
-		return c.changed && (!c.isNew || len(c.decl.Defines) == 0)
+	}
+	return changed
+}
+
+// A match is a block whose title is in a failing test's name.
+type match struct {
+	path, test string
+	block      *block
+	// score is how much of the name it and its groups make up, as tests may share a title.
+	score int
+}
+
+func (m match) isIn(b *block) bool {
+	return b == m.block || b.holds(func(inner *block) bool { return inner == m.block })
+}
+
+func (m match) isWorseThan(other match) bool { return m.test == other.test && m.score < other.score }
+
+func matches(name string, group *block, failing []state.Test, score int) (found []match) {
+	for _, test := range failing {
+		for _, child := range group.children {
+			own := score
+			if hasTitle(test.Suite+" "+test.Name, child) {
+				own += len(child.title)
+			} else if child.isTest() {
+				own--
+			}
+			if hasTitle(test.Name, child) {
+				found = append(found, match{path: name, test: test.ID(), block: child, score: own})
+			}
+			found = append(found, matches(name, child, []state.Test{test}, own)...)
+		}
+	}
+	return found
+}
+
+// hasTitle allows for the parts of a title that are filled in, and for runners that write its spaces
+// as underscores.
+func hasTitle(name string, b *block) bool {
+	parts := slices.DeleteFunc(placeholder.Split(b.title, -1), func(part string) bool { return part == "" })
+	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool {
+		return !mentions(name, part) && !mentions(name, strings.ReplaceAll(part, " ", "_"))
 	})
 }
 
-// isNamed reports whether one of the names is that of a test.
-func isNamed(test *outline.Decl, names []string, withGroups bool) bool {
-	return test.Title != "" && slices.ContainsFunc(names, func(name string) bool {
-		for group := test.Parent; withGroups && group != nil; group = group.Parent {
-			if !mentions(name, group.Title) {
-				return false
-			}
-		}
-		return mentions(name, test.Title)
+// isFileOf reports that one of some tests may be in a file.
+func isFileOf(tests []state.Test, name string) bool {
+	return slices.ContainsFunc(tests, func(t state.Test) bool {
+		place, _, _ := strings.Cut(t.At, ":")
+		isAnywhere := t.Runner != "" && place == "" && path.Ext(t.Suite) != path.Ext(name) && testPath.MatchString(name)
+		return isAnywhere || path.Base(place) == path.Base(name) || t.Suite != "" && strings.HasSuffix(name, t.Suite)
 	})
 }
 
 // mentions reports whether a text has a phrase, and not as part of a longer word.
 func mentions(text, phrase string) bool {
-	inWord := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for from := 0; phrase != ""; {
-		at := strings.Index(text[from:], phrase)
-		if at < 0 {
-			return false
-		}
-		at += from
-		if !inWord(utf8.DecodeLastRuneInString(text[:at])) && !inWord(utf8.DecodeRuneInString(text[at+len(phrase):])) {
-			return true
-		}
-		from = at + 1
-	}
-	return true
-}
-
-// Paths lists the changed files that there is something to carry from.
-func (t *Tests) Paths() []string {
-	paths := slices.AppendSeq(slices.Clone(t.plain), maps.Keys(t.seeds))
-	slices.Sort(paths)
-	return paths
-}
-
-// Patch returns what gives a commit the tests. If onto is set, it is for the merge of
-// the commit onto that one. It is empty if the commit has the tests, or no place for them.
-func (t *Tests) Patch(ctx context.Context, commit, onto string) ([]byte, error) {
-	if len(t.seeds)+len(t.plain) == 0 {
-		return nil, nil
-	}
-	target, err := t.newTarget(ctx, commit, onto)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.seeds)) {
-		if err := target.graft(ctx, name, t.seeds[name]); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range t.plain {
-		if err := target.mergePlain(ctx, name); err != nil {
-			return nil, err
-		}
-	}
-	target.supplyFixtures()
-	return target.patch(ctx)
+	return phrase != "" && strings.Contains(text, phrase) &&
+		regexp.MustCompile(`(^|[^\pL\pN_])`+regexp.QuoteMeta(strings.ToValidUTF8(phrase, "?"))+`($|[^\pL\pN_])`).MatchString(text)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -19,7 +20,7 @@ commit() { cp -R "../$1/." .; git add -A; git commit -q --allow-empty -m "$1"; g
 commit old; git rm -rq .; commit before; commit today
 git checkout -q old`
 
-// TestCarry runs the scripts in testdata. In them, "carry [<failing test>]..." enters a
+// TestCarry runs the scripts in testdata. In them, "carry [<failing test>[@<its file>]]..." enters a
 // checkout of the old commit that has been given today's tests.
 func TestCarry(t *testing.T) {
 	goCache, _ := exec.Command("go", "env", "GOCACHE").Output()
@@ -44,14 +45,19 @@ func TestCarry(t *testing.T) {
 			return err != nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"carry": func(ts *testscript.TestScript, _ bool, failing []string) {
+			"carry": func(ts *testscript.TestScript, _ bool, names []string) {
 				ts.Check(ts.Chdir(ts.Getenv("WORK")))
 				ts.Check(os.RemoveAll(ts.MkAbs("repo")))
 				ts.Check(ts.Exec("sh", "-ec", history))
 				ts.Check(ts.Chdir("repo"))
 				repo, err := git.Open(t.Context(), ts.MkAbs("."))
 				ts.Check(err)
-				tests, err := newtest.Between(t.Context(), repo, "before", "today", failing)
+				var failing []state.Test
+				for _, name := range names {
+					name, file, _ := strings.Cut(name, "@")
+					failing = append(failing, state.Test{Runner: "any", Name: name, At: file})
+				}
+				tests, err := newtest.Between(t.Context(), repo, "before", "today", failing, state.TestHunks)
 				ts.Check(err)
 				patch, err := tests.Patch(t.Context(), "old", "")
 				ts.Check(err)

@@ -1,6 +1,8 @@
 package newtest
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,204 +10,317 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/inputs/outline"
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// A target is an old commit on its way to having the tests.
+const (
+	byteOrderMark = "\ufeff"
+	// maxSource is the size past which a file is taken for generated data.
+	maxSource = 4 << 20
+	// maxNeighbours is how many files are searched for the helpers that a test lacks.
+	maxNeighbours = 100
+)
+
+// A tree is the files of a commit.
+type tree = map[string]git.Entry
+
+// A file has a source with bare newlines and no byte order mark, or none if it is no text.
+type file struct {
+	content, source string
+	parsed          *block
+}
+
+// read returns an empty file for an entry that is none.
+func (t *Tests) read(ctx context.Context, entry git.Entry) (*file, error) {
+	if !entry.IsFile() || t.files[entry.Hash] != nil {
+		return cmp.Or(t.files[entry.Hash], &file{}), nil
+	}
+	content, err := t.repo.ReadBlob(ctx, entry.Hash)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{content: string(content)}
+	if len(content) <= maxSource && bytes.IndexByte(content, 0) < 0 {
+		f.source = strings.ReplaceAll(strings.TrimPrefix(f.content, byteOrderMark), "\r\n", "\n")
+		f.source = strings.TrimSuffix(f.source, "\n") + "\n"
+	}
+	t.files[entry.Hash] = f
+	return f, nil
+}
+
+// blocks returns nil for a file with no source.
+func (f *file) blocks() *block {
+	if f.parsed == nil && f.source != "" {
+		f.parsed = parseFile(f.source)
+	}
+	return f.parsed
+}
+
+// encode gives an edited source the form that the file is stored in.
+func (f *file) encode(source string) string {
+	if strings.Contains(f.content, "\r\n") {
+		source = strings.ReplaceAll(source, "\n", "\r\n")
+	}
+	if strings.HasPrefix(f.content, byteOrderMark) {
+		source = byteOrderMark + source
+	}
+	return source
+}
+
+// A target is an old commit on its way to having the tests. It keeps its first error.
 type target struct {
-	tests  *Tests
-	commit string
-	// original holds the commit's files, and files has them as they are by now.
-	original, files *tree
-	// grafted lists the files that were dealt with in pieces.
-	grafted []string
-	// quoted holds the strings in the carried code, some of which name fixtures.
-	quoted []string
-	// formerly maps paths to those that the files had in the commit. It is read on first use.
-	formerly map[string]string
+	*Tests
+	ctx context.Context
+	err error
+	// old holds the commit's files, and edited those that it gets.
+	old, edited tree
+	// carried is the text that has been taken, and lacked the words in it that its files do not declare.
+	carried string
+	lacked  words
+	// functions holds the keys of those that have been taken.
+	functions words
 }
 
-func (t *Tests) newTarget(ctx context.Context, commit, onto string) (*target, error) {
-	original, err := t.library.tree(ctx, commit)
-	if err == nil && onto != "" {
-		original, err = t.mergeTrees(ctx, original, commit, onto)
+// Patch returns what gives a commit the tests. If onto is set, it is for the merge of the commit
+// onto that one. It is empty if the commit has the tests, or no place for them.
+func (t *Tests) Patch(ctx context.Context, commit, onto string) ([]byte, error) {
+	if len(t.seeds)+len(t.whole) == 0 {
+		return nil, nil
 	}
+	old, err := t.filesOf(ctx, commit, onto)
 	if err != nil {
 		return nil, err
 	}
-	return &target{tests: t, commit: commit, original: original, files: &tree{entries: maps.Clone(original.entries)}}, nil
+	x := &target{Tests: t, ctx: ctx, old: maps.Clone(old), edited: tree{}, lacked: words{}, functions: words{}}
+	formerly := x.followMoves(commit)
+	for _, name := range slices.Sorted(maps.Keys(t.seeds)) {
+		x.graft(name)
+	}
+	for _, name := range t.whole {
+		x.mergeWhole(name)
+	}
+	for known := 0; known < len(x.lacked)+len(x.functions); {
+		known = len(x.lacked) + len(x.functions)
+		for _, name := range x.neighbours() {
+			x.graft(name)
+		}
+	}
+	x.supplyNamed()
+	for today, former := range formerly {
+		moveFolder(x.edited, today, former)
+	}
+	maps.DeleteFunc(x.edited, func(name string, entry git.Entry) bool { return entry == old[name] })
+	maps.DeleteFunc(old, func(name string, _ git.Entry) bool { return x.edited[name].Hash == "" })
+	if x.err != nil || len(x.edited) == 0 {
+		return nil, x.err
+	}
+	return t.repo.DiffEntries(ctx, old, x.edited)
 }
 
-// mergeTrees foresees a merge, file by file. Of a file that both sides change it has the
-// side's version, and git merges the patch into what the file really becomes.
-func (t *Tests) mergeTrees(ctx context.Context, side *tree, commit, onto string) (*tree, error) {
-	merged, err := t.library.tree(ctx, onto)
-	if err != nil {
-		return nil, err
+// filesOf foresees a merge, file by file. Of a file that both sides change it has the commit's
+// version, and git merges the patch into what the file really becomes.
+func (t *Tests) filesOf(ctx context.Context, commit, onto string) (tree, error) {
+	side, err := t.repo.Entries(ctx, commit)
+	if err != nil || onto == "" {
+		return side, err
 	}
-	bases, err := t.library.repo.MergeBases(ctx, commit, onto)
-	base := &tree{}
-	if err == nil && len(bases) > 0 {
-		base, err = t.library.tree(ctx, bases[0])
+	bases, err := t.repo.MergeBases(ctx, commit, onto)
+	if len(bases) == 0 {
+		return side, err
 	}
-	if err != nil {
-		return nil, err
-	}
-	for name, entry := range side.entries {
-		if entry != base.entries[name] {
-			merged.entries[name] = entry
+	base, errBase := t.repo.Entries(ctx, bases[0])
+	other, errOther := t.repo.Entries(ctx, onto)
+	for name, entry := range other {
+		if side[name] == base[name] {
+			side[name] = entry
 		}
 	}
-	for name := range base.entries {
-		if !side.has(name) {
-			delete(merged.entries, name)
-		}
-	}
-	return merged, nil
+	return side, cmp.Or(errBase, errOther)
 }
 
-// place returns the path at which the commit should have one of today's files. That is
-// today's, which the check may name, unless the file has to be with code that has moved.
-func (t *target) place(ctx context.Context, name string) (string, error) {
-	isGo := strings.HasSuffix(name, "_test.go")
-	settled := t.files.has(name) || !t.tests.isMixed(name) && !isGo || isGo && t.original.has(path.Dir(name)+"/")
-	if settled {
-		return name, nil
-	}
-	if t.formerly == nil {
-		changes, err := t.tests.library.repo.Changes(ctx, t.commit, t.tests.base)
-		if err != nil {
-			return "", err
-		}
-		t.formerly = map[string]string{}
-		for _, change := range changes {
-			t.formerly[change.Path] = change.From
-		}
-	}
-	if from := t.formerly[name]; from != "" {
-		return from, nil
-	}
-	for _, neighbour := range t.tests.today.folder(path.Dir(name)) {
-		if from := t.formerly[neighbour]; from != "" && isGo && path.Ext(from) == ".go" {
-			return path.Join(path.Dir(from), path.Base(name)), nil
-		}
-	}
-	return name, nil
-}
-
-func (t *target) put(name string, entry git.Entry) {
-	if !t.files.has(name) {
-		if !t.files.hasRoomFor(name) {
-			return
-		}
-		t.files.sorted = nil
-	}
-	t.files.entries[name] = entry
-}
-
-func (t *target) write(ctx context.Context, name, mode string, content []byte) error {
-	hash, err := t.tests.library.repo.WriteBlob(ctx, content)
-	if err == nil {
-		t.put(name, git.Entry{Mode: mode, Hash: hash})
-	}
-	return err
-}
-
-// supply brings one of today's files, if the commit lacks it.
-func (t *target) supply(name string) {
-	if entry := t.tests.today.entries[name]; !t.files.has(name) && !entry.IsSubmodule() {
-		t.put(name, entry)
-	}
-}
-
-// mergePlain makes today's change in a file that is not taken apart. If the change does
-// not fit, the file is replaced.
-func (t *target) mergePlain(ctx context.Context, name string) error {
-	if slices.Contains(t.grafted, name) {
-		return nil
-	}
-	repo := t.tests.library.repo
-	today := t.tests.today.entries[name]
-	var contents [][]byte
-	for _, entry := range []git.Entry{today, t.tests.before.entries[name], t.files.entries[name]} {
-		if !entry.IsFile() {
-			break
-		}
-		content, err := repo.ReadBlob(ctx, entry.Hash)
-		if err != nil {
-			return err
-		}
-		contents = append(contents, content)
-	}
-	if len(contents) > 0 && len(contents[0]) <= maxOutlined {
-		t.quoted = append(t.quoted, string(contents[0]))
-	}
-	if len(contents) == 3 {
-		merged, err := repo.MergeText(ctx, contents[1], contents[2], contents[0])
-		if err == nil {
-			return t.write(ctx, name, today.Mode, merged)
-		} else if !errors.Is(err, git.ErrConflict) {
-			return err
-		}
-	}
-	t.put(name, today)
-	return nil
-}
-
-// dataExtensions are those of files that a program does not run.
-var dataExtensions = strings.Fields(".json .jsonl .txt .csv .tsv .xml .yaml .yml " +
-	".golden .dat .bin .in .out .expected .png .zip .gz")
-
-// supplyFixtures brings the files that the carried code names and the commit lacks.
-func (t *target) supplyFixtures() {
-	today := t.tests.today
-	quoted := strings.Join(t.quoted, "\n")
-	for _, name := range today.paths() {
-		if t.files.has(name) || testName.MatchString(path.Base(name)) {
+// followMoves is for tests that lie beside their code, in a folder that has moved since the commit.
+// It gives the commit's files today's folder, and returns the former one by that.
+func (x *target) followMoves(commit string) map[string]string {
+	formerly := map[string]string{}
+	for name := range x.seeds {
+		folder := path.Dir(name)
+		if x.hasFolder(folder) {
 			continue
 		}
-		// Outside the folders for tests, only data that came with the test is a fixture.
-		cameAlong := slices.Contains(t.tests.added, name) && slices.Contains(dataExtensions, path.Ext(name))
-		if cameAlong && mentions(quoted, path.Base(name)) || today.isTest(name) && t.isNamedFixture(name, quoted) {
-			t.supply(name)
+		changes, err := x.repo.Changes(x.ctx, commit, x.base)
+		x.err = cmp.Or(x.err, err)
+		i := slices.IndexFunc(changes, func(c git.Change) bool {
+			return c.From != "" && path.Dir(c.Path) == folder && !testPath.MatchString(c.Path)
+		})
+		if i >= 0 {
+			formerly[folder] = path.Dir(changes[i].From)
+			moveFolder(x.old, formerly[folder], folder)
+		}
+	}
+	return formerly
+}
+
+func moveFolder(entries tree, from, to string) {
+	for name, entry := range maps.Clone(entries) {
+		if path.Dir(name) == from {
+			delete(entries, name)
+			entries[path.Join(to, path.Base(name))] = entry
 		}
 	}
 }
 
-// isNamedFixture reports that a file is named, with or without its extension, or else
-// a folder of it that the commit lacks.
-func (t *target) isNamedFixture(name, quoted string) bool {
-	base := path.Base(name)
-	if mentions(quoted, base) {
-		return true
+// versions returns a file as the commit has it, and as it was before and after the change.
+func (x *target) versions(name string) (old, before, today *file) {
+	read := func(files tree) *file {
+		f, err := x.read(x.ctx, files[name])
+		x.err = cmp.Or(x.err, err)
+		return cmp.Or(f, &file{})
 	}
-	stem, _, _ := strings.Cut(base, ".")
-	if stem != "" && outline.LanguageOf(name) == outline.None && mentions(quoted, stem) {
-		return true
+	return read(x.old), read(x.before), read(x.today)
+}
+
+// put leaves out a file that would take the place of a folder, or lie inside a file.
+func (x *target) put(name string, entry git.Entry) {
+	isFile := func(folder string) bool { return x.old[folder].Hash != "" }
+	if isFile(name) || !x.hasFolder(name) && !slices.ContainsFunc(files.FoldersAbove(name), isFile) {
+		x.edited[name] = entry
 	}
-	for dir := path.Dir(name); dir != "." && !t.original.has(dir+"/"); dir = path.Dir(dir) {
-		if mentions(quoted, path.Base(dir)) && t.tests.today.isTest(dir+"/"+base) {
+}
+
+func (x *target) hasFolder(folder string) bool {
+	for name := range x.old {
+		if files.Within(name, folder) {
 			return true
 		}
 	}
 	return false
 }
 
-func (t *target) patch(ctx context.Context) ([]byte, error) {
-	from := map[string]git.Entry{}
-	to := map[string]git.Entry{}
-	for name, entry := range t.files.entries {
-		if entry == t.original.entries[name] {
-			continue
-		}
-		to[name] = entry
-		if t.original.has(name) {
-			from[name] = t.original.entries[name]
+func (x *target) write(name, content string) {
+	hash, err := x.repo.WriteBlob(x.ctx, []byte(content))
+	x.err = cmp.Or(x.err, err)
+	x.put(name, git.Entry{Mode: cmp.Or(x.today[name].Mode, x.old[name].Mode), Hash: hash})
+}
+
+// merge makes a change in an older text, which keeps a new row of a table apart from those that
+// old code would fail. If the change does not fit, it returns today's text.
+func (x *target) merge(old, before, today string) string {
+	if before == "" || old == "" || old == before {
+		return today
+	}
+	merged, err := x.repo.MergeText(x.ctx, []byte(before), []byte(old), []byte(today))
+	if errors.Is(err, git.ErrConflict) {
+		return today
+	}
+	x.err = cmp.Or(x.err, err)
+	return string(merged)
+}
+
+func (x *target) mergeWhole(name string) {
+	old, before, today := x.versions(name)
+	x.carried += today.source
+	if old.source == "" || today.source == "" || old.content == before.content {
+		x.put(name, x.today[name])
+	} else {
+		x.write(name, old.encode(x.merge(old.source, before.source, today.source)))
+	}
+}
+
+// graft gives a file its seeds, or else the helpers that those in other files lack.
+func (x *target) graft(name string) {
+	old, before, today := x.versions(name)
+	g := &graft{seeds: x.seeds[name], used: words{}, isMixed: !testPath.MatchString(name), merge: x.merge}
+	source := old.source
+	if len(g.seeds) == 0 {
+		g.wanted = x.lacked
+		source = x.withoutMoved(old.blocks(), today.blocks())
+	}
+	helps := today.blocks() != nil && slices.ContainsFunc(today.blocks().children, func(b *block) bool {
+		return b.kind != importing && slices.ContainsFunc(b.names, func(name string) bool { return x.lacked[name] })
+	})
+	switch {
+	case g.isMixed && source == "": // Making the file would take product code.
+	case source == "" && (helps || len(g.seeds) > 0):
+		source = g.apply(nil, before.blocks(), today.blocks())
+	case helps || len(g.seeds) > 0:
+		source = g.apply(parseFile(source), before.blocks(), today.blocks())
+	}
+	if source == old.source {
+		return
+	}
+	x.write(name, old.encode(source))
+	result := parseFile(source)
+	for _, b := range result.children {
+		if !b.isLike(old.blocks().find(b)) {
+			x.carried += b.text()
+			x.functions[b.key] = b.signature() != ""
 		}
 	}
-	if len(to) == 0 {
-		return nil, nil
+	for used := range g.used {
+		if !result.declares(used) && !result.holds(func(b *block) bool { return b.key == used+"=" }) {
+			x.lacked[used] = true
+		}
 	}
-	return t.tests.library.repo.DiffEntries(ctx, from, to)
+}
+
+// withoutMoved returns an old file without the functions that have been put into another. Some
+// languages allow only one of a name.
+func (x *target) withoutMoved(old, today *block) string {
+	if old == nil {
+		return ""
+	}
+	rest := *old
+	rest.children = slices.DeleteFunc(slices.Clone(old.children), func(b *block) bool { return x.functions[b.key] && today.find(b) == nil })
+	return rest.text()
+}
+
+// neighbours lists the files for tests that have changed since the commit, and lie beside or above
+// one with seeds. A test may use their helpers without importing them.
+func (x *target) neighbours() (names []string) {
+	either := maps.Clone(x.old)
+	maps.Copy(either, x.today)
+	for _, name := range slices.Sorted(maps.Keys(either)) {
+		isNear := slices.ContainsFunc(slices.Collect(maps.Keys(x.seeds)), func(own string) bool {
+			return path.Ext(own) == path.Ext(name) && (path.Dir(name) == "." || files.Within(own, path.Dir(name)))
+		})
+		if isNear && x.old[name] != x.today[name] && x.seeds[name] == nil && !slices.Contains(x.whole, name) && testPath.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names[:min(len(names), maxNeighbours)]
+}
+
+// supplyNamed brings the fixtures and modules that the carried text names. Outside the folders for
+// tests, only data that came with the change is a fixture.
+func (x *target) supplyNamed() {
+	x.lacked.add(x.carried)
+	for _, name := range slices.Sorted(maps.Keys(x.today)) {
+		base, folder := path.Base(name), path.Dir(name)
+		stem, _, _ := strings.Cut(base, ".")
+		switch {
+		case x.old[name] == x.today[name] || x.edited[name].Hash != "" || x.seeds[name] != nil || !x.today[name].IsFile():
+		case !testPath.MatchString(name):
+			if x.old[name].Hash+x.before[name].Hash == "" && isData(name) && mentions(x.carried, base) {
+				x.put(name, x.today[name])
+			}
+		case mentions(x.carried, base),
+			!testPath.MatchString(base) && mentions(x.carried, stem),
+			!testPath.MatchString(base) && x.lacked[path.Base(folder)] && (stem == "index" || !x.hasFolder(folder)):
+			x.supply(name)
+		}
+	}
+}
+
+// supply takes of a module only the helpers that are named, unless it lists what it exports.
+func (x *target) supply(name string) {
+	if _, _, today := x.versions(name); !isData(name) && today.blocks() != nil {
+		x.graft(name)
+		if x.edited[name].Hash != "" && mentions(today.source, "exports") {
+			x.put(name, x.today[name])
+		}
+	}
+	if x.edited[name].Hash == "" && (x.old[name].Hash == "" || x.before[name] != x.today[name]) {
+		x.mergeWhole(name)
+	}
 }
