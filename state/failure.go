@@ -11,6 +11,9 @@ type Question struct {
 	ByOutput bool   `json:"by_output,omitempty"`
 	Passing  string `json:"passing,omitempty"`
 
+	// Beside is a run with an old failure that Failures have too. Its lines tell nothing.
+	Beside string `json:"beside,omitempty"`
+
 	// ByMatch makes --bad-if the question, also of runs that pass.
 	ByMatch bool `json:"by_match,omitempty"`
 

@@ -39,6 +39,7 @@ type Target struct {
 	spec     state.Question
 	failures []*state.Probe
 	passing  *state.Probe
+	beside   *state.Evidence
 	passes   []*state.Evidence
 	// shown holds the output of the runs that show the failure.
 	shown []*state.Evidence
@@ -69,6 +70,8 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 		case p.Evidence == nil:
 		case slices.Contains(spec.Failures, p.Output):
 			q.failures = append(q.failures, p)
+		case p.Output == spec.Beside:
+			q.beside = p.Evidence
 		case p.Output == spec.Passing:
 			q.passing = p
 		case Plain.Answer(p).Verdict == bisect.Good && len(p.Evidence.Signature.Keys) > 0:
@@ -77,6 +80,9 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 	}
 	if n := len(q.passes); n > 2*comparedPasses {
 		q.passes = slices.Delete(q.passes, comparedPasses, n-comparedPasses)
+	}
+	if q.beside != nil {
+		q.passes = append(q.passes, q.beside)
 	}
 	for i := range s.Probes {
 		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
@@ -114,6 +120,8 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return Shows
 	case q.isUnbuilt(p):
 		return Untestable
+	case q.beside != nil && failure.Same(p.Evidence, q.beside, q.passes[:len(q.passes)-1]):
+		return Clear
 	case q.failures[0].Evidence.Unbuilt && !p.Evidence.Unbuilt && len(p.Evidence.Failed) > 0:
 		return Clear // It builds, or no test could have failed.
 	case p.ExitCode != nil && failure.Beside(q.failures[0].Evidence, p.Evidence, q.shown, q.passes):

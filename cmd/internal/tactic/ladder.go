@@ -21,9 +21,10 @@ var isUnclear = saw(ledger.Inferred, ledger.NoTurn, ledger.Absent, ledger.Differ
 // shows, taking all else for good. That is 21. Then it asks of 20, until one answer is yes:
 //
 //  1. Was it seen to pass? Then 21 is the culprit.
-//  2. Can the test be run alone, to see? Then the search goes on in that way.
-//  3. Does the test fail there under an earlier name? Then the search goes on with both.
-//  4. Does it lack the test? Then 21 added it, and [carry] takes over.
+//  2. Does it fail with only some of today's lines? Then the search follows those.
+//  3. Can the test be run alone, to see? Then the search goes on in that way.
+//  4. Does the test fail there under an earlier name? Then the search goes on with both.
+//  5. Does it lack the test? Then 21 added it, and [carry] takes over.
 //
 // If none is, 20 may hide the failure, and the answer is the stretch from the last pass to 21.
 func ladder(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
@@ -63,6 +64,9 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return next(ctx, c)
 	}
 
+	if part, isPart := partOfFailure(l, c, before); isPart {
+		return followPart(ctx, l, c, part, first, next)
+	}
 	if !isAbsent {
 		alone, err := selectTests(ctx, l, c, shows)
 		switch {
