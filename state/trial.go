@@ -117,6 +117,13 @@ func (s *Selection) Is(other *Selection) bool {
 	return s.ID == other.ID
 }
 
+// Omits reports that a selection, which may be nil, is known to leave out one of some tests.
+func (s *Selection) Omits(tests []Test) bool {
+	return s != nil && len(s.Tests) > 0 && slices.ContainsFunc(tests, func(t Test) bool {
+		return !slices.ContainsFunc(s.Tests, func(selected Test) bool { return selected.ID() == t.ID() })
+	})
+}
+
 // IsPlain reports that the trial runs the user's own check on a commit's own code.
 func (t Trial) IsPlain() bool { return !t.ChangesCode() && t.Only == nil }
 

@@ -70,7 +70,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 // Only a clean build shows that, as any other may have their output already.
 func (m *Maker) areUnread(ctx context.Context, names []string) bool {
 	return slices.ContainsFunc(m.session.Probes, func(p state.Probe) bool {
-		return p.Read != nil && p.Clean && p.Only == nil && !slices.ContainsFunc(names, func(name string) bool {
+		return p.Read != nil && p.Clean && p.Only == nil && !p.IsReference && len(p.Edits) == 0 && !slices.ContainsFunc(names, func(name string) bool {
 			entry, _ := m.repo.Entry(ctx, p.Commit, name) // A file that git cannot show may have been read.
 			return !entry.IsFile() || slices.Contains(p.Read.Paths, name)
 		})

@@ -11,6 +11,7 @@ import (
 
 var (
 	exceptionName = regexp.MustCompile(`\b\w*(Error|Exception)\b|\bpanic:`)
+	crash         = regexp.MustCompile(`^([\w.]+(Error|Exception)|panic):|^Exception in | panicked at `)
 	// value matches what is in quotes or brackets, and paths.
 	value     = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\S*/\S*`)
 	plainWord = regexp.MustCompile(`\b[a-z]{2,}\b`)
@@ -51,6 +52,11 @@ func BesideInProgram(e *state.Evidence, t state.Test, showing []*state.Evidence)
 		both, _ := failureOf(shown, t)
 		return hasTellingLines(both.Lines, f.Lines)
 	})
+}
+
+// Crashes returns those of some lines that tell of one.
+func Crashes(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return signalIn(line) == "" && !crash.MatchString(scan.Content(line)) })
 }
 
 // wordsOf returns the words of a message that are no values.

@@ -61,7 +61,7 @@ type checkRun struct {
 }
 
 func (c *checkRun) read(ctx context.Context, out io.Writer) (Result, error) {
-	c.reader = NewReaderAt(c.tree.Dir(), c.tree.SeenDir())
+	c.reader = NewReader(c.tree.Dir(), c.tree.SeenDir())
 	out = io.MultiWriter(out, c.reader, &c.printed)
 	if c.switches != nil {
 		out = c.switches.hidingNotices(out)
@@ -87,7 +87,7 @@ func (c *checkRun) read(ctx context.Context, out io.Writer) (Result, error) {
 func (c *checkRun) checkStarts() []string {
 	check := c.tree.Check()
 	c.printed = 0
-	*c.reader = *NewReaderAt(c.tree.Dir(), c.tree.SeenDir())
+	*c.reader = *NewReader(c.tree.Dir(), c.tree.SeenDir())
 	c.reader.log.Subdir = c.files.subdir
 	command := strings.Join(slices.Concat(check.Command, []string{check.Script}), " ")
 	c.stale = matching(c.files.dir(), check.JUnit)

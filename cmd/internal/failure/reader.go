@@ -43,12 +43,9 @@ type Reader struct {
 	evidence   *state.Evidence
 }
 
-// NewReader returns a Reader that knows of no checkout.
-func NewReader() *Reader { return NewReaderAt() }
-
-// NewReaderAt returns a Reader for a check that finds the checkout at any of the roots. Paths
+// NewReader returns a Reader for a check that finds the checkout at any of the roots. Paths
 // into those are read as relative ones, so they are alike in all worktrees.
-func NewReaderAt(roots ...string) *Reader {
+func NewReader(roots ...string) *Reader {
 	r := &Reader{log: &testlog.Log{Tells: tells}, signature: newSignature(), sketch: newSketch()}
 	for _, runner := range all.Runners() {
 		if runner.Parser == nil {

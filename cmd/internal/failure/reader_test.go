@@ -235,7 +235,7 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output string, size uint8) {
 		e := read(output)
-		r := NewReaderAt("/checkout")
+		r := NewReader("/checkout")
 		for chunk := range slices.Chunk([]byte(output), int(size)+1) {
 			fmt.Fprintf(r, "%s", chunk)
 		}
@@ -267,6 +267,6 @@ func BenchmarkReader(b *testing.B) {
 	output := []byte(numbered("2025-01-02 03:04:05 INFO request %d to /api/users took 12ms and returned a page of rows\n", 10000))
 	b.SetBytes(int64(len(output)))
 	for b.Loop() {
-		_, _ = NewReaderAt("/checkout").Write(output)
+		_, _ = NewReader("/checkout").Write(output)
 	}
 }

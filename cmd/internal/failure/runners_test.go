@@ -28,7 +28,7 @@ func recorded(t testing.TB, project string) []txtar.File {
 }
 
 func read(output string) *state.Evidence {
-	r := NewReaderAt("/checkout")
+	r := NewReader("/checkout")
 	fmt.Fprint(r, output)
 	return r.Evidence()
 }

@@ -197,22 +197,6 @@ func OtherBuildError(target, other *state.Evidence, passing []*state.Evidence) b
 	return hasNewError
 }
 
-// Common returns the first of several runs of one failure, with a signature of only
-// the lines that all of them print.
-func Common(first *state.Evidence, others ...*state.Evidence) *state.Evidence {
-	if first == nil {
-		return nil
-	}
-	keys := keysOf(first)
-	for _, other := range others {
-		inOther := setOf(other)
-		keys = slices.DeleteFunc(keys, func(key uint32) bool { return !inOther[key] })
-	}
-	common := *first
-	common.Signature.Keys = pack(keys)
-	return &common
-}
-
 // Alarms returns the lines of a run that speak of a failure, and those beside them.
 func Alarms(e *state.Evidence) (lines []string) {
 	for _, key := range slices.Concat(between(keysOf(e), mention, alarm), nearAlarms(keysOf(e))) {

@@ -62,13 +62,6 @@ func TestSame(t *testing.T) {
 	}
 }
 
-func TestCommonForgetsWhatItsOwnRunsDisagreeOn(t *testing.T) {
-	target := Common(read("FAIL login\nerror: user qzx\n"), read("FAIL login\nerror: user wvu\n"))
-	if !Same(target, read("FAIL login\nerror: user klm\n"), nil) || Same(target, read("FAIL logout\nerror: user qzx\n"), nil) {
-		t.Error("only the line that both runs printed should count")
-	}
-}
-
 func TestSameWithoutNames(t *testing.T) {
 	const (
 		makeError = "make: *** [Makefile:2: test] Error 1\n"

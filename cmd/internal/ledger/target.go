@@ -192,6 +192,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 		return pick(failed, Shows, Clear)
 	case has(failure.Passed):
 		return Clear
+	case p.Only.Omits(q.spec.Tests):
+		return NoTurn
 	case has(failure.Inferred):
 		return pick(failed, Inferred, Clear)
 	case failed && p.ExitCode != nil && p.Evidence.Unbuilt:
@@ -304,6 +306,11 @@ func (r Run) Failing(tests []state.Test) []state.Test {
 		}
 	}
 	return failing
+}
+
+// Names reports that a test is among the run's failures, in just that suite.
+func (r Run) Names(test state.Test) bool {
+	return r.Facts.Evidence != nil && slices.ContainsFunc(r.Facts.Evidence.Failed, func(other state.Test) bool { return other.ID() == test.ID() })
 }
 
 // ListsPass reports that the run names one of some tests as passed.

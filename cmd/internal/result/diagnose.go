@@ -33,6 +33,7 @@ func (d description) diagnose(ctx context.Context) {
 		}
 		d.lookFurtherBack(st.Culprit.TestFailsSince)
 		d.otherFailures()
+		d.crashOnParent()
 	case len(st.Causes) > 0:
 		d.blameCauses()
 	case len(st.Borrowed) > 0:

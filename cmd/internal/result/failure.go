@@ -141,6 +141,17 @@ func (d description) otherFailures() {
 	}
 }
 
+// crashOnParent warns of a parent that may pass only because the check swallows a crash.
+func (d description) crashOnParent() {
+	parent := d.session.Standing.Culprit.Parent
+	passes := d.runs.Counting().With(bisect.Good).Where(func(r ledger.Run) bool { return r.Facts.Evidence != nil && r.Why == "" })
+	isCalm := func(r ledger.Run) bool { return len(failure.Crashes(r.Facts.Evidence.Lines)) == 0 }
+	if run, hasRun := passes.On(parent).Last(); hasRun && !isCalm(run) && passes.Any(isCalm) {
+		d.try("the parent passes, but prints a crash that other passing runs do not, so the bug may be older; see it with",
+			advice.On(d.session.ID, "output", text.Short(parent)))
+	}
+}
+
 // wrongFailure covers the endings that come from how the ends fail, and reports whether the
 // search had one of them.
 func (d description) wrongFailure(ctx context.Context) bool {

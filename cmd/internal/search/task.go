@@ -126,7 +126,7 @@ func (x *Search) slim(facts *state.Probe) {
 			e.Sketch = state.Sketch{}
 		}
 		if ledger.Plain.Answer(facts).Verdict == bisect.Good {
-			e.Lines = nil
+			e.Lines = failure.Crashes(e.Lines)
 			if len(runs) > untrimmedRuns {
 				e.Signature = state.Signature{}
 			}

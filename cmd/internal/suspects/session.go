@@ -17,11 +17,16 @@ func AwaitsGuess(s *state.Session) bool {
 	return !s.Settings.NoGuess && s.Guess == nil
 }
 
-// Keep stores a guess, and drops the lists of files that it was made from. They can be long.
+// maxKept is how many files a list of those that a run read may have, to stay in its session.
+const maxKept = 500
+
+// Keep stores a guess, and drops the long lists of files that it was made from.
 func Keep(s *state.Session, guess state.Guess) {
 	s.Guess = &guess
-	for i := range s.Probes {
-		s.Probes[i].Read = nil
+	for i, p := range s.Probes {
+		if p.Read != nil && len(p.Read.Paths) > maxKept {
+			s.Probes[i].Read = nil
+		}
 	}
 }
 

@@ -57,6 +57,12 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 			continue
 		}
 		if isFirst {
+			switch asked, err := withParentAsked(ctx, l, c, found); {
+			case err != nil:
+				return found, err
+			case asked != nil:
+				return carry(ctx, l, *asked, next)
+			}
 			if found.isNewTest, err = bringsTheFailure(ctx, l, found, own, older, top); err != nil {
 				return found, err
 			}
@@ -95,7 +101,8 @@ func mayCarry(c Case) bool {
 // the test, they are the fewest with which it has it, whatever their files are called.
 func hunksOfTest(ctx context.Context, l *lab.Lab, found Finding) (*edits.TestChange, error) {
 	likely, err := changeToTests(ctx, found, found.culprit(), state.TestHunks)
-	if err != nil || !found.AddsTest && (likely != nil || !mayBeNewRow(l, found)) {
+	mayBeNewRow := likely == nil && slices.ContainsFunc(found.Case.namedTests(), failure.IsSubtest) && !isListedOnParent(l, found)
+	if err != nil || !found.AddsTest && !mayBeNewRow {
 		return likely, err
 	}
 	reaches := []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks}
@@ -126,12 +133,27 @@ func hunksOfTest(ctx context.Context, l *lab.Lab, found Finding) (*edits.TestCha
 	return likely, nil
 }
 
-// mayBeNewRow reports that the test is a subtest, whose name may come from data, and that no run of
-// the culprit's parent lists it.
-func mayBeNewRow(l *lab.Lab, found Finding) bool {
-	tests := found.Case.namedTests()
-	isListed := func(r ledger.Run) bool { return r.ListsPass(tests) }
-	return slices.ContainsFunc(tests, failure.IsSubtest) && !found.Case.runsAt(l, found.Plan.Conclusion.Parent).Any(isListed)
+// withParentAsked is for a parent whose pass no run lists. If the test turns out to be absent when
+// it is run alone there, it returns the case in which that run counts. The test may have another name.
+func withParentAsked(ctx context.Context, l *lab.Lab, c Case, found Finding) (*Case, error) {
+	tests, parent := found.Case.namedTests(), found.Plan.Conclusion.Parent
+	if found.AddsTest || len(tests) == 0 || isListedOnParent(l, found) {
+		return nil, nil
+	}
+	only, err := c.Source.Select(ctx, tests)
+	trial := found.Case.Commits.Selecting(only).Trial(parent)
+	if only == nil || found.Case.Commits.Counts(trial) {
+		return nil, err
+	}
+	run, err := l.Try(trial, found.Case.Question, bisect.Search)
+	if run.Sighting != ledger.Absent {
+		return nil, err
+	}
+	return new(c.in(c.Commits.Selecting(only).Selecting(c.Commits.Selection()))), nil
+}
+
+func isListedOnParent(l *lab.Lab, found Finding) bool {
+	return found.Case.runsAt(l, found.Plan.Conclusion.Parent).Any(func(r ledger.Run) bool { return r.ListsPass(found.Case.namedTests()) })
 }
 
 // clues returns the failing tests. If none is named, the lines that tell of the failure stand in,

@@ -25,6 +25,7 @@ var isUnclear = saw(ledger.Inferred, ledger.NoTurn, ledger.Absent, ledger.Differ
 //  3. Can the test be run alone, to see? Then the search goes on in that way.
 //  4. Does the test fail there under an earlier name? Then the search goes on with both.
 //  5. Does it lack the test? Then 21 added it, and [carry] takes over.
+//  6. Does some run show the test failing beside all that fail there? Then those do not hide it.
 //
 // If none is, 20 may hide the failure, and the answer is the stretch from the last pass to 21.
 func ladder(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
@@ -93,8 +94,18 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		found.AddsTest = !c.settings().FindFix
 		found.isNewTest = found.AddsTest
 		return found, err
+	case before.Where(saw(ledger.Inferred)).Any(func(r ledger.Run) bool { return failsOnlyBeside(l, c, r) }):
+		return next(ctx, c)
 	}
 	return stretch(ctx, l, c, first, next)
+}
+
+// failsOnlyBeside reports that one run has the failure along with every test that fails in another.
+func failsOnlyBeside(l *lab.Lab, c Case, other ledger.Run) bool {
+	failed := other.Facts.Evidence.Failed
+	return len(failed) > 0 && l.All(c.Question).Where(saw(ledger.Shows)).Any(func(r ledger.Run) bool {
+		return r.Facts.Evidence != nil && len(r.Failing(failed)) == len(failed)
+	})
 }
 
 func othersPass(q *state.Question) { q.Others = state.OthersPass }

@@ -23,7 +23,12 @@ func earlierNames(ctx context.Context, l *lab.Lab, c Case, shows, other bisect.T
 	}
 	var earlier []state.Test
 	for _, test := range before.Facts.Evidence.Failed {
-		if !slices.ContainsFunc(c.Question.Tests, func(followed state.Test) bool { return isRelated(test, followed) }) {
+		isFollowed := slices.ContainsFunc(c.Question.Tests, func(followed state.Test) bool { return followed.ID() == test.ID() })
+		if isFollowed || !slices.ContainsFunc(c.Question.Tests, func(followed state.Test) bool { return isRelated(test, followed) }) {
+			continue
+		}
+		if hasMovedSince(l, c, test, shows) {
+			earlier = append(earlier, test)
 			continue
 		}
 		gone, err := isGone(ctx, l, c.about(test), shows)
@@ -37,8 +42,16 @@ func earlierNames(ctx context.Context, l *lab.Lab, c Case, shows, other bisect.T
 	return earlier, nil
 }
 
+// hasMovedSince reports that a test's failure is all that shows the case's own at a target, as
+// that had another suite there.
+func hasMovedSince(l *lab.Lab, c Case, test state.Test, at bisect.Target) bool {
+	return c.runsAt(l, at).Where(saw(ledger.Shows)).Any(func(r ledger.Run) bool {
+		return slices.ContainsFunc(c.Question.Tests, func(t state.Test) bool { return t.Name == test.Name }) && r.Names(test) && !slices.ContainsFunc(c.Question.Tests, r.Names)
+	})
+}
+
 func isRelated(a, b state.Test) bool {
-	return a.ID() != b.ID() && a.Runner == b.Runner && (a.Suite == b.Suite || a.Name == b.Name)
+	return a.Runner == b.Runner && (a.Suite == b.Suite || a.Name == b.Name)
 }
 
 // isGone reports whether the case's test was seen to be absent at a target. It is run alone
