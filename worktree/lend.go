@@ -158,9 +158,11 @@ func (w *Worktree) bring(ctx context.Context, names []string, skip func(abs stri
 		if files.WithinAny(it.name, w.loans.mounted) {
 			continue
 		}
-		canMount := func() bool { return w.check.SamePath && (!it.isFolder || w.takesOverlays(ctx)) }
-		// A build replaces a program, which it could not do to a mounted one.
-		suitsMount := it.exceeds(worthMounting) && !avoidsMounts && !it.isForeign && (it.isFolder || !it.hasOutput)
+		canMount := func() bool {
+			// A build replaces a program, which it could not do to a mounted one.
+			return w.check.SamePath && (it.isFolder && w.takesOverlays(ctx) || !it.isFolder && !it.hasOutput)
+		}
+		suitsMount := it.exceeds(worthMounting) && !avoidsMounts && !it.isForeign
 		switch {
 		case suitsMount && canMount():
 			w.loans.mounted = append(w.loans.mounted, it.name)
