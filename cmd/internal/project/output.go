@@ -31,7 +31,7 @@ func (plan *Plan) surveyOutput(ctx context.Context) error {
 	slices.SortStableFunc(names, func(a, b string) int { return compiledRank(plan.Path(a)) - compiledRank(plan.Path(b)) })
 	for _, name := range names {
 		isBuilt := slices.ContainsFunc(plan.Builds, func(b toolchain.Build) bool { return files.Within(name, b.Output) })
-		if isBuilt || isCache(name) || isInstalled(name) || plan.Carries(name) {
+		if isBuilt || isCache(name) || isInstalled(name) || plan.Carries(name) || files.WithinAny(name, plan.Hidden) {
 			continue
 		}
 		if build := plan.buildFor(name); build != "" {
