@@ -3,9 +3,11 @@ package node
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -140,13 +142,18 @@ func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, 
 	}
 	usersDir := filepath.Join(n.user.Dir, n.dir)
 	var failed error
-	added, err := p.Added(ctx, func() error {
+	added, err := p.Added(ctx, func() (err error) {
 		// With no lockfile to go by, npm starts from the user's packages and changes only
 		// what it must. That is quicker, and brings in no other differences.
 		if len(w.lockfiles) == 0 && w.manager(usersDir).name == "npm" {
 			if _, err := n.copyFolders(ctx, p); err != nil {
 				return err
 			}
+			var restore func() error
+			if restore, err = n.leaveOutUnused(filepath.Join(p.Site().Dir, n.dir, "package.json")); err != nil {
+				return err
+			}
+			defer func() { err = restore() }()
 		}
 		for _, args := range tries {
 			failed = p.Install(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
@@ -165,6 +172,26 @@ func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, 
 		}
 	}
 	return kept, cmp.Or(err, failed)
+}
+
+// leaveOutUnused takes from a probe's manifest the tools that the user's asks for too, and that
+// they do without. One that cannot be had then keeps no other from being installed.
+func (n *nodeProject) leaveOutUnused(file string) (restore func() error, _ error) {
+	usersDir := filepath.Join(n.user.Dir, n.dir)
+	content, err := os.ReadFile(file)
+	tools, whole := readManifest(file).DevDependencies, map[string]any{}
+	asked := len(tools)
+	for name := range readManifest(filepath.Join(usersDir, "package.json")).DevDependencies {
+		if len(n.folders) > 0 && !files.Exists(filepath.Join(usersDir, "node_modules", name)) {
+			delete(tools, name)
+		}
+	}
+	if info, _ := os.Lstat(file); err != nil || len(tools) == asked || !info.Mode().IsRegular() || json.Unmarshal(content, &whole) != nil {
+		return func() error { return nil }, nil //nolint:nilerr // The install will complain of a broken one.
+	}
+	whole["devDependencies"] = tools
+	fewer, _ := json.Marshal(whole) // It was just decoded.
+	return func() error { return os.WriteFile(file, content, 0o666) }, os.WriteFile(file, fewer, 0o666)
 }
 
 // lockLags matches what an install says of a lockfile that lags behind package.json.
