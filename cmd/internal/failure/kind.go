@@ -14,6 +14,7 @@ var (
 	crash         = regexp.MustCompile(`^([\w.]+(Error|Exception)|panic):|^Exception in | panicked at `)
 	// value matches what is in quotes or brackets, and paths.
 	value     = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\[[^\[\]\n]*\]|\{[^{}\n]*\}|\S*/\S*`)
+	quotation = regexp.MustCompile(`\B'[^'\n]*'|"[^"\n]*"`)
 	plainWord = regexp.MustCompile(`\b[a-z]{2,}\b`)
 )
 
@@ -64,10 +65,11 @@ func wordsOf(message string) []string {
 	return distinct(plainWord, strings.ToLower(value.ReplaceAllString(scan.WithoutPlaces(message), "")))
 }
 
-// hasTellingLines reports that lines have each of those wanted that speaks of a failure.
+// hasTellingLines reports that lines have each of those wanted that speaks of a failure in its
+// own words. A line that lists the test 'error("x")' does not.
 func hasTellingLines(lines, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(want string) bool {
-		return tells(want) && !slices.ContainsFunc(lines, func(line string) bool { return isNearly(line, want) })
+		return tells(quotation.ReplaceAllString(want, "")) && !slices.ContainsFunc(lines, func(line string) bool { return isNearly(line, want) })
 	})
 }
 
