@@ -32,59 +32,6 @@ type streams struct {
 	out, err io.Writer
 }
 
-// A command is one of `git culprit <command>`.
-type command struct {
-	name string
-	// usage shows the arguments, and summary says what it does.
-	usage, summary string
-	flags          []flag
-	// maxArgs limits the arguments, unless it is -1.
-	maxArgs int
-	// completes says what its arguments are, as flag.arg does for values.
-	completes string
-	hidden    bool
-	// searches says that it runs probes, and goes on if it is given again.
-	searches bool
-	// passesOn leaves all from the first word that is no flag of its own to another program.
-	passesOn bool
-	action   func(ctx context.Context, c *call) error
-}
-
-// commands lists them in the order of the manual.
-func commands() []command {
-	return slices.Concat([]command{
-		runCommand(), startCommand(), stepCommand(), statusCommand(), listCommand(), outputCommand(),
-		suspectsCommand(), stopCommand(), resetCommand(), gcCommand(),
-	}, markCommands(), []command{
-		undoCommand(), nextCommand(), pathCommand(), termsCommand(),
-		visualizeCommand("visualize"), visualizeCommand("view"),
-		logCommand(), replayCommand(),
-		afterSearch("explain", "narrow the culprit to hunks, and try reverting it", explain),
-		afterSearch("fix", "print the smallest patch that was seen to cure your checkout", fix),
-		reportCommand(),
-		configCommand(), serveMCPCommand(),
-		completionCommand(), helpCommand(), versionCommand(), completeCommand(), workerCommand(),
-	})
-}
-
-func findCommand(name string) (command, bool) {
-	all := commands()
-	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
-		return all[i], true
-	}
-	return command{}, false
-}
-
-func commandNames() []string {
-	var names []string
-	for _, c := range commands() {
-		if !c.hidden {
-			names = append(names, c.name)
-		}
-	}
-	return names
-}
-
 // execute runs the command line, and returns the exit code.
 func (c *call) execute(ctx context.Context) int {
 	err := c.dispatch(ctx, c.typed)
@@ -150,7 +97,7 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	switch name {
 	case "":
 		line.flags = []string{"--help"}
-	case completeCommand().name:
+	case completeName:
 		line.args = args
 	default:
 		line, err = split(cmd, args, func(word string) bool { return c.isRevision(ctx, word) })
@@ -208,10 +155,7 @@ func (c *call) cliCommand(cmd command) *cli.Command {
 		OnUsageError:    func(_ *cli.Context, err error, _ bool) error { return err },
 		Action: func(ctx *cli.Context) error {
 			if n := cmd.maxArgs; n >= 0 && len(c.args)+len(c.rest) > n {
-				return advice.With(
-					fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]),
-					synopsis(cmd),
-				)
+				return advice.With(fmt.Errorf("unexpected argument %q", slices.Concat(c.args, c.rest)[n]), synopsis(cmd))
 			}
 			return cmd.action(ctx.Context, c)
 		},

@@ -90,17 +90,15 @@ func (c *call) request(ctx context.Context) (engine.Request, error) {
 	return req, errors.Join(err, configErr)
 }
 
-// open is request for commands that act on a session as it is. They still work with
-// a broken configuration.
-func (c *call) open(ctx context.Context) error {
-	_, configErr, err := c.prepare(ctx)
-	c.warnOf(configErr)
-	return err
+func (c *call) warn(warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprint(c.err, c.style(c.err).Warning(warning))
+	}
 }
 
 func (c *call) warnOf(err error) {
 	if err != nil {
-		fmt.Fprint(c.err, c.style(c.err).Warning(err.Error()))
+		c.warn(err.Error())
 	}
 }
 
@@ -128,9 +126,7 @@ func (c *call) prepare(ctx context.Context) (req engine.Request, configErr, err 
 		}
 	}
 	req.Flags.Apply(&c.display)
-	for _, warning := range req.Sources.Warnings {
-		fmt.Fprint(c.err, c.style(c.err).Warning(warning))
-	}
+	c.warn(req.Sources.Warnings...)
 	c.progress = render.NewProgress(c.err, c.style(c.err), c.display.Quiet, c.display.Verbose)
 	if c.searches.Load() {
 		c.progress.AwaitHeading()
@@ -196,23 +192,25 @@ func (c *call) conclude(r *result.Result, words string) error {
 	return err
 }
 
-// inRepository opens the repository before an action that needs no request.
-func inRepository(action func(context.Context, *call) error) func(context.Context, *call) error {
+// inRepository opens the repository for an action that needs no request, and so still works with
+// a broken configuration.
+func inRepository(act action) action {
 	return func(ctx context.Context, c *call) error {
-		if err := c.open(ctx); err != nil {
+		_, configErr, err := c.prepare(ctx)
+		if c.warnOf(configErr); err != nil {
 			return err
 		}
-		return action(ctx, c)
+		return act(ctx, c)
 	}
 }
 
 // withRequest reads the flags and the configuration before an action.
-func withRequest(action func(context.Context, *call, engine.Request) error) func(context.Context, *call) error {
+func withRequest(act func(context.Context, *call, engine.Request) error) action {
 	return func(ctx context.Context, c *call) error {
 		req, err := c.request(ctx)
 		if err != nil {
 			return err
 		}
-		return action(ctx, c, req)
+		return act(ctx, c, req)
 	}
 }

@@ -11,22 +11,19 @@ import (
 	"github.com/git-culprit/git-culprit/man"
 )
 
-// completeCommand serves the completion scripts. It gets the words after "git
-// culprit", and prints a line for each replacement of the last one: the word, a tab
-// and a description. A last line ":files" asks the shell to offer file names.
-func completeCommand() command {
-	return command{
-		name: "__complete", hidden: true, maxArgs: -1,
-		action: func(ctx context.Context, c *call) error {
-			words := c.args
-			if len(words) == 0 {
-				words = []string{""}
-			}
-			x := &completer{call: c, word: words[len(words)-1]}
-			x.complete(ctx, words[:len(words)-1])
-			return c.print(x.out.String())
-		},
+const completeName = "__complete"
+
+// complete serves the completion scripts. It gets the words after "git culprit", and prints a
+// line for each replacement of the last one: the word, a tab and a description. A last line
+// ":files" asks the shell to offer file names.
+func complete(ctx context.Context, c *call) error {
+	words := c.args
+	if len(words) == 0 {
+		words = []string{""}
 	}
+	x := &completer{call: c, word: words[len(words)-1]}
+	x.complete(ctx, words[:len(words)-1])
+	return c.print(x.out.String())
 }
 
 type completer struct {

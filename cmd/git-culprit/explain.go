@@ -11,13 +11,13 @@ import (
 )
 
 // afterSearch returns a command that goes on from a culprit.
-func afterSearch(name, summary string, action func(context.Context, *call, engine.Request) error) command {
+func afterSearch(name, summary string, act func(context.Context, *call, engine.Request) error) command {
 	// These decide which commit is found, and that is over.
 	searchOnly := []string{"explain", "find-fix", "first-parent", "path", "term-old", "term-new"}
 	flags := slices.DeleteFunc(optionFlags(config.Search), func(f flag) bool { return slices.Contains(searchOnly, f.name) })
 	return command{
 		name: name, usage: "[<rev>]", summary: summary, flags: sessionFlags(flags...),
-		maxArgs: 1, completes: "rev", searches: true, action: withRequest(action),
+		maxArgs: 1, completes: "rev", searches: true, action: withRequest(act),
 	}
 }
 

@@ -29,10 +29,7 @@ func optionFlags(groups ...config.Group) []flag {
 	var flags []flag
 	for _, o := range config.Options {
 		if slices.Contains(groups, o.Group) {
-			flags = append(
-				flags,
-				flag{name: o.Name, short: o.Short, arg: o.Arg, usage: o.Usage, fallback: o.Default, choices: o.Choices},
-			)
+			flags = append(flags, flag{name: o.Name, short: o.Short, arg: o.Arg, usage: o.Usage, fallback: o.Default, choices: o.Choices})
 		}
 	}
 	return flags

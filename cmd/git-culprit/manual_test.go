@@ -22,8 +22,8 @@ func section(t *testing.T, heading string) string {
 	return body
 }
 
-// terms returns the code spans of the lines that a definition follows.
-func terms(body string) []string {
+// definedIn returns the code spans of the lines that a definition follows.
+func definedIn(body string) []string {
 	var all []string
 	for _, line := range regexp.MustCompile(`(?m)^.*\n: `).FindAllString(body, -1) {
 		for _, span := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(line, -1) {
@@ -41,7 +41,7 @@ func TestManualHasExactlyTheOptions(t *testing.T) {
 	}
 	slices.Sort(want)
 	body := section(t, "OPTIONS")
-	if diff := changedLines(strings.Join(terms(body), "\n"), strings.Join(want, "\n")); diff != "" {
+	if diff := changedLines(strings.Join(definedIn(body), "\n"), strings.Join(want, "\n")); diff != "" {
 		t.Errorf("-manual +program:\n%s", diff)
 	}
 	for _, o := range config.Options {
@@ -55,7 +55,7 @@ func TestManualHasExactlyTheOptions(t *testing.T) {
 
 func TestManualHasExactlyTheCommands(t *testing.T) {
 	var documented []string
-	for _, term := range terms(section(t, "COMMANDS")) {
+	for _, term := range definedIn(section(t, "COMMANDS")) {
 		documented = append(documented, strings.Fields(term)[0])
 	}
 	if diff := changedLines(strings.Join(documented, "\n"), strings.Join(slices.Sorted(slices.Values(commandNames())), "\n")); diff != "" {

@@ -8,46 +8,34 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/bisectlog"
-	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
-func replayCommand() command {
-	return command{
-		name: "replay", usage: "<file>|-", summary: "start a session from a log of git culprit or git bisect",
-		flags: reportFlags(optionFlags(config.Search)...), maxArgs: 1, completes: "file",
-		action: func(ctx context.Context, c *call) error {
-			if c.arg() == "" {
-				return advice.With(errors.New("no log was given"), "write one with: git bisect log > <file>")
-			}
-			req, err := c.request(ctx)
-			if err != nil {
-				return err
-			}
-			data, err := c.readLog(ctx)
-			if err != nil {
-				return err
-			}
-			name := c.arg()
-			if name == "-" {
-				name = "standard input"
-			}
-			log, err := bisectlog.Parse(data)
-			if err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-			if unread := log.Unread; len(unread) > 0 {
-				warning := fmt.Sprintf("%s: left out %s that only mentioned a verdict, first line %d",
-					name, text.Count(len(unread), "line"), unread[0])
-				fmt.Fprint(c.err, c.style(c.err).Warning(warning))
-			}
-			r, err := c.engine.Replay(ctx, req, log)
-			if err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-			return c.result(r, nil)
-		},
+func replay(ctx context.Context, c *call, req engine.Request) error {
+	name := c.arg()
+	switch name {
+	case "":
+		return advice.With(errors.New("no log was given"), "write one with: git bisect log > <file>")
+	case "-":
+		name = "standard input"
 	}
+	data, err := c.readLog(ctx)
+	if err != nil {
+		return err
+	}
+	log, err := bisectlog.Parse(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if unread := log.Unread; len(unread) > 0 {
+		c.warn(fmt.Sprintf("%s: left out %s that only mentioned a verdict, first line %d", name, text.Count(len(unread), "line"), unread[0]))
+	}
+	r, err := c.engine.Replay(ctx, req, log)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return c.result(r, nil)
 }
 
 // readLog reads the file that the argument names, or standard input for "-".

@@ -15,22 +15,11 @@ import (
 
 var (
 	formatFlag = flag{
-		name:    "format",
-		arg:     "format",
-		choices: []string{"md", "html"},
-		usage:   "md, or html; the default is md, unless the file's name ends in .html",
+		name: "format", arg: "format", choices: []string{"md", "html"},
+		usage: "md, or html; the default is md, unless the file's name ends in .html",
 	}
 	fileFlag = flag{name: "output", short: "o", arg: "file", usage: "write to a file instead of standard output"}
 )
-
-func reportCommand() command {
-	return command{
-		name:    "report",
-		summary: "write a session up, as Markdown or as one HTML file",
-		flags:   sessionFlags(formatFlag, fileFlag),
-		action:  inRepository(writeReport),
-	}
-}
 
 func writeReport(ctx context.Context, c *call) error {
 	type document struct {

@@ -9,18 +9,14 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
+	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 func runCommand() command {
 	return command{
-		name:      "run",
-		usage:     "[<good>..[<bad>]] [--] [<command>...]",
-		summary:   "search to the end, or go on with a search",
-		flags:     sessionFlags(optionFlags(config.Ends, config.Search)...),
-		maxArgs:   -1,
-		searches:  true,
-		completes: "range",
+		name: "run", usage: "[<good>..[<bad>]] [--] [<command>...]", summary: "search to the end, or go on with a search",
+		flags: sessionFlags(optionFlags(config.Ends, config.Search)...), maxArgs: -1, searches: true, completes: "range",
 		action: func(ctx context.Context, c *call) error {
 			for _, arg := range c.args {
 				if err := c.addEnds("good", arg); err != nil {
@@ -35,6 +31,18 @@ func runCommand() command {
 			return c.result(c.engine.Run(ctx, req, 0))
 		},
 	}
+}
+
+func step(ctx context.Context, c *call, req engine.Request) error {
+	return c.result(c.engine.Step(ctx, req))
+}
+
+func stop(ctx context.Context, c *call) error {
+	r, err := c.engine.Stop(ctx, c.session())
+	if err != nil {
+		return err
+	}
+	return c.report(r, c.style(c.out).Result(r))
 }
 
 // assignment matches the start of a word that sets a variable for a command.

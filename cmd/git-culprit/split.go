@@ -202,8 +202,5 @@ func unknownFlag(cmd command, word string) error {
 	if len(names) == 0 {
 		return err
 	}
-	return advice.With(
-		err,
-		fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name),
-	)
+	return advice.With(err, fmt.Sprintf("did you mean %s? See them all with: git culprit %s -h", text.Nearest(word, names), cmd.name))
 }

@@ -13,12 +13,8 @@ import (
 
 func visualizeCommand(name string) command {
 	return command{
-		name:     name,
-		usage:    "[gitk|tig] [<git log options>]",
-		summary:  "show the commits that are left, with git log or gitk",
-		flags:    []flag{sessionFlag},
-		maxArgs:  -1,
-		passesOn: true,
+		name: name, usage: "[gitk|tig] [<git log options>]", summary: "show the commits that are left, with git log or gitk",
+		flags: []flag{sessionFlag}, maxArgs: -1, passesOn: true,
 		action: inRepository(func(ctx context.Context, c *call) error {
 			revisions, err := c.engine.Remaining(ctx, c.session())
 			if err != nil {

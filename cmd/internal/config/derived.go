@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,11 +98,13 @@ func Powers(t *state.Settings) []Power {
 
 // ForProbes returns the part of a check that the settings decide.
 func ForProbes(t *state.Settings) worktree.Check {
-	check := worktree.Check{Command: t.Command}
-	for _, o := range Options {
-		if o.toProbes != nil {
-			o.toProbes(&check, t)
-		}
+	check := worktree.Check{
+		Command: t.Command, Script: t.Exec, Build: t.Build, Timeout: t.Timeout, BuildTimeout: t.BuildTimeout,
+		SamePath: t.SamePath, Link: t.Link, JUnit: t.JUnit, NoReports: t.NoReports,
+		Match: cmp.Or(t.BadIf, regexp.QuoteMeta(t.Expect)),
+	}
+	if !MeasuresMachine(t) {
+		check.Capture = t.Metric
 	}
 	return check
 }
@@ -110,14 +113,6 @@ func ForProbes(t *state.Settings) worktree.Check {
 // share the machine.
 func MeasuresMachine(t *state.Settings) bool {
 	return t.Metric == MetricTime || t.Metric == MetricMemory
-}
-
-// metricPattern returns the regular expression that reads the metric, if one does.
-func metricPattern(t *state.Settings) string {
-	if MeasuresMachine(t) {
-		return ""
-	}
-	return t.Metric
 }
 
 // Meaning returns the option that a hint's flag sets, and its value. It is nil for an unknown flag.

@@ -3,14 +3,11 @@
 package config
 
 import (
-	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 )
 
 // Config is the value of every option.
@@ -76,8 +73,6 @@ type Option struct {
 	value
 	// locate turns a path as it was written into what a session stores.
 	locate func(at Place, path string) (string, error)
-	// toProbes passes the value on to what runs the probes, if it matters there.
-	toProbes func(to *worktree.Check, from *state.Settings)
 }
 
 // Limits, far above real use.
@@ -103,8 +98,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",
-		value:    str(func(c *Config) *string { return &c.Exec }, nil),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Script = from.Exec },
+		value: str(func(c *Config) *string { return &c.Exec }, nil),
 	},
 	{
 		Name: "check", Arg: "name", Usage: "a named check from the configuration",
@@ -112,8 +106,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "build", Arg: "string", Powerful: true, Voids: VoidsAll, Usage: "a shell command to run before the check; if it fails, the commit is skipped",
-		value:    str(func(c *Config) *string { return &c.Build }, nil),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Build = from.Build },
+		value: str(func(c *Config) *string { return &c.Build }, nil),
 	},
 	{
 		Name: "setup", Arg: "string", Powerful: true, Voids: VoidsAll,
@@ -131,18 +124,15 @@ var Options = []*Option{
 	},
 	{
 		Name: "same-path", Voids: VoidsAll, Usage: "show each probe at your checkout's own path, with your ignored files (Linux)",
-		value:    tristate(func(c *Config) *bool { return &c.SamePath }, func(c *Config) *bool { return &c.NeverSamePath }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.SamePath = from.SamePath },
+		value: tristate(func(c *Config) *bool { return &c.SamePath }, func(c *Config) *bool { return &c.NeverSamePath }),
 	},
 	{
 		Name: "timeout", Arg: "duration", Default: "300s", Voids: VoidsTimeouts, Usage: "limit for one run of the check, such as 90, 90s or 5m; 0 for none",
-		value:    noting(duration(func(c *Config) *time.Duration { return &c.Timeout }), func(c *Config) *bool { return &c.TimeoutGiven }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Timeout = from.Timeout },
+		value: noting(duration(func(c *Config) *time.Duration { return &c.Timeout }), func(c *Config) *bool { return &c.TimeoutGiven }),
 	},
 	{
 		Name: "build-timeout", Arg: "duration", Default: "0", Voids: VoidsTimeouts, Usage: "limit for one build; 0 for none",
-		value:    duration(func(c *Config) *time.Duration { return &c.BuildTimeout }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.BuildTimeout = from.BuildTimeout },
+		value: duration(func(c *Config) *time.Duration { return &c.BuildTimeout }),
 	},
 	{
 		Name: "on-timeout", Arg: "verdict", Choices: []string{"skip", "bad"}, Voids: VoidsTimeouts, Usage: "skip or bad; unless given, a hang of the bad end is the bug",
@@ -154,14 +144,12 @@ var Options = []*Option{
 	},
 	{
 		Name: "junit", Arg: "glob", Voids: VoidsAll, Usage: "read test results from the JUnit XML files that the check writes",
-		locate:   func(_ Place, glob string) (string, error) { return glob, failure.CheckGlob(glob) },
-		value:    list(func(c *Config) *[]string { return &c.JUnit }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.JUnit = from.JUnit },
+		locate: func(_ Place, glob string) (string, error) { return glob, failure.CheckGlob(glob) },
+		value:  list(func(c *Config) *[]string { return &c.JUnit }),
 	},
 	{
 		Name: "reports", Default: "true", Usage: "switch on and read the test runners' own reports",
-		value:    toggleOff(func(c *Config) *bool { return &c.NoReports }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.NoReports = from.NoReports },
+		value: toggleOff(func(c *Config) *bool { return &c.NoReports }),
 	},
 	{
 		Name: "any-failure", Default: "false", Usage: "count every failure as bad, not only the bad end's",
@@ -182,9 +170,6 @@ var Options = []*Option{
 	{
 		Name: "bad-if", Arg: "regex", Voids: VoidsAll, Usage: "a failure is bad only if its output matches; any other is a skip",
 		value: str(func(c *Config) *string { return &c.BadIf }, checkRegex),
-		toProbes: func(to *worktree.Check, from *state.Settings) {
-			to.Match = cmp.Or(from.BadIf, regexp.QuoteMeta(from.Expect))
-		},
 	},
 	{
 		Name: "expect", Arg: "text", Voids: VoidsAll, Usage: "a run is good if its output has this text, whatever the exit code",
@@ -220,8 +205,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "link", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "link a file or folder of your checkout into each probe",
-		value:    list(func(c *Config) *[]string { return &c.Link }),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Link = from.Link },
+		value: list(func(c *Config) *[]string { return &c.Link }),
 	},
 	{
 		Name: "patch", Arg: "rev|file", Powerful: true, Voids: VoidsAll, locate: Place.fileOrRevision, Usage: "apply an unrelated fix to each probe that lacks it",
@@ -261,8 +245,7 @@ var Options = []*Option{
 	},
 	{
 		Name: "metric", Arg: "what", Voids: VoidsAll, Usage: "search for a change in a number: time, memory, or a regex with one group",
-		value:    str(func(c *Config) *string { return &c.Metric }, checkMetric),
-		toProbes: func(to *worktree.Check, from *state.Settings) { to.Capture = metricPattern(from) },
+		value: str(func(c *Config) *string { return &c.Metric }, checkMetric),
 	},
 	{
 		Name: "confidence", Arg: "p", Default: "0.99", Usage: "how sure a statistical search must be",

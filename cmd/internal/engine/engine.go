@@ -1,5 +1,5 @@
-// Package engine has one short file for each operation on a session: run, mark, explain,
-// reset and so on. The command line and the MCP server are two faces of it, and both get
+// Package engine has the operations on a session: run, mark, explain, reset and so on.
+// The command line and the MCP server are two faces of it, and both get
 // a [result.Result].
 package engine
 

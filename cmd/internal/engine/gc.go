@@ -3,11 +3,16 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
 // GC deletes the copied files and the output of sessions that finished at least minAge
@@ -61,4 +66,67 @@ func (e *Engine) collect(ctx context.Context, id string, minAge time.Duration) (
 	before := e.store.Size(id)
 	err = e.store.Strip(id)
 	return before - e.store.Size(id), err
+}
+
+// reclaim deletes what belongs to no session any more, says so, and returns how many things
+// that were. In this repository, that is what a search left that was killed while it was set
+// up, or whose file was deleted by hand. Elsewhere it is probes' folders and temporary ones,
+// and nothing else: a repository that is not at its path may only have moved, or be on a disk
+// that is not mounted. Its sessions then go on in new worktrees.
+func (e *Engine) reclaim(ctx context.Context) (int, error) {
+	strays, err := e.removeStrays()
+	for _, id := range strays {
+		e.Observer.Noted(fmt.Sprintf("Deleted the files of %s, which is no session any more.", id))
+	}
+	err = errors.Join(err, e.removeOrphans(ctx))
+
+	folders := private.Sweep()
+	dirs := places.Usual(e.repo)
+	isWanted := sessionFinder(append(repoindex.List(), e.repo.CommonDir))
+	for _, place := range dirs {
+		removed, failed := worktree.RemoveAbandoned(place, isWanted)
+		folders = append(folders, removed...)
+		err = errors.Join(err, failed)
+	}
+	places.Vacate(dirs)
+	for _, dir := range folders {
+		e.Observer.Noted(fmt.Sprintf("Deleted %s, which a search left behind.", dir))
+	}
+	return len(strays) + len(folders), err
+}
+
+// sessionFinder returns a function that looks for a session in the repository where it was
+// last seen, and then in the known ones, as it may have moved to one of those.
+func sessionFinder(known []string) func(id, lastSeenIn string) bool {
+	return func(id, lastSeenIn string) bool {
+		has := func(commonDir string) bool { return commonDir != "" && state.NewStore(commonDir).Has(id) }
+		return has(lastSeenIn) || slices.ContainsFunc(known, has)
+	}
+}
+
+// removeStrays deletes the files in the store that have no session, and returns their ids.
+func (e *Engine) removeStrays() (removed []string, err error) {
+	for _, id := range e.store.Strays() {
+		lock, failed := e.store.Lock(id)
+		if errors.Is(failed, state.ErrBusy) {
+			continue
+		}
+		if failed != nil {
+			return removed, errors.Join(err, failed)
+		}
+		// Its set-up may have ended before we had the lock.
+		if !e.store.Has(id) {
+			failed = e.store.Delete(id)
+			removed = append(removed, id)
+		}
+		err = errors.Join(err, failed, lock.Unlock())
+	}
+	return removed, err
+}
+
+// removeOrphans deletes the worktrees and pins of sessions that have no file.
+func (e *Engine) removeOrphans(ctx context.Context) error {
+	isOrphan := func(id string) bool { return !e.store.Busy(id) && !e.store.Has(id) }
+	removeErr := worktree.Remove(ctx, e.repo, []string{e.store.WorktreeDir()}, isOrphan)
+	return errors.Join(removeErr, worktree.Unpin(ctx, e.repo, isOrphan))
 }

@@ -16,31 +16,24 @@ import (
 
 // Replay starts a session from a log. If any line of it is wrong, none is made.
 func (e *Engine) Replay(ctx context.Context, req Request, log *bisectlog.Log) (*result.Result, error) {
-	type option struct {
-		name   string
-		values []string
-	}
-	options := []option{
-		{"good", log.Old},
-		{"bad", strings.Fields(log.New)},
-		{"path", log.Paths},
-		{"term-old", strings.Fields(log.TermOld)},
-		{"term-new", strings.Fields(log.TermNew)},
+	options := map[string][]string{
+		"good": log.Old, "bad": strings.Fields(log.New), "path": log.Paths,
+		"term-old": strings.Fields(log.TermOld), "term-new": strings.Fields(log.TermNew),
 	}
 	if log.FindFix {
-		options = append(options, option{"find-fix", []string{"true"}})
+		options["find-fix"] = []string{"true"}
 	}
 	if log.FirstParent {
-		options = append(options, option{"first-parent", []string{"true"}})
+		options["first-parent"] = []string{"true"}
 	}
 	if log.NoCheckout {
-		options = append(options, option{"checkout", []string{"false"}})
+		options["checkout"] = []string{"false"}
 	}
 	top := e.Place()
 	top.Prefix = ""
-	for _, o := range options {
-		if _, given := req.Flags.Get(o.name); len(o.values) > 0 && !given {
-			a, err := config.Assign(config.Find(o.name), o.values, top, "the log's "+o.name)
+	for _, o := range config.Options {
+		if _, given := req.Flags.Get(o.Name); len(options[o.Name]) > 0 && !given {
+			a, err := config.Assign(o, options[o.Name], top, "the log's "+o.Name)
 			if err != nil {
 				return nil, err
 			}

@@ -31,14 +31,13 @@ func (r Request) namesEnds() bool {
 }
 
 func (e *Engine) settings(ctx context.Context, req Request, useDefaultCheck bool) (*config.Resolved, error) {
-	if req.Sources != nil {
-		return req.Sources.Resolve(req.Given, useDefaultCheck)
+	if req.Sources == nil {
+		var err error
+		if req.Sources, err = e.Sources(ctx); err != nil {
+			return nil, err
+		}
 	}
-	sources, err := e.Sources(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return sources.Resolve(req.Given, useDefaultCheck)
+	return req.Sources.Resolve(req.Given, useDefaultCheck)
 }
 
 // Start opens a session and runs no probe. If it has no check, the first commit to test

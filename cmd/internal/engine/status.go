@@ -14,6 +14,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
+	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -102,39 +103,88 @@ func (e *Engine) List() (*result.List, error) {
 	return list, err
 }
 
-// Output returns the probe whose output tells most about a revision: its last failure, or
-// else its last run. With no revision that is the culprit's, the wrong end's, or the last
-// probe's.
-func (e *Engine) Output(ctx context.Context, id, rev string) (result.Probe, error) {
+// Output returns the probe whose output tells most about a revision, with that output: its last
+// failure, or else its last run. With no revision that is the culprit's, the wrong end's, or the
+// last probe's.
+func (e *Engine) Output(ctx context.Context, id, rev string) (result.Probe, []byte, error) {
 	s, err := e.load(id)
 	if err != nil {
-		return result.Probe{}, err
+		return result.Probe{}, nil, err
 	}
+	run, err := e.tellingRun(ctx, s, rev)
+	if err != nil {
+		return result.Probe{}, nil, err
+	}
+	probe := result.ProbeOf(e.repo, s, run)
+	if e.Limits.Confine != nil {
+		if err := e.Limits.Confine(probe.Output); err != nil {
+			return probe, nil, err
+		}
+	}
+	printed, err := os.ReadFile(probe.Output) // A probe's file holds a few MiB at most.
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the output on %s has been deleted, as git culprit gc does", text.Short(probe.Commit))
+	}
+	return probe, printed, err
+}
+
+func (e *Engine) tellingRun(ctx context.Context, s *state.Session, rev string) (ledger.Run, error) {
 	runs := ledger.Read(s)
 	if rev == "" {
 		for _, commit := range []string{result.Shown(s), ""} {
 			if run, ok := runs.BestOutput(commit); ok {
-				return withOutput(result.ProbeOf(e.repo, s, run))
+				return run, nil
 			}
 		}
-		return result.Probe{}, fmt.Errorf("the check has not run to a verdict in session %s", s.ID)
+		return ledger.Run{}, fmt.Errorf("the check has not run to a verdict in session %s", s.ID)
 	}
 	commit, err := revgraph.Resolve(ctx, e.repo, rev)
-	if err != nil {
-		return result.Probe{}, err
+	run, hasRun := runs.BestOutput(commit)
+	if err == nil && !hasRun {
+		err = fmt.Errorf("the check has not run on %s", text.Short(commit))
+		err = advice.Attach(err, advice.Try("see where it has with", advice.On(s.ID, "status")))
 	}
-	run, ok := runs.BestOutput(commit)
-	if !ok {
-		err := fmt.Errorf("the check has not run on %s", text.Short(commit))
-		return result.Probe{}, advice.Attach(err, advice.Try("see where it has with", advice.On(s.ID, "status")))
-	}
-	return withOutput(result.ProbeOf(e.repo, s, run))
+	return run, err
 }
 
-// withOutput returns the probe, unless its output file is gone.
-func withOutput(p result.Probe) (result.Probe, error) {
-	if _, err := os.Stat(p.Output); errors.Is(err, fs.ErrNotExist) {
-		return p, fmt.Errorf("the output on %s has been deleted, as git culprit gc does", text.Short(p.Commit))
+// Log returns the session's verdicts in the format of `git bisect log`.
+func (e *Engine) Log(ctx context.Context, id string) (string, error) {
+	s, err := e.load(id)
+	if err != nil {
+		return "", err
 	}
-	return p, nil
+	log, err := result.LogOf(ctx, e.repo, s)
+	if err != nil {
+		return "", revgraph.ExplainGone(ctx, e.repo, s, err)
+	}
+	return log.String(), nil
+}
+
+// Remaining returns the arguments with which git log lists the commits that are left.
+func (e *Engine) Remaining(ctx context.Context, id string) ([]string, error) {
+	s, err := e.load(id)
+	if err != nil {
+		return nil, err
+	}
+	return result.Remaining(ctx, e.repo, s)
+}
+
+// Suspects shows the first of the commits that a session suspected before it probed them.
+func (e *Engine) Suspects(ctx context.Context, id string, limit int) (*result.Ranking, error) {
+	s, err := e.load(id)
+	if err != nil {
+		return nil, err
+	}
+	s.Probes = nil // Verdicts by hand would move the ends.
+	x, err := search.New(ctx, search.Config{Repo: e.repo, Session: s, Cache: &revgraph.Cache{}, Note: func(string) {}})
+	if err != nil {
+		return nil, err
+	}
+	ranking := &result.Ranking{
+		Version:    result.Version,
+		Session:    s.ID,
+		Candidates: x.Scope().Count,
+		Pending:    suspects.AwaitsGuess(s) && s.Standing.Status == state.Open,
+	}
+	return ranking, ranking.Fill(ctx, e.repo, x.Ranking(), limit)
 }

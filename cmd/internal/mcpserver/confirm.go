@@ -48,15 +48,9 @@ func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string, una
 	for _, end := range s.Old {
 		older = append(older, text.Short(end.Commit))
 	}
-	message := fmt.Sprintf(
-		"Let git-culprit run this, as you, on commits of %s from %s to %s?\n%s",
-		config.Visible(
-			cmp.Or(filepath.Join(checkout, s.Subdir), "a bare repository"),
-		),
-		cmp.Or(strings.Join(older, ", "), "the first"),
-		text.Short(s.New.Commit),
-		&powers,
-	)
+	folder := config.Visible(cmp.Or(filepath.Join(checkout, s.Subdir), "a bare repository"))
+	message := fmt.Sprintf("Let git-culprit run this, as you, on commits of %s from %s to %s?\n%s",
+		folder, cmp.Or(strings.Join(older, ", "), "the first"), text.Short(s.New.Commit), &powers)
 	seal := fmt.Sprintf("%x", sha256.Sum256([]byte(g.salt+s.New.Commit+message)))
 	if earlier, _ := g.confirmed.Load(s.ID); earlier != seal && c.accepted != seal {
 		return &question{message: message, seal: seal}
@@ -67,14 +61,8 @@ func (g *guard) requireConfirmed(c *call, s *state.Session, checkout string, una
 
 func (q *question) ask(ctx context.Context) *mcp.CallToolResult {
 	if !canAsk(ctx) {
-		return subject{}.failure(
-			advice.With(
-				errors.New(
-					"the user must confirm each command (--commands ask), and this client cannot ask them: it lacks elicitation",
-				),
-				"ask the user to run the search on the command line, or to start the server with --commands named",
-			),
-		)
+		err := errors.New("the user must confirm each command (--commands ask), and this client cannot ask them: it lacks elicitation")
+		return subject{}.failure(advice.With(err, "ask the user to run the search on the command line, or to start the server with --commands named"))
 	}
 	return server.NewInputRequestBuilder(q.seal).Elicit(questionKey, mcp.ElicitationParams{
 		Message:         q.message,
@@ -99,15 +87,9 @@ func answer(req mcp.CallToolRequest) (string, error) {
 	if len(req.Params.InputResponses) == 0 {
 		return "", nil
 	}
-	if r := server.ElicitationResponse(
-		req.Params.InputResponses,
-		questionKey,
-	); r == nil ||
-		r.Action != mcp.ElicitationResponseActionAccept {
-		return "", advice.With(
-			errors.New("the user did not confirm the command, so nothing was run"),
-			"do not try a variant of it; ask the user which check they want",
-		)
+	if r := server.ElicitationResponse(req.Params.InputResponses, questionKey); r == nil || r.Action != mcp.ElicitationResponseActionAccept {
+		return "", advice.With(errors.New("the user did not confirm the command, so nothing was run"),
+			"do not try a variant of it; ask the user which check they want")
 	}
 	return req.Params.RequestState, nil
 }

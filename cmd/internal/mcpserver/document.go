@@ -2,9 +2,9 @@ package mcpserver
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // What a reply holds at most. Whoever wrote the repository must not be able to fill
@@ -57,11 +57,11 @@ func abridge(r *result.Result, probes, suspects int) document {
 	d.Probes = slices.Clone(r.Probes[d.ProbesOmitted:])
 	d.Suspects = r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
 	for i := range d.Probes {
-		d.Probes[i].Subject = clip(d.Probes[i].Subject, maxSubjectBytes)
+		d.Probes[i].Subject = text.Clip(d.Probes[i].Subject, maxSubjectBytes)
 	}
 	if r.Next != nil {
 		d.Next = new(*r.Next)
-		d.Next.Subject = clip(d.Next.Subject, maxSubjectBytes)
+		d.Next.Subject = text.Clip(d.Next.Subject, maxSubjectBytes)
 	}
 	d.Culprits = nil
 	for _, c := range r.Culprits {
@@ -114,7 +114,7 @@ func (d *document) abridgeExplanation(whole *result.Explanation) *result.Explana
 func (d *document) abridgeCommits(field string, whole []result.Commit) []result.Commit {
 	commits := head(d, field, whole)
 	for i := range commits {
-		commits[i].Subject = clip(commits[i].Subject, maxSubjectBytes)
+		commits[i].Subject = text.Clip(commits[i].Subject, maxSubjectBytes)
 	}
 	return commits
 }
@@ -123,13 +123,13 @@ func (d *document) clipPatch(field, patch string) string {
 	if len(patch) > maxPatchBytes {
 		d.Cut = append(d.Cut, field)
 	}
-	return clip(patch, maxPatchBytes)
+	return text.Clip(patch, maxPatchBytes)
 }
 
 func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
 	c := *whole
-	c.Subject = clip(c.Subject, maxSubjectBytes)
-	c.Author = clip(c.Author, maxSubjectBytes)
+	c.Subject = text.Clip(c.Subject, maxSubjectBytes)
+	c.Author = text.Clip(c.Author, maxSubjectBytes)
 	c.Changes = head(d, "culprit.changes", c.Changes)
 	c.Submodules = head(d, "culprit.submodules", c.Submodules)
 	for i, m := range c.Submodules {
@@ -146,12 +146,4 @@ func head[T any](d *document, field string, list []T) []T {
 		d.Cut = append(d.Cut, field)
 	}
 	return slices.Clone(list[:min(len(list), maxListed)])
-}
-
-// clip cuts a text to a number of bytes, and marks the cut.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
 }

@@ -42,10 +42,7 @@ func (s *service) openWith(ctx context.Context, open opener, dir string) (workpl
 		return workplace{}, err
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return workplace{}, advice.With(
-			fmt.Errorf("%s is not a folder", dir),
-			"give a folder of the repository as repo_path",
-		)
+		return workplace{}, advice.With(fmt.Errorf("%s is not a folder", dir), "give a folder of the repository as repo_path")
 	}
 	repo, err := open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrImplicitBare) {
@@ -122,15 +119,10 @@ func (s *service) find(ctx context.Context, prefix string) (*session, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, advice.With(
-			fmt.Errorf("%w: %q", state.ErrNotFound, prefix),
-			"call list_bisect_sessions, with repo_path if the repository has moved",
-		)
+		return nil, advice.With(fmt.Errorf("%w: %q", state.ErrNotFound, prefix),
+			"call list_bisect_sessions, with repo_path if the repository has moved")
 	} else if len(found) > 1 {
-		return nil, advice.With(
-			fmt.Errorf("%q fits several sessions: %s", prefix, strings.Join(ids, ", ")),
-			"give the whole id",
-		)
+		return nil, advice.With(fmt.Errorf("%q fits several sessions: %s", prefix, strings.Join(ids, ", ")), "give the whole id")
 	}
 	x := found[0]
 	var folders []string

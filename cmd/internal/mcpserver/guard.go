@@ -110,11 +110,8 @@ func requireConfigured(ctx context.Context, e *engine.Engine, t *state.Settings)
 	allowed := config.Powers(&configured.Settings)
 	for i, p := range config.Powers(t) {
 		if !slices.Equal(p.Values, allowed[i].Values) {
-			return advice.With(
-				fmt.Errorf(
-					"this server runs only configured checks (--commands named), and %s is not as configured",
-					argumentName(p.Option),
-				),
+			err := fmt.Errorf("this server runs only configured checks (--commands named), and %s is not as configured", argumentName(p.Option))
+			return advice.With(err,
 				"call list_checks, and give start_bisect one of its names as check, with nothing else that runs a command or brings in files",
 				"if none fits, ask the user to configure one, or to run this search on the command line",
 			)

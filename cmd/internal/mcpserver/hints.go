@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"path/filepath"
@@ -20,11 +21,7 @@ type toolCall struct {
 }
 
 func (c toolCall) String() string {
-	var arguments strings.Builder
-	encoder := json.NewEncoder(&arguments)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(c.Arguments) // They are JSON already.
-	return c.When + ": " + c.Tool + " " + strings.TrimSpace(arguments.String())
+	return c.When + ": " + c.Tool + " " + string(encode(c.Arguments))
 }
 
 // A subject is the session that hints are about, if that is known, and the folder of its check.
@@ -46,7 +43,7 @@ func (about subject) inToolTerms(hints []advice.Advice) (lines []string, calls [
 		} else if hint.Command != nil {
 			line = hint.Text + "; only the user can run this: " + hint.Paste()
 		}
-		lines = append(lines, clip(line, maxErrorBytes))
+		lines = append(lines, text.Clip(line, maxErrorBytes))
 	}
 	return lines, calls
 }
@@ -146,12 +143,15 @@ func (c toolCall) take(flag advice.Option) bool {
 	return true
 }
 
-func put[T string | []string](a arguments, name string, value T) {
-	var out strings.Builder
+func put[T string | []string](a arguments, name string, value T) { a[name] = encode(value) }
+
+// encode writes JSON in which a blank's angle brackets can be read.
+func encode[T string | []string | arguments](value T) json.RawMessage {
+	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Text always encodes.
-	a[name] = json.RawMessage(strings.TrimSpace(out.String()))
+	_ = encoder.Encode(value) // Text always encodes, and arguments are JSON already.
+	return bytes.TrimSpace(out.Bytes())
 }
 
 // extend adds a value to an argument that is a list.

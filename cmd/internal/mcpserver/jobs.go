@@ -63,13 +63,7 @@ func (j *job) Probed(p result.Probe, remaining int) {
 	if p.Purpose == "explain" || remaining < 0 {
 		j.tell("probe %d: %s", j.probes, p.Verdict)
 	} else {
-		j.tell(
-			"probe %d: %s is %s, %s left",
-			j.probes,
-			text.Short(p.Commit),
-			p.Verdict,
-			text.Count(remaining, "commit"),
-		)
+		j.tell("probe %d: %s is %s, %s left", j.probes, text.Short(p.Commit), p.Verdict, text.Count(remaining, "commit"))
 	}
 }
 

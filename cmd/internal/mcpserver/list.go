@@ -38,31 +38,16 @@ func (s *service) listBisectSessions() server.ServerTool {
 		Offset int          `json:"offset"`
 		Full   bool         `json:"full"`
 	}
-	return define(tool{
+	return define(s, tool{
 		name:        "list_bisect_sessions",
 		title:       "List sessions",
 		effect:      reads,
 		description: "List the sessions of all repositories, the last used first, to find an id. Those begun on the command line count too.",
 		params: []param{
 			textParam("repo_path", "List only the sessions of the repository that has this folder; ~ is expanded."),
-			textParam(
-				"status",
-				"List only the sessions with this status.",
-				string(
-					state.Open,
-				),
-				string(state.Running),
-				string(state.Found),
-				string(state.Ambiguous),
-				string(state.Failed),
-			),
+			textParam("status", "List only the sessions with this status.", "open", "running", "found", "ambiguous", "failed"),
 			countParam("limit", "The most sessions to return.", 1, largestPage).orElse(defaultPage),
-			countParam(
-				"offset",
-				"How many sessions to pass over: next_offset of the page before.",
-				0,
-				math.MaxInt32,
-			).orElse(0),
+			countParam("offset", "How many sessions to pass over: next_offset of the page before.", 0, math.MaxInt32).orElse(0),
 			switchParam("full", "Give each session's failure, proof and hunks too."),
 		},
 	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
@@ -88,14 +73,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 				entry.dropDetails()
 			}
 			out.Sessions = append(out.Sessions, entry)
-			w.add(
-				"%s %s, %s: %s, check: %s",
-				r.ID,
-				r.Status,
-				render.Gist(r),
-				r.Range,
-				clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes),
-			)
+			w.add("%s %s, %s: %s, check: %s", r.ID, r.Status, render.Gist(r), r.Range, text.Clip(cmp.Or(r.Check, "by hand"), maxSubjectBytes))
 		}
 		for _, problem := range out.Unreadable {
 			w.add("Unreadable: %s", problem)
@@ -119,7 +97,7 @@ func (d *document) dropDetails() {
 	d.Explanation = nil
 	d.Uncommitted = nil
 	d.Cut = nil
-	d.Check = clip(d.Check, maxSubjectBytes)
+	d.Check = text.Clip(d.Check, maxSubjectBytes)
 	if c := d.Culprit; c != nil {
 		d.Culprit = &result.Culprit{
 			Culprit: state.Culprit{Commit: c.Commit, Subject: c.Subject, Author: c.Author, Date: c.Date},

@@ -85,10 +85,7 @@ func repoParam() param {
 
 func checkParams() []param {
 	return []param{
-		textParam(
-			"check_command",
-			"The shell command that fails, exactly as it was run. Never make one up.",
-		).notBlank().sets("exec"),
+		textParam("check_command", "The shell command that fails, exactly as it was run. Never make one up.").notBlank().sets("exec"),
 		textParam("check", "A name from list_checks, in place of check_command.").notBlank().sets("check"),
 	}
 }
@@ -163,10 +160,7 @@ func (a arguments) validate(params []param) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if !slices.Contains(names, name) {
-			return nil, advice.With(
-				fmt.Errorf("unknown argument %q", name),
-				fmt.Sprintf("did you mean %q?", text.Nearest(name, names)),
-			)
+			return nil, advice.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
 		}
 	}
 	valid := arguments{}
@@ -182,7 +176,7 @@ func (a arguments) validate(params []param) (arguments, error) {
 		}
 		var value any
 		if json.Unmarshal(raw, &value) != nil || !p.takes(value) {
-			return nil, fmt.Errorf("%s: bad value %s: want %s", p.name, clip(string(raw), maxSubjectBytes), p.wanted())
+			return nil, fmt.Errorf("%s: bad value %s: want %s", p.name, text.Clip(string(raw), maxSubjectBytes), p.wanted())
 		}
 		valid[p.name] = must(json.Marshal(value)) // This makes 5 of 5.0.
 	}
@@ -243,10 +237,7 @@ func (a arguments) flags(params []param, at config.Place) (config.Layer, error) 
 		}
 	}
 	if a["check"] != nil && a["check_command"] != nil {
-		return nil, advice.With(
-			errors.New("the check is given twice, by check and by check_command"),
-			"give only one of them",
-		)
+		return nil, advice.With(errors.New("the check is given twice, by check and by check_command"), "give only one of them")
 	}
 	return flags, nil
 }

@@ -25,7 +25,6 @@ const (
 )
 
 type driveArgs struct {
-	SessionID   string  `json:"session_id"`
 	WaitSeconds float64 `json:"wait_seconds"`
 	MaxSteps    int     `json:"max_steps"`
 	Ref         string  `json:"ref"`
@@ -37,21 +36,14 @@ func (s *service) driving(
 	work func(context.Context, *session, engine.Request, driveArgs) (*result.Result, error),
 ) server.ServerTool {
 	t.effect = runsCheck
-	return define(t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
-		x, err := s.find(ctx, in.SessionID)
+	return define(s, t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
+		x := c.session
+		flags, err := c.args.flags(t.params, x.Place())
 		if err != nil {
 			return nil, err
 		}
-		req := engine.Request{Session: x.key.id}
-		req.Flags, err = c.args.flags(t.params, x.Place())
-		if err != nil {
-			return nil, err
-		}
-		e := errand{
-			tool: t.name,
-			work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) },
-		}
-		e.options = in.Ref
+		req := engine.Request{Session: x.key.id, Given: config.Given{Flags: flags}}
+		e := errand{tool: t.name, options: in.Ref, work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) }}
 		for _, a := range req.Flags {
 			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
 		}
@@ -84,12 +76,7 @@ func (s *service) runBisect() server.ServerTool {
 			`After "ambiguous" or "failed", see calls. The options are start_bisect's, and change the session.`,
 		params: slices.Concat([]param{
 			sessionParam(),
-			countParam(
-				"max_steps",
-				"Pause after this many probes, unless the search is statistical.",
-				1,
-				mostSteps,
-			).orElse(defaultSteps),
+			countParam("max_steps", "Pause after this many probes, unless the search is statistical.", 1, mostSteps).orElse(defaultSteps),
 			waitParam(),
 		}, laterParams()),
 	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {

@@ -17,7 +17,7 @@ func TestWholeSearch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.repo("app")
-			w.write("app/n", "work in progress\n")
+			w.write("app/sub/other", "work in progress\n")
 			checkout := func() string {
 				return w.git("app", "status", "--porcelain=2", "--branch") + w.git("app", "diff") + w.git("app", "for-each-ref") + w.git("app", "worktree", "list")
 			}

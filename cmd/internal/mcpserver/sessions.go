@@ -9,14 +9,11 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
 const statusTool = "bisect_status"
-
-type sessionArgs struct {
-	SessionID string `json:"session_id"`
-}
 
 // status describes a session in the light of this server's job for it.
 func (s *service) status(ctx context.Context, x *session, notes ...string) (*sessionReply, error) {
@@ -32,7 +29,7 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 		r.Hints = nil
 		return describeAs(r, "call "+j.tool+" to wait further, or stop_bisect to pause."), nil
 	case j != nil && j.err != nil:
-		notes = append(notes, "Its last run ended early: "+clip(j.err.Error(), maxErrorBytes))
+		notes = append(notes, "Its last run ended early: "+text.Clip(j.err.Error(), maxErrorBytes))
 	case j != nil:
 		s.jobs.forget(x.key, j)
 	}
@@ -40,32 +37,25 @@ func (s *service) status(ctx context.Context, x *session, notes ...string) (*ses
 }
 
 func (s *service) bisectStatus() server.ServerTool {
-	return define(tool{
+	return define(s, tool{
 		name: statusTool, title: "Show a session", effect: reads,
 		description: "Show how a session stands, at once, also while it runs. " +
 			"Every reply about a session has the fields that this one lists.",
 		params: []param{sessionParam()},
-	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
-		x, err := s.find(ctx, in.SessionID)
-		if err != nil {
-			return nil, err
-		}
-		return s.status(ctx, x)
+	}, func(ctx context.Context, c *call, _ struct{}) (*sessionReply, error) {
+		return s.status(ctx, c.session)
 	})
 }
 
 func (s *service) stopBisect() server.ServerTool {
-	return define(tool{
+	return define(s, tool{
 		name:        "stop_bisect",
 		title:       "Pause a search",
 		effect:      effect{idempotent: true},
 		description: "Pause a running search, whichever process runs it. Every verdict is kept, and run_bisect goes on from there.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, _ *call, in sessionArgs) (*sessionReply, error) {
-		x, err := s.find(ctx, in.SessionID)
-		if err != nil {
-			return nil, err
-		}
+	}, func(ctx context.Context, c *call, _ struct{}) (*sessionReply, error) {
+		x := c.session
 		if j := s.jobs.of(x); j != nil && j.active() {
 			j.stop(engine.ErrStopped)
 			select {
@@ -89,14 +79,15 @@ type resetReply struct {
 }
 
 func (s *service) resetBisect() server.ServerTool {
-	return define(tool{
+	return define(s, tool{
 		name:        "reset_bisect",
 		title:       "Delete a session",
 		effect:      effect{destructive: true, idempotent: true},
 		description: "Delete a session for good, when the user is done with its result. Pause a running one with stop_bisect first.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, _ *call, in sessionArgs) (*resetReply, error) {
-		x, err := s.findIdle(ctx, in.SessionID)
+	}, func(ctx context.Context, c *call, _ struct{}) (*resetReply, error) {
+		x := c.session
+		err := s.checkIdle(x)
 		if err != nil {
 			return nil, err
 		}
@@ -109,19 +100,12 @@ func (s *service) resetBisect() server.ServerTool {
 	})
 }
 
-// findIdle is find for tools that change a session's worktrees without running it.
-func (s *service) findIdle(ctx context.Context, prefix string) (*session, error) {
-	x, err := s.find(ctx, prefix)
-	if err != nil {
-		return nil, err
-	}
+// checkIdle is for tools that change a session's worktrees without running it.
+func (s *service) checkIdle(x *session) error {
 	if j := s.jobs.of(x); j != nil && j.active() {
-		return nil, advice.With(
-			fmt.Errorf("session %s is running", x.key.id),
-			"pause it with stop_bisect, and call again",
-		)
+		return advice.With(fmt.Errorf("session %s is running", x.key.id), "pause it with stop_bisect, and call again")
 	}
-	return x, s.guard.roots.confine("the worktree folder", x.stored.Settings.WorktreeDir)
+	return s.guard.roots.confine("the worktree folder", x.stored.Settings.WorktreeDir)
 }
 
 const undo = "undo"
@@ -130,11 +114,10 @@ var verdicts = []string{"good", "bad", "skip", "old", "new", undo}
 
 func (s *service) markCommit() server.ServerTool {
 	type markArgs struct {
-		sessionArgs
 		Verdict string `json:"verdict"`
 		Ref     string `json:"ref"`
 	}
-	return define(tool{
+	return define(s, tool{
 		name:   "mark_commit",
 		title:  "Give a verdict by hand",
 		effect: effect{destructive: true},
@@ -147,13 +130,11 @@ func (s *service) markCommit() server.ServerTool {
 				"good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
 					"undo: take back the last verdict, or the one given by hand on ref.",
 				verdicts...).needed(),
-			textParam(
-				"ref",
-				"The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit.",
-			),
+			textParam("ref", "The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit."),
 		},
-	}, func(ctx context.Context, _ *call, in markArgs) (*sessionReply, error) {
-		x, err := s.findIdle(ctx, in.SessionID)
+	}, func(ctx context.Context, c *call, in markArgs) (*sessionReply, error) {
+		x := c.session
+		err := s.checkIdle(x)
 		if err != nil {
 			return nil, err
 		}

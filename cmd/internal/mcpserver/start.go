@@ -40,7 +40,7 @@ func (s *service) findCulprit() server.ServerTool {
 		repoArgs
 		WaitSeconds float64 `json:"wait_seconds"`
 	}
-	return define(t, func(ctx context.Context, c *call, in findArgs) (*sessionReply, error) {
+	return define(s, t, func(ctx context.Context, c *call, in findArgs) (*sessionReply, error) {
 		w, req, err := s.newSearch(ctx, c, t, in.RepoPath)
 		if err != nil {
 			return nil, err
@@ -73,7 +73,7 @@ func (s *service) startBisect() server.ServerTool {
 			listParam("more_good_refs", "Further commits where the check is known to pass.").sets("good"),
 		}, optionParams()),
 	}
-	return define(t, func(ctx context.Context, c *call, in repoArgs) (*sessionReply, error) {
+	return define(s, t, func(ctx context.Context, c *call, in repoArgs) (*sessionReply, error) {
 		w, req, err := s.newSearch(ctx, c, t, in.RepoPath)
 		if err != nil {
 			return nil, err

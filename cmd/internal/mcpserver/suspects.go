@@ -20,17 +20,14 @@ type suspectsReply struct {
 }
 
 func (s *service) listSuspects() server.ServerTool {
-	return define(tool{
+	return define(s, tool{
 		name:        "list_suspects",
 		title:       "List suspects",
 		effect:      reads,
 		description: "List the commits that a session probes first, with reasons. They are guesses: only a search proves one.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, _ *call, in sessionArgs) (*suspectsReply, error) {
-		x, err := s.find(ctx, in.SessionID)
-		if err != nil {
-			return nil, err
-		}
+	}, func(ctx context.Context, c *call, _ struct{}) (*suspectsReply, error) {
+		x := c.session
 		ranking, err := x.Suspects(ctx, x.key.id, listedSuspects)
 		if err != nil {
 			return nil, err
@@ -38,9 +35,9 @@ func (s *service) listSuspects() server.ServerTool {
 		var list []string
 		for i := range ranking.Suspects {
 			suspect := &ranking.Suspects[i]
-			suspect.Subject = clip(suspect.Subject, maxSubjectBytes)
+			suspect.Subject = text.Clip(suspect.Subject, maxSubjectBytes)
 			for k, reason := range suspect.Reasons {
-				suspect.Reasons[k] = clip(reason, maxSubjectBytes)
+				suspect.Reasons[k] = text.Clip(reason, maxSubjectBytes)
 			}
 			list = append(list, text.Line(fmt.Sprintf("%.1f%% %s %s (%s)",
 				100*suspect.Weight, text.Short(suspect.Commit), suspect.Subject, strings.Join(suspect.Reasons, "; "))))

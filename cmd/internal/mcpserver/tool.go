@@ -10,6 +10,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/render"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // An effect is what a tool does to the world, as its annotations tell clients.
@@ -30,8 +32,10 @@ type tool struct {
 
 // A call is one use of a tool.
 type call struct {
-	began    time.Time
-	args     arguments
+	began time.Time
+	args  arguments
+	// session is the one that it names, if its tool takes one.
+	session  *session
 	progress mcp.ProgressToken // nil unless the client wants progress
 	// accepted is the seal of the question that the user has just said yes to.
 	accepted string
@@ -48,16 +52,14 @@ type worded struct {
 func (w worded) words() string { return w.Words }
 
 // define joins a tool to its handler, which gets valid arguments decoded into In.
-func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (Out, error)) server.ServerTool {
+func define[In any, Out reply](s *service, t tool, handle func(context.Context, *call, In) (Out, error)) server.ServerTool {
 	e := t.effect
 	return server.ServerTool{
 		Tool: mcp.Tool{
-			Name:        t.name,
-			Title:       t.title,
-			Description: t.description,
-			RawInputSchema: must(
-				json.Marshal(inputSchema(t.params)),
-			),
+			Name:            t.name,
+			Title:           t.title,
+			Description:     t.description,
+			RawInputSchema:  must(json.Marshal(inputSchema(t.params))),
 			RawOutputSchema: must(json.Marshal(outputSchema[Out](t.name))),
 			Annotations: mcp.ToolAnnotation{
 				ReadOnlyHint:    &e.readOnly,
@@ -70,6 +72,9 @@ func define[In any, Out reply](t tool, handle func(context.Context, *call, In) (
 			var in In
 			c, err := newCall(t, req, &in)
 			about := subject{session: req.GetString("session_id", req.GetString("id", "")), dir: req.GetString("repo_path", "")}
+			if err == nil && c.args["session_id"] != nil {
+				c.session, err = s.find(ctx, about.session)
+			}
 			if err != nil {
 				return about.failure(err), nil
 			}
@@ -107,4 +112,17 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// maxErrorBytes bounds an error, which may quote an argument or git's output.
+const maxErrorBytes = 2000
+
+// failure is a tool error that says what to do next.
+func (about subject) failure(err error) *mcp.CallToolResult {
+	hints, _ := about.inToolTerms(advice.Of(err))
+	if len(hints) == 0 {
+		hints = []string{"correct that and call again, or tell the user"}
+	}
+	clipped := errors.New(text.Clip(err.Error(), maxErrorBytes))
+	return mcp.NewToolResultError(render.Style{}.Error(advice.With(clipped, hints...)))
 }

@@ -29,12 +29,7 @@ const (
 )
 
 func waitParam() param {
-	p := countParam(
-		"wait_seconds",
-		`When to answer "running"; the work goes on.`,
-		0,
-		maxWait,
-	).orElse(defaultWait)
+	p := countParam("wait_seconds", `When to answer "running"; the work goes on.`, 0, maxWait).orElse(defaultWait)
 	p.schema.Type = "number"
 	return p
 }
@@ -54,10 +49,8 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 	for {
 		j, started := s.jobs.join(x, e, s.guard.admission(ctx, c, x.Engine))
 		if !started && j.active() && e.options != "" && e.options != j.options {
-			return nil, advice.With(
-				fmt.Errorf("session %s is running with other options", x.key.id),
-				"call stop_bisect first, or leave the options out to wait for it",
-			)
+			return nil, advice.With(fmt.Errorf("session %s is running with other options", x.key.id),
+				"call stop_bisect first, or leave the options out to wait for it")
 		}
 		// However short the wait, a refusal or a question belongs to the call that caused it.
 		select {

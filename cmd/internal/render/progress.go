@@ -203,13 +203,7 @@ func (s Style) probe(p result.Probe, metric, count string) string {
 	if p.Purpose != "manual" {
 		after = fmt.Sprintf("%6s %11s", Seconds(p.Seconds), after)
 	}
-	subject := p.Subject
-	if p.Onto != "" {
-		subject = fmt.Sprintf("(on %s) %s", text.Short(p.Onto), subject)
-	}
-	if p.Why != "" {
-		subject = "[" + p.Why + "] " + subject
-	}
+	subject := p.What()
 	room := 44
 	if s.Width > 0 {
 		room = min(72, max(8, s.Width-used-len("999.9s 99,999 left")-2))

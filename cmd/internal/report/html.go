@@ -3,8 +3,7 @@ package report
 import (
 	_ "embed"
 	"html/template"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
@@ -52,35 +51,26 @@ func HTML(s *result.Timeline) (string, error) {
 }
 
 func newProbe(p result.Probe, metric string, limit int64) probe {
-	shown := probe{Class: verdictOf(p), Verdict: p.Verdict, Hash: text.Short(p.Commit), What: p.Subject, Purpose: p.Purpose}
+	shown := probe{Class: verdictOf(p), Verdict: p.Verdict, Hash: text.Short(p.Commit), What: cut(text.Line(p.What())), Purpose: p.Purpose}
 	if p.Value != nil {
 		shown.Verdict = render.Value(metric, *p.Value)
-	}
-	if p.Onto != "" {
-		shown.What = "(on " + text.Short(p.Onto) + ") " + shown.What
-	}
-	if p.Why != "" {
-		shown.What = "[" + p.Why + "] " + shown.What
 	}
 	if p.Discarded {
 		shown.Purpose = "set aside"
 	}
-	if shown.What = cut(text.Line(shown.What)); p.Output != "" {
+	if p.Output != "" {
 		shown.Time, shown.Output = render.Seconds(p.Seconds), tail(p.Output, limit)
 	}
 	return shown
 }
 
 func tail(path string, limit int64) string {
-	file, err := os.Open(path)
-	if err != nil {
+	lines, before, err := text.Tail(path, limit)
+	switch {
+	case err != nil:
 		return "[the output is gone]"
+	case before > 0:
+		lines = slices.Insert(lines, 0, "["+text.Count(int(before), "byte")+" left out]")
 	}
-	defer file.Close()
-	var gap string
-	if at, err := file.Seek(-limit, io.SeekEnd); err == nil && at > 0 {
-		gap = "[" + text.Count(int(at), "byte") + " left out]\n"
-	}
-	data, _ := io.ReadAll(file) // What could be read is still worth showing.
-	return gap + strings.Join(text.Lines(string(data)), "\n")
+	return strings.Join(lines, "\n")
 }

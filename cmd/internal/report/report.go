@@ -45,12 +45,7 @@ type section struct {
 	Lines                 []render.PatchLine
 }
 
-func cut(s string) string {
-	if runes := []rune(s); len(runes) > shownWidth {
-		return string(runes[:shownWidth]) + "…"
-	}
-	return s
-}
+func cut(s string) string { return text.Clip(s, shownWidth) }
 
 func newCommit(hash, subject string) *commit {
 	return &commit{text.Short(hash), cut(text.Line(subject))}

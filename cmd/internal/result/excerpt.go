@@ -1,8 +1,6 @@
 package result
 
 import (
-	"io"
-	"os"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -111,27 +109,18 @@ func tail(repo *git.Repo, s *state.Session, run ledger.Run) []string {
 // printed returns the end of a run's output, safe to show. That of the set-up and the build is
 // left out if the check ran.
 func printed(repo *git.Repo, s *state.Session, run ledger.Run, limit int64) []string {
-	file, err := os.Open(outputFile(repo, s, run.Facts.Output))
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
 	if e := run.Facts.Evidence; e != nil && e.CheckBytes != nil {
 		limit = min(limit, *e.CheckBytes)
 	}
-	_, _ = file.Seek(-limit, io.SeekEnd) // A shorter file is read whole.
-	data, _ := io.ReadAll(file)
-	return text.Lines(string(data))
+	lines, _, _ := text.Tail(outputFile(repo, s, run.Facts.Output), limit) // gc may have deleted it.
+	return lines
 }
 
 // toShow cuts long lines. It never returns nil, which JSON would show as null.
 func toShow(lines []string) []string {
 	shown := []string{}
 	for _, line := range lines {
-		if runes := []rune(line); len(runes) > excerptWidth {
-			line = string(runes[:excerptWidth]) + "..."
-		}
-		shown = append(shown, line)
+		shown = append(shown, text.Clip(line, excerptWidth))
 	}
 	return shown
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -211,4 +212,16 @@ type Probe struct {
 	Term string `json:"-"`
 	// Discarded probes were set aside, and prove nothing.
 	Discarded bool `json:"discarded,omitempty"`
+}
+
+// What says what a probe tested, after why it gave no plain verdict.
+func (p Probe) What() string {
+	what := p.Subject
+	if p.Onto != "" {
+		what = "(on " + text.Short(p.Onto) + ") " + what
+	}
+	if p.Why != "" {
+		what = "[" + p.Why + "] " + what
+	}
+	return what
 }

@@ -124,3 +124,11 @@ func List(names []string) string {
 	}
 	return list
 }
+
+// Clip cuts a text to a number of bytes, and marks the cut.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
