@@ -42,6 +42,7 @@ func resolveFile(t *testing.T, content string) (*Resolved, error) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	var want Config
 	want.Timeout, want.Check, want.AbortOn = 30*time.Second, "unit", []int{3, 130, 131}
+	want.TimeoutGiven = true
 	want.Exec, want.OnTimeout, want.Copy = "make\n./test", "bad", []string{".env", "a,b"}
 	wide := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(sample)) {

@@ -34,7 +34,12 @@ func (e *Engine) Unasked(ctx context.Context, s *state.Session) ([]string, error
 		return nil, err
 	}
 	request.Options.Limits = e.Limits
-	return project.Preview(ctx, request)
+	commands, err := project.Preview(ctx, request)
+	if !s.Settings.NoSetup && s.Settings.Build == "" {
+		// Only the first run shows whether the check reads any build output.
+		commands = append(commands, "the project's own build, if the check reads what that writes")
+	}
+	return commands, err
 }
 
 // showCommands shows those that the repository has chosen, before they run.

@@ -13,9 +13,10 @@ import (
 // that set-up would run its Makefile unasked.
 func (w *world) builtProject() {
 	w.repo("app")
-	w.write("app/Makefile", "program:\n\ttouch \"$$HOME/ran\"\n")
-	w.write("app/program", "\x7fELF")
-	w.write("app/.culprit.toml", "[checks.unit]\nexec = './program'\n")
+	w.write("app/Makefile", "program: n\n\ttouch \"$$HOME/ran\"\n")
+	w.write("app/program", "exit 1\n")
+	w.write("app/.git/info/exclude", "program\n")
+	w.write("app/.culprit.toml", "[checks.unit]\nexec = 'sh program'\n")
 	w.git("app", "add", "Makefile")
 	w.git("app", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Add a Makefile")
 }
@@ -42,7 +43,7 @@ func TestAskShowsAutomaticSetup(t *testing.T) {
 	options := sdk.ClientOptions{ElicitationHandler: u.elicit}
 	c := w.connect(setup{dir: "app", flags: []string{"--commands=ask"}, ClientOptions: options})
 	start := func() { c.refused("start_bisect", args{"check": "unit", "setup": "echo deps"}, "did not confirm") }
-	w.contains(u.answering(t, start, "decline"), "setup: echo deps", "automatic set-up: make program")
+	w.contains(u.answering(t, start, "decline"), "setup: echo deps", "automatic set-up: the project's own build")
 	w.nothingRan()
 }
 

@@ -109,7 +109,10 @@ func TestNoCulpritIsNoError(t *testing.T) {
 	if r.Status != "failed" || r.Reason != "bad-is-good" {
 		t.Errorf("the search ended as %s: %s", r.Status, r.Reason)
 	}
-	w.contains(r.Words, "No culprit", `run_bisect {"flaky":true,"session_id":"`+r.ID+`"}`)
+	w.contains(r.Words, "No culprit", "Hint: where it failed")
+
+	r = c.call("run_bisect", args{"session_id": c.start(args{"check_command": "test $(cat n) -gt 3"})})
+	w.contains(r.Words, `run_bisect {"find_fix":true,"session_id":"`+r.ID+`"}`)
 }
 
 func TestSearchByHand(t *testing.T) {
@@ -228,7 +231,7 @@ func TestOutputIsPaged(t *testing.T) {
 	if !strings.HasSuffix(want, end.Text) || len(end.Text) > 4000 || len(end.Text) < 3990 || end.Size != len(want) {
 		t.Errorf("the end has %d bytes of %d", len(end.Text), end.Size)
 	}
-	w.contains(end.Words, "data from the repository", "\n|   Next: call reset_bisect\n")
+	w.contains(end.Words, "data from the repository", "\n| Next: call reset_bisect\n")
 	var got string
 	for offset := 0; got == "" || offset > 0; {
 		page := c.call("probe_output", args{"session_id": id, "ref": probed, "offset": offset, "max_bytes": 1003})

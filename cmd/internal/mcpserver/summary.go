@@ -50,7 +50,7 @@ func summarize(whole *result.Result, d *document, hints []string, next string) s
 	shown.Probes, shown.Suspects, shown.Hints = whole.Probes, whole.Suspects, nil
 	if d.Fix != nil {
 		w.quote("The fix", text.Lines(render.Style{}.Cure(&shown)+d.Fix.Patch))
-	} else {
+	} else if d.Likely != nil || len(d.Culprits) > 0 || d.Status != state.Open && d.Status != state.Running {
 		w.quote("The result", text.Lines(render.Style{}.Findings(&shown)))
 	}
 	for _, note := range d.Notes {

@@ -56,6 +56,8 @@ func TestAWrongEndGetsAdviceAsData(t *testing.T) {
 	s := repo.Session("a", "b", defaults(t, repo))
 	s.Settings.FirstParent = true
 	s.Standing = state.Standing{Status: state.Failed, Reason: string(bisect.GoodIsBad), Witness: repo.Hash("a")}
+	s.Standing.Failure = &state.Failure{Run: "b.log", Tests: []string{"sum"}}
+	s.Probes = []state.Probe{{Trial: state.Trial{Commit: repo.Hash("b")}, ExitCode: new(1), Output: "b.log", Evidence: &state.Evidence{}}}
 	r, err := Describe(t.Context(), repo.Git, s)
 	if err != nil || !strings.HasPrefix(r.Message, "The check fails on the good end a (") {
 		t.Fatalf("got %+v: %v", r, err)
