@@ -84,7 +84,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 // migrated lists the fields that the current format says in another way.
 var migrated = []string{
 	".version", ".rules", ".snapshot", ".left_out", ".probes[].variant", ".standing.variant",
-	".explanation", ".probes[].hunks", ".probes[].revert", ".probes[].inside", ".probes[].purpose",
+	".explanation", ".probes[].hunks", ".probes[].revert", ".probes[].inside", ".probes[].purpose", ".probes[].outside",
 }
 
 // lostFields lists the paths at which a stored JSON value has something that a loaded one lacks.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -19,7 +20,7 @@ import (
 // earlier calls ran. With no revision, that is the session's first culprit. The request's flags
 // change the session's settings, and may give a check to a session that has none.
 func (e *Engine) Explain(ctx context.Context, req Request, rev string) (*result.Result, error) {
-	return e.goFurther(ctx, req, rev, func(d *driver, culprit string) error {
+	return e.goFurther(ctx, req, "explain", rev, func(d *driver, culprit string) error {
 		s := d.session
 		switch {
 		case s.Standing.Culprit == nil && s.Standing.Uncommitted == nil:
@@ -36,7 +37,7 @@ func (e *Engine) Explain(ctx context.Context, req Request, rev string) (*result.
 // explains them first. The result has a Fix, which may say that there is none.
 func (e *Engine) Fix(ctx context.Context, req Request, rev string) (*result.Result, error) {
 	var fix search.Fix
-	r, err := e.goFurther(ctx, req, rev, func(d *driver, culprit string) error {
+	r, err := e.goFurther(ctx, req, "fix", rev, func(d *driver, culprit string) error {
 		d.fix = &fix
 		fix.Of = culprit
 		if culprit == "" && !d.session.Settings.FindFix && d.session.Settings.Metric == "" {
@@ -50,8 +51,9 @@ func (e *Engine) Fix(ctx context.Context, req Request, rev string) (*result.Resu
 	return r, err
 }
 
-// goFurther drives a session that has ended. A revision picks one of its culprits to be explained.
-func (e *Engine) goFurther(ctx context.Context, req Request, rev string, aim func(d *driver, culprit string) error) (*result.Result, error) {
+// goFurther drives a session that has ended. A revision picks one of its culprits to be explained,
+// which aim is then given.
+func (e *Engine) goFurther(ctx context.Context, req Request, verb, rev string, aim func(*driver, string) error) (*result.Result, error) {
 	resolved, err := e.settings(ctx, req, true)
 	if err != nil {
 		return nil, err
@@ -75,7 +77,7 @@ func (e *Engine) goFurther(ctx context.Context, req Request, rev string, aim fun
 		return nil, err
 	}
 	d.showCommands(resolved)
-	return d.run(ctx, 0)
+	return d.run(ctx, 0, advice.On(d.session.ID, verb, strings.Fields(text.Short(culprit))...))
 }
 
 func culpritsOf(s *state.Session) (commits []string) {

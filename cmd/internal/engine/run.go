@@ -37,7 +37,7 @@ func (e *Engine) Run(ctx context.Context, req Request, limit int) (*result.Resul
 		}
 	}
 	d.showCommands(resolved)
-	return d.run(ctx, limit)
+	return d.run(ctx, limit, advice.Resume(d.session.ID))
 }
 
 // Step runs one probe of a session that exists.
@@ -78,12 +78,12 @@ func (e *Engine) open(ctx context.Context, req Request, r *config.Resolved) (d *
 	return d, true, err
 }
 
-// run searches until the end or the limit of probes, which is 0 for none.
-func (d *driver) run(ctx context.Context, limit int) (*result.Result, error) {
+// run searches until the end or the limit of probes, which is 0 for none. After a pause, again goes on.
+func (d *driver) run(ctx context.Context, limit int, again advice.Command) (*result.Result, error) {
 	ctx, done := d.stoppable(ctx)
 	defer done()
 	if err := d.probeAll(ctx, limit); err != nil {
-		return nil, probe.Paused(d.session.ID, err)
+		return nil, probe.Paused(again, err)
 	}
 	return d.rest(ctx)
 }

@@ -304,3 +304,23 @@ func TestBadArguments(t *testing.T) {
 		t.Errorf("a refused call changed something:\n%s", r.Words)
 	}
 }
+
+func TestFixIsTestedAndNotApplied(t *testing.T) {
+	w := newWorld(t)
+	w.repo("app")
+	w.write("app/broken", "")
+	w.git("app", "add", "broken")
+	w.git("app", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Break it")
+	c := w.serve("app")
+	id := c.call("find_culprit", args{"check_command": "test ! -e broken"}).ID
+	r := c.call("fix_culprit", args{"id": id})
+	if r.Fix == nil || !r.Fix.Passes || !w.exists("app/broken") {
+		t.Fatalf("the fix is %+v", r.Fix)
+	}
+	w.contains(r.Words, "The whole check passes", "\n| deleted file mode")
+	w.git("app", "apply", r.Fix.PatchFile)
+	if w.exists("app/broken") {
+		t.Error("the patch leaves the file")
+	}
+	c.refused("fix_culprit", args{"id": id, "ref": "c3"}, "is no culprit")
+}

@@ -9,10 +9,9 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
-// Paused adds what to do about it to an error that has paused a session.
-func Paused(session string, err error) error {
-	goOn := advice.Try("the verdicts so far are kept; go on with", advice.Resume(session))
-	return advice.Attach(err, append(curesFor(session, err), goOn)...)
+// Paused adds what to do about it to an error that has paused a command on a session.
+func Paused(again advice.Command, err error) error {
+	return advice.Attach(err, append(curesFor(again.Session, err), advice.Try("the verdicts so far are kept; go on with", again))...)
 }
 
 func curesFor(session string, err error) []advice.Advice {
