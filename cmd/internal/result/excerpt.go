@@ -1,9 +1,12 @@
 package result
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -98,6 +101,19 @@ func (d description) excerpted() (ledger.Run, bool) {
 		return d.runs.Counting().Unaltered().With(bisect.Skip).Last()
 	}
 	return d.runs.BestOutput(Shown(d.session))
+}
+
+// Outage is the error for a check that has stopped passing where it passed before, which has just
+// set aside the last runs of a session.
+func Outage(repo *git.Repo, s *state.Session, setAside int) error {
+	message := "what passed before now keeps failing, so something besides the code broke; the last " +
+		text.Count(setAside, "run") + " will not count"
+	if last, ok := ledger.Read(s).BestOutput(""); ok {
+		if lines := tail(repo, s, last); len(lines) > 0 {
+			message += "\nthe last output, on " + text.Short(last.Commit) + ":\n  " + strings.Join(lines, "\n  ")
+		}
+	}
+	return advice.With(errors.New(message), "repair what the check needs, such as a server, the network or disk space")
 }
 
 // tail returns the last lines that a run printed.
