@@ -88,7 +88,9 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 	blamed := blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed})
 	lacksTest := onHead.Any(saw(ledger.Absent))
 	for _, reach := range []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks} {
-		if !mayCarry(asked) || reach == state.AllHunks && !lacksTest {
+		// A new test that does not compile may show just that: an interface has changed.
+		mayBeTest := mayCarry(asked) || reach == state.TestHunks && asked.looksBack() && !c.settings().NoCarryTests
+		if !mayBeTest || reach == state.AllHunks && !lacksTest {
 			break
 		}
 		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
