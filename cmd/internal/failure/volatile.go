@@ -220,7 +220,7 @@ func progressEnd(line string, i int) int {
 func isValue(before, number, after string) bool {
 	word := before[strings.LastIndexByte(before, ' ')+1:]
 	isPlace := strings.HasSuffix(word, ":") && strings.ContainsAny(word, ".#/") ||
-		strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "not ok ")
+		strings.HasSuffix(before, "line ") || strings.HasSuffix(before, "line number ") || strings.HasSuffix(before, "not ok ")
 	isOrdinal := strings.HasPrefix(after, ") ") || after == ")"
 	isProgress := strings.HasSuffix(before, "/") || scan.HasPrefix(after, "/", "%") || isOrdinal && !strings.Contains(before, "(")
 	isCompared := scan.Contains(before, "got", "want", "xpected", "ctual", "ssert")

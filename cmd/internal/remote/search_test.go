@@ -26,7 +26,7 @@ const historyCheck = `echo "$SLURMD_NODENAME$SITE" >>"$WORLD/places"
 	if mv "$WORLD/hang" "$WORLD/hung" 2>/dev/null; then
 		trap 'exit 0' TERM; echo $$ $CULPRIT_COMMIT $SLURM_JOB_ID >"$WORLD/check"; sleep 600 & wait
 	fi
-	echo "tested $(cat f)"; test ! -e bug`
+	echo "tested $(tr -d c <f)"; test ! -e bug`
 
 func newHistory(t *testing.T, program string, env ...string) *history {
 	t.Helper()
@@ -87,7 +87,7 @@ func (s *search) findsCulprit(words ...string) {
 	}
 	for _, probe := range result.Probes {
 		want := strings.Fields(s.sh("cd repo; git cat-file -e " + probe.Commit + ":bug 2>/dev/null && echo bad || echo good; git show " + probe.Commit + ":f"))
-		if output, _ := os.ReadFile(probe.Output); probe.Verdict != want[0] || string(output) != "tested "+want[1]+"\n" {
+		if output, _ := os.ReadFile(probe.Output); probe.Verdict != want[0] || string(output) != "tested "+want[1][1:]+"\n" {
 			s.Errorf("%s is %s with the output %q", want[1], probe.Verdict, output)
 		}
 	}

@@ -24,7 +24,9 @@ const (
 // answer, the finding stays as it was.
 func repair(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	hidden, err := next(ctx, c)
-	if err != nil || c.settings().NoRepair {
+	// Whatever a test needs to get as far as its own build error brings that error too.
+	testIsUnbuilt := len(c.Commits.Edits(state.TestsEdit)) > 0 && len(c.Tests) == 0 && c.Shown.Facts.Evidence.Unbuilt
+	if err != nil || c.settings().NoRepair || testIsUnbuilt {
 		return hidden, err
 	}
 	return repairHidden(ctx, l, c, hidden, next)
