@@ -84,21 +84,25 @@ type Spoiling struct {
 	Edit state.Edit
 	// Sources are sorted.
 	Sources []string
+	// Escapes says that a script of the check leads to the real checkout.
+	Escapes bool
 }
 
 // Spoil returns nil if a commit has no sources but those that are to be spared.
 func (m *Maker) Spoil(ctx context.Context, commit string, spared []string) (*Spoiling, error) {
 	edit := state.Edit{Kind: state.SpoilEdit, ID: digestOf(spared), Paths: spared}
-	return m.spoilings.get(commit+edit.ID, func() (*Spoiling, error) {
+	return m.spoilings.get(commit+edit.ID+string(m.session.Place), func() (*Spoiling, error) {
 		request := project.Request{Repo: m.repo, Check: inputs.Commands(m.repo, m.session)}
+		request.Check.SamePath = m.session.Place == state.InView
 		entries, err := m.repo.Entries(ctx, commit)
-		sources := slices.DeleteFunc(project.Sources(request, slices.Sorted(maps.Keys(entries))), func(name string) bool {
+		sources, escapes := project.Sources(request, slices.Sorted(maps.Keys(entries)))
+		sources = slices.DeleteFunc(sources, func(name string) bool {
 			return !entries[name].IsFile() || slices.Contains(spared, name)
 		})
 		if len(sources) == 0 {
 			return nil, err
 		}
-		return &Spoiling{Edit: edit, Sources: sources}, nil
+		return &Spoiling{Edit: edit, Sources: sources, Escapes: escapes}, nil
 	})
 }
 

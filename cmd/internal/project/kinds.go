@@ -58,11 +58,15 @@ func IsSetting(name string) bool {
 
 // Sources picks, from the files of a commit, those that the check is there to test. The others
 // make it run: the scripts that it calls, tests, manifests and settings. It returns none for a
-// check of plain shell tools, which cannot get at any code but the probe's.
-func Sources(r Request, names []string) []string {
+// check of plain shell tools, which cannot get at any code but the probe's, unless it escapes: a
+// script names some of those files by their full path, and there is no view to lead that to the probe.
+func Sources(r Request, names []string) (sources []string, escapes bool) {
 	plan := newPlan(r)
-	if !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
-		return nil
+	escapes = !r.Check.SamePath && slices.ContainsFunc(plan.namedInFull(plan.Scripted), func(named string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return files.Within(name, named) })
+	})
+	if !escapes && !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
+		return nil, false
 	}
 	isHarness := map[string]bool{}
 	for _, name := range knownAmong(slices.Clone(names)) {
@@ -75,7 +79,7 @@ func Sources(r Request, names []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return isHarness[name] || settingsName.MatchString(name) || harnessName.MatchString(name)
-	})
+	}), escapes
 }
 
 // runsProgram reports that a call is of no plain tool, nor of a shell or its script.

@@ -41,7 +41,7 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 		if spoiling, err = c.Checkout.Spoil(ctx, found.culprit(), changed); spoiling == nil {
 			return found, err
 		}
-	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
+	case !spoiling.Escapes && !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
 		return found, nil
 	}
 	return spoil(l, found, culprit, spoiling)
@@ -140,9 +140,9 @@ func testsOtherCode(run ledger.Run, spoiling *edits.Spoiling) bool {
 	read := run.Facts.Read
 	switch {
 	case read == nil:
-		return len(run.Facts.Evidence.Lines) > 0 // The disk does not tell what was read.
+		return spoiling.Escapes || len(run.Facts.Evidence.Lines) > 0 // The disk does not tell what was read.
 	case slices.ContainsFunc(read.Paths, isAmong(spoiling.Sources)):
 		return false
 	}
-	return len(read.Paths) == 0 || len(run.Facts.Use.Read) > 0 || sharesLanguage(read.Paths, spoiling.Sources)
+	return spoiling.Escapes || len(read.Paths) == 0 || len(run.Facts.Use.Read) > 0 || sharesLanguage(read.Paths, spoiling.Sources)
 }
