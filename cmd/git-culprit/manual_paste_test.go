@@ -37,7 +37,7 @@ const shop = `
 	git checkout -q --orphan shop
 	for n in 1 2 3 4 5 6; do echo $n >n; git add -A; git commit -qm "c$n"; done
 	git commit -q --allow-empty -m later
-	git tag v1.2 @~6; git tag v6.1 @~5; git tag v6.2
+	git tag v1 @~6; git tag v1.2 @~6; git tag v6.1 @~5; git tag v6.2
 	git branch pushed @~4; git branch -q -u pushed`
 
 // TestManualCommandsWorkAsPasted runs the commands of each page in their order. One that is not

@@ -27,6 +27,8 @@ func TestStoredSessionsOpen(t *testing.T) {
 		"v2-adjusted": "found c41", "v2-explained": "found c41", "v2-carried": "open c41",
 		"v2-uncommitted": "failed bad-is-good", "v2-rebased": "open c41", "v2-repaired": "found c41",
 		"v2-narrowed": "found c41", "v2-added": "found c41", "v2-submodule": "found move lib", "v2-options": "open c41",
+
+		"v3-likely": "open c41", "v3-fixed": "found bug", "v3-submodule": "found move lib",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
@@ -73,7 +75,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 			if status.Explanation != nil && kind != "v1-explained" && len(end.Probes) != len(status.Probes) {
 				t.Errorf("its explanation took more runs: %+v", end.Probes[len(status.Probes):])
 			}
-			wasExplained := strings.HasSuffix(kind, "-explained") || kind == "v2-submodule"
+			wasExplained := strings.HasSuffix(kind, "-explained") || strings.HasSuffix(kind, "-submodule") || kind == "v3-fixed"
 			if strings.Join(got, " ") != want || wasExplained != (status.Explanation != nil) {
 				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
 			}

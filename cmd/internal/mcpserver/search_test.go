@@ -111,8 +111,8 @@ func TestNoCulpritIsNoError(t *testing.T) {
 	}
 	w.contains(r.Words, "No culprit", "Hint: where it failed")
 
-	r = c.call("run_bisect", args{"session_id": c.start(args{"check_command": "test $(cat n) -gt 3"})})
-	w.contains(r.Words, `run_bisect {"find_fix":true,"session_id":"`+r.ID+`"}`)
+	r = c.call("run_bisect", args{"session_id": c.start(args{"check_command": "test $(cat n) != 10 || exit 125; " + check})})
+	w.contains(r.Words, `run_bisect {"session_id":"`+r.ID+`"}`)
 }
 
 func TestSearchByHand(t *testing.T) {
