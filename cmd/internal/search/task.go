@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -101,12 +100,14 @@ func subjectOf(trial state.Trial, subject string) string {
 	switch {
 	case trial.HasKind(state.SpoilEdit):
 		return "(sources spoiled) " + subject
+	case trial.Label() != "":
+		return trial.Label()
 	case trial.HasKind(state.WorkEdit):
 		return "your uncommitted changes"
 	case trial.HasKind(state.CheckoutEdit) && trial.HasWork():
 		return "your checkout as it stands"
 	}
-	return cmp.Or(trial.Label(), subject)
+	return subject
 }
 
 // slim drops what no question will ask of a run, as every save writes all runs.
