@@ -49,6 +49,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = append(append(env.Vars, isolatedEnv(home)...), "GOCACHE="+strings.TrimSpace(string(goCache)), "GOFLAGS=-buildvcs=false")
+			env.Values[registryKey{}] = &registry{}
 			return os.MkdirAll(home, 0o777)
 		},
 		Condition: func(cond string) (bool, error) {
@@ -65,7 +66,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"line": scriptLine, "graph": scriptGraph, "culprit": scriptCulprit, "json": scriptJSON,
-			"snapshot": scriptSnapshot, "untouched": scriptUntouched,
+			"snapshot": scriptSnapshot, "untouched": scriptUntouched, "publish": scriptPublish,
 		},
 	})
 }

@@ -135,7 +135,7 @@ func (o *Outside) guess(ctx context.Context, d project.Dependent, clues Clues) (
 	}
 	isNamed := func(name string) bool {
 		word := strings.ReplaceAll(regexp.QuoteMeta(name), "-", "[-_]")
-		return regexp.MustCompile(`(?i)(^|[^\w-])` + word + `($|[^\w-])`).MatchString(clues.Text)
+		return regexp.MustCompile(`(?i)(^|[^\w.-])` + word + `($|[^\w-])`).MatchString(clues.Text)
 	}
 	return d.Guesses(ctx, isNamed, clues.To != "")
 }

@@ -181,11 +181,15 @@ func (d Dependent) Guesses(ctx context.Context, isNamed func(string) bool, onlyN
 			direct = append(direct, p)
 		}
 	}
+	// One package may be from elsewhere, so a refusal counts only if nothing is left to try.
+	var refused error
 	for _, set := range append(sets, direct) {
 		var steps [len(stepsBack)][]state.Move
 		for _, p := range set {
 			older, err := d.between(ctx, p, "", p.Version)
-			if err != nil {
+			if errors.As(err, new(*toolchain.QueryError)) {
+				refused = err
+			} else if err != nil {
 				return nil, err
 			}
 			for i, step := range stepsBack {
@@ -199,6 +203,9 @@ func (d Dependent) Guesses(ctx context.Context, isNamed func(string) bool, onlyN
 				mixes = append(mixes, d.own(ctx, moves))
 			}
 		}
+	}
+	if len(mixes) == 0 {
+		return nil, refused
 	}
 	return mixes, nil
 }

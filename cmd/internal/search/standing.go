@@ -16,7 +16,6 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	plan := x.plan
 	st := state.Standing{
 		Status:          state.Open,
-		Remaining:       plan.Remaining,
 		UnrunnableIsBad: plan.UnrunnableIsBad,
 		Failure:         x.found.Failure,
 		Question:        x.found.Case.Question,
@@ -31,6 +30,7 @@ func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	}
 	st.Base = x.history.Hash(commits.Base)
 	st.Candidates = commits.Candidates
+	st.Remaining = commits.Remaining
 	if err := x.addFindings(ctx, &st); err != nil {
 		return st, err
 	}

@@ -2,6 +2,7 @@ package tactic
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -36,7 +37,11 @@ func (m mixes) holding(held ...[]state.Move) state.Trial {
 	if len(old) == 0 {
 		return m.base
 	}
-	return m.base.Then(edits.Pinning(m.pins(m.moves, old)))
+	mix := edits.Pinning(m.pins(m.moves, old))
+	if len(m.moves) > 1 {
+		mix.Label = fmt.Sprintf("with %d of %d packages held back", len(old), len(m.moves))
+	}
+	return m.base.Then(mix)
 }
 
 func (mixes) pins(moves, old []state.Move) (pins []state.Pin) {
