@@ -137,7 +137,7 @@ func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []str
 	if err := t.Clean(ctx, clean, keep); err != nil || clean {
 		return false, err
 	}
-	if err := w.dropBytecode(ctx, t); err != nil {
+	if err := w.dropStale(ctx, t); err != nil {
 		return false, err
 	}
 	if w.leftovers {

@@ -64,6 +64,9 @@ type Check struct {
 	Beside []string
 	// Watched holds untracked files of Root, for [Result].Use.
 	Watched []string
+	// Stale holds globs for the files that a tool takes for up to date if their source has the same
+	// size and the same second as before.
+	Stale []string
 	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
 	// slot's folder, which leaves room for neighbours of its own.
 	Nest string
@@ -201,8 +204,8 @@ type Worktree struct {
 	// hasReference says that the last probe was that.
 	hasReference bool
 
-	python        bool // a look for Python's bytecode found some
-	bytecodeLooks int
+	hadStale   bool // a look for [Check].Stale found some
+	staleLooks int
 }
 
 // Dir returns the worktree's folder.

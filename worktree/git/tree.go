@@ -141,10 +141,10 @@ func (t *Tree) Clean(ctx context.Context, all bool, keep []string) error {
 	return t.git.run(ctx, args...)
 }
 
-// DeleteOthers deletes what matches the glob and is not tracked, at any depth. It
+// DeleteOthers deletes what matches a glob and is not tracked, at any depth. It
 // reports whether there was any.
-func (t *Tree) DeleteOthers(ctx context.Context, glob string) (bool, error) {
-	paths, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--others", "--", glob)
+func (t *Tree) DeleteOthers(ctx context.Context, globs []string) (bool, error) {
+	paths, err := t.git.split(ctx, "\x00", append([]string{"ls-files", "-z", "--others", "--"}, globs...)...)
 	for _, path := range paths {
 		if !strings.HasSuffix(path, "/") {
 			err = errors.Join(err, os.Remove(filepath.Join(t.Dir, path)))

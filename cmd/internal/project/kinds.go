@@ -18,7 +18,7 @@ func (v *provider) KindOf(name string) worktree.Kind {
 	isReplaced := files.WithinAny(name, v.provided) || files.WithinAny(name, plan.deleted) ||
 		files.WithinAny(name, plan.Hidden) || files.WithinAny(name, plan.Output)
 	switch {
-	case isReplaced || isCache(name) || !plan.options.Limits.allow(plan.Path(name)):
+	case isReplaced || IsCache(name) || !plan.options.Limits.allow(plan.Path(name)):
 		return worktree.Withheld
 	case isInstalled(name) || isEnvironment(plan.Path(name)):
 		return worktree.Installed
@@ -29,9 +29,6 @@ func (v *provider) KindOf(name string) worktree.Kind {
 	}
 	return worktree.Unknown
 }
-
-// IsCache reports that no check needs to find an untracked path.
-func IsCache(name string) bool { return isCache(name) }
 
 // BuildsAs reports that two plans have their probes built alike.
 func (plan *Plan) BuildsAs(other *Plan) bool {

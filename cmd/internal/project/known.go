@@ -20,12 +20,11 @@ func gather(list func(*toolchain.Setup) []string) (names []string) {
 var (
 	manifests = gather(func(s *toolchain.Setup) []string { return s.Manifests })
 	// unfollowed also has the usual names of lockfiles, for the languages that we do not know.
-	unfollowed = append(gather(func(s *toolchain.Setup) []string { return s.Unfollowed }), "*.lock", "*-lock.json", "*-lock.yaml",
-		"composer.json", "mix.exs")
-	markers = gather(func(s *toolchain.Setup) []string { return s.Markers })
+	unfollowed = append(gather(func(s *toolchain.Setup) []string { return s.Unfollowed }), "*.lock", "*-lock.json", "*-lock.yaml")
+	markers    = gather(func(s *toolchain.Setup) []string { return s.Markers })
 
 	packageFolders = gather(func(s *toolchain.Setup) []string { return s.PackageFolders })
-	searchPaths    = append(gather(func(s *toolchain.Setup) []string { return s.SearchPaths }), "PERL5LIB")
+	searchPaths    = gather(func(s *toolchain.Setup) []string { return s.SearchPaths })
 	caches         = append(gather(func(s *toolchain.Setup) []string { return s.Caches }),
 		".cache", ".*_cache", ".idea", ".vscode", ".DS_Store", "*.swp", toolchain.OwnDir)
 )
@@ -58,8 +57,8 @@ func IsManifest(name string) bool {
 	return endsLikeAny(name, manifests) || endsLikeAny(name, unfollowed)
 }
 
-// isCache reports that a path is a cache, or in one.
-func isCache(name string) bool {
+// IsCache reports that a path is a cache, or in one.
+func IsCache(name string) bool {
 	return slices.ContainsFunc(append(files.FoldersAbove(name), name), func(part string) bool { return endsLikeAny(part, caches) })
 }
 

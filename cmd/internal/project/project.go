@@ -96,6 +96,7 @@ func newPlan(r Request) *Plan {
 	if options.IsReference && check.SamePath {
 		options.Auto = false // The view has all that the user does.
 	}
+	check.Stale = gather(func(s *toolchain.Setup) []string { return s.Stale })
 	check.Link = slices.Clone(check.Link)
 	check.Copy = slices.Clone(check.Copy)
 	plan := &Plan{options: options, Survey: toolchain.Survey{
@@ -131,7 +132,8 @@ func (plan *Plan) complete(ctx context.Context) error {
 	plan.surveyUnfollowed()
 	plan.surveyNeighbours()
 	plan.surveyShared()
-	return errors.Join(plan.surveyOutput(ctx), plan.surveyFullPaths(ctx), plan.keepUntracked(ctx))
+	plan.surveyOutput()
+	return errors.Join(plan.surveyFullPaths(ctx), plan.keepUntracked(ctx))
 }
 
 // mayUse is false only if every program is a plain tool or another toolchain's.
@@ -167,7 +169,7 @@ func (plan *Plan) keepUntracked(ctx context.Context) error {
 // Owns reports that an untracked path of the checkout is no input to lend: the plan provides
 // it or builds it, or it is a cache.
 func (plan *Plan) Owns(name string) bool {
-	return files.WithinAny(name, slices.Concat(plan.Owned, plan.Output, plan.Local)) || isCache(name)
+	return files.WithinAny(name, slices.Concat(plan.Owned, plan.Output, plan.Local)) || IsCache(name)
 }
 
 // Fit has a worktree's later probes follow the plan.

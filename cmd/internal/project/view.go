@@ -71,7 +71,7 @@ func (plan *Plan) wantsRealCheckout() bool {
 	for _, c := range plan.AllCalls() {
 		texts = append(texts, text.OfFile(c.Resolve(plan.Root, c.Words[0])))
 		if shell.IsMake(c) {
-			texts = append(texts, text.OfFile(c.Resolve(plan.Root, "Makefile")))
+			texts = append(texts, text.OfFile(shell.MakefileOf(plan.Root, c)))
 		}
 	}
 	mentions := func(t string) bool { return strings.Contains(t, rootVariable) }

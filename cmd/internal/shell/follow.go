@@ -47,7 +47,7 @@ func (r Reader) Follow(calls []Call) (found []Call) {
 			continue
 		}
 		// An idle make would give all of its Makefile once more.
-		if c.Idle && IsMake(c) && seen[makefileOf(r.Root, c)] {
+		if c.Idle && IsMake(c) && seen[MakefileOf(r.Root, c)] {
 			continue
 		}
 		inner := r.Unwrap(r.behind(c))
@@ -56,7 +56,7 @@ func (r Reader) Follow(calls []Call) (found []Call) {
 		}
 		seen[key] = true
 		if IsMake(c) {
-			seen[makefileOf(r.Root, c)] = true
+			seen[MakefileOf(r.Root, c)] = true
 		}
 		for i := range inner {
 			inner[i].Idle = inner[i].Idle || c.Idle

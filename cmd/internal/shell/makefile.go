@@ -50,7 +50,8 @@ func makeDir(root string, c Call) string {
 	return c.Resolve(root, dir)
 }
 
-func makefileOf(root string, c Call) string {
+// MakefileOf returns the file that a call of make reads.
+func MakefileOf(root string, c Call) string {
 	dir := makeDir(root, c)
 	if file, named := c.Option("-f", "--file", "--makefile"); named {
 		return Call{Dir: dir}.Resolve("", file)
@@ -77,7 +78,7 @@ func ReadMakefile(root string, c Call) (m *Makefile, goals []string) {
 			goals = append(goals, word)
 		}
 	}
-	m.read(makefileOf(root, c))
+	m.read(MakefileOf(root, c))
 	if len(goals) == 0 {
 		goals = m.defaultGoal()
 	}

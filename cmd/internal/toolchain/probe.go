@@ -2,6 +2,10 @@ package toolchain
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -78,4 +82,30 @@ func (t Tree) Text(name string) string { return text.OfFile(filepath.Join(t.Dir,
 // Differing returns those of the names whose text is not as in the other tree.
 func (t Tree) Differing(other Tree, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return t.Text(name) == other.Text(name) })
+}
+
+// Digest returns a short key for some texts.
+func Digest(texts ...string) string {
+	sum := sha256.New()
+	for _, t := range texts {
+		fmt.Fprintf(sum, "%d:%s", len(t), t)
+	}
+	return fmt.Sprintf("%.10x", sum.Sum(nil))
+}
+
+// DigestFiles returns a key for the names and contents of some files in top.
+func DigestFiles(top string, names []string) string {
+	sum := sha256.New()
+	for _, name := range names {
+		fmt.Fprintf(sum, "\x00%s\x00", name)
+		abs := filepath.Join(top, name)
+		if info, err := os.Stat(abs); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := os.Open(abs); err == nil {
+			_, _ = io.Copy(sum, file) // A file that cannot be read counts as changed.
+			file.Close()
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -30,11 +30,14 @@ func (m manifest) sections() []map[string]string {
 	return []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies}
 }
 
+func hasMembers(m toolchain.Manifests, dir string) bool {
+	return parseManifest(m[path.Join(dir, "package.json")]).Workspaces != nil || m[path.Join(dir, "pnpm-workspace.yaml")] != ""
+}
+
 // declared returns the ranges that the project's packages ask of others, by name.
 func declared(m toolchain.Manifests, dir string) map[string]string {
 	ranges := map[string]string{}
-	top := parseManifest(m[path.Join(dir, "package.json")])
-	isWorkspace := top.Workspaces != nil || m[path.Join(dir, "pnpm-workspace.yaml")] != ""
+	isWorkspace := hasMembers(m, dir)
 	var own []string
 	for _, name := range m.In(dir) {
 		if path.Base(name) != "package.json" || !isWorkspace && path.Dir(name) != dir {
@@ -66,11 +69,8 @@ func asked(m toolchain.Manifests, dir string) (inventory toolchain.Inventory) {
 	}
 	ranges := declared(m, dir)
 	entries, isLocked := locked(m, dir)
-	for _, above := range files.FoldersAbove(dir) {
-		isMember := parseManifest(m[path.Join(above, "package.json")]).Workspaces != nil || m[path.Join(above, "pnpm-workspace.yaml")] != ""
-		if isMember && !isLocked {
-			return inventory
-		}
+	if !isLocked && slices.ContainsFunc(files.FoldersAbove(dir), func(above string) bool { return hasMembers(m, above) }) {
+		return inventory
 	}
 	for _, e := range entries {
 		_, isDirect := ranges[e.name]

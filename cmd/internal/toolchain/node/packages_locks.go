@@ -86,9 +86,8 @@ var (
 	// These match a package's name and version where pnpm and bun list it.
 	pnpmKey = regexp.MustCompile(`(?m)^  '?/?((?:@[^/\s]+/)?[^@/\s']+)[@/](\d[^:(_'\s]*)`)
 	bunKey  = regexp.MustCompile(`(?m)^    "[^"]+": \["((?:@[^/]+/)?[^@"]+)@(\d[^"]*)"`)
-	// yarnEntry matches a name, the first spec, a version and the rest of an entry.
-	yarnEntry = regexp.MustCompile(`(?m)^"?((?:@[^/\s]+/)?[^@\s"]+)@([^",:]*:?).*\n  version:? "?([^"\n]+)"?((?:\n  .*)*)`)
-	yarnNeed  = regexp.MustCompile(`(?m)^    "?([^"\s:]+)`)
+	// yarnEntry matches a name, the first spec and a version.
+	yarnEntry = regexp.MustCompile(`(?m)^"?((?:@[^/\s]+/)?[^@\s"]+)@([^",:]*:?).*\n  version:? "?([^"\n]+)`)
 )
 
 func inKeys(key *regexp.Regexp, content string) (entries []entry) {
@@ -100,14 +99,9 @@ func inKeys(key *regexp.Regexp, content string) (entries []entry) {
 
 func inYarnLock(content string) (entries []entry) {
 	for _, match := range yarnEntry.FindAllStringSubmatch(content, -1) {
-		if match[2] != "npm:" && localSpec.MatchString(match[2]) {
-			continue
+		if match[2] == "npm:" || !localSpec.MatchString(match[2]) {
+			entries = append(entries, entry{name: match[1], version: match[3]})
 		}
-		e := entry{name: match[1], version: match[3]}
-		for _, need := range yarnNeed.FindAllStringSubmatch(match[4], -1) {
-			e.needs = append(e.needs, need[1])
-		}
-		entries = append(entries, e)
 	}
 	return entries
 }

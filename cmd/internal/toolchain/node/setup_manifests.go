@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -152,17 +151,11 @@ func (w wanted) snapshots(ctx context.Context, t toolchain.Tree, names []string)
 	return t.Tracked(ctx, toolchain.Literally(names...)...)
 }
 
-// An npmLock is a package-lock.json, or npm's record of what it has installed.
-type npmLock struct {
-	Packages map[string]struct {
-		Version, Resolved, Integrity string
-		Optional, Dev, DevOptional   bool
-	}
-}
-
 // withoutOwnVersions leaves out of npm's lockfile what it repeats from the manifests.
 func withoutOwnVersions(name, content string) string {
-	var lock npmLock
+	var lock struct {
+		Packages map[string]struct{ Version, Resolved, Integrity string }
+	}
 	if path.Ext(name) != ".json" || json.Unmarshal([]byte(content), &lock) != nil || lock.Packages == nil {
 		return content
 	}
@@ -174,37 +167,21 @@ func withoutOwnVersions(name, content string) string {
 	return fmt.Sprint(lock.Packages)
 }
 
-// isInstalled is false if the package manager's records in dir show other versions than
-// the lockfile, as after a pull without an install.
+// isInstalled is false if the packages in dir are not those of the lockfile, as after a pull without
+// an install.
 func (w wanted) isInstalled(dir string) bool {
-	record := func(name string) string { return text.OfFile(filepath.Join(dir, "node_modules", name)) }
-	if installed := record(".pnpm/lock.yaml"); installed != "" && w.lockfiles["pnpm-lock.yaml"] != "" {
-		return installed == w.lockfiles["pnpm-lock.yaml"]
+	wants, _ := locked(w.lockfiles, ".")
+	has := entriesIn(filepath.Join(dir, "node_modules"))
+	isMet := func(e entry, among []entry) bool {
+		return slices.ContainsFunc(among, func(other entry) bool { return other.name == e.name && other.version == e.version })
 	}
-	var yarn struct{ LockfileEntries map[string]string }
-	if json.Unmarshal([]byte(record(".yarn-integrity")), &yarn) == nil && w.lockfiles["yarn.lock"] != "" {
-		resolved := map[string]bool{"": true}
-		for _, match := range yarnResolved.FindAllStringSubmatch(w.lockfiles["yarn.lock"], -1) {
-			resolved[match[1]] = true
-		}
-		return !slices.ContainsFunc(slices.Collect(maps.Values(yarn.LockfileEntries)), func(url string) bool { return !resolved[url] })
-	}
-	var locked, installed npmLock
-	if json.Unmarshal([]byte(w.lockfiles["package-lock.json"]), &locked) != nil ||
-		json.Unmarshal([]byte(record(".package-lock.json")), &installed) != nil {
-		return true
-	}
-	for key, want := range locked.Packages {
-		have, present := installed.Packages[key]
-		mayLack := want.Optional || want.Dev || want.DevOptional
-		if strings.Contains(key, "node_modules/") && (present && have.Version != want.Version || !present && !mayLack) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(wants, func(want entry) bool {
+		_, isNeeded := w.manifest.Dependencies[want.name]
+		isOther := func(e entry) bool { return e.name == want.name && !isMet(e, wants) }
+		isLacking := isNeeded && !files.Exists(filepath.Join(dir, "node_modules", want.name))
+		return !gitSpec.MatchString(want.version) && (isLacking || slices.ContainsFunc(has, isOther))
+	})
 }
-
-var yarnResolved = regexp.MustCompile(`(?m)^  resolved "?([^"\n]+)`)
 
 // manager picks by the commit's lockfiles, then by its package.json, then by what the
 // user has installed with in usersDir.

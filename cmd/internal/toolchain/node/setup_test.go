@@ -68,12 +68,14 @@ func TestOnlyOtherPackagesCallForAnInstall(t *testing.T) {
 func TestAnOutdatedNodeModulesIsNotLent(t *testing.T) {
 	w := wantedBy(t, packageJSON, packageLock)
 	for record, want := range map[string]bool{
-		`{"packages": {"node_modules/dep": {"version": "2.1.0"}}}`: true,
-		`{"packages": {"node_modules/dep": {"version": "2.0.0"}}}`: false,
-		`{"packages": {}}`: false,
+		`{"name": "dep", "version": "2.1.0"}`: true,
+		`{"name": "dep", "version": "2.0.0"}`: false,
 	} {
-		if got := w.isInstalled(treeOf(t, map[string]string{"node_modules/.package-lock.json": record}).Dir); got != want {
+		if got := w.isInstalled(treeOf(t, map[string]string{"node_modules/dep/package.json": record}).Dir); got != want {
 			t.Errorf("%s: got %v", record, got)
 		}
+	}
+	if w.isInstalled(t.TempDir()) {
+		t.Error("a dependency that is missing counts as installed")
 	}
 }

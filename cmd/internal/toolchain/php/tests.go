@@ -7,7 +7,7 @@ import (
 )
 
 // Setup only names its tools.
-var Setup = toolchain.Setup{Programs: shell.Named("php", "phpunit"), RunsAnything: true}
+var Setup = toolchain.Setup{Programs: shell.Named("php", "phpunit"), RunsAnything: true, Unfollowed: []string{"composer.json", "composer.lock"}}
 
 // Tests is what is known of PHP's tests and of what its tools print.
 var Tests = toolchain.Tests{

@@ -14,7 +14,7 @@ import (
 )
 
 // Setup only names its harnesses.
-var Setup = toolchain.Setup{Programs: shell.Named("prove", "bats"), RunsAnything: true}
+var Setup = toolchain.Setup{Programs: shell.Named("prove", "bats"), RunsAnything: true, SearchPaths: []string{"PERL5LIB"}}
 
 // Tests has the one runner that stands for all whose output only says that it is TAP.
 var Tests = toolchain.Tests{
