@@ -40,4 +40,6 @@ type Pin struct {
 	// Replaces, if set, says which of several versions of the package is meant.
 	Replaces string `json:"replaces,omitempty"`
 	WasAsked bool   `json:"was_asked,omitempty"`
+	// MayFollow says that it may go back with the packages that need it.
+	MayFollow bool `json:"may_follow,omitempty"`
 }

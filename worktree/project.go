@@ -54,6 +54,8 @@ type Version struct {
 	Name, Version, Replaces string
 	// WasAsked says that some commit asked for such a version, whatever this one allows.
 	WasAsked bool
+	// MayFollow says that it may go back with the packages that need it.
+	MayFollow bool
 }
 
 // A Provision is what came of [Project.Provide].

@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,7 +40,7 @@ type published struct {
 }
 
 // publish <npm|python|go|cargo> <name> <version> <day> <value> [<needed>=<range>|withdrawn]... adds a
-// release to an index, and points the package manager at that. Python's has no dates if <day> is -.
+// release to an index, and points the package manager at that. It has no date if <day> is -.
 func scriptPublish(ts *testscript.TestScript, _ bool, args []string) {
 	r := published{name: args[1], version: args[2], time: args[3] + "T00:00:00Z", value: args[4], needs: map[string]string{}}
 	for _, word := range args[5:] {
@@ -128,7 +127,9 @@ func (x *registry) npm(ts *testscript.TestScript, latest published) {
 		if r.isWithdrawn {
 			manifest["deprecated"] = "do not use"
 		}
-		versions[r.version], times[r.version] = manifest, r.time
+		if versions[r.version] = manifest; r.time[0] != '-' {
+			times[r.version] = r.time
+		}
 	}
 	x.files["/"+latest.name] = asJSON(map[string]any{
 		"name": latest.name, "dist-tags": map[string]string{"latest": latest.version}, "versions": versions, "time": times,
@@ -186,7 +187,7 @@ func publishModule(ts *testscript.TestScript, r published) {
 	appendTo(ts, at+r.version+".mod", []byte(goMod))
 	appendTo(ts, at+r.version+".info", asJSON(map[string]string{"Version": r.version, "Time": r.time}))
 	appendTo(ts, at+r.version+".zip", zipFile(map[string]string{inside + "go.mod": goMod, inside + "n.go": code + "const N = " + r.sum("%s.N")}))
-	ts.Setenv("GOPROXY", "file://"+path.Join("/", filepath.ToSlash(ts.Getenv("WORK")), "proxy"))
+	ts.Setenv("GOPROXY", "file:///"+strings.TrimPrefix(filepath.ToSlash(ts.Getenv("WORK")), "/")+"/proxy")
 	ts.Setenv("GOMODCACHE", filepath.Join(ts.Getenv("WORK"), "modules"))
 	ts.Setenv("GOSUMDB", "off")
 	ts.Setenv("GOFLAGS", "-buildvcs=false -modcacherw")
@@ -200,7 +201,7 @@ func publishCrate(ts *testscript.TestScript, r published) {
 		inside + "/src/lib.rs": "pub const N: i32 = " + r.value + ";",
 	})
 	appendTo(ts, "crates/"+inside+".crate", crate)
-	appendTo(ts, path.Join("crates/index", r.name[:2], r.name[2:4], r.name), append(asJSON(map[string]any{
+	appendTo(ts, filepath.Join("crates/index", r.name[:2], r.name[2:4], r.name), append(asJSON(map[string]any{
 		"name": r.name, "vers": r.version, "deps": []string{}, "features": struct{}{}, "yanked": r.isWithdrawn, "pubtime": r.time,
 		"cksum": fmt.Sprintf("%x", sha256.Sum256(crate)),
 	}), '\n'))

@@ -29,6 +29,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 		"v2-narrowed": "found c41", "v2-added": "found c41", "v2-submodule": "found move lib", "v2-options": "open c41",
 
 		"v3-likely": "open c41", "v3-fixed": "found bug", "v3-submodule": "found move lib",
+		"v3-drift": "failed good-is-bad dep 2", "v3-bump": "found bump dep 2", "v3-clock": "failed good-is-bad 2024-02-29",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
@@ -75,7 +76,10 @@ func TestStoredSessionsOpen(t *testing.T) {
 			if status.Explanation != nil && kind != "v1-explained" && len(end.Probes) != len(status.Probes) {
 				t.Errorf("its explanation took more runs: %+v", end.Probes[len(status.Probes):])
 			}
-			wasExplained := strings.HasSuffix(kind, "-explained") || strings.HasSuffix(kind, "-submodule") || kind == "v3-fixed"
+			for _, cause := range end.Causes {
+				got = append(got, strings.Fields(cause.Name+" "+cause.Bad+" "+cause.Since)...)
+			}
+			wasExplained := strings.HasSuffix(kind, "-explained") || strings.HasSuffix(kind, "-submodule") || kind == "v3-fixed" || kind == "v3-bump"
 			if strings.Join(got, " ") != want || wasExplained != (status.Explanation != nil) {
 				t.Errorf("got %v and the explanation %v, want %s", got, status.Explanation, want)
 			}

@@ -17,6 +17,7 @@ import (
 // not allowed or the check runs on other machines, [state.ClockNeedsTool], or else "".
 func (o *Outside) Clock(ctx context.Context) state.ClockTrial {
 	switch {
+	case slices.ContainsFunc(o.session.Probes, func(p state.Probe) bool { return p.HasKind(state.ClockEdit) }):
 	case o.limits.NoCommands || len(o.session.Settings.Launchers) > 0:
 		return state.ClockUntried
 	case len(o.preload(ctx)) == 0:

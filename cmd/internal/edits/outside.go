@@ -154,6 +154,16 @@ func (o *Outside) Bumps(ctx context.Context, from, to string) ([]state.Move, err
 	return slices.Concat(mixes...), err
 }
 
+// UserIgnoresBumps reports that the user has not installed what the lockfiles have moved to since a commit.
+func (o *Outside) UserIgnoresBumps(ctx context.Context, since string) (bool, error) {
+	moves, err := o.Bumps(ctx, since, o.session.New.Commit)
+	if err != nil || len(moves) == 0 {
+		return false, err
+	}
+	dependents, err := o.dependentsOf(ctx, o.session.New.Commit)
+	return len(dependents) > 0 && !slices.ContainsFunc(dependents, func(d project.Dependent) bool { return !d.IsIgnoredByUser(moves) }), err
+}
+
 // Between returns the releases between the two versions of a commit's package.
 func (o *Outside) Between(ctx context.Context, commit string, m state.Move) ([]string, error) {
 	return lookUp(ctx, o, &o.session.Lookups.Releases, commit, nameOf(m), func(d project.Dependent, versions *[]string) (err error) {

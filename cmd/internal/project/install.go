@@ -20,6 +20,9 @@ import (
 // installTimeout limits an install that the user did not ask for, if builds have no limit.
 const installTimeout = 15 * time.Minute
 
+// shownWords is how much of an install's command a message has, as it may list every package.
+const shownWords = 7
+
 // failures remembers, for all slots, the installs that failed.
 type failures struct {
 	sync.Mutex
@@ -88,7 +91,7 @@ func (p *probe) Install(ctx context.Context, c worktree.Command) error {
 		p.plan.failures.add(program, nil)
 		return nil
 	}
-	failure := &toolchain.InstallError{Command: text.Quote(words...), Reason: toolchain.Complaint(string(output.kept)), Output: string(output.kept)}
+	failure := &toolchain.InstallError{Command: text.Quote(words[:min(len(words), shownWords)]...), Reason: toolchain.Complaint(string(output.kept)), Output: string(output.kept)}
 	if exit.TimedOut {
 		failure.Reason = "it timed out"
 	}

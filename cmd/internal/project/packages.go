@@ -93,6 +93,24 @@ func (d Dependent) BumpsSince(ctx context.Context, older []Dependent) (moves []s
 	return d.own(ctx, moves)
 }
 
+// IsIgnoredByUser reports that the project has a lockfile which made some moves, and that the user
+// has not installed from it: they have other versions of most of those packages.
+func (d Dependent) IsIgnoredByUser(moves []state.Move) bool {
+	if d.Loose || d.knows.Installed == nil {
+		return false
+	}
+	balance := 0
+	for _, p := range d.knows.Installed(&d.plan.Survey, d.Dir) {
+		switch i := slices.IndexFunc(moves, func(m state.Move) bool { return d.Has(m) && m.Name == p.Name }); {
+		case i >= 0 && moves[i].New == p.Version:
+			balance++
+		case i >= 0:
+			balance--
+		}
+	}
+	return balance < 0
+}
+
 // own makes some moves the project's, and puts each package before those that need it. A new
 // release mostly wants new ones of those, so the mixes that move only the first few install.
 func (d Dependent) own(ctx context.Context, moves []state.Move) (sorted []state.Move) {

@@ -46,23 +46,24 @@ func (d description) restsOnBorrowed() {
 	d.try("to tell, have each commit's installed", d.resume(advice.Switch("setup")).WithBlank("<command>"))
 }
 
-// borrowed notes that commits ran with dependencies other than their own, and warns if the search
-// has failed on one of them.
+// borrowed notes that a commit which the result rests on ran with dependencies other than its own.
 func (d description) borrowed() {
 	st := &d.session.Standing
-	runs := d.runs.Counting().Where(func(r ledger.Run) bool { return r.Facts.Borrowed != "" })
-	shown, isDecisive := runs.On(st.Witness).Last()
-	if !isDecisive && len(runs) == 0 {
-		return
-	} else if !isDecisive {
-		shown = runs[0]
+	decisive := append([]string{st.Witness}, st.Suspects...)
+	if st.Culprit != nil {
+		decisive = []string{st.Culprit.Commit, st.Culprit.Parent}
 	}
-	seen := text.Short(shown.Commit) + " has another lockfile, but ran with your dependencies, not its own: " + text.Line(shown.Facts.Borrowed)
+	runs := d.runs.Counting().Where(func(r ledger.Run) bool { return r.Facts.Borrowed != "" && slices.Contains(decisive, r.Commit) })
+	if len(runs) == 0 {
+		return
+	}
+	seen := text.Short(runs[0].Commit) + " has another lockfile, but ran with your dependencies, not its own: " + text.Line(runs[0].Facts.Borrowed)
 	d.result.Notes = append(slices.Clip(d.result.Notes), seen)
-	if isDecisive {
+	differAcrossProof := st.Culprit != nil && (len(runs.On(st.Culprit.Commit)) == 0 || len(runs.On(st.Culprit.Parent)) == 0)
+	if differAcrossProof || st.Status == state.Failed {
 		d.try(seen+"; a change of dependencies may be the real cause, so install them your way",
 			d.resume(advice.Switch("setup")).WithBlank("<command>"))
-	} else {
+	} else if st.Culprit == nil {
 		d.say("%s", seen)
 	}
 }

@@ -34,6 +34,10 @@ func borrowed(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 	if len(later) == 0 {
 		return found, nil
 	}
+	// Those commits cannot have caused the failure with packages that the user never took from them.
+	if isIgnored, err := c.Outside.UserIgnoresBumps(ctx, found.culprit()); isIgnored || err != nil {
+		return found, err
+	}
 
 	shows := func(t bisect.Target, sighting ledger.Sighting) (bool, error) {
 		trial := found.Case.Commits.Trial(t).Then(state.Edit{Kind: state.UnlentEdit, Label: "without your packages"})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
@@ -26,11 +27,12 @@ func drift(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	}
 	culprit, parent := found.Sides()
 	date, err := c.Outside.DateOf(ctx, found.culprit())
-	if err != nil {
+	age := c.Session.Created.Sub(date)
+	if err != nil || age < time.Hour { // Today's packages are those of its day.
 		return found, err
 	}
 	var clues *edits.Clues
-	if c.Session.Created.Sub(date) >= youngTest {
+	if age >= youngTest {
 		clues = &edits.Clues{From: c.hash(parent.Commit), To: found.culprit()}
 	}
 	older, err := withOlderPackages(ctx, l, found.Case, found.Case.Commits.Trial(culprit), found.culprit(), clues)

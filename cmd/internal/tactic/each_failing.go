@@ -139,6 +139,7 @@ func (t *tally) add(g Case, found Finding, err error) error {
 		return nil
 	case err != nil:
 		return err
+	case len(found.Causes) > 0:
 	case found.Is(bisect.GoodIsBad) || found.Is(bisect.NoGoodCommit):
 		t.failure.AlreadyFailing = append(t.failure.AlreadyFailing, names...)
 	case !found.IsProven:

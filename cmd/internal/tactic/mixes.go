@@ -9,6 +9,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/space"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -46,11 +47,13 @@ func (m mixes) holding(held ...[]state.Move) state.Trial {
 
 func (mixes) pins(moves, old []state.Move) (pins []state.Pin) {
 	for _, move := range moves {
-		if slices.Contains(old, move) {
-			pins = append(pins, move.At(move.Old))
-		} else {
-			pins = append(pins, move.At(move.New))
+		pin := move.At(move.Old)
+		if !slices.Contains(old, move) {
+			pin.Version = move.New
+			// An old release seldom works with the next major line of what it needs.
+			pin.MayFollow = move.HasTwin || !toolchain.SameLine(move.Old, move.New)
 		}
+		pins = append(pins, pin)
 	}
 	return pins
 }
@@ -162,7 +165,7 @@ func (m mixes) release(ctx context.Context, group, moved, others []state.Move) (
 	trials := []state.Trial{m.base.Then(edits.Pinning(m.pins(moved, slices.Concat(others, group))))}
 	for _, version := range versions[1:] {
 		pins := m.pins(moved, others)
-		pins[slices.Index(moved, move)].Version = version
+		pins[slices.Index(moved, move)] = move.At(version)
 		trials = append(trials, m.base.Then(edits.Pinning(pins)))
 	}
 	good, bad, proof, err := proveLine(m.lab, m.c, trials)

@@ -87,7 +87,9 @@ func Moves(before, after []Package) (moves []state.Move) {
 	for _, name := range slices.Sorted(maps.Keys(news)) {
 		gone := slices.DeleteFunc(slices.Clone(olds[name]), func(v string) bool { return slices.Contains(news[name], v) })
 		come := slices.DeleteFunc(slices.Clone(news[name]), func(v string) bool { return slices.Contains(olds[name], v) })
-		// Versions of one major line belong together, and then what is left over.
+		// Versions of one major line belong together, and then the newest of what is left over.
+		slices.Reverse(gone)
+		slices.Reverse(come)
 		for _, fits := range []func(a, b string) bool{SameLine, func(string, string) bool { return true }} {
 			come = slices.DeleteFunc(come, func(version string) bool {
 				i := slices.IndexFunc(gone, func(old string) bool { return fits(old, version) })

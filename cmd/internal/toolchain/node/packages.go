@@ -117,7 +117,15 @@ func asOf(ctx context.Context, s *toolchain.Survey, m toolchain.Manifests, dir s
 		words := npm(ctx, s, dir, "install", "--package-lock-only", "--package-lock", "--ignore-scripts", "--no-audit", "--no-fund",
 			"--force", "--before", when.UTC().Format(time.RFC3339))
 		_, err := s.Query(ctx, abs, words...)
-		return toPackages(inNpmLock(text.OfFile(filepath.Join(abs, "package-lock.json")))), err
+		chosen := toPackages(inNpmLock(text.OfFile(filepath.Join(abs, "package-lock.json"))))
+		if err != nil || len(chosen) == 0 || len(toolchain.Moves(chosen, installedPackages(s, dir))) > 0 {
+			return chosen, err
+		}
+		// It takes a release without a date at any time.
+		if all, _ := releases(ctx, s, dir, chosen[0]); len(all) > 0 && all[0].Time.IsZero() {
+			return nil, toolchain.ErrNoDates
+		}
+		return chosen, nil
 	})
 }
 

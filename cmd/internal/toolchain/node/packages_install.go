@@ -22,6 +22,8 @@ import (
 func (n *nodeProject) installPinned(ctx context.Context, p toolchain.Probe, w wanted, pins []worktree.Version) (made []string, err error) {
 	dir := filepath.Join(p.Site().Dir, n.dir)
 	manager := w.manager(filepath.Join(n.user.Dir, n.dir))
+	// What is not forced stays as it is, unless a package that needs it wants another.
+	pins = slices.DeleteFunc(slices.Clone(pins), func(pin worktree.Version) bool { return pin.MayFollow })
 	for _, name := range w.names {
 		file := filepath.Join(p.Site().Dir, name)
 		isEdited := path.Base(name) == "package.json" || path.Base(name) == manager.lockfile
@@ -50,7 +52,8 @@ func (n *nodeProject) installPinned(ctx context.Context, p toolchain.Probe, w wa
 		isOther := func(e entry) bool {
 			return e.name == pin.Name && e.version != pin.Version && (pin.Replaces == "" || e.version == pin.Replaces)
 		}
-		if i := slices.IndexFunc(have, isOther); i >= 0 && !gitSpec.MatchString(pin.Version) {
+		isThere := func(e entry) bool { return e.name == pin.Name && e.version == pin.Version && pin.Replaces != "" }
+		if i := slices.IndexFunc(have, isOther); i >= 0 && !gitSpec.MatchString(pin.Version) && !slices.ContainsFunc(have, isThere) {
 			return nil, &toolchain.InstallError{Reason: fmt.Sprintf("%s kept %s %s", manager.name, pin.Name, have[i].version)}
 		}
 	}
@@ -98,7 +101,9 @@ func withPins(content string, pins []worktree.Version, manager string, isTop boo
 		isDirect := false
 		for i, section := range []string{"dependencies", "devDependencies", "optionalDependencies"} {
 			spec, isListed := own.sections()[i][pin.Name]
-			if isListed && !localSpec.MatchString(spec) && (pin.Replaces == "" || toolchain.SameLine(strings.TrimLeft(spec, "^~>= "), pin.Replaces)) {
+			lowest := lowestVersion.FindStringSubmatch(spec)
+			isMeant := pin.Replaces == "" || lowest == nil || spec[0] == '>' || toolchain.SameLine(lowest[1], pin.Replaces)
+			if isListed && !localSpec.MatchString(spec) && isMeant {
 				isDirect = true
 				top.edit([]string{section}, func(o object) { o.set(pin.Name, pin.Version) })
 			}
