@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
@@ -35,29 +36,27 @@ const (
 var upwardPath = regexp.MustCompile(`\.\./[\w.@+/-]+`)
 
 type neighbours struct {
-	root  string
-	names []string
+	plan *Plan
+	// fromCommands are the neighbours that the commands name.
+	fromCommands []string
 }
 
 func (plan *Plan) surveyNeighbours() {
 	if plan.Root == "" || !plan.Auto && !plan.Check.SamePath {
 		return
 	}
-	var named, lent []string
+	n := neighbours{plan: plan}
 	for _, c := range plan.AllCalls() {
 		// A cd to a neighbour has put its calls' folder outside.
 		dir, _ := filepath.Rel(plan.Root, c.Resolve(plan.Root, "."))
-		named = append(named, plan.neighboursIn(strings.Join(slices.Concat(c.Before, c.Words), " "), dir)...)
+		n.fromCommands = append(n.fromCommands, n.namedIn(strings.Join(slices.Concat(c.Before, c.Words), " "), dir)...)
 	}
-	for _, file := range plan.Tracked {
-		named = append(named, plan.neighboursIn(plan.Text(file), path.Dir(file))...)
-	}
-	named = slices.Compact(slices.Sorted(slices.Values(named)))
 	if plan.Check.SamePath {
-		plan.Check.Beside = named
+		plan.Check.Beside = n.all(plan.Root, plan.Tracked)
 		return
 	}
-	for _, name := range named {
+	var lent []string
+	for _, name := range n.all(plan.Root, plan.Tracked) {
 		switch abs := plan.Path(name); {
 		case !plan.MayLend(abs) || plan.ownsPartOf(name):
 		case isEnvironment(abs) || isSmall(abs):
@@ -69,7 +68,7 @@ func (plan *Plan) surveyNeighbours() {
 	}
 	if len(lent) > 0 {
 		// It comes first, as an install may need a neighbour.
-		plan.Parts = slices.Insert(plan.Parts, 0, toolchain.Part(neighbours{plan.Root, lent}))
+		plan.Parts = slices.Insert(plan.Parts, 0, toolchain.Part(n))
 		plan.Note("Probes get a copy of %s beside them, as it is today (--no-setup).", strings.Join(lent, ", "))
 	}
 }
@@ -79,11 +78,21 @@ func (plan *Plan) ownsPartOf(neighbour string) bool {
 	return slices.ContainsFunc(plan.Owned, func(name string) bool { return files.Within(name, neighbour) })
 }
 
-// neighboursIn returns the neighbours in a text whose paths start at the folder dir.
-func (plan *Plan) neighboursIn(content, dir string) (names []string) {
+// all returns the neighbours that the commands name, or those files in top.
+func (n neighbours) all(top string, listed []string) []string {
+	names := slices.Clone(n.fromCommands)
+	for _, file := range listed {
+		names = append(names, n.namedIn(text.OfFile(filepath.Join(top, file)), path.Dir(file))...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// namedIn returns the neighbours in a text whose paths start at the folder dir.
+func (n neighbours) namedIn(content, dir string) (names []string) {
 	for _, match := range upwardPath.FindAllString(content, -1) {
-		abs := filepath.Join(plan.Root, dir, match)
-		rel, err := filepath.Rel(plan.Root, abs)
+		abs := filepath.Join(n.plan.Root, dir, match)
+		rel, err := filepath.Rel(n.plan.Root, abs)
 		if err != nil || filepath.IsLocal(rel) || !files.Exists(abs) {
 			continue
 		}
@@ -93,7 +102,7 @@ func (plan *Plan) neighboursIn(content, dir string) (names []string) {
 			continue
 		}
 		name := path.Join(steps[:first+1]...)
-		neighbour := filepath.Join(plan.Root, name)
+		neighbour := filepath.Join(n.plan.Root, name)
 		// From a checkout such as /app, an rpath of ../lib names the system's.
 		atTop := filepath.Dir(filepath.Dir(neighbour)) == filepath.Dir(neighbour)
 		if !atTop || files.Exists(filepath.Join(neighbour, ".git")) {
@@ -131,10 +140,18 @@ func isSmall(abs string) bool {
 	return files <= maxNeighbourFiles && size <= maxNeighbourBytes
 }
 
+// Provide looks at the probe's own files, as an old commit may name other neighbours.
 func (n neighbours) Provide(ctx context.Context, p toolchain.Probe) error {
-	for _, name := range n.names {
-		from, to := filepath.Join(n.root, name), filepath.Join(p.Site().Dir, name)
-		if files.Occupied(to) {
+	listed, err := p.Site().Tracked(ctx)
+	if err != nil {
+		return err
+	}
+	room := strings.Count(n.plan.Check.Nest, "/") + 1
+	for _, name := range n.all(p.Site().Dir, knownAmong(listed)) {
+		from := filepath.Join(n.plan.Root, name)
+		to := filepath.Join(p.Site().Dir, name)
+		forbidden := !n.plan.options.Limits.allow(from)
+		if forbidden || n.plan.ownsPartOf(name) || strings.Count(name, "../") > room || files.Occupied(to) {
 			continue
 		}
 		if err := copyNeighbour(ctx, from, to, p.Site().Store); err != nil {
@@ -148,6 +165,9 @@ func copyNeighbour(ctx context.Context, from, to, store string) error {
 	// A copy of an environment would still use the original.
 	if isEnvironment(from) {
 		return os.Symlink(from, to)
+	}
+	if !isSmall(from) {
+		return nil
 	}
 	// It is made aside, so that half a copy never passes for a whole one.
 	aside := filepath.Join(store, "neighbour")

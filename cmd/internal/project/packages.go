@@ -229,7 +229,7 @@ func (d Dependent) Guesses(ctx context.Context, isNamed func(string) bool, onlyN
 }
 
 // stepsBack each pick one of the releases before a version: the last, the last of another major
-// line or else the first, and the one in the middle.
+// line, the one in the middle, and the first.
 var stepsBack = [...]func(older []string, version string) int{
 	func(older []string, _ string) int { return len(older) - 1 },
 	func(older []string, version string) int {
@@ -239,6 +239,7 @@ var stepsBack = [...]func(older []string, version string) int{
 		return len(older) - 1
 	},
 	func(older []string, _ string) int { return len(older) / 2 },
+	func([]string, string) int { return 0 },
 }
 
 // with adds to a package what the project says of it.

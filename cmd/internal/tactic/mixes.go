@@ -129,8 +129,12 @@ func (m mixes) split(moves, others []state.Move) (before, group, after []state.M
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		if verdict == bisect.Bad {
+		switch verdict {
+		case bisect.Bad:
 			group, after = fewer, append([]state.Move{move}, after...)
+		case bisect.Good:
+			return slices.Concat(moves[:good], fewer), []state.Move{move}, after, nil
+		default:
 		}
 	}
 	return moves[:good], group, after, nil
