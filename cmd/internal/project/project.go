@@ -88,6 +88,9 @@ func Preview(ctx context.Context, r Request) ([]string, error) {
 	plan := newPlan(r)
 	plan.Preview = true
 	err := plan.complete(ctx)
+	if plan.FollowsLockfiles && slices.ContainsFunc(plan.Tracked, IsManifest) {
+		plan.WillRun("the package manager, to try other releases of the project's packages")
+	}
 	return plan.Commands, err
 }
 

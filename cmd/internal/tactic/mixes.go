@@ -9,6 +9,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/space"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -170,7 +171,9 @@ func (m mixes) release(ctx context.Context, group, moved, others []state.Move) (
 	for _, version := range versions[1:] {
 		pins := m.pins(moved, others)
 		pins[slices.Index(moved, move)] = move.At(version)
-		trials = append(trials, m.base.Then(edits.Pinning(pins)))
+		mix := edits.Pinning(pins)
+		mix.Label = text.Line("with " + move.Name + " " + version)
+		trials = append(trials, m.base.Then(mix))
 	}
 	good, bad, proof, err := proveLine(m.lab, m.c, trials)
 	if proof == nil {
