@@ -45,7 +45,7 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 		return files.Exists(s.Path(path.Join(dir, strings.TrimSuffix(output, ".js")+extension)))
 	})
 	looksBuilt := usualOutput.MatchString(output) || isNamed || isCompiledFromBeside
-	script := ""
+	var script string
 	switch {
 	case len(usual) > 0 && (slices.Contains(writers, usual[0]) || looksBuilt && (len(writers) == 0 || usual[0] == "build")):
 		script = usual[0]
