@@ -44,6 +44,9 @@ const (
 	// Installed and Built things work only at their own path, so only the same-path view has them.
 	Installed
 	Built
+	// Doomed things may be deleted by the commands, which cannot be done to a mount. So the view
+	// has only small ones.
+	Doomed
 	// Withheld things are not for probes, which get their own or do without.
 	Withheld
 )
@@ -127,7 +130,7 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		kind := w.kindOf(name)
-		return kind == Withheld || kind != Unknown && !w.check.SamePath
+		return kind == Withheld || kind != Unknown && !w.check.SamePath || kind == Doomed && w.measure(name, worthMounting).exceeds(worthMounting)
 	})
 	if err := w.bring(ctx, names, nil); err != nil {
 		return err
@@ -142,7 +145,7 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 // isOutput reports that a build may go on from what the user has at name.
 func (w *Worktree) isOutput(name string) bool {
 	kind := w.kindOf(name)
-	return kind == Built || kind == Unknown && w.measure(name, worthMounting).hasOutput
+	return kind == Built || kind != Installed && w.measure(name, worthMounting).hasOutput
 }
 
 // bring mounts or copies each of the user's paths, the smallest first. skip may be nil.

@@ -68,7 +68,7 @@ func (w *Worktree) startWatch(p Probe) {
 }
 
 func (w *Worktree) watchAllUnknown() {
-	isKnown := func(name string) bool { return w.kindOf(name) != Unknown }
+	isKnown := func(name string) bool { return !slices.Contains([]Kind{Unknown, Doomed}, w.kindOf(name)) }
 	walk := func(top, name string, visit func(name string, entry fs.DirEntry) error) {
 		_ = filepath.WalkDir(filepath.Join(top, name), func(abs string, entry fs.DirEntry, err error) error {
 			inner := filepath.ToSlash(abs[len(top)+1:])

@@ -15,11 +15,12 @@ import (
 func (v *provider) KindOf(name string) worktree.Kind {
 	plan := v.plan
 	holds := func(inner string) bool { return files.Within(inner, name) }
-	isReplaced := files.WithinAny(name, v.provided) || files.WithinAny(name, plan.deleted) ||
-		files.WithinAny(name, plan.Hidden) || files.WithinAny(name, plan.Output)
+	isReplaced := files.WithinAny(name, v.provided) || files.WithinAny(name, plan.Hidden) || files.WithinAny(name, plan.Output)
 	switch {
 	case isReplaced || IsCache(name) || !plan.options.Limits.allow(plan.Path(name)):
 		return worktree.Withheld
+	case files.WithinAny(name, plan.deleted):
+		return worktree.Doomed
 	case isInstalled(name) || isEnvironment(plan.Path(name)):
 		return worktree.Installed
 	case files.WithinAny(name, plan.Owned):

@@ -97,8 +97,8 @@ func (plan *Plan) namedInFull(calls []shell.Call) (names []string) {
 }
 
 // surveyFullPaths finds the untracked things that the commands name by their full paths. The view
-// must bring them in, and outside it those paths stay as they are. And in the view, a folder
-// that they delete is left out.
+// must bring them in, and outside it those paths stay as they are. It also finds what they
+// may delete.
 func (plan *Plan) surveyFullPaths(ctx context.Context) error {
 	if plan.Root == "" {
 		return nil

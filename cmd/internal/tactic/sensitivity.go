@@ -41,7 +41,9 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 		if spoiling, err = c.Checkout.Spoil(ctx, found.culprit(), changed); spoiling == nil {
 			return found, err
 		}
-	case !spoiling.Escapes && !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
+	case spoiling.Escapes && slices.ContainsFunc(changed, func(name string) bool { return !isAmong(spoiling.Sources)(name) }):
+		// It may have written that script.
+	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
 		return found, nil
 	}
 	return spoil(l, found, culprit, spoiling)

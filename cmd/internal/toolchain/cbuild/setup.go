@@ -38,6 +38,10 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 	if strings.HasPrefix(path.Base(output), ".") {
 		return ""
 	}
+	// A configured folder is built as a whole, by the check or else by [survey].
+	if files.WithinAny(path.Join(dir, output), s.Owned) || readConfigStatus(s, dir) != nil {
+		return ""
+	}
 	makefile, goals := shell.ReadMakefile(s.Root, shell.Call{Words: []string{"make"}, Dir: dir})
 	target := ""
 	for _, name := range slices.Concat([]string{output}, files.FoldersAbove(output)) {
