@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // Git-annex commits a stand-in for each large file: a link into .git/annex/objects for
@@ -25,14 +27,16 @@ const (
 )
 
 // HasAnnex reports that the repository has content in git-annex.
-func (r *Repo) HasAnnex() bool { return exists(filepath.Join(r.CommonDir, annexFolder, "objects")) }
+func (r *Repo) HasAnnex() bool {
+	return files.Exists(filepath.Join(r.CommonDir, annexFolder, "objects"))
+}
 
 // FillAnnexed gives the tree's annexed files the content that the user has for them
 // in the git folder userGitDir. Without content a file stays a stand-in, as in any
 // checkout. Call it after all other changes, as git then takes unlocked files for changed.
 func (t *Tree) FillAnnexed(ctx context.Context, userGitDir string) error {
 	store := filepath.Join(userGitDir, annexFolder)
-	if !exists(filepath.Join(store, "objects")) {
+	if !files.Exists(filepath.Join(store, "objects")) {
 		return nil
 	}
 	if t.original == nil {
@@ -140,7 +144,7 @@ func (t *Tree) WriteGitFile() error {
 		gitDir = relativeTo(t.Dir, gitDir) // Commands may see both at another path.
 	}
 	content := "gitdir: " + filepath.ToSlash(gitDir) + "\n"
-	annexed := exists(filepath.Join(t.GitDir, annexFolder, "objects"))
+	annexed := files.Exists(filepath.Join(t.GitDir, annexFolder, "objects"))
 	have, _ := os.ReadFile(path)
 	if annexed && SameFile(path, t.GitDir) || !annexed && string(have) == content {
 		return nil
@@ -152,9 +156,4 @@ func (t *Tree) WriteGitFile() error {
 		return os.Symlink(gitDir, path)
 	}
 	return os.WriteFile(path, []byte(content), 0o666)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // largeIndex is the size in bytes, of some 3,000 files, from which [Tree.vouch] is quicker
@@ -122,7 +124,7 @@ func (t *Tree) moveHead(ctx context.Context, commit string) error {
 		}
 	}
 	updates := []string{"update HEAD " + commit}
-	if exists(filepath.Join(t.GitDir, "reftable")) {
+	if files.Exists(filepath.Join(t.GitDir, "reftable")) {
 		for _, name := range operationRefs {
 			updates = append(updates, "delete "+name)
 		}

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A Parcel is what goes with a pack from a [Sender] to [Receive].
@@ -93,7 +95,7 @@ func Receive(ctx context.Context, dir string, p Parcel, pack io.Reader) (*Repo, 
 		parent = dir
 		dir = filepath.Join(dir, "modules", name)
 	}
-	if !exists(filepath.Join(dir, "objects")) {
+	if !files.Exists(filepath.Join(dir, "objects")) {
 		err := target.git.run(ctx, "init", "-q", "--bare", "--template=", "--object-format="+p.Format, dir)
 		if err != nil {
 			return nil, err

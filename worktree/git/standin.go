@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A stand-in is a repository of a probe's own. To whatever only reads, it looks like the
@@ -46,7 +48,7 @@ func (r *Repo) StandIn(dir, seenAt string, hold *os.File) *Tree {
 // HasStandIn reports that the tree's git folder is a stand-in still.
 func (t *Tree) HasStandIn() bool {
 	info, err := os.Lstat(t.GitDir)
-	return err == nil && info.IsDir() && exists(filepath.Join(t.GitDir, standInMark))
+	return err == nil && info.IsDir() && files.Exists(filepath.Join(t.GitDir, standInMark))
 }
 
 // Reread has the next [Tree.Renew] look at the user's repository again.
@@ -77,7 +79,7 @@ func (t *Tree) Renew(ctx context.Context) (err error) {
 	for name, source := range t.likeness.large {
 		err = errors.Join(err, t.borrow(source, name))
 	}
-	if !exists(filepath.Join(t.GitDir, "HEAD")) {
+	if !files.Exists(filepath.Join(t.GitDir, "HEAD")) {
 		err = errors.Join(err, t.write("HEAD", File{Content: []byte("ref: refs/heads/culprit-unborn\n")}))
 	}
 	if t.packed == nil {
@@ -171,7 +173,7 @@ func (t *Tree) borrow(source, name string) error {
 	switch {
 	case info.IsDir():
 		return os.MkdirAll(target, 0o777)
-	case exists(target):
+	case files.Exists(target):
 		return nil
 	}
 	return t.write(name, File{})
@@ -181,7 +183,7 @@ func (t *Tree) borrow(source, name string) error {
 func (t *Tree) Loans() []Loan {
 	loans := slices.DeleteFunc(slices.Clone(t.loans), func(loan Loan) bool {
 		// An earlier command may have deleted it.
-		return !exists(filepath.Join(t.GitDir, relativeTo(t.seenGitDir, loan.Target))) || !exists(loan.Source)
+		return !files.Exists(filepath.Join(t.GitDir, relativeTo(t.seenGitDir, loan.Target))) || !files.Exists(loan.Source)
 	})
 	for _, sub := range t.submodules {
 		loans = append(loans, sub.Loans()...)

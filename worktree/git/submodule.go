@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 const gitlinkMode = "160000"
@@ -29,7 +31,7 @@ type Submodule struct {
 // IsWanted reports that the user has initialised the submodule, whose files they would have
 // at dir. As with git, any other stays empty.
 func (s Submodule) IsWanted(dir string) bool {
-	return s.isActive || dir != "" && exists(filepath.Join(dir, ".git"))
+	return s.isActive || dir != "" && files.Exists(filepath.Join(dir, ".git"))
 }
 
 // Submodules lists the submodules in the index, but for those that are set to

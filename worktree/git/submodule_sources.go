@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // SubmoduleSources returns the git folders that may hold a submodule's objects.
@@ -35,7 +37,7 @@ func (s Submodule) Sources(dir string, parents []string) []string {
 	var found []string
 	for _, place := range places {
 		isKnown := slices.ContainsFunc(found, func(other string) bool { return SameFile(place, other) })
-		if !isKnown && exists(filepath.Join(place, "objects")) {
+		if !isKnown && files.Exists(filepath.Join(place, "objects")) {
 			found = append(found, place)
 		}
 	}

@@ -9,13 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/git"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // Captured is what a session is to carry into its probes, checked but not yet saved.
@@ -61,11 +62,11 @@ func (c *Captured) checkPaths() error {
 			return fmt.Errorf("cannot bring %s into probes: %w", name, errors.Unwrap(err))
 		}
 		for _, link := range t.Link {
-			if within(c.session.Subdir, link) {
+			if files.Within(c.session.Subdir, link) {
 				err := fmt.Errorf("--link %s would have the check run in your own checkout", link)
 				return advice.With(err, "use --copy, or link only what the check needs")
 			}
-			if within(name, link) && (name != link || slices.Contains(t.Copy, name)) {
+			if files.Within(name, link) && (name != link || slices.Contains(t.Copy, name)) {
 				return fmt.Errorf("cannot bring %s into probes: --link %s covers it already", name, link)
 			}
 		}
@@ -73,9 +74,7 @@ func (c *Captured) checkPaths() error {
 	return nil
 }
 
-func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
-
 // Covers reports whether --copy or --link brings a path of the checkout into probes.
 func Covers(t *state.Settings, name string) bool {
-	return slices.ContainsFunc(slices.Concat(t.Copy, t.Link), func(dir string) bool { return within(name, dir) })
+	return files.WithinAny(name, slices.Concat(t.Copy, t.Link))
 }
