@@ -135,17 +135,28 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 	if err := w.bring(ctx, names, nil); err != nil {
 		return err
 	}
-	if err := w.setTimes(ctx, p, slices.ContainsFunc(names, w.isOutput)); err != nil {
+	if err := w.setTimes(ctx, p, w.mayHoldOutput(names)); err != nil {
 		return err
 	}
 	// A program of the user's would stand for today's code.
 	return w.bring(ctx, p.Inputs, files.IsBuildOutput)
 }
 
-// isOutput reports that a build may go on from what the user has at name.
-func (w *Worktree) isOutput(name string) bool {
-	kind := w.kindOf(name)
-	return kind == Built || kind != Installed && w.measure(name, worthMounting).hasOutput
+// fewInputs is how many ignored files a checkout may have without any being a build's.
+const fewInputs = 8
+
+// mayHoldOutput reports that a build may go on from what the user has at those paths.
+func (w *Worktree) mayHoldOutput(names []string) bool {
+	count := 0
+	return slices.ContainsFunc(names, func(name string) bool {
+		kind := w.kindOf(name)
+		if kind == Installed {
+			return false
+		}
+		it := w.measure(name, worthMounting)
+		count += it.Files
+		return kind == Built || it.hasOutput || count > fewInputs
+	})
 }
 
 // bring mounts or copies each of the user's paths, the smallest first. skip may be nil.
