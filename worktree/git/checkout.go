@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-culprit/git-culprit/worktree/internal/proc"
-
 	"github.com/git-culprit/git-culprit/worktree/files"
+	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
 // largeIndex is the size in bytes, of some 3,000 files, from which [Tree.vouch] is quicker

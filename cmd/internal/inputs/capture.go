@@ -14,9 +14,8 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
-	"github.com/git-culprit/git-culprit/worktree/git"
-
 	"github.com/git-culprit/git-culprit/worktree/files"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // Captured is what a session is to carry into its probes, checked but not yet saved.
