@@ -13,6 +13,8 @@ type Evidence struct {
 	Failed []Test `json:"failed,omitempty"`
 	// Runs says what became of the other tests.
 	Runs []TestRun `json:"runs,omitempty"`
+	// Order holds the tests that ran, for a run that was to list them.
+	Order []Test `json:"order,omitempty"`
 	// Stopped says that something failed, so later steps of the check may not have run.
 	Stopped bool `json:"stopped,omitempty"`
 

@@ -76,3 +76,6 @@ type PinnedToolchain struct {
 	Pinned string `json:"pinned"`
 	InUse  string `json:"in_use"`
 }
+
+// IsOrder reports that the cause is the order of tests.
+func (c RootCause) IsOrder() bool { return c.Kind == TestOrderCause }

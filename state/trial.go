@@ -105,6 +105,12 @@ func (e Edit) Is(other Edit) bool { return e.Kind == other.Kind && e.ID == other
 type Selection struct {
 	ID    string `json:"id"`
 	Tests []Test `json:"tests,omitempty"`
+	// IsInOrder says that the commit has them all, and that they are to run in this order, after
+	// those Before.
+	IsInOrder bool   `json:"in_order,omitempty"`
+	Before    []Test `json:"before,omitempty"`
+	// IsList says that all tests run after all, and that the runner is to name each.
+	IsList bool `json:"list,omitempty"`
 	// IsPicked says that the check names them already, so that selecting them saves no time.
 	IsPicked bool `json:"-"`
 }

@@ -116,6 +116,8 @@ type Probe struct {
 	Env []string
 	// NoteReads asks for [Result].Read.
 	NoteReads bool
+	// ListsTests asks whoever reads its output to keep the names of all tests.
+	ListsTests bool
 	// Timeout, if set, replaces the check's. With MayOutlast, the check goes on past it while it prints.
 	Timeout    time.Duration
 	MayOutlast bool

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/narrow"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -30,8 +31,18 @@ func (m *Maker) check() narrow.Command {
 }
 
 func (m *Maker) applySelection(ctx context.Context, only *state.Selection, code *worktree.Probe) error {
-	// Where this commit's scripts allow no selection, the whole check runs.
-	command, _ := narrow.To(only.Tests, m.check(), m.filesOf(ctx, code.Commit))
+	to := narrow.To // Where this commit's scripts allow no selection, the whole check runs.
+	switch {
+	case only.IsList:
+		to = narrow.Listing
+	case only.IsInOrder:
+		to = narrow.InOrder
+	}
+	command, canSelect := to(slices.Concat(only.Before, only.Tests), m.check(), m.filesOf(ctx, code.Commit))
+	if only.IsInOrder && !canSelect {
+		return git.ErrConflict
+	}
+	code.ListsTests = only.IsList
 	code.Command = command.Args
 	code.Script = command.Script
 	code.Env = append(code.Env, command.Env...)

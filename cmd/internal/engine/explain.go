@@ -23,7 +23,7 @@ func (e *Engine) Explain(ctx context.Context, req Request, rev string) (*result.
 	return e.goFurther(ctx, req, "explain", rev, func(d *driver, culprit string) error {
 		s := d.session
 		switch {
-		case s.Standing.Culprit == nil && s.Standing.Uncommitted == nil:
+		case s.Standing.Culprit == nil && s.Standing.Uncommitted == nil && !slices.ContainsFunc(s.Standing.Causes, state.RootCause.IsOrder):
 			why := advice.Try("see why with", advice.On(s.ID, "status"))
 			return advice.Attach(fmt.Errorf("session %s has no culprit to explain", s.ID), why)
 		case culprit == "":

@@ -28,7 +28,9 @@ func Missed(e *state.Evidence, names []string) string {
 		for _, name := range names {
 			step := "/" + strings.TrimPrefix(name, "./") + "/"
 			// A path may be given from further up, or further down.
-			isIt := func(word string) bool { return strings.Contains("/"+word+"/", step) || strings.HasSuffix(name, "/"+word) }
+			isIt := func(word string) bool {
+				return strings.Contains("/"+word+"/", step) || strings.HasSuffix(name, "/"+word)
+			}
 			if slices.ContainsFunc(words, isIt) {
 				return name
 			}

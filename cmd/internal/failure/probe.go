@@ -89,6 +89,9 @@ func (c *checkRun) checkStarts() []string {
 	c.printed = 0
 	*c.reader = *NewReader(c.tree.Dir(), c.tree.SeenDir())
 	c.reader.log.Subdir = c.files.subdir
+	if c.probe.ListsTests {
+		c.reader.log.Order = []state.Test{}
+	}
 	command := strings.Join(slices.Concat(check.Command, []string{check.Script}), " ")
 	c.stale = matching(c.files.dir(), check.JUnit)
 	if c.switches == nil {
@@ -135,6 +138,7 @@ func (c *checkRun) complete(e *state.Evidence, run worktree.Result) {
 	e.Unbuilt = e.Unbuilt && e.Stopped
 	e.Signal = cmp.Or(run.Signal, e.Signal)
 	e.ErrorFiles = nil
+	e.Order = c.reader.log.Order
 	if !e.Stopped {
 		e.Signal = ""
 		e.Signature.Texts = nil // Only a failure's lines are shown.

@@ -34,7 +34,30 @@ func To(tests []state.Test, check Command, files toolchain.Files) (Command, bool
 	if len(tests) == 0 || len(strings.Join(toolchain.Each(tests, state.Test.ID), "")) > maxNames {
 		return Command{}, false
 	}
-	way := all.Runner(tests[0].Runner).Select
+	return by(all.Runner(tests[0].Runner).Select, tests, check, files)
+}
+
+// InOrder is [To] for tests that the commit has, and that are to run in their order.
+func InOrder(tests []state.Test, check Command, files toolchain.Files) (Command, bool) {
+	way := *all.Runner(tests[0].Runner).Select
+	if way.InOrder != nil {
+		way.Args = way.InOrder
+	}
+	return by(&way, tests, check, files)
+}
+
+// Listing returns the check with which the runner of some tests names every test that it runs.
+func Listing(tests []state.Test, check Command, files toolchain.Files) (Command, bool) {
+	way := *all.Runner(tests[0].Runner).Select
+	if way.List == "" {
+		return check, true
+	}
+	way.Args = func(args []string, _ []state.Test) []string { return append(args, way.List) }
+	way.Value = func([]state.Test) string { return way.List }
+	return by(&way, tests, check, files)
+}
+
+func by(way *toolchain.Select, tests []state.Test, check Command, files toolchain.Files) (Command, bool) {
 	isMixed := slices.ContainsFunc(tests, func(t state.Test) bool { return t.Runner != tests[0].Runner })
 	if way == nil || isMixed {
 		return Command{}, false

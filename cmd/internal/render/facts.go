@@ -186,7 +186,11 @@ func (f *facts) addCaveats(r *result.Result, c *result.Culprit) {
 func SetAside(r *result.Result) []Fact {
 	var f facts
 	if failure := r.Failure; failure != nil {
-		f.quote("Already failing on the good end", text.List(failure.AlreadyFailing))
+		already := "Already failing on the good end"
+		if len(r.Good) == 0 {
+			already = "Failing on every commit that was tried"
+		}
+		f.quote(already, text.List(failure.AlreadyFailing))
 		f.quote("Failing only now and then", text.List(failure.Flaky))
 		if r.Culprit != nil {
 			f.quote("No culprit found for", text.List(failure.Unresolved))

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -46,8 +47,11 @@ func (r *Result) CausesInWords() (all []CauseInWords) {
 			proof("with "+w.Headline, "with "+c.Good)
 			w.addPackage(c)
 		case state.TestOrderCause:
-			w.Headline = c.Test + " fails after " + text.List(c.After)
+			w.Headline = "the order of tests: " + c.Test + " fails after " + cmp.Or(text.List(c.After), "others")
 			proof("with those tests first", "with that test alone")
+			if len(c.After) == 0 {
+				w.offer("Find them", "git culprit explain")
+			}
 		case state.ClockCause:
 			w.Headline = "the date, since " + c.Since
 			proof("on that day", "on the day before")

@@ -23,10 +23,25 @@ func (x *Search) explain(ctx context.Context) error {
 			return err
 		}
 	}
-	if x.fix == nil {
-		return nil
+	if err := x.explainOrder(ctx); err != nil || x.fix == nil {
+		return err
 	}
 	return x.cure(ctx)
+}
+
+// explainOrder is for the tests that pass alone, where no commit is to blame.
+func (x *Search) explainOrder(ctx context.Context) error {
+	for _, part := range x.found.Parts {
+		if !x.session.Settings.Explain || part.IsProven || !slices.ContainsFunc(part.Causes, state.RootCause.IsOrder) {
+			continue
+		}
+		explained, err := tactic.ExplainOrder(ctx, x.lab, part)
+		x.explained = append(x.explained, explained)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A Fix asks a search to go on to a cure for the user's checkout, and receives it.
@@ -37,7 +52,7 @@ type Fix struct {
 }
 
 func (x *Search) cure(ctx context.Context) (err error) {
-	sick := slices.DeleteFunc(slices.Clone(x.explained), func(f tactic.Finding) bool { return x.fix.Of != "" && f.Subject() != x.fix.Of })
+	sick := slices.DeleteFunc(slices.Clone(x.explained), func(f tactic.Finding) bool { return f.Explained == nil || x.fix.Of != "" && f.Subject() != x.fix.Of })
 	if len(x.explained) == 0 && slices.ContainsFunc(x.found.AllCauses(), func(c state.RootCause) bool { return c.Patch != "" }) {
 		sick = []tactic.Finding{x.found}
 	}

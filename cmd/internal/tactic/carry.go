@@ -47,7 +47,6 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 
 	for _, top := range topsBelow(found) {
 		older := found.Case.in(found.Case.Commits.With(change.Edit).Below(top)).withoutAbsentPasses()
-		l.Expect(older.Commits, older.Question)
 		run, err := older.try(l, top, bisect.Search)
 		if err != nil {
 			return Finding{Case: older}, err

@@ -16,6 +16,7 @@ import (
 // step stands the culprit's own finding. Each adds to what the steps after it return: causes, or
 // more of the [Explained].
 var forExplaining = []Tactic{
+	testOrder,
 	inSubmodule,
 	bump,
 	guiltyHunks,

@@ -89,8 +89,10 @@ func (f Finding) AllCauses() (causes []state.RootCause) {
 			isSame := func(other state.RootCause) bool {
 				return other.Kind == cause.Kind && other.Name == cause.Name && other.Bad == cause.Bad && other.Test == cause.Test
 			}
-			if !slices.ContainsFunc(causes, isSame) {
+			if i := slices.IndexFunc(causes, isSame); i < 0 {
 				causes = append(causes, cause)
+			} else if len(cause.After) > 0 {
+				causes[i] = cause
 			}
 		}
 	}

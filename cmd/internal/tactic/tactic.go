@@ -45,6 +45,7 @@ var forFailures = []Tactic{
 	notACommit,
 	eachTest,
 	// Is the commit that was found the one to blame?
+	passesAlone,
 	prove,
 	borrowed,
 	drift,

@@ -16,6 +16,11 @@ type Select struct {
 	Find func(args []string) int
 	// Args changes the arguments that follow those words. It returns nil if it cannot.
 	Args func(args []string, tests []state.Test) []string
+	// InOrder, if set, is Args for tests that the commit has, where Args would pick more than those.
+	// They then run in the order given.
+	InOrder func(args []string, tests []state.Test) []string
+	// List, if set, is the option with which it names every test that it runs.
+	List string
 	// Variable, if set, is one that the runner reads, and Value is what to add to it.
 	Variable string
 	Value    func(tests []state.Test) string
@@ -55,8 +60,10 @@ func Subcommand(name, verb string) func(args []string) int {
 // Each returns what part gives for the tests, without repeats.
 func Each(tests []state.Test, part func(state.Test) string) []string {
 	var parts []string
+	seen := map[string]bool{}
 	for _, t := range tests {
-		if p := part(t); !slices.Contains(parts, p) {
+		if p := part(t); !seen[p] {
+			seen[p] = true
 			parts = append(parts, p)
 		}
 	}

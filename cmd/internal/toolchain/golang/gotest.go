@@ -25,7 +25,7 @@ var goTest = toolchain.Runner{
 		},
 	},
 	Select: &toolchain.Select{
-		Find: toolchain.Subcommand("go", "test"), Args: selectGo, Variable: "GOFLAGS", Value: goOption, Filters: "-run",
+		Find: toolchain.Subcommand("go", "test"), Args: selectGo, Variable: "GOFLAGS", Value: goOption, Filters: "-run", List: "-v",
 	},
 	Subtests: "/",
 	Folders:  packageFolders,
@@ -326,7 +326,14 @@ func selectGo(args []string, tests []state.Test) []string {
 	return slices.Concat(options, []string{goOption(tests)}, args[own:])
 }
 
+// manyTests are too many for a pattern each, which package testing compiles anew for every test.
+const manyTests = 50
+
 func goOption(tests []state.Test) string {
+	if len(tests) > manyTests {
+		top := toolchain.Each(tests, func(t state.Test) string { return regexp.QuoteMeta(strings.Split(t.Name, "/")[0]) })
+		return "-run=^(" + strings.Join(top, "|") + ")$"
+	}
 	return "-run=" + strings.Join(toolchain.Each(tests, func(t state.Test) string {
 		return "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name), "/", "$/^") + "$"
 	}), "|")

@@ -9,7 +9,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 )
 
-var jest = toolchain.Runner{Name: "jest", Parser: newJestParser, Select: byTitles("jest")}
+var jest = toolchain.Runner{Name: "jest", Parser: newJestParser, Select: byTitles("jest", "--verbose")}
 
 // A jestParser reads jest, which prints all about one file at once.
 type jestParser struct {

@@ -32,9 +32,10 @@ func titlesPattern(tests []state.Test) string {
 }
 
 // byTitles is how jest and vitest select tests.
-func byTitles(program string) *toolchain.Select {
+func byTitles(program, list string) *toolchain.Select {
 	return &toolchain.Select{
 		Find: toolchain.Called(program),
+		List: list,
 		Args: func(args []string, tests []state.Test) []string {
 			return slices.Concat(args, []string{"--testNamePattern=" + titlesPattern(tests)}, toolchain.FilesOf(tests))
 		},

@@ -15,7 +15,7 @@ var vitest = toolchain.Runner{
 	Name:   "vitest",
 	Parser: newVitestParser,
 	Report: &toolchain.Report{Wrote: func(_ string, suites []string) bool { return slices.Contains(suites, "vitest tests") }},
-	Select: byTitles("vitest"),
+	Select: byTitles("vitest", "--reporter=verbose"),
 }
 
 // A vitestParser reads vitest's default, verbose and dot reporters.

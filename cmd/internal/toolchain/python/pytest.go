@@ -27,7 +27,7 @@ var pytest = toolchain.Runner{
 	},
 	Select: &toolchain.Select{
 		Find: toolchain.Called("pytest", "py.test", "pytest-3"), Args: selectPytest,
-		Variable: "PYTEST_ADDOPTS", Value: pytestOption, Filters: "-k", InFiles: true,
+		Variable: "PYTEST_ADDOPTS", Value: pytestOption, Filters: "-k", InFiles: true, InOrder: orderPytest, List: "--verbosity=1",
 	},
 }
 
@@ -342,6 +342,16 @@ func selectPytest(args []string, tests []state.Test) []string {
 		}
 	}
 	return append(args, pytestFilter(tests)...)
+}
+
+// orderPytest names the tests in the place of their folders.
+func orderPytest(args []string, tests []state.Test) []string {
+	ids := toolchain.Each(tests, func(t state.Test) string { return "./" + strings.TrimSuffix(t.Suite+"::"+t.Name, "::") })
+	args, replaced := toolchain.ReplaceOperands(args, ids, pytestSwitch, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	if replaced {
+		return args
+	}
+	return append(args, ids...)
 }
 
 // pytestFilter also keeps pytest from importing other files, which takes most of a short

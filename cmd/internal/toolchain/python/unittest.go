@@ -14,7 +14,7 @@ import (
 var unittest = toolchain.Runner{
 	Name:   "unittest",
 	Parser: newUnittestParser,
-	Select: &toolchain.Select{Find: findUnittest, Args: selectUnittest, Filters: "-k"},
+	Select: &toolchain.Select{Find: findUnittest, Args: selectUnittest, Filters: "-k", List: "-v"},
 	Spell: func(typed string) string {
 		if suite, name := splitUnittestName(typed); name != "" {
 			return suite + "." + name

@@ -84,6 +84,8 @@ type Log struct {
 	Tells func(line string) bool
 	// Unbuilt says that a runner could not build or load some tests.
 	Unbuilt bool
+	// Order gets the tests that pass or fail as they are told, unless it is nil.
+	Order []state.Test
 
 	recorders []*Recorder
 	failed    []*failedTest

@@ -120,6 +120,9 @@ func (r *Recorder) Note(suite, name string, status Status) {
 	}
 	if isKnown || left.Take(len(name)) {
 		tests[name] = Heavier(known, status)
+		if r.log.Order != nil && !isKnown && (status == Passed || status == Failed) {
+			r.log.Order = append(r.log.Order, state.Test{Runner: r.runner, Suite: SafeName(suite), Name: name})
+		}
 	}
 }
 
