@@ -78,7 +78,7 @@ func (m *Maker) Undoing(ctx context.Context, commit, tip string) ([]string, erro
 		if commit == tip {
 			return nil, nil
 		}
-		own, paths, err := m.ownLines(ctx, commit)
+		own, paths, err := m.ownLines(ctx, commit, tip)
 		if len(paths) == 0 || len(paths) > maxFiles {
 			return nil, err
 		}
@@ -95,12 +95,16 @@ func (m *Maker) Undoing(ctx context.Context, commit, tip string) ([]string, erro
 }
 
 // ownLines returns the lines that a commit changes, and their files, without those of counters.
-func (m *Maker) ownLines(ctx context.Context, commit string) (own map[line]bool, paths []string, err error) {
+func (m *Maker) ownLines(ctx context.Context, commit, tip string) (own map[line]bool, paths []string, err error) {
 	recent, err := m.repo.List(ctx, git.Range{Tips: []string{commit}}, 1+counterChanges)
+	if err == nil && len(recent) <= counterChanges {
+		// So near the root, any file looks like a counter.
+		recent, err = m.repo.List(ctx, git.Range{Tips: []string{tip}}, 1+counterChanges)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	changed := m.linesOf(ctx, recent)
+	changed := m.linesOf(ctx, append(slices.DeleteFunc(slices.Clone(recent), func(other string) bool { return other == commit }), commit))
 	isCounter := func(path string) bool {
 		leavesAlone := func(other string) bool {
 			isMerge := len(changed[other]) == 0

@@ -82,14 +82,23 @@ func Same(target, other *state.Evidence, passing []*state.Evidence) bool {
 
 	onlyOurs := without(ours, inOther)
 	onlyTheirs := without(theirs, inTarget)
-	if len(onlyOurs) == 0 && len(onlyTheirs) == 0 {
+	hasNewAlarm := len(between(onlyTheirs, mention, buildError)) > 0
+	if len(onlyOurs) == len(onlyTheirs) && len(onlyOurs) <= varyingLines(passing) && !hasNewAlarm {
 		return true
 	}
 	// One may print more on its way, as long as both end alike.
 	oneHasAll := len(onlyOurs) == 0 || len(onlyTheirs) == 0
 	endsAlike := len(ours) > 0 && slices.Equal(lastOf(ours, 1), lastOf(theirs, 1))
-	hasNewAlarm := len(between(onlyTheirs, mention, buildError)) > 0
 	return len(passing) > 0 && oneHasAll && endsAlike && !hasNewAlarm && len(without(lastOf(ours, 2), inOther)) == 0
+}
+
+// varyingLines is how many lines one passing run has in the place of another's, such as one that
+// names the commit. As many may differ between two runs of one failure.
+func varyingLines(passing []*state.Evidence) (most int) {
+	for _, e := range passing {
+		most = max(most, min(len(without(keysOf(e), setOf(passing[0]))), len(without(keysOf(passing[0]), setOf(e)))))
+	}
+	return most
 }
 
 // nearAlarms returns the plain lines that may say what the alarms are about: those beside one,

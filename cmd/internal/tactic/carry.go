@@ -81,12 +81,40 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		case deeper.Case.hasPassed(l):
 			return deeper, nil
 		case isFirst:
+			again := func(ctx context.Context, c Case) (Finding, error) { return carry(ctx, l, c, next) }
+			earlier, err := inEarlierLife(ctx, l, found.Case.withoutAbsentPasses(), deeper.Case, found.isNewTest, again)
+			if err != nil || earlier.Is(bisect.Found) {
+				return earlier, err
+			}
 			oldest, _ := deeper.Case.oldestFailure(l)
 			found.TestFailsSince = oldest.Commit
 		}
 		return found, nil
 	}
 	return found, nil
+}
+
+// inEarlierLife is for a carried test that passes nowhere. Older commits may have had it themselves,
+// before it was deleted. If one of them fails its own in the same way, the search goes on from there.
+func inEarlierLife(ctx context.Context, l *lab.Lab, plain, carried Case, isNew bool, next Solver) (Finding, error) {
+	if len(plain.namedTests()) == 0 || plain.isFlaky() {
+		return Finding{}, nil
+	}
+	failures := carried.runs(l).With(bisect.Bad).Where(func(r ledger.Run) bool { return plain.number(r.Commit) < plain.Commits.Options().New })
+	slices.SortStableFunc(failures, func(a, b ledger.Run) int { return cmp.Compare(plain.number(a.Commit), plain.number(b.Commit)) })
+	for _, failed := range failures {
+		trial := plain.Commits.Selecting(carried.Commits.Selection()).At(failed.Commit)
+		run, err := l.Try(trial, new(alike(*plain.Question)), bisect.Search)
+		switch {
+		case err != nil:
+			return Finding{Case: plain}, err
+		case run.Sighting == ledger.Shows:
+			return next(ctx, plain.in(plain.Commits.Below(run.Commit)))
+		case !isNew || !run.ListsPass(plain.namedTests()):
+			return Finding{}, nil
+		}
+	}
+	return Finding{}, nil
 }
 
 // mayCarry reports that a failure can be a test's. Code that does not build is broken by

@@ -28,7 +28,17 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	if err != nil {
 		return found, fmt.Errorf("look for commits that undo the culprit: %w", err)
 	}
+	var places []string
 	for _, commit := range undoing[:min(len(undoing), maxUndoings)] {
+		places = append(places, commit)
+		// It may also have broken the line anew, after something else had mended the failure.
+		if number := c.number(commit); number != bisect.None {
+			if parent := c.Commits.History().Graph.Parents(number); len(parent) == 1 && parent[0] > found.Plan.Conclusion.Culprit.Commit {
+				places = append(places, c.hash(parent[0]))
+			}
+		}
+	}
+	for _, commit := range places {
 		later := c
 		if c.number(commit) <= found.Case.Commits.Options().New {
 			later = found.Case // It may need a carried test, or know it by an earlier name.

@@ -138,6 +138,9 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 		case found.IsProven || found.Case.hasPassed(l):
 			return found, nil
 		}
+		if earlier, err := inEarlierLife(ctx, l, asked, found.Case, lacksTest, next); err != nil || earlier.IsProven {
+			return earlier, err
+		}
 		oldest, hasFailed := found.Case.oldestFailure(l)
 		return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
 	}

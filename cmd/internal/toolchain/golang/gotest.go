@@ -40,6 +40,8 @@ type goParser struct {
 	byName    map[string]*goPackage // with -json, where packages take turns
 	room      testlog.Room          // for names that wait
 	anyFailed bool
+	// missing holds the packages that the command names, and that are not there.
+	missing []string
 }
 
 type goPackage struct {
@@ -110,6 +112,9 @@ func (p *goParser) readIn(pkg *goPackage, line string) bool {
 	case scan.HasPrefix(line, "ok  \t", "FAIL\t", "?   \t"):
 		p.endPackage(pkg, line)
 		return true
+	case scan.HasPrefix(line, "package ", "no required ") && len(p.missing) < testlog.MaxOpen && missingPackage.MatchString(line):
+		match := missingPackage.FindStringSubmatch(line)
+		p.missing = append(p.missing, match[1]+match[2])
 	case scan.HasPrefix(line, "=== RUN ", "=== CONT ", "=== NAME "):
 		pkg.verbose = true
 		pkg.running = scan.Content(line[len("=== RUN "):])
@@ -146,6 +151,8 @@ func (p *goParser) readIn(pkg *goPackage, line string) bool {
 	}
 	return false
 }
+
+var missingPackage = regexp.MustCompile(`^package (\S+) is not in |^no required module provides package ([^\s;]+)`)
 
 var goStatuses = map[string]testlog.Status{"--- PASS": testlog.Passed, "--- FAIL": testlog.Failed, "--- SKIP": testlog.Absent}
 
@@ -242,6 +249,8 @@ func (p *goParser) endPackage(pkg *goPackage, line string) {
 	suite := p.record.Suite(name)
 	others := testlog.NotReached
 	switch {
+	case slices.Contains(p.missing, name):
+		others = testlog.Absent
 	case scan.Contains(line, "[build failed]", "[setup failed]"):
 		p.record.Unbuilt()
 	case scan.Contains(line, "[no tests to run]", "[no test files]"):

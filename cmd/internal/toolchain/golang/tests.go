@@ -15,7 +15,7 @@ var Tests = toolchain.Tests{
 	Runners: []*toolchain.Runner{&goTest},
 	Caches:  []toolchain.Cache{{Tool: "go test", Mark: "\t(cached)", Runner: goTest.Name, Defeat: countOnce, Option: "-count=1"}},
 	Output: toolchain.Output{
-		BuildErrors:     []string{`^(vet: )?\S+\.go:\d+:\d+: `, `\[(build|setup) failed\]`, `^go: .*(go\.mod|go\.sum|requires go)`},
+		BuildErrors:     []string{`^(vet: )?\S+\.go:\d+:\d+: `, `\[build failed\]`, `^go: .*(go\.mod|go\.sum|requires go)`},
 		BuildErrorHints: []string{"go:", "ailed"},
 		Extensions:      "go mod",
 		Noise:           []string{"--- PASS", "=== ", "?   \t", "go: downloading", "goroutine "},
