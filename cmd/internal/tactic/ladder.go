@@ -141,6 +141,9 @@ func selectTests(ctx context.Context, l *lab.Lab, c Case, shows bisect.Target) (
 	return &alone, nil
 }
 
+// maxOtherFailures is how many runs may fail in another way before no pass is looked for any more.
+const maxOtherFailures = 12
+
 // stretch is for a failure whose first sighting follows a commit that may hide it. Only a
 // pass that was seen is good here, so the strategy ends with the commits in between.
 func stretch(ctx context.Context, l *lab.Lab, c Case, first Finding, next Solver) (Finding, error) {
@@ -155,8 +158,12 @@ func stretch(ctx context.Context, l *lab.Lab, c Case, first Finding, next Solver
 			return next(ctx, c.asking(othersFail))
 		}
 	}
-	found, err := next(ctx, c.asking(func(q *state.Question) { q.SeenOnly = true }))
 	end := c.Commits.PassingEnd()
+	if end == "" && !c.hasPassed(l) && len(c.runs(l).Where(saw(ledger.Different))) >= maxOtherFailures {
+		oldest, _ := c.asking(othersFail).oldestFailure(l)
+		return ruled(l, c.asking(othersFail), bisect.NoGoodCommit, oldest.Commit).changedAt(first), nil
+	}
+	found, err := next(ctx, c.asking(func(q *state.Question) { q.SeenOnly = true }))
 	if err == nil && found.Is(bisect.Ambiguous) && !c.hasPassed(l) && c.runs(l).Of(end, "").Any(saw(ledger.Different)) {
 		found = ruled(l, c.asking(othersFail), bisect.GoodIsBad, end)
 	}
