@@ -21,6 +21,8 @@ type Question struct {
 	Others Others `json:"others,omitempty"`
 	// SameKind says that a test which fails quite differently from Tests is another failure.
 	SameKind bool `json:"same_kind,omitempty"`
+	// SameWords says so of any difference in a test's message, other than in file positions.
+	SameWords bool `json:"same_words,omitempty"`
 	// SeenOnly says that a test which is merely missing among the failures has not passed.
 	SeenOnly bool `json:"seen_only,omitempty"`
 	// AbsentPasses says that a commit which lacks the test is good.

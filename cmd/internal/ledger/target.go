@@ -3,9 +3,11 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -187,6 +189,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 		return pick(failure.BesideInProgram(p.Evidence, q.spec.Tests[0], q.shown), Clear, Different)
 	case has(failure.Failed) && failed && q.spec.SameKind && !q.failsAlike(p.Evidence):
 		return Different
+	case has(failure.Failed) && failed && q.spec.SameWords && Wording(p, q.spec.Tests) != Wording(q.failures[0], q.spec.Tests):
+		return Different
 	case has(failure.Failed):
 		// A check that succeeds has forgiven the test, or retried it.
 		return pick(failed, Shows, Clear)
@@ -311,6 +315,15 @@ func (r Run) Failing(tests []state.Test) []state.Test {
 // Names reports that a test is among the run's failures, in just that suite.
 func (r Run) Names(test state.Test) bool {
 	return r.Facts.Evidence != nil && slices.ContainsFunc(r.Facts.Evidence.Failed, func(other state.Test) bool { return other.ID() == test.ID() })
+}
+
+// Wording returns the messages with which some tests fail in a run, without file positions.
+func Wording(p *state.Probe, tests []state.Test) string {
+	var lines []string
+	for _, test := range (Run{Facts: p}).Failing(tests) {
+		lines = append(lines, test.Lines...)
+	}
+	return scan.WithoutPlaces(strings.Join(lines, "\n"))
 }
 
 // ListsPass reports that the run names one of some tests as passed.

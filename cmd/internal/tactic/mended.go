@@ -3,10 +3,13 @@ package tactic
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // maxUndoings is how many commits that undo some of a culprit are tried.
@@ -16,7 +19,8 @@ const maxUndoings = 3
 //
 // Say that commit 5 broke a test, 12 took that back, and 20 broke it again. A search that
 // never lands on 12 to 19 finds 5, with a proof. But 12 undoes lines of 5, so it is tried.
-// It passes, and the search goes on from there.
+// It passes, and the search goes on from there. A fix elsewhere undoes no line, but the test is
+// then likely to fail with other values on 5 than today: see [lookWhereValuesChange].
 func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	found, err := next(ctx, c)
 	options := c.Commits.Options()
@@ -51,5 +55,34 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 			return mended(ctx, l, c.in(c.Commits.Above(commit)), next)
 		}
 	}
+	if err := lookWhereValuesChange(l, found); err != nil {
+		return found.unproven(), err
+	}
 	return found, nil
+}
+
+// lookWhereValuesChange searches for the commit from which a test fails with today's very message,
+// if the culprit has another. Should a run on the way pass, the next play goes on above it.
+func lookWhereValuesChange(l *lab.Lab, found Finding) error {
+	c, tests := found.Case, found.Case.namedTests()
+	if len(tests) == 0 || found.Plan.Conclusion.Culprit.Onto != bisect.None {
+		return nil
+	}
+	byCommit := map[string]string{}
+	failures := c.runs(l).Where(saw(ledger.Shows))
+	for _, r := range failures {
+		wording := ledger.Wording(r.Facts, tests)
+		if earlier, hasRun := byCommit[r.Commit]; hasRun && earlier != wording {
+			return nil // The message is new in every run.
+		}
+		byCommit[r.Commit] = wording
+	}
+	today := ledger.Wording(c.Shown.Facts, tests)
+	isSteady := len(slices.Compact(slices.Sorted(maps.Values(byCommit)))) < len(failures)
+	if !isSteady || byCommit[c.Commits.New()] != today || byCommit[found.culprit()] == today {
+		return nil
+	}
+	exact := c.asking(othersPass).asking(func(q *state.Question) { q.SameWords = true })
+	_, err := l.Search(c.Commits.Above(found.culprit()), exact.Question)
+	return err
 }
