@@ -88,7 +88,7 @@ func (a *audit) doubtEnds() finding {
 		}
 		// An end that passes may have a bug that only shows now and then.
 		passes := slices.Concat(a.evidence.here[end], a.evidence.elsewhere[end]).with(Good).inOrder()
-		repeatsMore := a.opt.GrowProof || a.opt.Confirm > 1
+		repeatsMore := (a.opt.GrowProof || a.opt.Confirm > 1) && !a.evidence.here[end].has(Skip)
 		if f.kind == noObjection && repeatsMore && len(passes) > 0 && a.owesRepeat(len(passes)-1, passes[1:], 1) {
 			f = wanting(a.control(end, neighbours, machine))
 		}

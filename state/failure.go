@@ -23,7 +23,8 @@ type Question struct {
 	SameKind bool `json:"same_kind,omitempty"`
 	// SameWords says so of any difference in a test's message, other than in file positions.
 	SameWords bool `json:"same_words,omitempty"`
-	// SeenOnly says that a test which is merely missing among the failures has not passed.
+	// SeenOnly says that a test which is merely missing among the failures has not passed, nor
+	// has a check that names no test and fails.
 	SeenOnly bool `json:"seen_only,omitempty"`
 	// AbsentPasses says that a commit which lacks the test is good.
 	AbsentPasses bool `json:"absent_passes,omitempty"`

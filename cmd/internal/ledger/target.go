@@ -126,7 +126,7 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return Clear
 	case q.failures[0].Evidence.Unbuilt && !p.Evidence.Unbuilt && len(p.Evidence.Failed) > 0:
 		return Clear // It builds, or no test could have failed.
-	case p.ExitCode != nil && failure.Beside(q.failures[0].Evidence, p.Evidence, q.shown, q.passes):
+	case p.ExitCode != nil && !q.spec.SeenOnly && failure.Beside(q.failures[0].Evidence, p.Evidence, q.shown, q.passes):
 		return Clear
 	}
 	return Different
