@@ -117,4 +117,6 @@ type Sketch struct {
 	Digest string `json:"digest,omitempty"`
 	// Sample holds the lowest hashes of its lines, four bytes each.
 	Sample []byte `json:"sample,omitempty"`
+	// Tail holds those of its last lines, in order.
+	Tail []byte `json:"tail,omitempty"`
 }

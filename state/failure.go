@@ -10,6 +10,8 @@ type Question struct {
 	// Failures, and with that of the run Passing if there is one.
 	ByOutput bool   `json:"by_output,omitempty"`
 	Passing  string `json:"passing,omitempty"`
+	// LastLines, if set, limits that to so many lines at the end.
+	LastLines int `json:"last_lines,omitempty"`
 
 	// Beside is a run with an old failure that Failures have too. Its lines tell nothing.
 	Beside string `json:"beside,omitempty"`

@@ -10,16 +10,20 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// sampleSize is how many hashes of lines a sketch keeps.
-const sampleSize = 128
+// A sketch keeps the hashes of sampleSize lines from anywhere, and of the last tailSize.
+const (
+	sampleSize = 128
+	tailSize   = 16
+)
 
 // A sketch holds a digest of the whole output, and the lowest hashes of its lines.
 // Two outputs share about as large a part of those as of all their lines.
 type sketch struct {
 	digest hash.Hash
 	sample []uint32 // sorted
-	line   []byte   // the last piece of a line
-	unsent []byte   // for the digest, which is slow on short writes
+	tail   []uint32
+	line   []byte // the last piece of a line
+	unsent []byte // for the digest, which is slow on short writes
 }
 
 func newSketch() *sketch { return &sketch{digest: sha256.New()} }
@@ -29,6 +33,7 @@ func (s *sketch) add(piece string) {
 	s.line = appendSteady(s.line[:0], piece)
 	s.send(s.line)
 	key := hashOf(s.line)
+	s.keepInTail(key)
 	if len(s.sample) == sampleSize && key >= s.sample[sampleSize-1] {
 		return
 	}
@@ -40,7 +45,15 @@ func (s *sketch) add(piece string) {
 
 func (s *sketch) endLine() { s.unsent = append(s.unsent, '\n') }
 
+func (s *sketch) keepInTail(key uint32) {
+	if len(s.tail) == tailSize {
+		s.tail = slices.Delete(s.tail, 0, 1)
+	}
+	s.tail = append(s.tail, key)
+}
+
 func (s *sketch) repeatLine() {
+	s.keepInTail(s.tail[len(s.tail)-1])
 	s.send(s.line)
 	s.endLine()
 }
@@ -55,7 +68,7 @@ func (s *sketch) send(p []byte) {
 
 func (s *sketch) stored() state.Sketch {
 	s.digest.Write(s.unsent)
-	return state.Sketch{Digest: hex.EncodeToString(s.digest.Sum(nil)[:12]), Sample: pack(s.sample)}
+	return state.Sketch{Digest: hex.EncodeToString(s.digest.Sum(nil)[:12]), Sample: pack(s.sample), Tail: pack(s.tail)}
 }
 
 // hashOf is FNV-1a with a last mixing step, so that similar lines sort far apart.
@@ -111,3 +124,13 @@ func OutputDistance(a, b *state.Evidence) float64 {
 
 // SampledLines counts the distinct lines of an output, up to the size of a sample.
 func SampledLines(e *state.Evidence) int { return len(unpack(e.Sketch.Sample)) }
+
+// SharedEnd counts the last lines that two outputs have in common, up to 16.
+func SharedEnd(a, b *state.Evidence) int {
+	ours, theirs := unpack(a.Sketch.Tail), unpack(b.Sketch.Tail)
+	n := 0
+	for n < min(len(ours), len(theirs)) && ours[len(ours)-1-n] == theirs[len(theirs)-1-n] {
+		n++
+	}
+	return n
+}

@@ -218,6 +218,9 @@ func (q *Target) failsAlike(e *state.Evidence) bool {
 func (q *Target) sightByOutput(p *state.Probe) Sighting {
 	distance := func(end *state.Probe) float64 {
 		d := failure.OutputDistance(end.Evidence, p.Evidence)
+		if q.spec.LastLines > 0 {
+			d = float64(max(0, q.spec.LastLines-failure.SharedEnd(end.Evidence, p.Evidence))) / float64(q.spec.LastLines)
+		}
 		if *cmp.Or(end.ExitCode, new(-1)) != *cmp.Or(p.ExitCode, new(-1)) {
 			d++
 		}

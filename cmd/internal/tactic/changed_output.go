@@ -2,6 +2,7 @@ package tactic
 
 import (
 	"context"
+	"math"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
@@ -24,13 +25,17 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 		return passing, err
 	}
 	runs := RunsOfEnd(l, c)
-	if len(runs) < 2 || runs.Any(func(r ledger.Run) bool { return !printsLike(r, runs[0]) }) {
+	if c.Seen != nil {
+		runs = append(runs, *c.Seen)
+	}
+	lastLines, isSteady := steadyPart(runs)
+	if !isSteady {
 		return passing, nil
 	}
 	l.Note("The check passes, so the search looks for where its output changed; --no-output-changes turns that off.")
 	c.Shown = &runs[0]
 	c.Tests = nil
-	c.Question = &state.Question{Failures: []string{runs[0].Facts.Output}, ByOutput: true}
+	c.Question = &state.Question{Failures: []string{runs[0].Facts.Output}, ByOutput: true, LastLines: lastLines}
 	found, err := compareEnds(ctx, l, c, chain(l, []Tactic{prove, ladder}))
 	if err != nil {
 		found.IsLikely = false
@@ -42,13 +47,26 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	return passing, nil
 }
 
-// printsLike reports that a run passed with a short output of its own, the same as another's.
-func printsLike(r, other ledger.Run) bool {
-	e := r.Facts.Evidence
-	if r.Verdict != bisect.Good || e == nil || other.Facts.Evidence == nil || len(e.Runs) > 0 {
-		return false
+// steadyPart finds what all of some runs print, if they pass, name no test, and one is short. That
+// is the whole output, and lastLines is 0, or else its end: a check that builds first says so only
+// when there is something to build.
+func steadyPart(runs ledger.Runs) (lastLines int, isSteady bool) {
+	isUnfit := func(r ledger.Run) bool {
+		return r.Verdict != bisect.Good || r.Facts.Evidence == nil || len(r.Facts.Evidence.Runs) > 0
 	}
-	return isShort(e) && e.Sketch.Digest == other.Facts.Evidence.Sketch.Digest
+	if len(runs) < 2 || runs.Any(isUnfit) || !runs.Any(func(r ledger.Run) bool { return isShort(r.Facts.Evidence) }) {
+		return 0, false
+	}
+	first := runs[0].Facts.Evidence
+	if !runs.Any(func(r ledger.Run) bool { return r.Facts.Evidence.Sketch.Digest != first.Sketch.Digest }) {
+		return 0, true
+	}
+	lastLines = math.MaxInt
+	for _, r := range runs {
+		lastLines = min(lastLines, failure.SharedEnd(first, r.Facts.Evidence))
+	}
+	isMostOfOne := runs.Any(func(r ledger.Run) bool { return 2*lastLines >= failure.SampledLines(r.Facts.Evidence) })
+	return lastLines, lastLines > 0 && isMostOfOne
 }
 
 // isShort reports that an output is worth comparing as a whole, unasked.
