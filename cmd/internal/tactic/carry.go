@@ -48,6 +48,11 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	for _, top := range topsBelow(found) {
 		older := found.Case.in(found.Case.Commits.With(change.Edit).Below(top)).withoutAbsentPasses()
 		run, err := older.try(l, top, bisect.Search)
+		if parent := found.Plan.Conclusion.Parent; err == nil && parent.Onto != bisect.None && isUnclear(run) {
+			// The branch hides the test as it is, so it is asked as the culprit was found: merged.
+			older = older.in(found.Case.Commits.With(change.Edit))
+			run, err = l.Try(older.Commits.Trial(parent), older.Question, bisect.Search)
+		}
 		if err != nil {
 			return Finding{Case: older}, err
 		}

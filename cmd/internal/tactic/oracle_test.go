@@ -13,7 +13,7 @@ import (
 
 // leastRight is the share of worlds in which every culprit must be named. In the others, what
 // hides one is more than any run can see through, or more than the tactics try.
-const leastRight = 0.75
+const leastRight = 0.88
 
 func number(t *testing.T, variable string, otherwise uint64) uint64 {
 	t.Helper()
