@@ -43,7 +43,7 @@ func ladder(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	if err == nil && found.Is(bisect.Found) && hasUnclearBranch(l, found) {
 		found, err = climb(ctx, l, c.asking(func(q *state.Question) { q.SeenOnly = true }), next)
 	}
-	if changedAt != "" && !(found.Is(bisect.Found) && found.culprit() == changedAt) {
+	if changedAt != "" && (!found.Is(bisect.Found) || found.culprit() != changedAt) {
 		found.ChangedAt = changedAt
 	}
 	return found, err

@@ -16,7 +16,7 @@ const rewordedFactor = 3
 // skip those: taken for good, an outage would look like a row of passes.
 func amongOtherFailures(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	first, err := next(ctx, c)
-	if err != nil || !first.Is(bisect.Ambiguous) && !(first.Is(bisect.Found) && isReworded(l, first)) {
+	if err != nil || !first.Is(bisect.Ambiguous) && (!first.Is(bisect.Found) || !isReworded(l, first)) {
 		return first, err
 	}
 	found, err := next(ctx, c.asking(othersFail))
