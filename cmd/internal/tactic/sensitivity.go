@@ -46,7 +46,7 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 	case !found.isNewTest && found.TestFailsSince == "" && !changesOnlyHarness(c, changed, spoiling):
 		return found, nil
 	}
-	return spoil(l, found, culprit, spoiling)
+	return spoil(l, found, culprit, spoiling, changed)
 }
 
 // anyIsTested runs the control if no commit has passed.
@@ -64,7 +64,7 @@ func anyIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 		return found, err
 	}
 	found.Case.Commits = found.Case.Commits.Below(c.Commits.New())
-	return spoil(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling)
+	return spoil(l, found, bisect.Target{Commit: c.Commits.Options().New}, spoiling, nil)
 }
 
 func mayControl(c Case) bool {
@@ -108,7 +108,8 @@ func sharesLanguage(some, others []string) bool {
 }
 
 // spoil returns the finding as it is, unless the failure at a target outlasts its sources.
-func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling) (Finding, error) {
+// changed holds the files of the culprit, if there is one.
+func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling, changed []string) (Finding, error) {
 	c := found.Case
 	before, hasFailed := c.runsAt(l, at).With(bisect.Bad).Last()
 	if !hasFailed || before.Facts.Evidence == nil {
@@ -118,7 +119,7 @@ func spoil(l *lab.Lab, found Finding, at bisect.Target, spoiling *edits.Spoiling
 	if err != nil {
 		return Finding{Case: c, Failure: found.Failure}, err
 	}
-	if after.Sighting != ledger.Shows || !testsOtherCode(after, spoiling) {
+	if after.Sighting != ledger.Shows || !testsOtherCode(after, spoiling, changed) {
 		return found, nil
 	}
 	untested := ruled(l, c, state.NotTested, after.Commit)
@@ -138,11 +139,13 @@ func trySpoiled(l *lab.Lab, c Case, before ledger.Run, trial state.Trial, spoili
 
 // testsOtherCode judges a run that fails as before, although its sources are spoiled. If it read
 // one, it may just say the same of any fault. And a script may well be all the code there is.
-func testsOtherCode(run ledger.Run, spoiling *edits.Spoiling) bool {
+func testsOtherCode(run ledger.Run, spoiling *edits.Spoiling, changed []string) bool {
 	read := run.Facts.Read
 	switch {
 	case read == nil:
-		return spoiling.Escapes || len(run.Facts.Evidence.Lines) > 0 // The disk does not tell what was read.
+		// The disk does not tell what was read, but a culprit's files were.
+		mayTestOther := len(changed) == 0 || len(run.Facts.Use.Read) > 0 || sharesLanguage(changed, spoiling.Sources)
+		return spoiling.Escapes || mayTestOther && len(run.Facts.Evidence.Lines) > 0
 	case slices.ContainsFunc(read.Paths, isAmong(spoiling.Sources)):
 		return false
 	}
