@@ -10,15 +10,9 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// SubmoduleSources returns the git folders that may hold a submodule's objects.
-// Those of its superproject are in parents, and its files in the user's checkout
-// are at dir, which may be empty. [Submodule.Sources] also knows the configuration.
-func SubmoduleSources(name, dir string, parents []string) []string {
-	return Submodule{Name: name}.Sources(dir, parents)
-}
-
 // Sources returns the user's git folders that may hold the submodule's objects, the
-// likeliest first. Its arguments are those of [SubmoduleSources].
+// likeliest first. Those of its superproject are in parents, and its files in the user's
+// checkout are at dir, which may be empty.
 func (s Submodule) Sources(dir string, parents []string) []string {
 	var places []string
 	if filepath.IsAbs(s.gitDir) {
