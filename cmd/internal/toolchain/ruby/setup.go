@@ -159,6 +159,6 @@ func (b *bundle) Adapt(site worktree.Site, c *worktree.Command) {
 	}
 	// A list that ends in a separator goes on with Ruby's usual folders.
 	separator := string(os.PathListSeparator)
-	list := strings.TrimPrefix(toolchain.Getenv(c.Env, "GEM_HOME")+separator+toolchain.Getenv(c.Env, "GEM_PATH"), separator)
+	list := cmp.Or(toolchain.Getenv(c.Env, "GEM_HOME"), own) + separator + toolchain.Getenv(c.Env, "GEM_PATH")
 	c.Env = append(c.Env, "GEM_HOME="+own, "GEM_PATH="+list, "PATH="+filepath.Join(own, "bin")+separator+toolchain.Getenv(c.Env, "PATH"))
 }
