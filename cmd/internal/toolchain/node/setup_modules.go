@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -190,6 +191,12 @@ func (n *nodeProject) leaveOutUnused(file string) (restore func() error, _ error
 		return func() error { return nil }, nil //nolint:nilerr // The install will complain of a broken one.
 	}
 	whole["devDependencies"] = tools
+	// The steps towards a release may call those tools, and add nothing to node_modules.
+	scripts := map[string]string{}
+	maps.Copy(scripts, Scripts(string(content)))
+	delete(scripts, "prepublish")
+	delete(scripts, "prepare")
+	whole["scripts"] = scripts
 	fewer, _ := json.Marshal(whole) // It was just decoded.
 	return func() error { return os.WriteFile(file, content, 0o666) }, os.WriteFile(file, fewer, 0o666)
 }
