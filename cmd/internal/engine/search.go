@@ -111,6 +111,9 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	} else if err != nil {
 		return plan, err
 	}
+	if d.leavesLikelyAlone(&standing) {
+		standing.Likely = s.Standing.Likely
+	}
 	standing.Overturned = d.overturnedBy(&standing)
 	s.Standing = standing
 	d.isPending = d.search.IsExplaining() || standing.Status == state.Open
@@ -121,6 +124,17 @@ func (t *searchTask) Plan(ctx context.Context, slots []bisect.Slot) (bisect.Plan
 	d.announce()
 	d.noteGuess()
 	return plan, nil
+}
+
+// leavesLikelyAlone reports that the last run says nothing against the commit that has been likely.
+// An earlier step of the search may want another run after one that failed on a later commit.
+func (d *driver) leavesLikelyAlone(next *state.Standing) bool {
+	likely := d.session.Standing.Likely
+	if likely == nil || !d.hasBegun || next.Status != state.Open || next.Likely != nil || next.Blames(likely.Commit) {
+		return false
+	}
+	last, _ := ledger.Read(d.session).Last()
+	return last.Verdict != ledger.DirectionOf(d.session).Old && last.Commit != likely.Commit && last.Commit != likely.Parent
 }
 
 // overturnedBy returns the commits that have been likely, and that a new standing does not blame.
