@@ -29,7 +29,7 @@ func TestFaultSignals(t *testing.T) {
 	for _, jobs := range []int{1, 4} {
 		t.Run(fmt.Sprint("j", jobs), func(t *testing.T) {
 			b, random := newSandbox(t), rand.New(rand.NewPCG(9, uint64(jobs)))
-			b.shell("echo staged >n; git add n; echo unstaged >n; echo mine >untracked")
+			b.shell("echo staged >notes; git add notes; echo unstaged >notes; echo mine >untracked")
 			untouched, left := b.watch(), 12
 			if soaking {
 				left = 500

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
@@ -75,4 +76,20 @@ func hasTellingLines(lines, wanted []string) bool {
 
 func distinct(pattern *regexp.Regexp, text string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(pattern.FindAllString(text, -1))))
+}
+
+// IsRenumbered reports that two tests fail with the very same message, and that their names
+// differ only in numbers. A row of a table is often named by its place, which moves.
+func IsRenumbered(a, b state.Test) bool {
+	withoutDigits := func(t state.Test) string { return strings.Join(strings.FieldsFunc(t.ID(), unicode.IsDigit), "0") }
+	return withoutDigits(a) == withoutDigits(b) && len(a.Lines) > 0 && Wording(a) == Wording(b)
+}
+
+// Wording returns the messages with which some tests fail, without file positions.
+func Wording(tests ...state.Test) string {
+	var lines []string
+	for _, test := range tests {
+		lines = append(lines, test.Lines...)
+	}
+	return scan.WithoutPlaces(strings.Join(lines, "\n"))
 }

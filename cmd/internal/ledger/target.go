@@ -3,11 +3,9 @@ package ledger
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
-	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -185,6 +183,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	}
 	has := func(status failure.Status) bool { return slices.Contains(statuses, status) }
 	switch {
+	case failed && len(Renumbered(p, q.failures[0], q.spec.Tests)) > 0:
+		return Shows
 	case has(failure.Failed) && failed && failure.IsProgram(q.spec.Tests[0]) && !q.failsAlike(p.Evidence):
 		return pick(failure.BesideInProgram(p.Evidence, q.spec.Tests[0], q.shown), Clear, Different)
 	case has(failure.Failed) && failed && q.spec.SameKind && !q.failsAlike(p.Evidence):
@@ -320,13 +320,19 @@ func (r Run) Names(test state.Test) bool {
 	return r.Facts.Evidence != nil && slices.ContainsFunc(r.Facts.Evidence.Failed, func(other state.Test) bool { return other.ID() == test.ID() })
 }
 
-// Wording returns the messages with which some tests fail in a run, without file positions.
+// Wording returns the messages with which some tests fail in a run.
 func Wording(p *state.Probe, tests []state.Test) string {
-	var lines []string
-	for _, test := range (Run{Facts: p}).Failing(tests) {
-		lines = append(lines, test.Lines...)
-	}
-	return scan.WithoutPlaces(strings.Join(lines, "\n"))
+	return failure.Wording(Run{Facts: p}.Failing(tests)...)
+}
+
+// Renumbered returns the tests of a run that are some of today's under another number. Those
+// that fail in the same way today are tests of their own.
+func Renumbered(p, today *state.Probe, tests []state.Test) []state.Test {
+	return slices.DeleteFunc(slices.Clone(p.Evidence.Failed), func(other state.Test) bool {
+		isRenumbered := func(test state.Test) bool { return failure.IsRenumbered(test, other) }
+		isOwn := func(test state.Test) bool { return test.ID() == other.ID() && isRenumbered(test) }
+		return !slices.ContainsFunc(tests, isRenumbered) || slices.ContainsFunc(today.Evidence.Failed, isOwn)
+	})
 }
 
 // ListsPass reports that the run names one of some tests as passed.

@@ -71,6 +71,9 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	if part, isPart := partOfFailure(l, c, before); isPart {
 		return followPart(ctx, l, c, part, first, next)
 	}
+	if moved := otherNumbers(l, c, shows); len(moved) > 0 {
+		return climb(ctx, l, c.asking(func(q *state.Question) { q.Tests = slices.Concat(q.Tests, moved) }), next)
+	}
 	if !isAbsent {
 		alone, err := selectTests(ctx, l, c, shows)
 		switch {

@@ -71,3 +71,12 @@ func isGone(ctx context.Context, l *lab.Lab, c Case, at bisect.Target) (bool, er
 	run, err = l.Try(c.Commits.Selecting(only).Trial(at), c.Question, bisect.Search)
 	return run.Sighting == ledger.Absent, err
 }
+
+// otherNumbers returns the names that a followed row of a table has at shows, if the question lacks them.
+func otherNumbers(l *lab.Lab, c Case, shows bisect.Target) []state.Test {
+	shown, hasShown := c.runsAt(l, shows).Where(saw(ledger.Shows)).Last()
+	if !hasShown || shown.Facts.Evidence == nil || len(shown.Failing(c.Question.Tests)) > 0 {
+		return nil
+	}
+	return ledger.Renumbered(shown.Facts, c.Shown.Facts, c.Question.Tests)
+}
