@@ -45,10 +45,12 @@ type Edit struct {
 // A Reach says how much of a change is carried for the sake of a test.
 type Reach string
 
-// The reaches. Each has what those before it have.
+// The reaches. Each has what the first has.
 const (
 	// TestHunks are those that name the test, or are in files that are named like tests.
 	TestHunks Reach = ""
+	// FileHunks are all those of the files that are named like tests.
+	FileHunks Reach = "files"
 	// DataHunks adds the files that no program runs, and AllHunks every other.
 	DataHunks Reach = "data"
 	AllHunks  Reach = "all"

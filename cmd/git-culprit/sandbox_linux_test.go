@@ -101,9 +101,9 @@ func (b *sandbox) wantTrueVerdicts(r *result.Result, culprit int) {
 	}
 }
 
-// subject asks git if the probe has none, as a signal can cut that look-up short.
+// subject asks git if the probe has a label, or nothing: a signal can cut that look-up short.
 func (b *sandbox) subject(p result.Probe) string {
-	if p.Subject == "" {
+	if !strings.HasPrefix(p.Subject, "c") {
 		return b.shell("git show -s --format=%s " + p.Commit)
 	}
 	return p.Subject

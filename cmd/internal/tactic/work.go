@@ -94,6 +94,9 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 			break
 		}
 		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
+		if tests != nil && reach == state.TestHunks && isCutBadly(l, asked, tests.Edit) {
+			tests, err = c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), state.FileHunks)
+		}
 		if err != nil {
 			return Finding{}, fmt.Errorf("look for a new test: %w", err)
 		}
@@ -145,6 +148,12 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 		return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
 	}
 	return blamed, nil
+}
+
+// isCutBadly is the control for the guess at which lines make up a test: with those alone, HEAD
+// could not be tested.
+func isCutBadly(l *lab.Lab, c Case, tests state.Edit) bool {
+	return l.All(c.Question).Counting().OfTrial(c.Commits.With(tests).At(c.Commits.New())).OnlySkips()
 }
 
 // unlessOnlySetting is for changed data that may be a test's, or a setting of the product. The

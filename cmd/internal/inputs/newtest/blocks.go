@@ -73,6 +73,9 @@ func linesOf(source string) []string {
 				continue
 			}
 			if end := i + 2 + slices.IndexFunc(lines[i+1:], isOpen); end > i+1 {
+				if i > 0 && strings.HasPrefix(lines[i], quote) && strings.HasSuffix(lines[i-1], "(\n") {
+					i-- // It is an argument, which need not be indented.
+				}
 				lines = slices.Replace(lines, i, end, strings.Join(lines[i:end], ""))
 			}
 		}

@@ -89,7 +89,7 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		isForTests := testPath.MatchString(name)
 		switch {
 		case t.today[name].IsSubmodule():
-		case reach == state.AllHunks, isData(name) && (reach == state.DataHunks || isForTests):
+		case reach == state.AllHunks, reach == state.FileHunks && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
 			t.whole = append(t.whole, name)
 		case !isData(name) && today.blocks().holds((*block).isTest):
 			isOwn := !hasNames || isFileOf(failing, name)
