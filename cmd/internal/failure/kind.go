@@ -78,11 +78,15 @@ func distinct(pattern *regexp.Regexp, text string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(pattern.FindAllString(text, -1))))
 }
 
-// IsRenumbered reports that two tests fail with the very same message, and that their names
-// differ only in numbers. A row of a table is often named by its place, which moves.
+// IsRenumbered reports that the message of one failing test is all in another's, and that their
+// names differ only in numbers. A row of a table is often named by its place, which moves.
 func IsRenumbered(a, b state.Test) bool {
 	withoutDigits := func(t state.Test) string { return strings.Join(strings.FieldsFunc(t.ID(), unicode.IsDigit), "0") }
-	return withoutDigits(a) == withoutDigits(b) && len(a.Lines) > 0 && Wording(a) == Wording(b)
+	if withoutDigits(a) != withoutDigits(b) || len(a.Lines) == 0 || len(b.Lines) == 0 {
+		return false
+	}
+	ours, theirs := "\n"+Wording(a)+"\n", "\n"+Wording(b)+"\n"
+	return strings.Contains(ours, theirs) || strings.Contains(theirs, ours)
 }
 
 // Wording returns the messages with which some tests fail, without file positions.
