@@ -110,10 +110,19 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		t.whole = append(t.whole, scripts...)
 		return nil
 	}
-	clear(t.seeds)
+	changed := t.seeds
+	t.seeds = map[string][]*block{}
 	for _, m := range named {
-		if !slices.ContainsFunc(named, m.isWorseThan) {
-			t.seeds[m.path] = append(t.seeds[m.path], m.block)
+		if slices.ContainsFunc(named, m.isWorseThan) {
+			continue
+		}
+		t.seeds[m.path] = append(t.seeds[m.path], m.block)
+		// What looks like another test may be this one's table.
+		for _, b := range changed[m.path] {
+			isCalled := b.isTest() && len(b.names) > 0 && !m.isIn(b) && mentions(m.block.text(), b.names[0])
+			if isCalled && !slices.Contains(t.seeds[m.path], b) {
+				t.seeds[m.path] = append(t.seeds[m.path], b)
+			}
 		}
 	}
 	return nil
