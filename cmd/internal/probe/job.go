@@ -129,9 +129,9 @@ func (j *job) Run(ctx context.Context, r runner) error {
 		defer echo.Close()
 		out = io.MultiWriter(out, echo)
 	}
-	ctx = worktree.WithPhases(ctx, func(phase worktree.Phase) { j.prober.observer.Entered(j.slot, phase) })
+	withPhases := worktree.WithPhases(ctx, func(phase worktree.Phase) { j.prober.observer.Entered(j.slot, phase) })
 	j.prober.observer.Entered(j.slot, "")
-	read, err := r.Probe(ctx, j.order.Code, out)
+	read, err := r.Probe(withPhases, j.order.Code, out)
 	j.result = read.Run
 	j.evidence = read.Evidence
 	describing.Wait()
