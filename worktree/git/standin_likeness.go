@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -153,11 +154,17 @@ func listSettings(ctx context.Context, git runner) ([]ConfigEntry, error) {
 // notInherited matches the settings that say how the user's repository is laid out, which
 // files it has, or what watches it.
 var notInherited = regexp.MustCompile(`^(core\.(bare|worktree|repositoryformatversion|sparsecheckout.*|fsmonitor)|` +
-	`index\.sparse|include(if\..*)?\.path|extensions\..*|submodule\..*\.gitdir)$`)
+	`index\.sparse|include(if\..*)?\.path|extensions\..*)$`)
+
+// usersGitDir is a stand-in's name for the setting that says where the user has a submodule. Under
+// its own, git would work there.
+const usersGitDir = "usersgitdir"
 
 func standInConfig(settings []ConfigEntry, commonDir, toFiles string) File {
 	entries := []ConfigEntry{{Key: "core.repositoryformatversion", Value: "0"}, {Key: "core.bare", Value: "false"}}
-	if toFiles != ".." {
+	// Git-annex would follow this path from the link that .git then is, and so gets none.
+	isAnnexed := commonDir != "" && files.Exists(filepath.Join(commonDir, annexFolder, "objects"))
+	if toFiles != ".." && !isAnnexed {
 		entries = append(entries, ConfigEntry{Key: "core.worktree", Value: filepath.ToSlash(toFiles)})
 	}
 	for _, e := range settings {
@@ -167,6 +174,8 @@ func standInConfig(settings []ConfigEntry, commonDir, toFiles string) File {
 		case e.Key == "extensions.partialclone":
 		case e.Key == "lfs.storage" && !filepath.IsAbs(e.Value):
 			e.Value = filepath.Join(commonDir, e.Value)
+		case strings.HasPrefix(e.Key, "submodule.") && strings.HasSuffix(e.Key, ".gitdir"):
+			e.Key = strings.TrimSuffix(e.Key, "gitdir") + usersGitDir
 		case notInherited.MatchString(e.Key):
 			continue
 		}

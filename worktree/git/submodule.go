@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -83,7 +84,7 @@ func listSubmodules(ctx context.Context, git, home runner, source string, listin
 		}
 		s := Submodule{
 			Name: names[dir], Path: dir, Commit: strings.Fields(strings.Replace(info, " commit ", " ", 1))[1],
-			URL: lookup(own, key+"url"), gitDir: lookup(own, key+"gitdir"),
+			URL: lookup(own, key+"url"), gitDir: cmp.Or(lookup(own, key+usersGitDir), lookup(own, key+"gitdir")),
 		}
 		s.Trusted = s.URL != ""
 		// `git clone --recurse-submodules` asks for all, also those that only old commits have.
