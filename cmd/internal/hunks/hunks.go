@@ -6,12 +6,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Diff is a patch in pieces, of which any choice applies. Each hunk of text is
 // one, and so is a rename, a change of mode, and a whole new, deleted or binary
 // file. All of them are called hunks here, and count on from file to file.
 type Diff struct {
+	// ties are found once, as every plan of an explanation asks for them.
+	ties [][]int
+	tied sync.Once
+
 	files []*file
 	hunks []hunk
 }

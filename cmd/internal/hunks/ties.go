@@ -23,6 +23,11 @@ const (
 // its uses, the smallest group first. They are those whose changed lines share a
 // word, within one file or across all.
 func (d *Diff) Ties() [][]int {
+	d.tied.Do(func() { d.ties = d.findTies() })
+	return d.ties
+}
+
+func (d *Diff) findTies() [][]int {
 	type use struct {
 		word string
 		in   *file
