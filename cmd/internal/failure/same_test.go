@@ -243,3 +243,11 @@ func numbered(format string, n int) string {
 	}
 	return out.String()
 }
+
+func TestTheNumberOfAThreadTellsNothing(t *testing.T) {
+	short := gistOf("thread 'main' (783) panicked at src/main.rs:1:13:", true)
+	long := gistOf("thread 'main' (1218) panicked at src/main.rs:1:13:", true)
+	if short != long {
+		t.Errorf("%q differs from %q", short, long)
+	}
+}

@@ -225,7 +225,9 @@ func isValue(before, number, after string) bool {
 	isProgress := strings.HasSuffix(before, "/") || scan.HasPrefix(after, "/", "%") || isOrdinal && !strings.Contains(before, "(")
 	isCompared := scan.Contains(before, "got", "want", "xpected", "ctual", "ssert")
 	isLong := span(number, 0, isDigit) >= 4
-	return !isPlace && !isProgress && (!isLong || isCompared)
+	// A thread or process is told by its name and its number, as in "'main' (783)".
+	isID := strings.HasSuffix(before, "' (") && strings.HasPrefix(after, ")")
+	return !isPlace && !isProgress && !isID && (!isLong || isCompared)
 }
 
 // isHash also takes addresses that are too short for appendSteady.
