@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/worktree/files"
@@ -18,9 +17,6 @@ import (
 func (plan *Plan) surveyOutput() {
 	if plan.Root == "" || !plan.MayRun || plan.Check.Build != "" {
 		return
-	}
-	if plan.options.IsReference {
-		plan.Reads = nil // It runs the user's own.
 	}
 	// What is compiled comes last, as it may be made from what is generated.
 	names := slices.Clone(plan.Reads)
@@ -79,12 +75,8 @@ func (plan *Plan) buildFor(name string) string {
 			if t.Setup.Build == nil {
 				continue
 			}
-			build := t.Setup.Build(&plan.Survey, dir, strings.TrimPrefix(name, dir+"/"))
-			if build != "" && dir != plan.Subdir {
-				return "(cd " + text.Quote(plan.FromSubdir(dir)) + " && " + build + ")"
-			}
-			if build != "" {
-				return build
+			if build := t.Setup.Build(&plan.Survey, dir, strings.TrimPrefix(name, dir+"/")); build != "" {
+				return plan.InFolder(dir, build)
 			}
 		}
 	}

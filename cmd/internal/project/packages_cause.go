@@ -23,10 +23,7 @@ var inRepository = regexp.MustCompile(`^(?:git\+)?(\w+://[^?#]+?)(?:\?[^#]*)?[#@
 // Cause describes the move between two neighbouring releases that breaks the check.
 func (d Dependent) Cause(ctx context.Context, m state.Move) state.RootCause {
 	cause := state.RootCause{Kind: state.PackageCause, Name: m.Name, Good: m.Old, Bad: m.New, Via: d.via(ctx, m.Name)}
-	cause.Pin = d.knows.Pin(&d.plan.Survey, d.Dir, d.with(toolchain.Package{Name: m.Name, Version: m.Old}))
-	if d.Dir != d.plan.Subdir {
-		cause.Pin = "(cd " + text.Quote(d.plan.FromSubdir(d.Dir)) + " && " + cause.Pin + ")"
-	}
+	cause.Pin = d.plan.InFolder(d.Dir, d.knows.Pin(&d.plan.Survey, d.Dir, d.with(toolchain.Package{Name: m.Name, Version: m.Old})))
 	from, to := inRepository.FindStringSubmatch(m.Old), inRepository.FindStringSubmatch(m.New)
 	if from == nil || to == nil {
 		cause.Published = d.published(ctx, toolchain.Package{Name: m.Name, Version: m.New})

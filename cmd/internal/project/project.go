@@ -99,6 +99,9 @@ func newPlan(r Request) *Plan {
 	if options.IsReference && check.SamePath {
 		options.Auto = false // The view has all that the user does.
 	}
+	if options.IsReference {
+		options.Reads = nil // It runs the user's own output.
+	}
 	check.Stale = gather(func(s *toolchain.Setup) []string { return s.Stale })
 	check.Link = slices.Clone(check.Link)
 	check.Copy = slices.Clone(check.Copy)

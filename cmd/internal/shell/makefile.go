@@ -30,12 +30,13 @@ const (
 // condition count.
 type Makefile struct {
 	// Dir is where its recipes run.
-	Dir       string
+	Dir string
+	// Files holds the Makefile, and then those that it includes. They need not exist.
+	Files     []string
 	variables map[string]string
 	// fixed holds the variables that the command sets.
-	fixed    map[string]string
-	rules    []rule
-	includes int
+	fixed map[string]string
+	rules []rule
 }
 
 type rule struct {
@@ -86,6 +87,7 @@ func ReadMakefile(root string, c Call) (m *Makefile, goals []string) {
 }
 
 func (m *Makefile) read(file string) {
+	m.Files = append(m.Files, file)
 	for line := range strings.SplitSeq(strings.ReplaceAll(text.OfFile(file), "\\\n", " "), "\n") {
 		if step, isStep := strings.CutPrefix(line, "\t"); isStep && len(m.rules) > 0 {
 			last := &m.rules[len(m.rules)-1]
@@ -94,7 +96,7 @@ func (m *Makefile) read(file string) {
 			m.assign(match[1], match[2], match[3])
 		} else if match := makeInclude.FindStringSubmatch(line); match != nil {
 			for _, name := range strings.Fields(m.expand(match[1])) {
-				if m.includes++; m.includes <= maxIncludes {
+				if len(m.Files) <= maxIncludes {
 					m.read(Call{Dir: m.Dir}.Resolve("", name))
 				}
 			}

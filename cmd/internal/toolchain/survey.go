@@ -147,6 +147,14 @@ func (s *Survey) FromSubdir(name string) string {
 	return filepath.ToSlash(rel)
 }
 
+// InFolder returns a shell command for the user's folder that runs another in the checkout's folder dir.
+func (s *Survey) InFolder(dir, command string) string {
+	if dir == s.Subdir {
+		return command
+	}
+	return "(cd " + text.Quote(s.FromSubdir(dir)) + " && " + command + ")"
+}
+
 // Deleted returns the paths in the checkout that the commands remove, or make anew.
 func (s *Survey) Deleted() (names []string) {
 	for _, c := range s.AllCalls() {

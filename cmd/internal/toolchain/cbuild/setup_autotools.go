@@ -76,7 +76,7 @@ func readConfigStatus(s *toolchain.Survey, dir string) *autoconfFolder {
 }
 
 func (f *autoconfFolder) survey(ctx context.Context, s *toolchain.Survey) error {
-	if !s.MayRun || s.WillCall(configures) && slices.ContainsFunc(s.Calls, func(c shell.Call) bool { return !shell.IsMake(c) }) {
+	if !s.MayRun || configuresItself(s) {
 		return nil
 	}
 	ignored, err := s.Repo.Ignored(ctx)

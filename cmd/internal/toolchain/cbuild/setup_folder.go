@@ -44,8 +44,17 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 		return f.survey(ctx, s)
 	}
 	folder, err := usedBuildFolder(ctx, s, used)
-	if folder == nil {
+	if err != nil {
 		return err
+	}
+	if folder == nil || folder.name == "." {
+		if step, err := ownConfigure(ctx, s); step != nil || err != nil {
+			s.Builds = append(s.Builds, step...)
+			return err
+		}
+	}
+	if folder == nil {
+		return nil
 	}
 	if err := useBuildFolder(ctx, s, *folder); err != nil {
 		return err

@@ -103,10 +103,7 @@ func (e *pythonEnv) buildModules(s *toolchain.Survey, dir, output string) {
 	command := text.Quote(words...)
 	switch hasTools := met(tools, e.packages(), true) == len(tools); {
 	case hasTools && s.Text(path.Join(dir, "setup.py")) != "":
-		command = text.Quote(interpreter, "setup.py", "-q", "build_ext", "--inplace", "--force")
-		if dir != s.Subdir {
-			command = "(cd " + text.Quote(s.FromSubdir(dir)) + " && " + command + ")"
-		}
+		command = s.InFolder(dir, text.Quote(interpreter, "setup.py", "-q", "build_ext", "--inplace", "--force"))
 	case hasTools:
 		command += " --no-build-isolation"
 	}
