@@ -72,3 +72,16 @@ func (st *Store) Busy(id string) bool {
 // RequestStop asks a session's driver to pause. A file carries the request, as a
 // signal would also hit the other sessions that the same process drives.
 func (st *Store) RequestStop(id string) error { return os.WriteFile(st.stopPath(id), nil, 0o666) }
+
+// LockStart waits for the turn to start a session. Whoever holds it can look for a session
+// and then make one, without another process doing the same in between.
+func (st *Store) LockStart(ctx context.Context) (*Lock, error) {
+	if err := st.makeDir("locks"); err != nil {
+		return nil, fmt.Errorf("lock sessions: %w", err)
+	}
+	l := &Lock{file: lockFile(st.lockPath("start"))}
+	if _, err := l.file.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("lock sessions: %w", err)
+	}
+	return l, nil
+}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
@@ -15,6 +16,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -231,4 +233,52 @@ func replace(path string, data []byte) error {
 	}
 	_ = dir.Sync() // Some network file systems cannot.
 	return dir.Close()
+}
+
+// Has reports whether a session has its file. If that cannot be told, it has.
+func (st *Store) Has(id string) bool {
+	_, err := os.Lstat(st.path(id))
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+}
+
+// Strays lists the ids that have files in the store but no session. Such a one is just being
+// set up if it is [Store.Busy]; otherwise it was killed then, or its file was deleted by hand.
+func (st *Store) Strays() []string {
+	var ids []string
+	for _, folder := range []string{"files", "output", "locks", "sessions"} {
+		entries, _ := os.ReadDir(filepath.Join(st.dir, folder)) // Each is made when it is first needed.
+		for _, entry := range entries {
+			id, _, _ := strings.Cut(entry.Name(), ".")
+			if idPattern.MatchString(id) && !st.Has(id) && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// currentFormat is the one that sessions are saved in. A file with a higher one is refused,
+// and one with a lower one is migrated as it is read.
+const currentFormat = 3
+
+// decode reads a session's file of any format up to the current one.
+func decode(data []byte, format int) (*Session, error) {
+	if format == currentFormat {
+		s := &Session{}
+		return s, decodeWhole(data, s)
+	}
+	var old oldSession
+	data, err := withoutGuesses(data)
+	if err != nil {
+		return nil, err
+	}
+	err = decodeWhole(data, &old)
+	return old.migrate(), err
+}
+
+// decodeWhole fails on a field that saving the session again would erase.
+func decodeWhole[T Session | oldSession](data []byte, into *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }

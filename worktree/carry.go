@@ -110,7 +110,7 @@ func (w *Worktree) removeLinks() error {
 	return err
 }
 
-func (w *Worktree) copiesFolder(name string) bool { return isDir(filepath.Join(w.check.Files, name)) }
+func (c Check) copiesFolder(name string) bool { return isDir(filepath.Join(c.Files, name)) }
 
 // makeRoom clears the way for a new entry.
 func makeRoom(root *os.Root, name string) error {

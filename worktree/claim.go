@@ -122,7 +122,7 @@ func Claim(ctx context.Context, repo *git.Repo, place string, check Check, slot 
 		if file != nil {
 			dir := filepath.Join(place, c.number, check.Nest)
 			return &Worktree{
-				repo: repo, check: check, slot: slot.Index, dir: dir, store: c.store(place),
+				repo: repo, check: check, slot: slot.Index, dir: dir, store: store(c.store(place)),
 				claim: file, runner: proc.Runner{Hold: file, InView: check.SamePath}, offering: slot == ByHand,
 			}, nil
 		}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
@@ -32,14 +31,15 @@ func (w *Worktree) execute(
 	if w.check.SamePath && runtime.GOOS != "linux" {
 		return exit, proc.ErrNoNamespaces
 	}
+	mounts := &mounter{w: w}
 	if w.check.SamePath {
-		defer w.removeMountPoints()
-		run.View, err = w.buildView(ctx, c)
+		defer mounts.removeMountPoints()
+		run.View, err = mounts.buildView(ctx, c)
 		if err != nil {
 			return exit, fmt.Errorf("show the probe at %s: %w", w.check.Root, err)
 		}
 	}
-	if !w.hasFolder(c.Subdir) {
+	if !mounts.hasFolder(c.Subdir) {
 		_, err := fmt.Fprintf(out, "this commit has no folder %s\n", c.Subdir)
 		return proc.Exit{Code: proc.CannotRun}, err
 	}
@@ -47,14 +47,8 @@ func (w *Worktree) execute(
 		run.Dir = w.dir
 	}
 	exit, err = w.runner.Run(ctx, run)
-	w.noteOpened(exit.Opened)
+	w.watch.noteOpened(exit.Opened)
 	return exit, err
-}
-
-// hasFolder reports whether commands find a folder at that path.
-func (w *Worktree) hasFolder(name string) bool {
-	isMounted := files.WithinAny(name, w.loans.mountPoints)
-	return files.IsFolder(filepath.Join(w.dir, name)) || isMounted && files.IsFolder(filepath.Join(w.check.Root, name))
 }
 
 func (w *Worktree) environ(commit, subdir string) []string {

@@ -3,10 +3,8 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -62,8 +60,6 @@ type loans struct {
 
 	// copied, mounted and leftOut say what became of the paths that the probe was to get.
 	copied, mounted, leftOut []string
-	// mountPoints were made in the worktree for the command that runs.
-	mountPoints []string
 }
 
 // An item is a file or folder of the user's, as far as it has been measured.
@@ -166,7 +162,7 @@ func (w *Worktree) bring(ctx context.Context, names []string, skip func(abs stri
 		items = append(items, w.measure(name, worthMounting))
 	}
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(a.Bytes, b.Bytes) })
-	avoidsMounts := w.check.SamePath && len(items) > 0 && w.isMarked(noMountsMark)
+	avoidsMounts := w.check.SamePath && len(items) > 0 && w.store.isMarked(noMountsMark)
 	var used Bulk
 	for _, it := range items {
 		if files.WithinAny(it.name, w.loans.mounted) {
@@ -237,25 +233,7 @@ func (w *Worktree) copyIn(ctx context.Context, name string, skip func(abs string
 	if skip != nil {
 		c.Skip = func(inner string, _ fs.DirEntry) bool { return skip(filepath.Join(from, inner)) }
 	}
-	return w.copyWhole(ctx, c)
-}
-
-// copyWhole makes a copy that is not there yet. It does so aside, so that half a copy never passes
-// for a whole one.
-func (w *Worktree) copyWhole(ctx context.Context, c files.Copy) error {
-	to := c.To
-	if files.Occupied(to) {
-		return nil
-	}
-	c.To = filepath.Join(w.store, "copy")
-	err := errors.Join(RemoveAll(c.To), c.Run(ctx))
-	if err == nil && files.Occupied(c.To) {
-		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(c.To, to))
-	}
-	if err != nil {
-		return fmt.Errorf("copy %s: %w", c.From, err)
-	}
-	return nil
+	return w.store.copyWhole(ctx, c)
 }
 
 // removeFromTree deletes a path of the worktree, unless a link lies on the way to it.

@@ -91,7 +91,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 			return err
 		}
 		// What a check adds to a copied folder is kept with it.
-		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.copiesFolder)
+		w.leftovers = w.leftovers || slices.ContainsFunc(keep, w.check.copiesFolder)
 	}
 	if err := w.alter(ctx, p); err != nil {
 		return err
@@ -172,6 +172,21 @@ func (w *Worktree) alter(ctx context.Context, p Probe) error {
 func unfitIf(err error, format, name string) error {
 	if errors.Is(err, git.ErrConflict) {
 		return unfitError(fmt.Sprintf(format, name))
+	}
+	return err
+}
+
+// dropStale deletes [Check].Stale after a quick probe. Looking walks the whole tree, so it stops if
+// the first two looks at the worktree find none.
+func (w *Worktree) dropStale(ctx context.Context, t *git.Tree) error {
+	neverFound := !w.hadStale && w.staleLooks >= 2
+	if neverFound || len(w.check.Stale) == 0 || time.Since(w.checkedOut) > 2*time.Second {
+		return nil
+	}
+	found, err := t.DeleteOthers(ctx, w.check.Stale)
+	w.hadStale = w.hadStale || found
+	if t == w.tree {
+		w.staleLooks++
 	}
 	return err
 }

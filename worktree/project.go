@@ -120,7 +120,7 @@ func (w *Worktree) Refit(check Check, p Project) (err error) {
 
 func (w *Worktree) site(commit string) Site {
 	commit = cmp.Or(w.check.FilesOf, commit)
-	return Site{Dir: w.dir, Seen: w.SeenDir(), Store: w.store, Leftovers: w.leftovers, w: w, commit: commit}
+	return Site{Dir: w.dir, Seen: w.SeenDir(), Store: w.store.path(), Leftovers: w.leftovers, w: w, commit: commit}
 }
 
 // furnish puts a probe's code in place, then what the project provides, and last what it has
@@ -147,7 +147,7 @@ func (w *Worktree) furnish(ctx context.Context, p Probe, out io.Writer) (*Exit, 
 			return provision.Failed, err
 		}
 	}
-	if err := w.spoil(p.Spoiled); err != nil {
+	if err := spoil(w.dir, p.Spoiled); err != nil {
 		return nil, err
 	}
 	return nil, w.lend(ctx, p)

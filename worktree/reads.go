@@ -7,27 +7,22 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
 
 // maxReads is how many files a check may read for their list to be worth passing on.
 const maxReads = 10_000
 
-// Reads lists the tracked files that were read since they were checked out, by the
-// set-up, the build or the check. It is exact for the first probe in a worktree.
-type Reads struct {
-	Paths []string
-}
-
 // watchReads is called before the check, and its result after it. For a probe with spoiled
 // sources, that tells just what the check itself read, if the disk shows it.
-func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *Reads {
+func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *state.FileList {
 	switch {
-	case len(p.Spoiled) > 0 && w.keepsAccessTimes():
+	case len(p.Spoiled) > 0 && w.store.keepsAccessTimes():
 	case p.NoteReads && len(p.Spoiled) == 0:
-		return func() *Reads { return w.reads(ctx) }
+		return func() *state.FileList { return w.reads(ctx) }
 	default:
-		return func() *Reads { return nil }
+		return func() *state.FileList { return nil }
 	}
 	tracked, _ := w.tree.Tracked(ctx)
 	tracked = slices.DeleteFunc(tracked, func(name string) bool {
@@ -35,8 +30,8 @@ func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *Reads {
 		info, missing := os.Lstat(path)
 		return missing != nil || !info.Mode().IsRegular() || os.Chtimes(path, never, time.Time{}) != nil
 	})
-	return func() *Reads {
-		reads := &Reads{}
+	return func() *state.FileList {
+		reads := &state.FileList{}
 		for i, times := range proc.TimesOf(w.dir, tracked) {
 			if times.Read > never.UnixNano() && len(reads.Paths) < maxReads {
 				reads.Paths = append(reads.Paths, tracked[i])
@@ -55,8 +50,8 @@ func (w *Worktree) watchReads(ctx context.Context, p Probe) func() *Reads {
 // A new file's access time is not after its modification time, and the first read
 // moves it there, under the usual relatime mount option too. So nothing has to be
 // traced, and no time has to be set, which would make git take the file for changed.
-func (w *Worktree) reads(ctx context.Context) *Reads {
-	if w.isMarked(agedMark) {
+func (w *Worktree) reads(ctx context.Context) *state.FileList {
+	if w.store.isMarked(agedMark) {
 		return nil // Git has read them, to accept their times.
 	}
 	tracked, _ := w.tree.Tracked(ctx)
@@ -69,5 +64,5 @@ func (w *Worktree) reads(ctx context.Context) *Reads {
 	if len(read) == 0 || len(read) == len(tracked) || len(read) > maxReads {
 		return nil
 	}
-	return &Reads{Paths: read}
+	return &state.FileList{Paths: read}
 }

@@ -54,10 +54,10 @@ func (w *Worktree) endReference(ctx context.Context) (err error) {
 const spoilage = "\x01(spoiled by git-culprit, to see whether the check notices]\n"
 
 // spoil overwrites tracked files. The next checkout restores them.
-func (w *Worktree) spoil(names []string) (err error) {
+func spoil(top string, names []string) (err error) {
 	for _, name := range names {
-		path := filepath.Join(w.dir, name)
-		if info, missing := os.Lstat(path); missing == nil && info.Mode().IsRegular() && files.Reachable(w.dir, name) {
+		path := filepath.Join(top, name)
+		if info, missing := os.Lstat(path); missing == nil && info.Mode().IsRegular() && files.Reachable(top, name) {
 			err = errors.Join(err, os.Remove(path), os.WriteFile(path, []byte(spoilage), info.Mode().Perm()))
 		}
 	}

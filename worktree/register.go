@@ -109,14 +109,14 @@ func (w *Worktree) empty() error {
 	w.leftovers = false
 	if err := RemoveAll(w.top()); errors.Is(err, fs.ErrPermission) {
 		// A container may leave files that only root can delete. Their folder can still be moved.
-		stuck := filepath.Join(w.store, "stuck-"+rand.Text())
-		if errors.Join(os.MkdirAll(w.store, 0o700), os.Rename(w.top(), stuck)) != nil {
+		stuck := w.store.path("stuck-" + rand.Text())
+		if errors.Join(os.MkdirAll(w.store.path(), 0o700), os.Rename(w.top(), stuck)) != nil {
 			return err
 		}
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(w.mark(agedMark, false), w.hideSlot())
+	return errors.Join(w.store.mark(agedMark, false), w.hideSlot())
 }
 
 // discard deletes the files and any record that git has of them, and keeps the claim.
@@ -157,4 +157,14 @@ func dropRecords(ctx context.Context, repo *git.Repo, reason string, selects fun
 func isDir(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
+}
+
+// hideSlot closes a slot's folders to other users, where its place lets them in. In a private
+// place they keep the usual mode, which a container that runs as another user needs.
+func (w *Worktree) hideSlot() error {
+	place := filepath.Dir(w.store.path())
+	if !private.IsOpen(place) {
+		return nil
+	}
+	return errors.Join(private.Dir(w.top()), private.Dir(w.store.path()))
 }

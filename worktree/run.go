@@ -20,28 +20,23 @@ const (
 	littleRoom = 512 << 20
 )
 
-// Run runs one probe, with the output of the build and the check going to out. An
-// error is trouble, and says nothing about the commit.
-func (w *Worktree) Run(ctx context.Context, p Probe, out io.Writer) (Result, error) {
-	return w.RunAndTell(ctx, p, out, func() []string { return nil })
-}
-
-// RunAndTell is Run, and calls checkStarts between the build and the check. What that returns
-// is added to the check's environment.
-func (w *Worktree) RunAndTell(ctx context.Context, p Probe, out io.Writer, checkStarts func() []string) (Result, error) {
+// Run runs one probe, with the output of the build and the check going to out. It calls checkStarts
+// between the two, and adds what that returns to the check's environment. An error is trouble, and
+// says nothing about the commit.
+func (w *Worktree) Run(ctx context.Context, p Probe, out io.Writer, checkStarts func() []string) (Result, error) {
 	s, err := newScanner(w.check)
 	if err != nil {
 		return Result{}, err
 	}
+	w.watch = watch{w: w}
 	r, err := w.run(ctx, p, io.MultiWriter(out, s), func() []string {
 		s.restart()
 		return checkStarts()
 	})
 	w.runner.Warm() // for the next probe, while the caller stores this one
 	if err == nil && r.Outcome != Unfit {
-		r.Use = w.endWatch(p)
+		r.Use = w.watch.end(p)
 	}
-	w.watch = watch{}
 	w.hasReference = p.Reference
 	s.finish()
 	r.Signal = proc.SignalOf(r.ExitCode)
@@ -79,7 +74,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 			return r.failedToBuild(failed.Code, failed.TimedOut), nil
 		}
 	}
-	w.startWatch(p)
+	w.watch.start(p)
 	subdir := cmp.Or(p.Subdir, w.check.Subdir)
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	r.Differs = w.provision.Differs
@@ -98,8 +93,8 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 
 	enter(ctx, Checking)
 	checkReads := w.watchReads(ctx, p)
-	check := Command{Args: w.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: subdir}
-	exit, err := w.execute(ctx, p.Commit, check, w.limit(p), out)
+	check := Command{Args: w.check.command(p), Env: slices.Concat(p.Env, checkStarts()), Subdir: subdir}
+	exit, err := w.execute(ctx, p.Commit, check, w.check.limit(p), out)
 	r.Outcome = Exited
 	r.ExitCode = exit.Code
 	r.Elapsed = exit.Elapsed
@@ -128,8 +123,8 @@ func (r Result) failedToBuild(code int, timedOut bool) Result {
 // outlastFactor bounds a check that may outlast its limit, as a hang may print too.
 const outlastFactor = 12
 
-func (w *Worktree) limit(p Probe) proc.Limit {
-	limit := proc.Limit{Usual: cmp.Or(p.Timeout, w.check.Timeout)}
+func (c Check) limit(p Probe) proc.Limit {
+	limit := proc.Limit{Usual: cmp.Or(p.Timeout, c.Timeout)}
 	if p.MayOutlast {
 		limit.Longest = outlastFactor * limit.Usual
 	}
@@ -137,16 +132,16 @@ func (w *Worktree) limit(p Probe) proc.Limit {
 }
 
 // command returns the arguments that run a probe's check.
-func (w *Worktree) command(p Probe) []string {
+func (c Check) command(p Probe) []string {
 	switch {
 	case len(p.Command) > 0:
 		return p.Command
 	case p.Script != "":
 		return proc.Shell(p.Script)
-	case len(w.check.Command) > 0:
-		return w.check.Command
+	case len(c.Command) > 0:
+		return c.Command
 	}
-	return proc.Shell(w.check.Script)
+	return proc.Shell(c.Script)
 }
 
 // hasBuilt reports that the build's output for p is still there. Such a probe
@@ -170,4 +165,28 @@ func (w *Worktree) checkRoom(saidSo bool) error {
 		}
 	}
 	return nil
+}
+
+// A Phase is what a probe is busy with.
+type Phase string
+
+// The phases, in their order. A probe passes over those that it does not need.
+const (
+	CheckingOut Phase = "checkout"
+	Installing  Phase = "install"
+	Building    Phase = "build"
+	Checking    Phase = "check"
+)
+
+type phaseKey struct{}
+
+// WithPhases returns a context whose probes call entered at the start of each phase.
+func WithPhases(ctx context.Context, entered func(Phase)) context.Context {
+	return context.WithValue(ctx, phaseKey{}, entered)
+}
+
+func enter(ctx context.Context, phase Phase) {
+	if entered, ok := ctx.Value(phaseKey{}).(func(Phase)); ok {
+		entered(phase)
+	}
 }

@@ -21,12 +21,12 @@ import (
 
 // setTimes is called once the user's files are in. hasOutput says that a build may use some.
 func (w *Worktree) setTimes(ctx context.Context, p Probe, hasOutput bool) error {
-	switch isAged := w.isMarked(agedMark); {
+	switch isAged := w.store.isMarked(agedMark); {
 	case hasOutput && (p.Reference || w.isNew && !p.Clean):
 		w.leftovers = true
-		return errors.Join(w.mark(agedMark, true), w.ageSources(ctx, p))
+		return errors.Join(w.store.mark(agedMark, true), w.ageSources(ctx, p))
 	case isAged && p.Clean:
-		return errors.Join(w.renewSources(ctx), w.mark(agedMark, false))
+		return errors.Join(w.renewSources(ctx), w.store.mark(agedMark, false))
 	case isAged:
 		w.leftovers = true
 	}
@@ -51,7 +51,7 @@ func (w *Worktree) ageSources(ctx context.Context, p Probe) error {
 	for _, name := range alike {
 		theirs, missing := os.Lstat(filepath.Join(w.check.Root, name))
 		if missing == nil && !differing[name] && !files.WithinAny(name, w.check.Copy) {
-			err = errors.Join(err, w.setTime(name, theirs.ModTime()))
+			err = errors.Join(err, setTime(w.dir, name, theirs.ModTime()))
 		}
 	}
 	return errors.Join(err, w.tree.Refresh(ctx))
@@ -61,14 +61,14 @@ func (w *Worktree) renewSources(ctx context.Context) error {
 	tracked, err := w.tree.Tracked(ctx)
 	now := time.Now()
 	for _, name := range tracked {
-		err = errors.Join(err, w.setTime(name, now))
+		err = errors.Join(err, setTime(w.dir, name, now))
 	}
 	return errors.Join(err, w.tree.Refresh(ctx))
 }
 
 // setTime leaves all but regular files alone.
-func (w *Worktree) setTime(name string, written time.Time) error {
-	path := filepath.Join(w.dir, name)
+func setTime(top, name string, written time.Time) error {
+	path := filepath.Join(top, name)
 	if info, missing := os.Lstat(path); missing != nil || !info.Mode().IsRegular() {
 		return nil //nolint:nilerr // An edit may have deleted it.
 	}

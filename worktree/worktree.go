@@ -14,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 	"github.com/git-culprit/git-culprit/worktree/internal/proc"
 )
@@ -176,9 +177,12 @@ type Result struct {
 	Borrowed string
 	// Differs then lists the commit's files that ask for others.
 	Differs []string
-	// Read is nil unless the probe asked for it, and it tells something.
-	Read *Reads
-	Use  Use
+	// Read lists the tracked files that were read since they were checked out, which is exact for the
+	// first probe in a worktree. It is nil unless the probe asked for it, and it tells something.
+	Read *state.FileList
+	// Use covers, for the reference, all of the user's files but those of a known [Kind]. For other
+	// probes it covers [Check].Watched.
+	Use state.Use
 }
 
 // A Worktree is one slot's folder. One goroutine uses it at a time.
@@ -187,7 +191,7 @@ type Worktree struct {
 	check Check
 	slot  int
 	dir   string
-	store string // beside the slot's folder, for what must outlast a cleaning
+	store store
 	claim *os.File
 	tree  *git.Tree // nil until git knows the folder
 

@@ -18,11 +18,7 @@ const markerSize = 47
 // MergeText makes the change from base to theirs in ours. Where git sees a conflict
 // but theirs only adds lines, as when a test is appended to a file whose last test
 // is another one in ours, those lines are added. Any other conflict is [ErrConflict].
-func (r *Repo) MergeText(ctx context.Context, base, ours, theirs []byte) ([]byte, error) {
-	return mergeText(ctx, r.git, base, ours, theirs)
-}
-
-func mergeText(ctx context.Context, git runner, base, ours, theirs []byte) ([]byte, error) {
+func (db Database) MergeText(ctx context.Context, base, ours, theirs []byte) ([]byte, error) {
 	temp, err := private.NewTemp("merge")
 	if err != nil {
 		return nil, err
@@ -39,10 +35,9 @@ func mergeText(ctx context.Context, git runner, base, ours, theirs []byte) ([]by
 		}
 		args = append(args, file)
 	}
-	merged, err := git.bytes(ctx, args...)
+	merged, err := db.git.bytes(ctx, args...)
 	// Exit codes up to 127 count the conflicts.
-	var failed *Error
-	if errors.As(err, &failed) && failed.ExitCode <= 127 {
+	if failed, ok := errors.AsType[*Error](err); ok && failed.ExitCode <= 127 {
 		return resolveAdditions(string(merged))
 	}
 	return merged, err
@@ -126,7 +121,7 @@ func holds(lines, block []string) bool {
 	return strings.Contains("\n"+strings.Join(lines, ""), "\n"+strings.Join(block, ""))
 }
 
-// settleAdditions resolves the conflicts in the index with [mergeText].
+// settleAdditions resolves the conflicts in the index with [Database.MergeText].
 func (t *Tree) settleAdditions(ctx context.Context) error {
 	records, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--unmerged")
 	if err != nil {
@@ -154,7 +149,7 @@ func (t *Tree) settleAdditions(ctx context.Context) error {
 }
 
 func (t *Tree) settleFile(ctx context.Context, path string, base, ours, theirs Entry) error {
-	objects := &Repo{git: t.git}
+	objects := Database{t.git}
 	var contents [][]byte
 	for _, entry := range []Entry{base, ours, theirs} {
 		if !entry.IsFile() {
@@ -166,7 +161,7 @@ func (t *Tree) settleFile(ctx context.Context, path string, base, ours, theirs E
 		}
 		contents = append(contents, content)
 	}
-	merged, err := mergeText(ctx, t.git, contents[0], contents[1], contents[2])
+	merged, err := objects.MergeText(ctx, contents[0], contents[1], contents[2])
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"bytes"
 	"context"
+	"strconv"
 	"strings"
 )
 
@@ -12,14 +13,14 @@ type ChangedLine struct{ Commit, Path, Text string }
 // ChangedLines calls visit for the lines that some commits change, in their order, but not
 // in binary files or those over 256 KiB. It fetches nothing, and so stops at a file that
 // a partial clone lacks. It returns the commits that it has read whole, after an error too.
-func (r *Repo) ChangedLines(ctx context.Context, commits []string, visit func(ChangedLine)) ([]string, error) {
+func (db Database) ChangedLines(ctx context.Context, commits []string, visit func(ChangedLine)) ([]string, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	git := r.git.withEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	git = git.with(configArgs("core.bigFileThreshold=256k", "core.quotePath=false")...)
+	git := db.git.offline()
+	git = git.setting("core.bigFileThreshold=256k", "core.quotePath=false")
 	parser := patchParser{visit: visit}
-	err := git.reading(lines(commits)).stream(ctx, &lineWriter{emit: parser.line},
+	err := git.reading(lines(commits)).stream(ctx, &recordWriter{sep: '\n', emit: parser.line},
 		"diff-tree", "--stdin", "-p", "-U0", "--root", "--always", "--no-renames")
 	if err != nil {
 		return parser.begun[:max(0, len(parser.begun)-1)], err
@@ -55,4 +56,24 @@ func (p *patchParser) line(line []byte) {
 		p.begun = append(p.begun, string(line))
 		p.inHunk = false
 	}
+}
+
+// Blame counts, for each commit of a range, the lines of a file that the range's tip has from it.
+// It fetches nothing, and so fails for a file whose past a partial clone lacks.
+func (db Database) Blame(ctx context.Context, span Range, path string) (map[string]int, error) {
+	args := []string{"blame", "--incremental", "--ignore-revs-file=", span.Tips[0]}
+	for _, hidden := range span.Hidden {
+		args = append(args, "^"+hidden)
+	}
+	git := db.git.offline()
+	lines, err := git.split(ctx, "\n", append(args, "--", path)...)
+	counts := map[string]int{}
+	for _, line := range lines {
+		// An entry begins with the commit, two line numbers and the count.
+		if fields := strings.Fields(line); len(fields) == 4 && hashPattern.MatchString(fields[0]) {
+			count, _ := strconv.Atoi(fields[3])
+			counts[fields[0]] += count
+		}
+	}
+	return counts, err
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"strconv"
 	"strings"
@@ -17,8 +16,8 @@ type LogEntry struct {
 // Changelog calls visit for the newest commits of a range that are no merges, at
 // most limit of them, newest first. It fetches nothing: where a partial clone
 // lacks the trees, the entries have no paths.
-func (r *Repo) Changelog(ctx context.Context, span Range, limit int, visit func(LogEntry)) error {
-	git := r.git.withEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+func (db Database) Changelog(ctx context.Context, span Range, limit int, visit func(LogEntry)) error {
+	git := db.git.offline()
 	list := []string{"rev-list", "--no-merges", "--max-count=" + strconv.Itoa(limit), "--stdin"}
 	hashes, err := git.reading(lines(span.args())).split(ctx, "\n", list...)
 	if err != nil || len(hashes) == 0 {
@@ -27,12 +26,12 @@ func (r *Repo) Changelog(ctx context.Context, span Range, limit int, visit func(
 
 	const format = "--format=%H %B%x00"
 	parser := &entryParser{visit: visit}
-	err = git.reading(lines(hashes)).stream(ctx, parser, "diff-tree", "--stdin", "-r", "-z", "--raw", "--root",
+	err = git.reading(lines(hashes)).stream(ctx, &recordWriter{emit: parser.field}, "diff-tree", "--stdin", "-r", "-z", "--raw", "--root",
 		"--always", "--no-renames", "--encoding=UTF-8", format)
 	if err != nil && ctx.Err() == nil {
 		rest := hashes[parser.visited:]
 		parser = &entryParser{visit: visit}
-		err = git.reading(lines(rest)).stream(ctx, parser, "rev-list", "--stdin", "--no-walk=unsorted",
+		err = git.reading(lines(rest)).stream(ctx, &recordWriter{emit: parser.field}, "rev-list", "--stdin", "--no-walk=unsorted",
 			"--no-commit-header", "--encoding=UTF-8", format)
 	}
 	if err == nil {
@@ -50,24 +49,10 @@ type entryParser struct {
 	entry LogEntry
 	// status is that of the file whose path comes next, if one does.
 	status byte
-	rest   []byte
 }
 
-func (p *entryParser) Write(data []byte) (int, error) {
-	size := len(data)
-	for {
-		end := bytes.IndexByte(data, 0)
-		if end < 0 {
-			p.rest = append(p.rest, data...)
-			return size, nil
-		}
-		p.field(string(append(p.rest, data[:end]...)))
-		p.rest = p.rest[:0]
-		data = data[end+1:]
-	}
-}
-
-func (p *entryParser) field(text string) {
+func (p *entryParser) field(field []byte) {
+	text := string(field)
 	if p.status != 0 {
 		p.entry.Paths = append(p.entry.Paths, text)
 		if p.status == 'D' {
@@ -93,10 +78,4 @@ func (p *entryParser) flush() {
 		p.visit(p.entry)
 		p.visited++
 	}
-}
-
-// List returns the newest commits of a range, at most limit of them.
-func (r *Repo) List(ctx context.Context, span Range, limit int) ([]string, error) {
-	git := r.git.withEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none").reading(lines(span.args()))
-	return git.split(ctx, "\n", "rev-list", "--max-count="+strconv.Itoa(limit), "--stdin")
 }

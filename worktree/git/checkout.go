@@ -51,7 +51,7 @@ func (t *Tree) Checkout(ctx context.Context, commit string) error {
 
 	sameAttributes := make(chan bool)
 	go func() { sameAttributes <- isAsLeft && t.haveSameAttributes(ctx, last.commit, commit) }()
-	git := t.git.with(configArgs("checkout.workers=0")...) // one for each core
+	git := t.git.setting("checkout.workers=0") // one for each core
 	git.strict = true
 	err := git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
 	if !<-sameAttributes && err == nil {

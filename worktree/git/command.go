@@ -62,10 +62,15 @@ func (r runner) with(options ...string) runner {
 	return r
 }
 
+func (r runner) setting(settings ...string) runner { return r.with(configArgs(settings...)...) }
+
 func (r runner) withEnv(env ...string) runner {
 	r.env = append(r.env[:len(r.env):len(r.env)], env...)
 	return r
 }
+
+// offline calls fetch nothing, and fail for what a partial clone lacks.
+func (r runner) offline() runner { return r.withEnv("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") }
 
 func (r runner) reading(stdin io.Reader) runner {
 	r.stdin = stdin
@@ -75,8 +80,7 @@ func (r runner) reading(stdin io.Reader) runner {
 func (r runner) shelter() runner {
 	r.sheltered = true
 	// The user's gc holds those locks for longer than git waits by default.
-	patient := configArgs("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")
-	return r.with(patient...)
+	return r.setting("core.filesRefLockTimeout=10000", "core.packedRefsTimeout=10000", "reftable.lockTimeout=10000")
 }
 
 // talkative commands write to a pipe once for each line, unless GIT_FLUSH is 0. No other
@@ -148,6 +152,15 @@ func (r runner) split(ctx context.Context, sep string, args ...string) ([]string
 	return strings.Split(strings.TrimSuffix(string(out), sep), sep), nil
 }
 
+// matches is split for a command that exits with 1 if it finds nothing.
+func (r runner) matches(ctx context.Context, sep string, args ...string) ([]string, error) {
+	records, err := r.split(ctx, sep, args...)
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	return records, err
+}
+
 // ask runs a command that answers yes with 0 and no with 1.
 func (r runner) ask(ctx context.Context, args ...string) (bool, error) {
 	err := r.run(ctx, args...)
@@ -159,4 +172,24 @@ func (r runner) ask(ctx context.Context, args ...string) (bool, error) {
 
 func lines(list []string) io.Reader {
 	return strings.NewReader(strings.Join(list, "\n") + "\n")
+}
+
+// A recordWriter calls emit for each whole record written to it, without the sep that ends it.
+type recordWriter struct {
+	sep  byte
+	emit func(record []byte)
+	rest []byte
+}
+
+func (w *recordWriter) Write(p []byte) (int, error) {
+	data := append(w.rest, p...)
+	for {
+		record, rest, ok := bytes.Cut(data, []byte{w.sep})
+		if !ok {
+			w.rest = append(w.rest[:0], data...)
+			return len(p), nil
+		}
+		w.emit(record)
+		data = rest
+	}
 }

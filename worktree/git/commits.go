@@ -17,16 +17,16 @@ type Commit struct {
 }
 
 // Commits describes the given commits, each once, in the given order.
-func (r *Repo) Commits(ctx context.Context, hashes ...string) ([]Commit, error) {
+func (db Database) Commits(ctx context.Context, hashes ...string) ([]Commit, error) {
 	if len(hashes) == 0 {
 		return nil, nil
 	}
-	return describe(ctx, r.git, hashes, "--no-walk=unsorted")
+	return describe(ctx, db.git, hashes, "--no-walk=unsorted")
 }
 
 // Log describes the commits of a range, oldest first.
-func (r *Repo) Log(ctx context.Context, span Range) ([]Commit, error) {
-	return describe(ctx, r.git, span.args(), "--topo-order", "--reverse")
+func (db Database) Log(ctx context.Context, span Range) ([]Commit, error) {
+	return describe(ctx, db.git, span.args(), "--topo-order", "--reverse")
 }
 
 func describe(ctx context.Context, git runner, revs []string, order ...string) ([]Commit, error) {
@@ -55,8 +55,8 @@ type Change struct {
 
 // Changes lists the files that differ between two commits. For a root commit, from
 // is empty.
-func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	fields, err := r.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat",
+func (db Database) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	fields, err := db.git.split(ctx, "\x00", "diff-tree", "-r", "-z", "-M", "--numstat",
 		"--ignore-submodules=none", "--no-commit-id", cmp.Or(from, "--root"), to)
 	var changes []Change
 	for ; len(fields) > 0; fields = fields[1:] {
@@ -78,9 +78,9 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 }
 
 // Diff returns the patch from one commit to another, as `git apply` takes it.
-func (r *Repo) Diff(ctx context.Context, from, to string) ([]byte, error) {
-	plain := configArgs("diff.suppressBlankEmpty=false", "core.quotePath=true")
-	return r.git.with(plain...).bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index",
+func (db Database) Diff(ctx context.Context, from, to string) ([]byte, error) {
+	plain := db.git.setting("diff.suppressBlankEmpty=false", "core.quotePath=true")
+	return plain.bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index",
 		"--ignore-submodules=none", from, to)
 }
 
@@ -92,12 +92,11 @@ var identity = []string{
 }
 
 // Undo makes a child of commit that has the files of before. No ref leads to it.
-func (r *Repo) Undo(ctx context.Context, commit, before string) (string, error) {
-	git := r.git.withEnv(identity...)
-	return git.text(ctx, "commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Revert "+commit, before+"^{tree}")
+func (db Database) Undo(ctx context.Context, commit, before string) (string, error) {
+	return commitTree(ctx, db.git, commit, "Revert "+commit, before+"^{tree}")
 }
 
 // CheckPatch returns an error if git cannot read the patch.
-func (r *Repo) CheckPatch(ctx context.Context, patch string) error {
-	return r.git.reading(strings.NewReader(patch)).run(ctx, "apply", "--numstat")
+func (db Database) CheckPatch(ctx context.Context, patch string) error {
+	return db.git.reading(strings.NewReader(patch)).run(ctx, "apply", "--numstat")
 }

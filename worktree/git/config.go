@@ -17,16 +17,13 @@ type ConfigEntry struct {
 }
 
 // Config returns the entries of a section, the weakest first.
-func (r *Repo) Config(ctx context.Context, section string) ([]ConfigEntry, error) {
-	return readConfig(ctx, r.git, section)
+func (db Database) Config(ctx context.Context, section string) ([]ConfigEntry, error) {
+	return readConfig(ctx, db.git, section)
 }
 
 func readConfig(ctx context.Context, git runner, section string, source ...string) ([]ConfigEntry, error) {
 	args := append(append([]string{"config"}, source...), "-z", "--show-origin", "--get-regexp", "^"+section+`\.`)
-	fields, err := git.split(ctx, "\x00", args...)
-	if exitedWith(err, 1) {
-		return nil, nil
-	}
+	fields, err := git.matches(ctx, "\x00", args...)
 	return parseConfig(fields), err
 }
 

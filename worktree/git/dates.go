@@ -17,7 +17,7 @@ var dayPattern = regexp.MustCompile(`^\d{4}-\d{1,2}-\d{1,2}$`)
 
 // ParseDate reads a date as `git log --since` does, such as "2 weeks ago". Unlike git, it
 // takes 2024-01-31 for the start of that day, and refuses text with no date in it.
-func (r *Repo) ParseDate(ctx context.Context, date string) (time.Time, error) {
+func (db Database) ParseDate(ctx context.Context, date string) (time.Time, error) {
 	date = strings.TrimSpace(date)
 	unknown := fmt.Errorf("%w %q", ErrUnknownDate, date)
 	if dayPattern.MatchString(date) {
@@ -28,7 +28,7 @@ func (r *Repo) ParseDate(ctx context.Context, date string) (time.Time, error) {
 		return day, nil
 	}
 	// Only as the value of a setting does git tell a bad date from the present moment.
-	git := r.git.with(configArgs("culprit.date=" + date)...)
+	git := db.git.setting("culprit.date=" + date)
 	seconds, err := git.text(ctx, "config", "--type=expiry-date", "culprit.date")
 	if errors.As(err, new(*Error)) {
 		return time.Time{}, unknown
@@ -46,9 +46,9 @@ func (r *Repo) ParseDate(ctx context.Context, date string) (time.Time, error) {
 
 // LastBefore returns the newest commit on the mainline of tip that was committed before a
 // time, or "" if there is none.
-func (r *Repo) LastBefore(ctx context.Context, tip string, t time.Time) (string, error) {
+func (db Database) LastBefore(ctx context.Context, tip string, t time.Time) (string, error) {
 	if t.Unix() <= 1 {
 		return "", nil
 	}
-	return r.git.text(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--min-age=", t.Unix()-1), tip, "--")
+	return db.git.text(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--min-age=", t.Unix()-1), tip, "--")
 }

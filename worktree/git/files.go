@@ -41,21 +41,40 @@ type File struct {
 }
 
 // File reads a file of a commit. It returns nil if there is none at that path.
-func (r *Repo) File(ctx context.Context, commit, path string) (*File, error) {
-	entry, err := r.Entry(ctx, commit, path)
+func (db Database) File(ctx context.Context, commit, path string) (*File, error) {
+	entry, err := db.Entry(ctx, commit, path)
 	if err != nil || !entry.IsFile() {
 		return nil, err
 	}
-	content, err := r.ReadBlob(ctx, entry.Hash)
+	content, err := db.ReadBlob(ctx, entry.Hash)
 	return &File{Content: content, Executable: entry.Mode == "100755"}, err
 }
 
 // Entry returns what a commit has at a path, without reading it.
-func (r *Repo) Entry(ctx context.Context, commit, path string) (Entry, error) {
-	record, err := r.git.with("--literal-pathspecs").text(ctx, "ls-tree", "-z", "--full-tree", commit, "--", path)
+func (db Database) Entry(ctx context.Context, commit, path string) (Entry, error) {
+	record, err := db.git.with("--literal-pathspecs").text(ctx, "ls-tree", "-z", "--full-tree", commit, "--", path)
 	fields := strings.Fields(record)
 	if err != nil || len(fields) < 3 {
 		return Entry{}, err
 	}
 	return Entry{Mode: fields[0], Hash: fields[2]}, nil
+}
+
+// Tracked returns the files in the checkout's index that match the pathspecs, from Root.
+func (r *Repo) Tracked(ctx context.Context, pathspecs ...string) ([]string, error) {
+	if r.Root == "" {
+		return nil, nil
+	}
+	return r.git.split(ctx, "\x00", append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
+}
+
+// Tracked returns the files in the tree's index that match the pathspecs.
+func (t *Tree) Tracked(ctx context.Context, pathspecs ...string) ([]string, error) {
+	return t.git.split(ctx, "\x00", append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
+}
+
+// Others returns what is in the tree and not tracked. A folder with no tracked file
+// is one entry, which ends in a slash.
+func (t *Tree) Others(ctx context.Context) ([]string, error) {
+	return t.git.split(ctx, "\x00", "ls-files", "-z", "--others", "--directory")
 }

@@ -55,24 +55,19 @@ func (r *Repo) RefuseLFS(ctx context.Context, span Range) error {
 }
 
 // changing lists the commits, merges aside, that add or delete a matching line.
-func (r *Repo) changing(ctx context.Context, span Range, pattern, pathspec string) ([]string, error) {
-	commits, err := r.Touching(ctx, span, []string{pathspec})
+func (db Database) changing(ctx context.Context, span Range, pattern, pathspec string) ([]string, error) {
+	commits, err := db.Touching(ctx, span, []string{pathspec})
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	git := r.git.reading(lines(commits))
+	git := db.git.reading(lines(commits))
 	return git.split(ctx, "\n", "diff-tree", "--stdin", "-r", "-s", "--root", "-G"+pattern, "--", pathspec)
 }
 
 // refuseLFS also reports whether the commit's attributes name LFS at all.
 func refuseLFS(ctx context.Context, git runner, commit string) (inUse bool, err error) {
 	grep := func(pattern, pathspec string) ([]string, error) {
-		files, err := git.split(ctx, "\x00", "grep", "-l", "-z", "-E", "--no-color",
-			"-e", pattern, commit, "--", pathspec)
-		if exitedWith(err, 1) {
-			err = nil
-		}
-		return files, err
+		return git.matches(ctx, "\x00", "grep", "-l", "-z", "-E", "--no-color", "-e", pattern, commit, "--", pathspec)
 	}
 	files, err := grep(lfsAttribute, attributeFiles)
 	inUse = len(files) > 0

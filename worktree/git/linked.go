@@ -94,8 +94,7 @@ func SameFile(a, b string) bool {
 // overlap, even in different processes. Git inherits hold, which may be nil.
 func (r *Repo) AddWorktree(ctx context.Context, dir, commit, reason string, hold *os.File) error {
 	// It gets no reflog, as the user's gc fails if one goes while it is being expired.
-	settings := configArgs("core.sparseCheckout=false", "core.logAllRefUpdates=false", "worktree.useRelativePaths=false")
-	git := r.git.with(settings...).shelter()
+	git := r.git.setting("core.sparseCheckout=false", "core.logAllRefUpdates=false", "worktree.useRelativePaths=false").shelter()
 	git.hold = hold
 	return git.run(ctx, "worktree", "add", "-q", "--detach", "--no-checkout", "--lock", "--reason", reason, dir, commit)
 }

@@ -57,7 +57,7 @@ func (t *Tree) patchPlainly(ctx context.Context, diff []byte) error {
 	if fits, err := check("--no-reverse"); err != nil || !fits || !t.hasOriginals(ctx, diff) {
 		return err
 	}
-	return t.applyWith(ctx, diff, "--3way")
+	return t.Apply(ctx, diff, "--3way")
 }
 
 // hasOriginals reports whether a patch names the files that it was made from, and
@@ -69,10 +69,8 @@ func (t *Tree) hasOriginals(ctx context.Context, patch []byte) bool {
 	return t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--build-fake-ancestor="+index) == nil
 }
 
-// Apply applies a patch to the files and the index, merging where it must.
-func (t *Tree) Apply(ctx context.Context, patch []byte) error { return t.applyWith(ctx, patch) }
-
-func (t *Tree) applyWith(ctx context.Context, patch []byte, options ...string) error {
+// Apply applies a patch to the files and the index, merging where it must. The options are git's.
+func (t *Tree) Apply(ctx context.Context, patch []byte, options ...string) error {
 	if err := t.applyToFiles(ctx, patch, options); err != nil {
 		return err
 	}

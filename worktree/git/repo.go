@@ -11,13 +11,19 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // ErrNoRepository is returned for a folder that is in no repository.
 var ErrNoRepository = errors.New("not a git repository")
 
+// A Database is a repository's objects, refs and settings: all that git can tell without its folders.
+type Database struct{ git runner }
+
 // A Repo is a repository as seen from one folder. All its paths are absolute.
 type Repo struct {
+	Database
 	// CommonDir is shared by all worktrees, and GitDir belongs to this one.
 	CommonDir, GitDir string
 	// Root is the top of the checkout. It is empty in a bare repository.
@@ -26,7 +32,6 @@ type Repo struct {
 	// the top.
 	Prefix string
 
-	git     runner
 	userEnv []string
 }
 
@@ -37,21 +42,14 @@ func Discover(ctx context.Context) (*Repo, error) {
 	// An alias that starts with ! runs at the top, and names the user's folder.
 	prefix := os.Getenv("GIT_PREFIX")
 	isAtTop := err == nil && repo.Root != "" && repo.Prefix == ""
-	if isAtTop && filepath.IsLocal(prefix) {
-		if info, err := os.Stat(filepath.Join(repo.Root, prefix)); err == nil && info.IsDir() {
-			repo.Prefix = strings.TrimSuffix(prefix, "/")
-		}
+	if isAtTop && filepath.IsLocal(prefix) && files.IsFolder(filepath.Join(repo.Root, prefix)) {
+		repo.Prefix = strings.TrimSuffix(prefix, "/")
 	}
 	return repo, err
 }
 
 // Open finds the repository of dir, whatever repository the environment names.
-func Open(ctx context.Context, dir string) (*Repo, error) {
-	if _, err := os.Stat(dir); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
-	}
-	return find(ctx, dir, false)
-}
+func Open(ctx context.Context, dir string) (*Repo, error) { return open(ctx, dir) }
 
 // OpenNamed is [Open] for a folder that was named as the repository. Under
 // safe.bareRepository=explicit that counts as explicit, unless the folder lies in
@@ -75,10 +73,14 @@ func OpenNamed(ctx context.Context, dir string) (*Repo, error) {
 // and sees no checkout. It gets past safe.bareRepository, so the folder must be one that
 // the user chose: a bare repository can come inside a clone, with hostile settings.
 func OpenGitDir(ctx context.Context, gitDir string) (*Repo, error) {
-	if _, err := os.Stat(gitDir); err != nil {
+	return open(ctx, gitDir, "--git-dir=.", "--bare")
+}
+
+func open(ctx context.Context, dir string, options ...string) (*Repo, error) {
+	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
 	}
-	return find(ctx, gitDir, false, "--git-dir=.", "--bare")
+	return find(ctx, dir, false, options...)
 }
 
 // newRepo returns a Repo that has its environments and no paths yet.
@@ -93,7 +95,7 @@ func newRepo(ctx context.Context, probe runner) (*Repo, error) {
 	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
-	return &Repo{userEnv: env, git: runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}, nil
+	return &Repo{userEnv: env, Database: Database{runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}}, nil
 }
 
 func find(ctx context.Context, dir string, inherit bool, options ...string) (*Repo, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,16 +18,16 @@ var ErrUnknownRevision = errors.New("unknown revision")
 
 // Resolve returns the full hash of the commit that rev names. It is the only
 // method that takes revisions from users; the others take its hashes.
-func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+func (db Database) Resolve(ctx context.Context, rev string) (string, error) {
 	// The object is peeled in a second step if a suffix would become part of a
 	// name such as ":/fix typo".
 	name := rev
 	var err error
 	if strings.Contains(rev, ":") {
-		name, err = r.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", rev)
+		name, err = db.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", rev)
 	}
 	if err == nil {
-		name, err = r.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{commit}")
+		name, err = db.git.text(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{commit}")
 	}
 	var failed *Error
 	if errors.As(err, &failed) || strings.ContainsRune(rev, 0) || strings.HasPrefix(name, "^") {
@@ -36,17 +37,13 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 }
 
 // IsAncestor reports whether older is newer or one of its ancestors.
-func (r *Repo) IsAncestor(ctx context.Context, older, newer string) (bool, error) {
-	return r.git.ask(ctx, "merge-base", "--is-ancestor", older, newer)
+func (db Database) IsAncestor(ctx context.Context, older, newer string) (bool, error) {
+	return db.git.ask(ctx, "merge-base", "--is-ancestor", older, newer)
 }
 
 // MergeBases returns the newest commits that a shares with any of the others.
-func (r *Repo) MergeBases(ctx context.Context, a string, others ...string) ([]string, error) {
-	bases, err := r.git.split(ctx, "\n", append([]string{"merge-base", "--all", a}, others...)...)
-	if exitedWith(err, 1) {
-		return nil, nil
-	}
-	return bases, err
+func (db Database) MergeBases(ctx context.Context, a string, others ...string) ([]string, error) {
+	return db.git.matches(ctx, "\n", append([]string{"merge-base", "--all", a}, others...)...)
 }
 
 // A Range is the commits that are reachable from Tips and not from Hidden.
@@ -64,17 +61,17 @@ func (r Range) args() []string {
 
 // Walk calls visit for each commit of a range, parents first, with its hash and
 // then those of its parents. The bytes are only valid during the call.
-func (r *Repo) Walk(ctx context.Context, span Range, visit func(hashes [][]byte)) error {
-	w := &lineWriter{emit: func(line []byte) { visit(bytes.Fields(line)) }}
-	git := r.git.reading(lines(span.args()))
+func (db Database) Walk(ctx context.Context, span Range, visit func(hashes [][]byte)) error {
+	w := &recordWriter{sep: '\n', emit: func(line []byte) { visit(bytes.Fields(line)) }}
+	git := db.git.reading(lines(span.args()))
 	return git.stream(ctx, w, "rev-list", "--topo-order", "--reverse", "--parents", "--stdin")
 }
 
 // Touching returns the commits of a range, merges aside, that change what the
 // pathspecs match. Pathspecs start at the top of the repository.
-func (r *Repo) Touching(ctx context.Context, span Range, pathspecs []string) ([]string, error) {
+func (db Database) Touching(ctx context.Context, span Range, pathspecs []string) ([]string, error) {
 	args := append([]string{"rev-list", "--full-history", "--no-merges", "--stdin", "--"}, pathspecs...)
-	return r.git.reading(lines(span.args())).split(ctx, "\n", args...)
+	return db.git.reading(lines(span.args())).split(ctx, "\n", args...)
 }
 
 // ShallowCommits returns the commits whose parents a shallow clone lacks.
@@ -86,65 +83,51 @@ func (r *Repo) ShallowCommits() ([]string, error) {
 	return strings.Fields(string(data)), err
 }
 
-// RefNames returns the short names of branches, tags and remote branches.
-func (r *Repo) RefNames(ctx context.Context) ([]string, error) {
-	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname:lstrip=2)",
-		"refs/heads", "refs/tags", "refs/remotes")
-}
-
 // Independent drops the commits that others among them lead to, as gc sees the history.
-func (r *Repo) Independent(ctx context.Context, hashes []string) ([]string, error) {
-	return r.git.with("--no-replace-objects").split(ctx, "\n", append([]string{"merge-base", "--independent"}, hashes...)...)
-}
-
-// Refs returns the full names of the refs under prefix.
-func (r *Repo) Refs(ctx context.Context, prefix string) ([]string, error) {
-	return r.git.split(ctx, "\n", "for-each-ref", "--format=%(refname)", prefix)
-}
-
-// DeleteRefs deletes refs by their full names.
-func (r *Repo) DeleteRefs(ctx context.Context, names []string) error {
-	var deletes []string
-	for _, name := range names {
-		deletes = append(deletes, "delete "+name)
-	}
-	return r.updateRefs(ctx, deletes)
-}
-
-func (r *Repo) updateRefs(ctx context.Context, commands []string) error {
-	if len(commands) == 0 {
-		return nil
-	}
-	return r.git.shelter().reading(lines(commands)).run(ctx, "update-ref", "--stdin")
-}
-
-// lineWriter calls emit for each whole line written to it.
-type lineWriter struct {
-	emit func(line []byte)
-	rest []byte
-}
-
-func (w *lineWriter) Write(p []byte) (int, error) {
-	data := append(w.rest, p...)
-	for {
-		line, rest, ok := bytes.Cut(data, []byte("\n"))
-		if !ok {
-			w.rest = append(w.rest[:0], data...)
-			return len(p), nil
-		}
-		w.emit(line)
-		data = rest
-	}
+func (db Database) Independent(ctx context.Context, hashes []string) ([]string, error) {
+	return db.git.with("--no-replace-objects").split(ctx, "\n", append([]string{"merge-base", "--independent"}, hashes...)...)
 }
 
 // Descendants lists the commits after one, up to a tip, that change any of some paths, oldest
 // first and without merges.
-func (r *Repo) Descendants(ctx context.Context, commit, tip string, pathspecs []string) ([]string, error) {
+func (db Database) Descendants(ctx context.Context, commit, tip string, pathspecs []string) ([]string, error) {
 	args := []string{"rev-list", "--reverse", "--topo-order", "--full-history", "--no-merges", "--ancestry-path", tip, "^" + commit, "--"}
-	return r.git.split(ctx, "\n", append(args, pathspecs...)...)
+	return db.git.split(ctx, "\n", append(args, pathspecs...)...)
 }
 
-// Tagged lists the commits that have a tag.
-func (r *Repo) Tagged(ctx context.Context) ([]string, error) {
-	return r.git.split(ctx, "\n", "rev-list", "--no-walk=unsorted", "--tags")
+// ResolveAll is [Database.Resolve] for many revisions in one call of git. A revision that is
+// missing from the result may still be one that Resolve knows.
+func (db Database) ResolveAll(ctx context.Context, revs []string) (map[string]string, error) {
+	var plain, queries []string
+	for _, rev := range revs {
+		// A suffix would become part of ":/fix typo", and git gives up over a bad "@{...}".
+		if !strings.ContainsAny(rev, ":{\x00\r\n") {
+			plain = append(plain, rev)
+			queries = append(queries, rev+"^{commit}")
+		}
+	}
+	hashes := map[string]string{}
+	if len(plain) == 0 {
+		return hashes, nil
+	}
+	answers, err := db.git.reading(lines(queries)).split(ctx, "\n", "cat-file", "--buffer", "--batch-check=%(objectname)")
+	if err != nil {
+		return nil, err
+	}
+	if len(answers) != len(plain) {
+		return nil, fmt.Errorf("resolve revisions: %d answers from git to %d questions", len(answers), len(plain))
+	}
+	for i, answer := range answers {
+		// Any other answer is the question, and "missing" or "ambiguous".
+		if !strings.Contains(answer, " ") {
+			hashes[plain[i]] = answer
+		}
+	}
+	return hashes, nil
+}
+
+// List returns the newest commits of a range, at most limit of them.
+func (db Database) List(ctx context.Context, span Range, limit int) ([]string, error) {
+	git := db.git.offline().reading(lines(span.args()))
+	return git.split(ctx, "\n", "rev-list", "--max-count="+strconv.Itoa(limit), "--stdin")
 }

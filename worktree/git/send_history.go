@@ -52,15 +52,3 @@ func replacements(ctx context.Context, git runner) (map[string]string, error) {
 	}
 	return refs, err
 }
-
-// listRefs maps the refs that the arguments of for-each-ref select to their objects.
-func listRefs(ctx context.Context, git runner, which ...string) (map[string]string, error) {
-	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, which...)
-	records, err := git.split(ctx, "\n", args...)
-	refs := map[string]string{}
-	for _, record := range records {
-		hash, name, _ := strings.Cut(record, " ")
-		refs[name] = hash
-	}
-	return refs, err
-}

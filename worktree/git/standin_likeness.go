@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/worktree/files"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // maxCopiedState is the size up to which a stand-in gets a copy of a folder, such as the
@@ -110,9 +112,7 @@ func (l *likeness) copy(gitDir, name string) {
 		l.large[name] = filepath.Join(gitDir, name)
 		return
 	}
-	for path, file := range files {
-		l.files[path] = file
-	}
+	maps.Copy(l.files, files)
 }
 
 // ownSettings returns the settings that hold in a repository and not outside it, and the

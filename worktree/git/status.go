@@ -20,7 +20,7 @@ func (r *Repo) Status(ctx context.Context) (status Status, err error) {
 	if r.Root == "" {
 		return status, nil
 	}
-	git := r.git.with(configArgs(slices.Concat(withoutLFSFilter, withoutAnnexFilter)...)...)
+	git := r.git.setting(slices.Concat(withoutLFSFilter, withoutAnnexFilter)...)
 	records, err := git.split(ctx, "\x00", "status", "--porcelain", "-z", "--no-renames",
 		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=untracked")
 	for _, record := range records {

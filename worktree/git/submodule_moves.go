@@ -61,7 +61,7 @@ func (r *Repo) OpenMoved(ctx context.Context, commit string, m Move) (*Repo, err
 	for _, source := range module.Sources(dir, []string{r.GitDir, r.CommonDir}) {
 		// Its files may not be checked out, so its git folder stands in for them.
 		git := newTree(r.git, source, source).git
-		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, git: git, userEnv: r.userEnv}
+		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, Database: Database{git}, userEnv: r.userEnv}
 		if repo.git.run(ctx, "rev-list", "--no-walk", m.From, m.To, "--") == nil {
 			return repo, nil
 		}
@@ -70,7 +70,7 @@ func (r *Repo) OpenMoved(ctx context.Context, commit string, m Move) (*Repo, err
 }
 
 // MoveDiff returns the patch that points a submodule at another commit.
-func (r *Repo) MoveDiff(ctx context.Context, path, from, to string) ([]byte, error) {
+func (db Database) MoveDiff(ctx context.Context, path, from, to string) ([]byte, error) {
 	at := func(commit string) map[string]Entry { return map[string]Entry{path: {Mode: gitlinkMode, Hash: commit}} }
-	return r.DiffEntries(ctx, at(from), at(to))
+	return db.DiffEntries(ctx, at(from), at(to))
 }

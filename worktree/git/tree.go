@@ -54,7 +54,7 @@ func newTree(git runner, gitDir, dir string) *Tree {
 		"core.logAllRefUpdates=false", "apply.whitespace=nowarn", "apply.ignoreWhitespace=no",
 		"pull.twohead=ort", "commit.cleanup=default", "merge.directoryRenames=true",
 	), "--git-dir="+gitDir, "--work-tree="+dir)
-	git = git.with(configArgs(withoutAnnexFilter...)...)
+	git = git.setting(withoutAnnexFilter...)
 	return &Tree{GitDir: gitDir, Dir: dir, git: git, home: git}
 }
 

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // The most that [Repo.Uncommitted] takes, in all. What is larger is seldom work in progress,
@@ -101,7 +103,7 @@ func commitCheckout(ctx context.Context, git runner, head string, untracked, exc
 	}
 	if len(untracked) > 0 {
 		// With --remove, a file may go away meanwhile, as an editor's do.
-		plain := git.with(configArgs(slices.Concat(withoutLFSFilter, withoutAnnexFilter)...)...)
+		plain := git.setting(slices.Concat(withoutLFSFilter, withoutAnnexFilter)...)
 		paths := strings.NewReader(strings.Join(untracked, "\x00") + "\x00")
 		if err := plain.reading(paths).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 			return "", err
@@ -188,12 +190,9 @@ func untrackedFiles(ctx context.Context, git runner, except []string) ([]fileGro
 
 // groupOf returns the folder among groups that holds a path, or else the path.
 func groupOf(path string, groups map[string][]string) string {
-	for i := range len(path) {
-		if path[i] != '/' {
-			continue
-		}
-		if _, found := groups[path[:i+1]]; found {
-			return path[:i+1]
+	for _, folder := range files.FoldersAbove(path) {
+		if _, found := groups[folder+"/"]; found {
+			return folder + "/"
 		}
 	}
 	return path

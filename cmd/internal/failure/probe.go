@@ -66,7 +66,7 @@ func (c *checkRun) read(ctx context.Context, out io.Writer) (Result, error) {
 	if c.switches != nil {
 		out = c.switches.hidingNotices(out)
 	}
-	run, err := c.tree.RunAndTell(ctx, c.probe, out, c.checkStarts)
+	run, err := c.tree.Run(ctx, c.probe, out, c.checkStarts)
 	if err != nil || run.Outcome == worktree.Unfit {
 		return Result{Run: run}, err
 	}

@@ -42,12 +42,10 @@ func Aborts(t *state.Settings, r worktree.Result) bool {
 // Facts returns what a session keeps of a result.
 func Facts(t *state.Settings, r worktree.Result) state.Probe {
 	p := state.Probe{Seconds: r.Elapsed.Seconds(), SetupSeconds: r.Setup.Seconds(), Clean: r.Clean, Cached: r.Cached}
-	if r.Read != nil {
-		p.Read = (*state.FileList)(r.Read)
-	}
+	p.Read = r.Read
 	p.Borrowed = r.Borrowed
 	p.Differs = r.Differs
-	p.Use = state.Use(r.Use)
+	p.Use = r.Use
 	if hasExitCode(r) {
 		p.ExitCode = &r.ExitCode
 	}

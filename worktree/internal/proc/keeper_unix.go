@@ -4,12 +4,16 @@ package proc
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -33,9 +37,11 @@ const (
 )
 
 // An order tells the keeper how to go on. It starts the command that the first one names,
-// and ends it when the line closes.
+// and ends it when the line closes. Orders go as gobs, as JSON would change a string that is not UTF-8.
 type order struct {
-	Start launch `json:",omitzero"`
+	Start Command
+	// Unprivileged says that a keeper with a view is in a user namespace of its own.
+	Unprivileged bool
 	// Stalled says that the command's output is not being taken.
 	Stalled bool
 	// Printed says that it has just printed something.
@@ -55,7 +61,7 @@ func init() {
 	}
 	syscall.CloseOnExec(lineFD)
 	line := os.NewFile(lineFD, "keeper")
-	_ = json.NewEncoder(line).Encode(keep(line)) // Nobody may be left to tell.
+	_ = gob.NewEncoder(line).Encode(keep(line)) // Nobody may be left to tell.
 	syscall.Exit(0)
 }
 
@@ -70,16 +76,16 @@ func keep(line *os.File) report {
 	if first.End || len(signals) > 0 {
 		return report{Interrupted: true}
 	}
-	command := first.Start.command()
+	command := first.Start
 	if err := os.Chdir(cmp.Or(command.Dir, ".")); err != nil {
 		return report{Trouble: err.Error()}
 	}
 	var watched []string
-	if len(first.Start.View) > 0 {
-		var err error
-		if watched, err = enterView(first.Start.View); err != nil {
+	if view := command.View; view != nil {
+		if err := enterView(view, first.Unprivileged); err != nil {
 			return report{Trouble: err.Error()}
 		}
+		watched = view.Watched
 	}
 	opened := watchOpens(watched)
 	began := time.Now()
@@ -108,7 +114,7 @@ func keep(line *os.File) report {
 var endingSignals = []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}
 
 func readOrders(line *os.File, orders chan<- order) {
-	for decoder := json.NewDecoder(line); ; {
+	for decoder := gob.NewDecoder(line); ; {
 		var next order
 		if decoder.Decode(&next) != nil {
 			orders <- order{End: true}
@@ -215,4 +221,48 @@ func endAll(group int, childless <-chan struct{}) {
 			}
 		}
 	}
+}
+
+func start(c Command) (int, error) {
+	args := c.Args
+	env := (&exec.Cmd{Env: c.Env}).Environ() // Of entries with one name, this keeps the last.
+	// The program is looked for on the command's own PATH.
+	if err := os.Setenv("PATH", searchPath(env)); err != nil {
+		return 0, err
+	}
+	path, err := exec.LookPath(args[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return 0, err
+	}
+	attr := &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}, Sys: childAttributes()}
+	pid, err := syscall.ForkExec(path, args, attr)
+	if errors.Is(err, syscall.ENOEXEC) {
+		// A script without a #! line, which shells and git run too.
+		return syscall.ForkExec(shell(), slices.Concat([]string{shell(), path}, args[1:]), attr)
+	}
+	return pid, err
+}
+
+func searchPath(env []string) string {
+	for _, entry := range env {
+		if path, found := strings.CutPrefix(entry, "PATH="); found {
+			return path
+		}
+	}
+	return ""
+}
+
+func startFailure(name string, err error) report {
+	troubles := []syscall.Errno{
+		syscall.EAGAIN, syscall.ENOMEM, syscall.ETXTBSY, syscall.EMFILE, syscall.ENFILE, syscall.E2BIG, syscall.EINVAL,
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok && slices.Contains(troubles, errno) {
+		return report{Trouble: err.Error()}
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(os.Stderr, "%s: not found\n", name)
+		return report{Exit: Exit{Code: NotFound}}
+	}
+	fmt.Fprintf(os.Stderr, "cannot run %s: %v\n", name, err)
+	return report{Exit: Exit{Code: CannotRun}}
 }

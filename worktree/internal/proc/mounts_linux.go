@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"bytes"
-	"encoding/gob"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,12 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 )
-
-type mountPlan struct {
-	View
-	// Unprivileged says that the keeper is in a user namespace of its own.
-	Unprivileged bool
-}
 
 // unshare has the keeper that attr starts get the namespaces for a view.
 func unshare(attr *syscall.SysProcAttr) error {
@@ -29,13 +21,6 @@ func unshare(attr *syscall.SysProcAttr) error {
 		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER}
 	}
 	return nil
-}
-
-// encodeView puts a view into bytes, as JSON would change a path that is not UTF-8.
-func encodeView(view *View) []byte {
-	var encoded bytes.Buffer
-	_ = gob.NewEncoder(&encoded).Encode(mountPlan{View: *view, Unprivileged: !mayMount()}) // It is plain data.
-	return encoded.Bytes()
 }
 
 // CanCopyUp reports whether a command in a view could change a file through an overlay.
@@ -51,25 +36,21 @@ func mayMount() bool {
 	return os.Geteuid() == 0 && unix.Capget(&header, &sets[0]) == nil && sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
 }
 
-// enterView makes the mounts of a view, and returns the paths to watch in it. It must run on
-// the thread that starts the command, as capabilities belong to threads.
-func enterView(encoded []byte) (watched []string, err error) {
-	var plan mountPlan
-	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&plan); err != nil {
-		return nil, err
+// enterView makes the mounts of a view. It must run on the thread that starts the command, as
+// capabilities belong to threads.
+func enterView(view *View, unprivileged bool) error {
+	if err := mountAll(view.Mounts, unprivileged); err != nil {
+		return err
 	}
-	if err := plan.mountAll(); err != nil {
-		return nil, err
-	}
-	if plan.Unprivileged {
+	if unprivileged {
 		if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
-			return nil, fmt.Errorf("give up the right to mount: %w", err)
+			return fmt.Errorf("give up the right to mount: %w", err)
 		}
 	}
-	return plan.Watched, os.Chdir(plan.Dir)
+	return os.Chdir(view.Dir)
 }
 
-func (p mountPlan) mountAll() error {
+func mountAll(mounts []Mount, unprivileged bool) error {
 	// Otherwise the mounts would spread to the namespace that the user works in.
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("make mounts private: %w", err)
@@ -77,7 +58,7 @@ func (p mountPlan) mountAll() error {
 	// The first mount hides the sources of the others, so all are opened before it.
 	// That also spares their names the quoting rules of mount options.
 	opened := map[string]string{}
-	for _, m := range p.Mounts {
+	for _, m := range mounts {
 		for _, path := range []string{m.Source, m.Upper, m.Work} {
 			if path == "" {
 				continue
@@ -89,19 +70,19 @@ func (p mountPlan) mountAll() error {
 			opened[path] = "/proc/self/fd/" + strconv.Itoa(fd)
 		}
 	}
-	for _, m := range p.Mounts {
-		if err := p.mount(m, opened); err != nil {
+	for _, m := range mounts {
+		if err := mount(m, opened, unprivileged); err != nil {
 			return fmt.Errorf("mount %s: %w", m.Target, err)
 		}
 	}
 	return nil
 }
 
-func (p mountPlan) mount(m Mount, opened map[string]string) error {
+func mount(m Mount, opened map[string]string, unprivileged bool) error {
 	if m.Upper != "" {
 		// Unless it is volatile, an overlay syncs the whole disk at its end.
 		options := "volatile,lowerdir=" + opened[m.Source] + ",upperdir=" + opened[m.Upper] + ",workdir=" + opened[m.Work]
-		if p.Unprivileged {
+		if unprivileged {
 			options += ",userxattr"
 		}
 		return unix.Mount("overlay", m.Target, "overlay", 0, options)

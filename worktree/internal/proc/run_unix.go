@@ -5,7 +5,7 @@ package proc
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func shell() string { return "/bin/sh" }
@@ -68,6 +70,7 @@ func (r *Runner) Close() {
 type keeper struct {
 	process *exec.Cmd
 	line    *os.File
+	orders  *gob.Encoder
 	output  *os.File
 }
 
@@ -98,7 +101,7 @@ func startKeeper(hold *os.File, inView bool) (*keeper, error) {
 	if err == nil {
 		err = cmd.Start()
 	}
-	k := &keeper{process: cmd, line: line[0], output: output}
+	k := &keeper{process: cmd, line: line[0], orders: gob.NewEncoder(line[0]), output: output}
 	if err != nil {
 		k.close()
 		return nil, err
@@ -112,17 +115,19 @@ func (k *keeper) close() {
 }
 
 // send drops an order that cannot be sent, as that is for a keeper that has ended.
-func (k *keeper) send(o order) { _ = json.NewEncoder(k.line).Encode(o) }
+func (k *keeper) send(o order) { _ = k.orders.Encode(o) }
 
 func (k *keeper) run(ctx context.Context, c Command) (Exit, error) {
 	defer k.close()
-	k.send(order{Start: launchOf(c)})
+	start := c
+	start.Output = nil // That stays on this side.
+	k.send(order{Start: start, Unprivileged: !mayMount()})
 	defer context.AfterFunc(ctx, func() { k.send(order{End: true}) })()
 	copied := make(chan error, 1)
 	go func() { copied <- k.copyOutput(c) }()
 
 	var r report
-	unread := json.NewDecoder(k.line).Decode(&r)
+	unread := gob.NewDecoder(k.line).Decode(&r)
 	_ = k.process.Wait() // The report tells all, or else its lack does.
 	_ = k.output.SetReadDeadline(time.Now().Add(outputGrace))
 	err := <-copied
@@ -190,4 +195,12 @@ func Detach(name string, args ...string) error {
 	}
 	go cmd.Wait() //nolint:errcheck // This only keeps a server from collecting zombies.
 	return nil
+}
+
+// SignalOf names the signal n for an exit code of 128+n, and is "" for any other.
+func SignalOf(code int) string {
+	if code <= 128 {
+		return ""
+	}
+	return unix.SignalName(syscall.Signal(code - 128))
 }

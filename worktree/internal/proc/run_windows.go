@@ -171,3 +171,6 @@ func Tame(cmd *exec.Cmd, _ *os.File, sheltered bool) {
 
 // Detach is not done on Windows, where a running program keeps its file from being replaced.
 func Detach(string, ...string) error { return errors.ErrUnsupported }
+
+// SignalOf is always "", as no exit code stands for a signal on Windows.
+func SignalOf(int) string { return "" }

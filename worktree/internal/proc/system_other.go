@@ -21,3 +21,11 @@ func children() []int { return nil }
 func descendants() []int { return nil }
 
 func holders(*os.File) []int { return nil }
+
+func unshare(*syscall.SysProcAttr) error { return ErrNoNamespaces }
+
+func mayMount() bool { return false }
+
+func enterView(*View, bool) error { return ErrNoNamespaces }
+
+func watchOpens([]string) func() []string { return func() []string { return nil } }
