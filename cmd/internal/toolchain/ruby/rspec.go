@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -53,7 +54,7 @@ type rspecExample struct {
 
 // readRSpec decodes one example at a time, as each failure comes with its whole stack.
 func readRSpec(file toolchain.ReportFile, record *testlog.Recorder) error {
-	decoder := json.NewDecoder(file)
+	decoder := json.NewDecoder(scan.Decoded(file))
 	for token := json.Token(nil); token != json.Delim('['); {
 		var err error
 		if token, err = decoder.Token(); err != nil {
@@ -67,6 +68,10 @@ func readRSpec(file toolchain.ReportFile, record *testlog.Recorder) error {
 			return err
 		}
 		noteExample(example, file, record)
+	}
+	// A list that was cut off says nothing of the examples that it lacks.
+	if _, err := decoder.Token(); err != nil {
+		return err
 	}
 	// With --fail-fast, a failure is the last one.
 	record.Run().Others = testlog.AfterList(example.Status == "failed")

@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
@@ -120,9 +123,10 @@ var Libraries = []string{"node_modules", "site-packages"}
 // WithoutPlaces removes each "file:line".
 func WithoutPlaces(line string) string { return placePattern.ReplaceAllString(line, "") }
 
-// Lines gives each line of a file to visit, without its end. Of a long one it gives the start.
+// Lines gives each line of a file to visit, without its end. Of a long one it gives the start. A
+// carriage return ends a line too, as progress bars use it so.
 func Lines(file io.Reader, visit func(line string)) error {
-	in := bufio.NewReader(file)
+	in := bufio.NewReader(Decoded(file))
 	for continued := false; ; {
 		piece, goesOn, err := in.ReadLine()
 		if errors.Is(err, io.EOF) {
@@ -131,8 +135,15 @@ func Lines(file io.Reader, visit func(line string)) error {
 			return err
 		}
 		if !continued {
-			visit(strings.TrimRight(string(piece), " \t"))
+			for line := range strings.SplitSeq(string(piece), "\r") {
+				visit(strings.TrimRight(line, " \t"))
+			}
 		}
 		continued = goesOn
 	}
+}
+
+// Decoded is [text.Decode] for a file of any size.
+func Decoded(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
