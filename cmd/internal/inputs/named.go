@@ -2,7 +2,6 @@ package inputs
 
 import (
 	"context"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/state"
@@ -132,16 +132,8 @@ func hasSource(root, name string) bool {
 		return false
 	}
 	name = filepath.Join(root, name)
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 512))
-	return !files.Compiled(head) && !slices.Contains([]string{".jar", ".pyc"}, path.Ext(name))
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular() && !project.IsCompiled(name)
 }
 
 // Programs returns the paths in the checkout that a session's check or build may run.

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ var (
 	unfollowed = append(gather(func(s *toolchain.Setup) []string { return s.Unfollowed }), "*.lock", "*-lock.json", "*-lock.yaml")
 	markers    = gather(func(s *toolchain.Setup) []string { return s.Markers })
 
+	compiled       = gather(func(s *toolchain.Setup) []string { return s.Compiled })
 	packageFolders = gather(func(s *toolchain.Setup) []string { return s.PackageFolders })
 	searchPaths    = gather(func(s *toolchain.Setup) []string { return s.SearchPaths })
 	caches         = append(gather(func(s *toolchain.Setup) []string { return s.Caches }),
@@ -60,6 +62,11 @@ func IsManifest(name string) bool {
 // IsCache reports that a path is a cache, or in one.
 func IsCache(name string) bool {
 	return slices.ContainsFunc(append(files.FoldersAbove(name), name), func(part string) bool { return endsLikeAny(part, caches) })
+}
+
+// IsCompiled reports that a file is a compiler's output, in any language.
+func IsCompiled(abs string) bool {
+	return files.IsCompiled(abs) || endsLikeAny(filepath.Base(abs), compiled)
 }
 
 // isEnvironment reports that a folder holds installed packages, and works only where it is.

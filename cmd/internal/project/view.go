@@ -69,10 +69,7 @@ func (plan *Plan) callsDaemon() bool {
 func (plan *Plan) wantsRealCheckout() bool {
 	texts := []string{plan.commandText()}
 	for _, c := range plan.AllCalls() {
-		texts = append(texts, text.OfFile(c.Resolve(plan.Root, c.Words[0])))
-		if shell.IsMake(c) {
-			texts = append(texts, text.OfFile(shell.MakefileOf(plan.Root, c)))
-		}
+		texts = append(texts, text.OfFile(shell.FileOf(plan.Root, c)))
 	}
 	mentions := func(t string) bool { return strings.Contains(t, rootVariable) }
 	isGits := func(name string) bool { return files.Within(name, ".git") }

@@ -47,7 +47,7 @@ func (r Reader) Follow(calls []Call) (found []Call) {
 			continue
 		}
 		// An idle make would give all of its Makefile once more.
-		if c.Idle && IsMake(c) && seen[MakefileOf(r.Root, c)] {
+		if c.Idle && IsMake(c) && seen[FileOf(r.Root, c)] {
 			continue
 		}
 		inner := r.Unwrap(r.behind(c))
@@ -56,7 +56,7 @@ func (r Reader) Follow(calls []Call) (found []Call) {
 		}
 		seen[key] = true
 		if IsMake(c) {
-			seen[MakefileOf(r.Root, c)] = true
+			seen[FileOf(r.Root, c)] = true
 		}
 		for i := range inner {
 			inner[i].Idle = inner[i].Idle || c.Idle
@@ -81,7 +81,7 @@ func (r Reader) behind(c Call) []Call {
 	if !byShell && !strings.Contains(c.Words[0], "/") || path.Base(c.Words[0]) == "activate" {
 		return nil
 	}
-	content := text.OfFile(c.Resolve(r.Root, c.Words[0]))
+	content := text.OfFile(FileOf(r.Root, c))
 	firstLine, _, _ := strings.Cut(content, "\n")
 	interpreter, hasOne := strings.CutPrefix(firstLine, "#!")
 	if calls := InWords(strings.Fields(interpreter), c.Dir); hasOne && len(calls) > 0 && !shells.Program.MatchString(calls[0].Name()) {

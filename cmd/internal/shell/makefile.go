@@ -51,8 +51,11 @@ func makeDir(root string, c Call) string {
 	return c.Resolve(root, dir)
 }
 
-// MakefileOf returns the file that a call of make reads.
-func MakefileOf(root string, c Call) string {
+// FileOf returns the file that says what a call does: its Makefile, or else its program.
+func FileOf(root string, c Call) string {
+	if !IsMake(c) {
+		return c.Resolve(root, c.Words[0])
+	}
 	dir := makeDir(root, c)
 	if file, named := c.Option("-f", "--file", "--makefile"); named {
 		return Call{Dir: dir}.Resolve("", file)
@@ -79,7 +82,7 @@ func ReadMakefile(root string, c Call) (m *Makefile, goals []string) {
 			goals = append(goals, word)
 		}
 	}
-	m.read(MakefileOf(root, c))
+	m.read(FileOf(root, c))
 	if len(goals) == 0 {
 		goals = m.defaultGoal()
 	}

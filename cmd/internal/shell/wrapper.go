@@ -47,7 +47,7 @@ var (
 		shells,
 		{Program: Named("sudo", "doas"), Valued: "-u -g --user --group", Chdir: "-D"},
 		{Program: Named("valgrind", "strace", "xargs"), Valued: "-o -e -n -I -P"},
-		{Program: Named("fish", "perl", "php", "lua", "Rscript", "pwsh", "tclsh"), Inline: "-c -e -E -r"},
+		{Program: Named("fish", "pwsh"), Inline: "-c -e"},
 	}
 
 	assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)

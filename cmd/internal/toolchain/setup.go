@@ -35,6 +35,8 @@ type Setup struct {
 	PackageFolders []string
 	// Caches are the globs of untracked files and folders that no check needs to find.
 	Caches []string
+	// Compiled are the globs of its compiler's output, where a file's first bytes do not tell.
+	Compiled []string
 	// Stale is for [worktree.Check].
 	Stale []string
 	// SearchPaths name the variables that list folders to load code from.

@@ -18,6 +18,7 @@ var Setup = toolchain.Setup{
 	Daemons:   shell.Named("gradlew?", "mvnd", "sbtn", "bazel(isk)?"),
 	Manifests: []string{"pom.xml", "*.gradle", "*.gradle.kts", "gradle.lockfile", "MODULE.bazel.lock"},
 	Caches:    []string{".gradle", "bazel-*"},
+	Compiled:  []string{"*.jar"},
 	Survey:    survey,
 	Guarded:   mavenInstalls,
 	Build:     buildFor,

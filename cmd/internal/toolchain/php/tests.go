@@ -7,7 +7,12 @@ import (
 )
 
 // Setup only names its tools.
-var Setup = toolchain.Setup{Programs: shell.Named("php", "phpunit"), RunsAnything: true, Unfollowed: []string{"composer.json", "composer.lock"}}
+var Setup = toolchain.Setup{
+	Programs:     shell.Named("php", "phpunit"),
+	RunsAnything: true,
+	Wrappers:     []shell.Wrapper{{Program: shell.Named("php"), Valued: "-c -d", Inline: "-r"}},
+	Unfollowed:   []string{"composer.json", "composer.lock"},
+}
 
 // Tests is what is known of PHP's tests and of what its tools print.
 var Tests = toolchain.Tests{

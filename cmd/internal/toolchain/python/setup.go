@@ -16,6 +16,7 @@ var Setup = toolchain.Setup{
 	Markers:        []string{"Pipfile", "hatch.toml"},
 	PackageFolders: []string{"site-packages"},
 	Caches:         []string{"__pycache__", "*.pyc", ".tox", ".nox", ".coverage", ".hypothesis"},
+	Compiled:       []string{"*.pyc"},
 	Stale:          []string{"*.pyc"},
 	SearchPaths:    []string{"PYTHONPATH"},
 	Survey:         survey,

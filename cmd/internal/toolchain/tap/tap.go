@@ -13,8 +13,13 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 )
 
-// Setup only names its harnesses.
-var Setup = toolchain.Setup{Programs: shell.Named("prove", "bats"), RunsAnything: true, SearchPaths: []string{"PERL5LIB"}}
+// Setup only names its harnesses, and Perl, whose protocol it is.
+var Setup = toolchain.Setup{
+	Programs:     shell.Named("prove", "bats"),
+	RunsAnything: true,
+	Wrappers:     []shell.Wrapper{{Program: shell.Named("perl"), Valued: "-I", Inline: "-c -e -E"}},
+	SearchPaths:  []string{"PERL5LIB"},
+}
 
 // Tests has the one runner that stands for all whose output only says that it is TAP.
 var Tests = toolchain.Tests{
