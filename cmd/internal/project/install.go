@@ -25,22 +25,12 @@ const shownWords = 7
 
 // failures remembers, for all slots, the installs that failed.
 type failures struct {
+	// byLayer holds the [toolchain.InstallError] of each layer that could not be made.
+	byLayer sync.Map
+
 	sync.Mutex
-	byLayer map[string]*toolchain.InstallError
 	// byProgram holds how each installer's last tries failed, since one succeeded.
 	byProgram map[string][]*toolchain.InstallError
-}
-
-func (f *failures) ofLayer(id string) *toolchain.InstallError {
-	f.Lock()
-	defer f.Unlock()
-	return f.byLayer[id]
-}
-
-func (f *failures) addLayer(id string, failure *toolchain.InstallError) {
-	f.Lock()
-	defer f.Unlock()
-	f.byLayer[id] = failure
 }
 
 // add records how a program's try went. A failure of nil is a success.

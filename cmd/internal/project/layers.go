@@ -109,12 +109,12 @@ func (p *probe) Layer(ctx context.Context, id string, create func() ([]string, e
 	if done, err := p.bringIn(ctx, id); done || err != nil {
 		return err
 	}
-	if failure := p.plan.failures.ofLayer(id); failure != nil {
-		return failure
+	if failure, hasFailed := p.plan.failures.byLayer.Load(id); hasFailed {
+		return failure.(error)
 	}
 	names, err := create()
 	if failure, ok := errors.AsType[*toolchain.InstallError](err); ok {
-		p.plan.failures.addLayer(id, failure)
+		p.plan.failures.byLayer.Store(id, failure)
 	}
 	if err != nil {
 		return err

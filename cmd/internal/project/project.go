@@ -110,7 +110,6 @@ func newPlan(r Request) *Plan {
 		Auto: options.Auto, FollowsLockfiles: options.Auto && options.Setup == "", MayRun: options.Auto && !options.Limits.NoCommands,
 		MayLend: options.Limits.allow,
 	}}
-	plan.failures.byLayer = map[string]*toolchain.InstallError{}
 	plan.failures.byProgram = map[string][]*toolchain.InstallError{}
 	reader := all.Reader(plan.Root)
 	plan.Calls = reader.Unwrap(slices.Concat(

@@ -28,13 +28,9 @@ type provider struct {
 
 // A probe is one call of Provide, as the parts see it. It is a [toolchain.Probe].
 type probe struct {
-	site   worktree.Site
-	plan   *Plan
-	layers layers
-
-	// provided and copied are for the provider's fields of those names.
-	provided, copied []string
-	provision        worktree.Provision
+	*provider
+	site      worktree.Site
+	provision worktree.Provision
 	// hasPins says that a part has taken the site's.
 	hasPins bool
 }
@@ -55,8 +51,7 @@ func (v *provider) Withdraw(site worktree.Site) (err error) {
 }
 
 func (v *provider) Provide(ctx context.Context, site worktree.Site) (worktree.Provision, error) {
-	p := &probe{site: site, plan: v.plan, layers: v.layers}
-	defer func() { v.copied = append(v.copied, p.copied...) }()
+	p := &probe{provider: v, site: site}
 	setup, err := p.startSetup(ctx)
 	if err != nil {
 		return worktree.Provision{}, err
@@ -70,7 +65,6 @@ func (v *provider) Provide(ctx context.Context, site worktree.Site) (worktree.Pr
 	if setup != "" {
 		err = p.finishSetup(ctx, setup)
 	}
-	v.provided = p.provided
 	return p.provision, err
 }
 

@@ -2,10 +2,11 @@ package toolchain
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -52,11 +53,4 @@ func Getenv(env []string, name string) string {
 }
 
 // EndsLike reports whether a glob matches a file's path from some folder on.
-func EndsLike(name, glob string) bool {
-	start := len(name)
-	for range strings.Count(glob, "/") + 1 {
-		start = strings.LastIndexByte(name[:max(start, 0)], '/')
-	}
-	matches, _ := path.Match(glob, name[start+1:]) // The globs are valid.
-	return matches
-}
+func EndsLike(name, glob string) bool { return doublestar.MatchUnvalidated("**/"+glob, name) }

@@ -140,10 +140,7 @@ func (s *Survey) Folders() []string {
 
 // FromSubdir returns the way from the user's folder to a path of the checkout.
 func (s *Survey) FromSubdir(name string) string {
-	rel, err := filepath.Rel(s.Path(s.Subdir), s.Path(name))
-	if err != nil {
-		return name
-	}
+	rel, _ := filepath.Rel(s.Path(s.Subdir), s.Path(name)) // Both start at the checkout.
 	return filepath.ToSlash(rel)
 }
 

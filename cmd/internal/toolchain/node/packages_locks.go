@@ -24,18 +24,9 @@ type entry struct {
 // locked returns the packages in the project's lockfile, and whether it has one.
 func locked(m toolchain.Manifests, dir string) (entries []entry, isLocked bool) {
 	for _, manager := range managers {
-		content, found := m[path.Join(dir, manager.lockfile)]
-		switch {
-		case !found:
-			continue
-		case manager.name == "npm":
-			return inNpmLock(content), true
-		case manager.name == "yarn":
-			return inYarnLock(content), true
-		case manager.name == "pnpm":
-			return inKeys(pnpmKey, content), true
+		if content, found := m[path.Join(dir, manager.lockfile)]; found {
+			return manager.read(content), true
 		}
-		return inKeys(bunKey, content), true
 	}
 	return nil, false
 }
@@ -90,11 +81,13 @@ var (
 	yarnEntry = regexp.MustCompile(`(?m)^"?((?:@[^/\s]+/)?[^@\s"]+)@([^",:]*:?).*\n  version:? "?([^"\n]+)`)
 )
 
-func inKeys(key *regexp.Regexp, content string) (entries []entry) {
-	for _, match := range key.FindAllStringSubmatch(content, -1) {
-		entries = append(entries, entry{name: match[1], version: match[2]})
+func inKeys(key *regexp.Regexp) func(content string) []entry {
+	return func(content string) (entries []entry) {
+		for _, match := range key.FindAllStringSubmatch(content, -1) {
+			entries = append(entries, entry{name: match[1], version: match[2]})
+		}
+		return entries
 	}
-	return entries
 }
 
 func inYarnLock(content string) (entries []entry) {

@@ -35,7 +35,7 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 	if content == "" || isProgram {
 		return ""
 	}
-	scripts := Scripts(content)
+	scripts := scriptsIn(content)
 	writers := slices.DeleteFunc(slices.Sorted(maps.Keys(scripts)), func(name string) bool {
 		return doesNotBuild.MatchString(name) || !writes(scripts[name], output)
 	})
@@ -74,7 +74,7 @@ func writes(script, output string) bool {
 
 // runsScript reports that the commands run that script of the package in dir, or all that it does.
 func runsScript(s *toolchain.Survey, dir, script string) bool {
-	steps := shell.InScript(Scripts(s.Text(path.Join(dir, "package.json")))[script], dir)
+	steps := shell.InScript(scriptsIn(s.Text(path.Join(dir, "package.json")))[script], dir)
 	return !slices.ContainsFunc(steps, func(step shell.Call) bool {
 		return !slices.ContainsFunc(s.AllCalls(), func(c shell.Call) bool { return !c.Idle && c.Dir == step.Dir && c.Line() == step.Line() })
 	})
@@ -103,7 +103,7 @@ func onlySetsHooks(script string) bool {
 // a database's client is made from its schema. What they write into node_modules is of one commit.
 func (n *nodeProject) findGenerators(s *toolchain.Survey) {
 	for _, dir := range packageDirs(s) {
-		script := Scripts(s.Text(path.Join(dir, "package.json")))["postinstall"]
+		script := scriptsIn(s.Text(path.Join(dir, "package.json")))["postinstall"]
 		isInstalled := dir == n.dir || workspaceOf(s, dir) == n.dir && !strings.Contains(dir, "fixture")
 		if isInstalled && !onlySetsHooks(script) && !installsMore(script) && !runsScript(s, dir, "postinstall") {
 			n.manager = managerIn(s, dir)
@@ -121,7 +121,7 @@ func installsMore(script string) bool {
 func (n *nodeProject) generate(ctx context.Context, p toolchain.Probe) error {
 	for _, dir := range n.generating {
 		manifest := path.Join(dir, "package.json")
-		if Scripts(toolchain.TreeOf(p).Text(manifest))["postinstall"] == "" {
+		if scriptsIn(toolchain.TreeOf(p).Text(manifest))["postinstall"] == "" {
 			continue
 		}
 		c := worktree.Command{Args: []string{n.manager, "run", "postinstall"}, Env: nodeInstallEnv, Subdir: dir}

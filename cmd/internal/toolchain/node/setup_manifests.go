@@ -21,15 +21,17 @@ type manager struct {
 	name, lockfile string
 	// marker is a file that it leaves in node_modules.
 	marker string
+	// read returns the packages in its lockfile.
+	read func(content string) []entry
 }
 
 var managers = []manager{
-	{"pnpm", "pnpm-lock.yaml", ".modules.yaml"},
-	{"yarn", "yarn.lock", ".yarn-integrity"},
-	{"bun", "bun.lock", ".bun"},
-	{"bun", "bun.lockb", ".bun"},
-	{"npm", "npm-shrinkwrap.json", ".package-lock.json"},
-	{"npm", "package-lock.json", ".package-lock.json"},
+	{"pnpm", "pnpm-lock.yaml", ".modules.yaml", inKeys(pnpmKey)},
+	{"yarn", "yarn.lock", ".yarn-integrity", inYarnLock},
+	{"bun", "bun.lock", ".bun", inKeys(bunKey)},
+	{"bun", "bun.lockb", ".bun", inKeys(bunKey)},
+	{"npm", "npm-shrinkwrap.json", ".package-lock.json", inNpmLock},
+	{"npm", "package-lock.json", ".package-lock.json", inNpmLock},
 }
 
 // nodeInstallEnv keeps installers from asking questions and from editing package.json.

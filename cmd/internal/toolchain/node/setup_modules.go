@@ -193,7 +193,7 @@ func (n *nodeProject) leaveOutUnused(file string) (restore func() error, _ error
 	whole["devDependencies"] = tools
 	// The steps towards a release may call those tools, and add nothing to node_modules.
 	scripts := map[string]string{}
-	maps.Copy(scripts, Scripts(string(content)))
+	maps.Copy(scripts, scriptsIn(string(content)))
 	delete(scripts, "prepublish")
 	delete(scripts, "prepare")
 	whole["scripts"] = scripts

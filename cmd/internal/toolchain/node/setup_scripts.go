@@ -12,8 +12,8 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// A ScriptCall is a package manager's call of a script in package.json.
-type ScriptCall struct {
+// A scriptCall is a package manager's call of a script in package.json.
+type scriptCall struct {
 	// Manager is the program, and Script the name that it is asked for.
 	Manager, Script string
 	// Dir is the folder that the call names, or "".
@@ -22,9 +22,9 @@ type ScriptCall struct {
 	Args []string
 }
 
-// ParseScriptCall reads the words as a call such as `npm run lint -- src`. Only package.json
+// parseScriptCall reads the words as a call such as `npm run lint -- src`. Only package.json
 // tells whether there is such a script: `yarn jest` may as well run a program.
-func ParseScriptCall(words []string) (c ScriptCall, ok bool) {
+func parseScriptCall(words []string) (c scriptCall, ok bool) {
 	c.Manager = shell.Name(words[0])
 	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, c.Manager) {
 		return c, false
@@ -54,8 +54,8 @@ func ParseScriptCall(words []string) (c ScriptCall, ok bool) {
 	return c, false
 }
 
-// Scripts returns those in the text of a package.json.
-func Scripts(packageJSON string) map[string]string {
+// scriptsIn returns those in the text of a package.json.
+func scriptsIn(packageJSON string) map[string]string {
 	var m struct{ Scripts map[string]string }
 	_ = json.Unmarshal([]byte(packageJSON), &m) // The check will complain of a broken one.
 	return m.Scripts
@@ -63,7 +63,7 @@ func Scripts(packageJSON string) map[string]string {
 
 // scriptCalls returns the calls in the script that c runs, and in those before and after it.
 func scriptCalls(root string, c shell.Call) (calls []shell.Call) {
-	call, ok := ParseScriptCall(c.Words)
+	call, ok := parseScriptCall(c.Words)
 	name, inside := files.NameIn(root, c.Resolve(root, call.Dir))
 	if !ok || !inside {
 		return nil
@@ -73,7 +73,7 @@ func scriptCalls(root string, c shell.Call) (calls []shell.Call) {
 		if manifest == "" {
 			continue
 		}
-		scripts := Scripts(manifest)
+		scripts := scriptsIn(manifest)
 		if scripts[call.Script] == "" {
 			return nil
 		}

@@ -37,11 +37,11 @@ func always(entry string) func(string, []string) string {
 
 // packageScript implements [toolchain.Tests].Script for those in package.json.
 func packageScript(args []string, files toolchain.Files) (string, func([]string) []string) {
-	call, ok := ParseScriptCall(args)
+	call, ok := parseScriptCall(args)
 	if !ok {
 		return "", nil
 	}
-	script := Scripts(files.Read(path.Join(call.Dir, "package.json")))[call.Script]
+	script := scriptsIn(files.Read(path.Join(call.Dir, "package.json")))[call.Script]
 	return script, func(more []string) []string {
 		args := slices.Clone(args)
 		switch {
