@@ -32,8 +32,10 @@ func ownConfigure(ctx context.Context, s *toolchain.Survey) ([]toolchain.Build, 
 		}
 		dir := path.Dir(script)
 		output := configuredMakefile(s, script, tracked)
-		isBuiltThere := func(name string) bool { return files.Within(name, dir) && files.IsBuildOutput(s.Path(name)) }
-		if output == "" || !files.WithinAny(output, s.Reads) && !slices.ContainsFunc(s.Reads, isBuiltThere) {
+		isMadeThere := func(name string) bool {
+			return files.Within(name, dir) && buildFor(s, dir, strings.TrimPrefix(name, dir+"/")) != ""
+		}
+		if output == "" || !files.WithinAny(output, s.Reads) && !slices.ContainsFunc(s.Reads, isMadeThere) {
 			continue
 		}
 		// An old commit may be from before there was a script.
