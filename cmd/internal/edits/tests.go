@@ -19,6 +19,8 @@ type TestChange struct {
 	// Edit carries that to any commit.
 	Edit  state.Edit
 	Paths []string
+	// Titles are those of the tests in it that can be carried without the others.
+	Titles []string
 	// Added and Removed hold the lines, without their indentation.
 	Added, Removed []string
 	// These are for a change that is the user's. IsAllOfWork says that they have made no
@@ -54,7 +56,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 		}
 		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
 		edit.Paths = diff.Names()
-		change := &TestChange{Edit: edit, Paths: edit.Paths}
+		change := &TestChange{Edit: edit, Paths: edit.Paths, Titles: tests.Titles()}
 		change.Added, change.Removed = changedLines(patch)
 		switch {
 		case to == state.NotCommitted && from == m.session.New.Commit:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 )
@@ -73,7 +74,7 @@ func tells(line string) bool {
 // words are generic.
 func rankByWords(content string) (r rank, generic bool) {
 	generic = true
-	words := 0
+	words, marks := 0, 0
 	var buffer [16]byte
 	for i := 0; i < len(content); i++ {
 		if !isLetter(content[i]) {
@@ -83,6 +84,10 @@ func rankByWords(content string) (r rank, generic bool) {
 		word := content[i:end]
 		isUnit := i > 0 && isDigit(content[i-1])
 		i = end
+		if word[0] >= utf8.RuneSelf && !strings.ContainsFunc(word, unicode.IsLetter) {
+			marks++
+			continue
+		}
 		if isUnit {
 			continue
 		}
@@ -114,7 +119,8 @@ func rankByWords(content string) (r rank, generic bool) {
 	isNumbered := r == alarm && words <= 2 && !isDigit(content[0]) && isDigit(content[len(content)-1])
 	isNumbered = isNumbered && !isTally(content) || generic && r > plain && numberedTest.MatchString(content)
 	if words == 0 {
-		return plain, !strings.ContainsAny(content, "0123456789")
+		// A row of marks, as in "• • ✘ (2 / 3)", has one for each test.
+		return plain, marks > 1 || !strings.ContainsAny(content, "0123456789")
 	}
 	return r, generic && !isNumbered
 }

@@ -150,7 +150,9 @@ func respellings(target, other *state.Evidence) map[uint32]uint32 {
 	for _, ours := range without(keysOf(target), setOf(other)) {
 		want := target.Signature.Texts[ours]
 		for _, theirs := range onlyTheirs {
-			if line := other.Signature.Texts[theirs]; want != "" && line != "" && rankOf(ours) == rankOf(theirs) && isNearly(line, want) {
+			line := other.Signature.Texts[theirs]
+			isRespelled := want != "" && line != "" && rankOf(ours) == rankOf(theirs) && isNearly(line, want)
+			if isRespelled || isLabelled(line, want) || isLabelled(want, line) {
 				pairs[ours] = theirs
 			}
 		}
@@ -186,6 +188,15 @@ func isNearly(a, b string) bool {
 		return false
 	}
 	return len(short) == 0 && long[0] != "not" || len(short) == 1 && smetrics.WagnerFischer(long[0], short[0], 1, 1, 2) == 1
+}
+
+// isLabelled reports that a line is another with one more label before its message, as in
+// "what(): line 3: no such key". A message of one word is likely the name of a test.
+func isLabelled(long, short string) bool {
+	long, short = gistOf(long, true), gistOf(short, true)
+	lead, message, _ := strings.Cut(short, ": ")
+	label, hasLead := strings.CutPrefix(long, lead+": ")
+	return hasLead && strings.Contains(message, " ") && strings.HasSuffix(label, ": "+message)
 }
 
 // OtherBuildError reports whether other did not build, for a reason that neither

@@ -34,6 +34,7 @@ var forFailures = []Tactic{
 	hang,
 	changedOutput,
 	calibrate,
+	oneAtATime,
 	sameFailure,
 	cannotStart,
 	mistyped,

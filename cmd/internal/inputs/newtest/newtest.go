@@ -12,6 +12,7 @@ package newtest
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -73,6 +74,18 @@ func Between(ctx context.Context, repo *git.Repo, from, to string, failing []sta
 		return nil, err
 	}
 	return t, t.choose(ctx, slices.DeleteFunc(names, func(name string) bool { return t.today[name].Hash == "" }), failing, reach)
+}
+
+// Titles returns those of the tests that are carried by themselves, and not with their whole file.
+func (t *Tests) Titles() (titles []string) {
+	for _, name := range slices.Sorted(maps.Keys(t.seeds)) {
+		for _, b := range t.seeds[name] {
+			if b.isTest() && !slices.Contains(titles, b.title) {
+				titles = append(titles, b.title)
+			}
+		}
+	}
+	return titles
 }
 
 // choose sorts the changed files into those that are carried whole, in part, and not at all.
