@@ -48,13 +48,13 @@ func TestAgainstGit(t *testing.T) {
 	})
 
 	t.Run("a given repository is only read", func(t *testing.T) {
-		l := &lab{ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
-		r, err := l.generate("it's mine", topicBranches(200, rand.New(rand.NewPCG(1, 1))))
-		if err != nil {
-			t.Fatal(err)
+		l := &lab{report: &report{}, ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
+		r := l.generate("it's mine", topicBranches(200, rand.New(rand.NewPCG(1, 1))))
+		if l.err != nil {
+			t.Fatal(l.err)
 		}
-		if count, err := l.git(r.dir, "rev-list", "--count", "good..main"); count != "200" {
-			t.Errorf("generated %s commits, want 200: %v", count, err)
+		if count := l.git(r.dir, "rev-list", "--count", "good..main"); count != "200" {
+			t.Errorf("generated %s commits, want 200: %v", count, l.err)
 		}
 		before := contents(t, r.dir)
 		args := []string{"-culprit", program, "-repo", r.dir, "-trials", "2", "-range"}
@@ -70,10 +70,10 @@ func TestAgainstGit(t *testing.T) {
 
 func projectWithRegressions(t *testing.T) string {
 	t.Helper()
-	l := &lab{ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
-	r, err := l.generate("project", history{last: 16})
-	if err != nil {
-		t.Fatal(err)
+	l := &lab{report: &report{}, ctx: t.Context(), dir: t.TempDir(), env: plainEnvironment(t.TempDir())}
+	r := l.generate("project", history{last: 16})
+	if l.err != nil {
+		t.Fatal(l.err)
 	}
 	const script = `
 		fix() {

@@ -20,55 +20,40 @@ func (g given) row() row {
 	return r
 }
 
-func (g given) run(l *lab) error {
-	r, err := g.clone(l)
-	if err != nil {
-		return err
-	}
+func (g given) run(l *lab) {
+	r := g.clone(l)
 	plant := l.anywhere(r)
 	if g.check != "" {
-		plant = func() (bug, error) { return bug{check: g.check}, nil }
+		plant = func() bug { return bug{check: g.check} }
 	}
 	ours := culprit().confirming("0")
-	return l.race(r, plant, gitBisect(), ours.held, ours.usual)
+	l.race(r, plant, gitBisect(), ours.held, ours.usual)
 }
 
 // clone only reads the user's repository. The clone borrows its objects, so the ends
 // need not be on a branch.
-func (g given) clone(l *lab) (r repo, err error) {
+func (g given) clone(l *lab) repo {
 	good, bad, ok := strings.Cut(g.ends, "..")
 	if !ok || good == "" || strings.HasPrefix(bad, ".") {
-		return r, fmt.Errorf("-range %q is not of the form good..bad", g.ends)
+		l.check(fmt.Errorf("-range %q is not of the form good..bad", g.ends))
 	}
-	source, err := l.git("", "-C", g.repo, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	if err != nil {
-		return r, err
+	source := l.git("", "-C", g.repo, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	resolve := func(end string) string {
+		return l.git(g.repo, "rev-parse", "--verify", "--end-of-options", end+"^{commit}")
 	}
-	r = repo{dir: l.path("repo"), good: good, bad: cmp.Or(bad, "HEAD")}
-	for _, end := range []*string{&r.good, &r.bad} {
-		*end, err = l.git(g.repo, "rev-parse", "--verify", "--end-of-options", *end+"^{commit}")
-		if err != nil {
-			return r, err
-		}
-	}
-	if _, err := l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir); err != nil {
-		return r, err
-	}
-	if _, err := l.git(r.dir, "checkout", "-qf", "--detach", r.bad); err != nil {
-		return r, err
-	}
-	return r, leaveOutSubmodules(l, r.dir)
+	r := repo{dir: l.path("repo"), good: resolve(good), bad: resolve(cmp.Or(bad, "HEAD"))}
+	l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir)
+	l.git(r.dir, "checkout", "-qf", "--detach", r.bad)
+	leaveOutSubmodules(l, r.dir)
+	return r
 }
 
 // leaveOutSubmodules keeps probes from fetching what git bisect does not check out either.
-func leaveOutSubmodules(l *lab, dir string) error {
+func leaveOutSubmodules(l *lab, dir string) {
 	// Git fails if there are none.
-	keys, _ := l.git(dir, "config", "--file", ".gitmodules", "--name-only", "--get-regexp", `\.path$`)
-	for key := range strings.Lines(keys) {
+	keys := l.measure(l.command(dir, "git", "config", "--file", ".gitmodules", "--name-only", "--get-regexp", `\.path$`))
+	for key := range strings.Lines(keys.stdout) {
 		submodule := strings.TrimSuffix(strings.TrimSpace(key), ".path")
-		if _, err := l.git(dir, "config", submodule+".update", "none"); err != nil {
-			return err
-		}
+		l.git(dir, "config", submodule+".update", "none")
 	}
-	return nil
 }

@@ -28,21 +28,17 @@ type repo struct {
 }
 
 // generate makes the repository, with its bad end checked out.
-func (l *lab) generate(name string, h history) (repo, error) {
+func (l *lab) generate(name string, h history) repo {
 	r := repo{dir: l.path(name), good: "good", bad: "main"}
-	if _, err := l.git(l.dir, "init", "-q", "-b", r.bad, r.dir); err != nil {
-		return r, err
-	}
+	l.git(l.dir, "init", "-q", "-b", r.bad, r.dir)
 	stream, w := io.Pipe()
 	defer stream.Close()
 	go func() { w.CloseWithError(h.write(w)) }()
 	cmd := l.command(r.dir, "git", "fast-import", "--quiet")
 	cmd.Stdin = stream
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return r, fmt.Errorf("git fast-import: %w: %s", err, output)
-	}
-	_, err := l.git(r.dir, "reset", "-q", "--hard")
-	return r, err
+	l.succeed(cmd)
+	l.git(r.dir, "reset", "-q", "--hard")
+	return r
 }
 
 // write gives the history in the format of git fast-import.

@@ -31,25 +31,25 @@ type lab struct {
 }
 
 // inLab runs a row, and removes all that it made, after Ctrl-C too.
-func inLab(o options, row row, r *report) error {
+func inLab(o options, row row, r *report) {
 	program, err := findProgram(o.program)
-	if err != nil {
-		return err
+	if !r.check(err) {
+		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "culprit-bench-")
-	if err != nil {
-		return err
+	if !r.check(err) {
+		return
 	}
-	err = row.run(&lab{
+	row.run(&lab{
 		report: r, ctx: ctx, dir: dir, env: plainEnvironment(dir), program: program, project: o.project,
 		trials: row.trials, rng: rand.New(rand.NewPCG(o.seed, 0)),
 	})
 	if ctx.Err() != nil {
-		err = errors.New("interrupted")
+		r.err = errors.New("interrupted")
 	}
-	return errors.Join(err, os.RemoveAll(dir))
+	r.check(os.RemoveAll(dir))
 }
 
 // plainEnvironment hides the user's settings from both programs, and any variable
@@ -63,6 +63,10 @@ func plainEnvironment(dir string) []string {
 }
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+func (l *lab) write(name, content string) {
+	l.check(os.WriteFile(l.path(name), []byte(content), 0o644))
+}
 
 // quoted is the path of a file in the lab, as a word for the shell.
 func (l *lab) quoted(name string) string {
@@ -78,13 +82,16 @@ func (l *lab) command(dir, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// git runs git without measuring it, and returns its trimmed output.
-func (l *lab) git(dir string, args ...string) (string, error) {
-	r, err := measure(l.command(dir, "git", args...))
-	if err == nil {
-		err = r.failure()
-	}
-	return strings.TrimSpace(r.stdout), err
+// git runs git, and returns its trimmed output.
+func (l *lab) git(dir string, args ...string) string {
+	return strings.TrimSpace(l.succeed(l.command(dir, "git", args...)).stdout)
+}
+
+// succeed is measure for a command that must exit with 0.
+func (l *lab) succeed(cmd *exec.Cmd) process {
+	p := l.measure(cmd)
+	l.check(p.failure())
+	return p
 }
 
 // A cost is what some processes took.
@@ -111,13 +118,13 @@ type process struct {
 }
 
 // measure runs a command. Its exit code is no error.
-func measure(cmd *exec.Cmd) (process, error) {
+func (l *lab) measure(cmd *exec.Cmd) process {
 	var stdout strings.Builder
 	var stderr progress
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
-	if err := cmd.Start(); err != nil {
-		return process{}, err
+	if l.err != nil || !l.check(cmd.Start()) {
+		return process{}
 	}
 	stopWatching := watchMemory(cmd.Process.Pid)
 	err := cmd.Wait()
@@ -126,11 +133,11 @@ func measure(cmd *exec.Cmd) (process, error) {
 	if !stderr.named.IsZero() {
 		c.toName = stderr.named.Sub(start).Seconds()
 	}
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
-		return process{}, err
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited && !l.check(err) {
+		return process{}
 	}
 	c.memory = peakMemory(cmd.ProcessState)
-	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.text.String()}, nil
+	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.text.String()}
 }
 
 // progress keeps what a command prints, and notes when it last named a likely culprit.

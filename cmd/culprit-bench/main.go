@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A row is one piece of work, with its targets.
@@ -24,8 +25,8 @@ type row struct {
 	name, title string
 	trials      int
 	// A row has one of these: run starts processes, and simulate does not.
-	run      func(*lab) error
-	simulate func(r *report, trials int) error
+	run      func(*lab)
+	simulate func(r *report, trials int)
 }
 
 // The simulations come last, as a child's peak memory is never below its parent's.
@@ -143,24 +144,25 @@ func (o options) measure(r *report) error {
 	if err != nil {
 		return fmt.Errorf("run git: %w", err)
 	}
-	fmt.Fprintf(r.out, "%s/%s, %d cores, %s, seed %d\n",
+	r.printf("%s/%s, %d cores, %s, seed %d\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.TrimSpace(string(version)), o.seed)
 	for _, row := range o.rows {
 		if o.trials > 0 {
 			row.trials = o.trials
 		}
-		done := r.begin(row)
+		r.printf("\n%s: %s (trials: %d)\n", row.name, row.title, row.trials)
+		start := time.Now()
 		if row.simulate != nil {
-			err = row.simulate(r, row.trials)
+			row.simulate(r, row.trials)
 		} else {
-			err = inLab(o, row, r)
+			inLab(o, row, r)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", row.name, err)
+		if r.err != nil {
+			return fmt.Errorf("%s: %w", row.name, r.err)
 		}
-		done()
+		r.printf("  (measured in %s)\n", time.Since(start).Round(time.Second))
 	}
-	fmt.Fprintf(r.out, "\n%d targets met, %d missed, %d wrong answers\n", r.met, r.missed, r.wrong)
+	r.printf("\n%d targets met, %d missed, %d wrong answers\n", r.met, r.missed, r.wrong)
 	return nil
 }
 

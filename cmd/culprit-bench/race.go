@@ -22,27 +22,18 @@ type bug struct {
 
 // race plants a bug for each trial, lets each search find it, and prints how they
 // did. They take turns at going first, so that none always meets cold caches.
-func (l *lab) race(r repo, plant func() (bug, error), searches ...*search) error {
+func (l *lab) race(r repo, plant func() bug, searches ...*search) {
 	for trial := range l.trials {
-		b, err := plant()
-		if err != nil {
-			return err
-		}
-		script := fmt.Sprintf("echo >>%s\n%s\n", l.quoted("runs"), b.check)
-		if err := os.WriteFile(l.path("check"), []byte(script), 0o644); err != nil {
-			return err
-		}
+		b := plant()
+		l.write("check", fmt.Sprintf("echo >>%s\n%s\n", l.quoted("runs"), b.check))
 		answers := make([]string, len(searches))
 		for turn := range searches {
 			i := (trial + turn) % len(searches)
-			answers[i], err = l.try(searches[i], r, b)
-			if err != nil {
-				return err
-			}
+			answers[i] = l.try(searches[i], r, b)
 		}
 		b.commit = cmp.Or(b.commit, answers[0])
 		if b.commit == "" {
-			return fmt.Errorf("%s names no commit, so there is nothing to compare with", searches[0].name)
+			l.check(fmt.Errorf("%s names no commit, so there is nothing to compare with", searches[0].name))
 		}
 		for i, s := range searches {
 			if answers[i] == b.commit {
@@ -53,79 +44,64 @@ func (l *lab) race(r repo, plant func() (bug, error), searches ...*search) error
 		}
 	}
 	l.standings(searches)
-	return nil
 }
 
 // try runs a search once. Runs are counted by the check itself, in the file "runs".
-func (l *lab) try(s *search, r repo, b bug) (string, error) {
-	if err := errors.Join(l.restore(r), l.forgetRuns()); err != nil {
-		return "", err
-	}
+func (l *lab) try(s *search, r repo, b bug) string {
+	l.restore(r)
+	l.forgetRuns()
 	r.good = cmp.Or(b.good, r.good)
 	r.bad = cmp.Or(b.bad, r.bad)
-	answer, c, err := s.find(l, r, b)
-	if err != nil {
-		return "", err
-	}
+	answer, c := s.find(l, r, b)
 	marks, err := os.ReadFile(l.path("runs"))
+	l.check(err)
 	s.trials++
 	s.runs += len(marks)
 	s.worstRuns = max(s.worstRuns, len(marks))
 	s.total = s.total.then(c)
-	return answer, err
+	return answer
 }
 
 // restore gives every search the same checkout to start from: built, if the repository has a
 // build, and otherwise with nothing that an earlier search left.
-func (l *lab) restore(r repo) error {
-	command := []string{"git", "clean", "-qffdx"}
+func (l *lab) restore(r repo) {
 	if r.build != nil {
-		command = r.build
+		l.succeed(l.command(r.dir, r.build[0], r.build[1:]...))
+	} else {
+		l.git(r.dir, "clean", "-qffdx")
 	}
-	p, err := measure(l.command(r.dir, command[0], command[1:]...))
-	return errors.Join(err, p.failure())
 }
 
 // plantInLine puts the bug in commit n of a line of last commits. The check begins
 // with setup, which may use or change $n, the number of the commit under test.
-func (l *lab) plantInLine(r repo, last, n int, setup string) (bug, error) {
-	commit, err := l.git(r.dir, "rev-parse", fmt.Sprintf("%s~%d", r.bad, last-n))
-	return bug{check: fmt.Sprintf("read -r n <n\n%s\ntest $n -lt %d", setup, n), commit: commit}, err
+func (l *lab) plantInLine(r repo, last, n int, setup string) bug {
+	commit := l.git(r.dir, "rev-parse", fmt.Sprintf("%s~%d", r.bad, last-n))
+	return bug{check: fmt.Sprintf("read -r n <n\n%s\ntest $n -lt %d", setup, n), commit: commit}
 }
 
 // anywhereInLine plants bugs evenly over a line.
-func (l *lab) anywhereInLine(r repo, last int, setup string) func() (bug, error) {
-	return func() (bug, error) { return l.plantInLine(r, last, 1+l.rng.IntN(last), setup) }
+func (l *lab) anywhereInLine(r repo, last int, setup string) func() bug {
+	return func() bug { return l.plantInLine(r, last, 1+l.rng.IntN(last), setup) }
 }
 
 // anywhere plants bugs evenly over the commits of any range that are no merges.
-func (l *lab) anywhere(r repo) func() (bug, error) {
-	return func() (bug, error) {
+func (l *lab) anywhere(r repo) func() bug {
+	return func() bug {
 		ends := r.good + ".." + r.bad
-		output, err := l.git(r.dir, "rev-list", "--no-merges", "--count", ends)
-		if err != nil {
-			return bug{}, err
-		}
-		count, _ := strconv.Atoi(output)
+		count, _ := strconv.Atoi(l.git(r.dir, "rev-list", "--no-merges", "--count", ends))
 		if count < 2 {
-			return bug{}, errors.New("the range needs at least two commits that are no merges")
+			l.check(errors.New("the range needs at least two commits that are no merges"))
+			return bug{}
 		}
-		commit, err := l.git(r.dir, "rev-list", "--no-merges", "-1", fmt.Sprint("--skip=", l.rng.IntN(count)), ends)
-		if err != nil {
-			return bug{}, err
-		}
-		return l.plantAt(r, commit)
+		return l.plantAt(r, l.git(r.dir, "rev-list", "--no-merges", "-1", fmt.Sprint("--skip=", l.rng.IntN(count)), ends))
 	}
 }
 
 // plantAt puts the bug in any commit. The check looks its commit up in a list, as asking
 // git about ancestors is not instant. It looks for the parents too, in case it is run on
 // a merge made for the probe.
-func (l *lab) plantAt(r repo, commit string) (bug, error) {
-	later, err := l.git(r.dir, "rev-list", "--ancestry-path", commit+".."+r.bad)
-	if err != nil {
-		return bug{}, err
-	}
-	check := "! git rev-parse HEAD HEAD^@ | grep -qFf - " + l.quoted("bad")
-	return bug{check: check, commit: commit}, os.WriteFile(l.path("bad"), []byte(commit+"\n"+later+"\n"), 0o644)
+func (l *lab) plantAt(r repo, commit string) bug {
+	later := l.git(r.dir, "rev-list", "--ancestry-path", commit+".."+r.bad)
+	l.write("bad", commit+"\n"+later+"\n")
+	return bug{check: "! git rev-parse HEAD HEAD^@ | grep -qFf - " + l.quoted("bad"), commit: commit}
 }

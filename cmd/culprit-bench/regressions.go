@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,15 +41,9 @@ var (
 )
 
 // regressions finds those in the history of a commit, the newest fix first.
-func (l *lab) regressions(dir, tip string) ([]regression, error) {
-	line, err := l.readMainline(dir, tip)
-	if err != nil {
-		return nil, err
-	}
-	log, err := l.git(dir, "log", "-z", "--no-merges", "-i", "-E", "--grep="+blames, "--format=%H %B", tip)
-	if err != nil {
-		return nil, err
-	}
+func (l *lab) regressions(dir, tip string) []regression {
+	line := readMainline(l.git(dir, "rev-list", "--topo-order", "--parents", tip), tip)
+	log := l.git(dir, "log", "-z", "--no-merges", "-i", "-E", "--grep="+blames, "--format=%H %B", tip)
 	var found []regression
 	for record := range strings.SplitSeq(log, "\x00") {
 		fix, message, _ := strings.Cut(record, " ")
@@ -58,16 +51,12 @@ func (l *lab) regressions(dir, tip string) ([]regression, error) {
 		if r.culprit == "" || !line.placeEnds(&r, l.rng.IntN(regressionRange)) {
 			continue
 		}
-		patch, err := l.git(dir, "diff-tree", "-p", "-U0", fix)
-		if err != nil {
-			return nil, fmt.Errorf("read the fix %.12s: %w", fix, err)
-		}
-		r.file, r.title = firstAddedTest(patch)
+		r.file, r.title = firstAddedTest(l.git(dir, "diff-tree", "-p", "-U0", fix))
 		if r.title != "" {
 			found = append(found, r)
 		}
 	}
-	return found, nil
+	return found
 }
 
 func firstAddedTest(patch string) (file, title string) {
@@ -93,11 +82,8 @@ type mainline struct {
 	plain []string
 }
 
-func (l *lab) readMainline(dir, tip string) (*mainline, error) {
-	list, err := l.git(dir, "rev-list", "--topo-order", "--parents", tip)
-	if err != nil {
-		return nil, err
-	}
+// readMainline takes the lines of git rev-list --parents, and the hash that they start from.
+func readMainline(list, tip string) *mainline {
 	m := &mainline{stepOf: map[string]int{}}
 	parents := map[string][]string{}
 	for line := range strings.Lines(list) {
@@ -108,7 +94,7 @@ func (l *lab) readMainline(dir, tip string) (*mainline, error) {
 		}
 	}
 	slices.Sort(m.plain)
-	for next := strings.Fields(list)[:1]; len(next) > 0; next = parents[next[0]] {
+	for next := []string{tip}; len(next) > 0; next = parents[next[0]] {
 		m.steps = append(m.steps, next[0])
 	}
 	slices.Reverse(m.steps)
@@ -121,7 +107,7 @@ func (l *lab) readMainline(dir, tip string) (*mainline, error) {
 		}
 		m.total = append(m.total, len(m.stepOf))
 	}
-	return m, nil
+	return m
 }
 
 // blamedIn returns the commit that a message blames, if it blames exactly one.

@@ -4,32 +4,41 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
-	"time"
 )
 
 const megabyte = 1e6
 
-// A report prints figures as they come, and keeps the score.
+// A report prints figures as they come, and keeps the score. Like a [bufio.Writer] it also keeps
+// the first error, after which nothing is run or printed. So a row is just its steps.
 type report struct {
 	out                io.Writer
 	met, missed, wrong int
+	err                error
 }
 
-// begin prints the heading of a row, and returns what ends the row.
-func (r *report) begin(row row) (done func()) {
-	fmt.Fprintf(r.out, "\n%s: %s (trials: %d)\n", row.name, row.title, row.trials)
-	start := time.Now()
-	return func() { fmt.Fprintf(r.out, "  (measured in %s)\n", time.Since(start).Round(time.Second)) }
+// check keeps an error if it is the first, and reports whether all has gone well so far.
+func (r *report) check(err error) bool {
+	r.err = cmp.Or(r.err, err)
+	return r.err == nil
+}
+
+func (r *report) printf(format string, args ...any) {
+	if r.err == nil {
+		fmt.Fprintf(r.out, format, args...)
+	}
 }
 
 // table aligns lines whose cells are separated by tabs.
 func (r *report) table(lines []string) {
-	w := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
+	var aligned strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, line := range lines {
 		fmt.Fprintln(w, "  "+line)
 	}
 	_ = w.Flush()
+	r.printf("%s", &aligned)
 }
 
 // standings prints a line for each search. Ratios are to the first.
@@ -50,7 +59,7 @@ func (r *report) standings(searches []*search) {
 
 func (r *report) wrongAnswer(s *search, trial int, got, want string) {
 	r.wrong++
-	fmt.Fprintf(r.out, "  WRONG   trial %d: %s named %s, not %s\n", trial+1, s.name, cmp.Or(got, "nothing"), want)
+	r.printf("  WRONG   trial %d: %s named %s, not %s\n", trial+1, s.name, cmp.Or(got, "nothing"), want)
 }
 
 // A figure is something that a target limits.
@@ -104,7 +113,7 @@ func (r *report) holdBeside(s *search, f figure, limit float64, beside string) {
 }
 
 func (r *report) target(met bool, text string) {
-	fmt.Fprintf(r.out, "  %-7s %s\n", r.score(met), text)
+	r.printf("  %-7s %s\n", r.score(met), text)
 }
 
 // score counts a target, and returns the word for how it went.

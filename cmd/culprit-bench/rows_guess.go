@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -36,48 +35,38 @@ class Suite(unittest.TestCase):
         self.assertFalse(test == failing and int(Path("n").read_text()) >= culprit)
 %s`
 
-func suite(l *lab) error {
+func suite(l *lab) {
 	const tests = 30
-	if err := need("python3"); err != nil {
-		return err
-	}
+	l.need("python3")
 	var methods strings.Builder
 	for i := range tests {
 		fmt.Fprintf(&methods, "\n    def test_%02d(self) -> None:\n        self.work(%d)\n", i, i)
 	}
-	r, err := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
+	r := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
 		if n == 0 {
 			write(".gitignore", "__pycache__\n")
 			write("test_suite.py", fmt.Sprintf(suiteSource, filepath.ToSlash(l.dir), &methods))
 		}
 	}})
-	if err != nil {
-		return err
-	}
-	plant := func() (bug, error) {
+	plant := func() bug {
 		n := 1 + l.rng.IntN(line)
-		b, err := l.plantInLine(r, line, n, "")
-		if err != nil {
-			return b, err
-		}
+		b := l.plantInLine(r, line, n, "")
 		b.command = []string{"python3", "-m", "unittest"}
-		return b, os.WriteFile(l.path("bug"), fmt.Appendln(nil, l.rng.IntN(tests), n), 0o644)
+		l.write("bug", fmt.Sprintln(l.rng.IntN(tests), n))
+		return b
 	}
 	theirs := gitBisect()
 	ours := culprit().search()
-	if err := l.race(r, plant, theirs, ours); err != nil {
-		return err
-	}
+	l.race(r, plant, theirs, ours)
 	l.holdOne(ours, nameAgainst(theirs), 0.25)
 	l.holdOne(ours, timeAgainst(theirs), 0.4)
-	return nil
 }
 
-func folders(l *lab) error {
+func folders(l *lab) {
 	const count = 32
 	order := l.rng.Perm(line)
 	fileOf := func(n int) string { return fmt.Sprintf("f%d/n", order[n-1]%count) }
-	r, err := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
+	r := l.generate("repo", history{last: line, change: func(n int, write func(path, content string)) {
 		if n > 0 {
 			write(fileOf(n), fmt.Sprintln(n))
 			return
@@ -86,45 +75,33 @@ func folders(l *lab) error {
 			write(fmt.Sprintf("f%d/n", i), "0\n")
 		}
 	}})
-	if err != nil {
-		return err
-	}
-	plant := func() (bug, error) {
+	plant := func() bug {
 		n := 1 + l.rng.IntN(line)
-		b, err := l.plantInLine(r, line, n, "")
+		b := l.plantInLine(r, line, n, "")
 		b.check = fmt.Sprintf("read -r n <%s\ntest $n -lt %d", fileOf(n), n)
-		return b, err
+		return b
 	}
 	ours := culprit().confirming("1")
-	if err := l.race(r, plant, gitBisect(), ours.held, ours.usual); err != nil {
-		return err
-	}
+	l.race(r, plant, gitBisect(), ours.held, ours.usual)
 	l.hold(ours, meanRuns, 9)
-	return nil
 }
 
-func known(l *lab) error {
-	r, err := l.generate("repo", history{last: line})
-	if err != nil {
-		return err
-	}
+func known(l *lab) {
+	r := l.generate("repo", history{last: line})
 	again := way{again: true}.confirming("1")
 	tipped := way{tipped: true}.confirming("1")
 	plant := l.anywhereInLine(r, line, "")
-	if err := l.race(r, plant, gitBisect(), again.held, again.usual, tipped.held, tipped.usual); err != nil {
-		return err
-	}
+	l.race(r, plant, gitBisect(), again.held, again.usual, tipped.held, tipped.usual)
 	l.hold(again, meanRuns.with("the same search again"), 5)
 	l.hold(tipped, meanRuns.with("a right --suspect"), 5)
-	return nil
 }
 
-func ranking(l *lab) error {
+func ranking(l *lab) {
 	const last = 1000
 	// Common words come more often than rare ones, as in any language.
 	word := func() string { return fmt.Sprint("word", l.rng.IntN(1+l.rng.IntN(5000))) }
 	subjects := make([]string, last+1)
-	r, err := l.generate("repo", history{
+	r := l.generate("repo", history{
 		last: last,
 		message: func(n int) string {
 			words := make([]string, 120)
@@ -140,88 +117,67 @@ func ranking(l *lab) error {
 			}
 		},
 	})
-	if err != nil {
-		return err
-	}
 	opened, err := git.Open(l.ctx, r.dir)
-	if err != nil {
-		return err
+	if !l.check(err) {
+		return
 	}
 	scope := suspects.Scope{Range: git.Range{Tips: []string{r.bad}, Hidden: []string{r.good}}, Count: last}
 	start := time.Now()
 	for range l.trials {
 		failure := suspects.Failure{Lines: []string{subjects[1+l.rng.IntN(last)]}}
 		guess, err := suspects.Guess(l.ctx, opened, scope, suspects.Clues{Failures: []suspects.Failure{failure}})
-		if err != nil {
-			return err
-		}
-		if len(guess.Suspects) == 0 {
-			return errors.New("a commit's own subject did not make it a suspect")
+		if l.check(err) && len(guess.Suspects) == 0 {
+			l.check(errors.New("a commit's own subject did not make it a suspect"))
 		}
 	}
 	seconds := time.Since(start).Seconds() / float64(l.trials)
 	l.target(seconds < 1, fmt.Sprintf("time to read and rank them: %.2f s, target under 1 s", seconds))
-	return nil
 }
 
-func realRegressions(l *lab) error {
+func realRegressions(l *lab) {
 	if l.project == "" {
-		fmt.Fprintln(l.out, "  Left out: name a clone with -regressions.")
-		return nil
+		l.printf("  Left out: name a clone with -regressions.\n")
+		return
 	}
-	r, err := given{repo: l.project, ends: "HEAD..HEAD"}.clone(l)
-	if err != nil {
-		return err
-	}
-	all, err := l.regressions(r.dir, r.bad)
-	if err != nil {
-		return err
-	}
+	r := given{repo: l.project, ends: "HEAD..HEAD"}.clone(l)
+	all := l.regressions(r.dir, r.bad)
 	if len(all) < 2 {
-		return fmt.Errorf("%s has fewer than two fixes that name their culprit and add a test", l.project)
+		l.check(fmt.Errorf("%s has fewer than two fixes that name their culprit and add a test", l.project))
+		return
 	}
 	l.trials = min(l.trials, len(all))
 	l.rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	fmt.Fprintf(l.out, "  %d of %d regressions, with their own test as the output:\n", l.trials, len(all))
+	l.printf("  %d of %d regressions, with their own test as the output:\n", l.trials, len(all))
 	theirs := gitBisect()
 	ours := culprit().confirming("1")
 	quick := culprit("--confirm", "0").search()
-	if err := l.race(r, l.replant(r, all, 0), theirs, ours.held, ours.usual, quick); err != nil {
-		return err
-	}
+	l.race(r, l.replant(r, all, 0), theirs, ours.held, ours.usual, quick)
 	l.hold(ours, runsMoreThan(theirs, "git"), 0)
 	l.holdOne(quick, runsAgainst(theirs).with("--confirm 0"), 0.8)
 
-	fmt.Fprintln(l.out, "  The same, with another one's test:")
+	l.printf("  The same, with another one's test:\n")
 	blind := culprit("--no-guess", "--confirm", "1").search()
 	misled := culprit("--confirm", "1").search()
-	if err := l.race(r, l.replant(r, all, 1), blind, misled); err != nil {
-		return err
-	}
+	l.race(r, l.replant(r, all, 1), blind, misled)
 	l.holdOne(misled, runsMoreThan(blind, "--no-guess"), 2)
-	return nil
 }
 
 // replant makes a bug of each regression in turn. Its check prints the test of the
 // regression that comes shift places later.
-func (l *lab) replant(r repo, all []regression, shift int) func() (bug, error) {
+func (l *lab) replant(r repo, all []regression, shift int) func() bug {
 	next := 0
-	return func() (bug, error) {
+	return func() bug {
 		past := all[next]
 		output := all[(next+shift)%len(all)].output()
 		next++
 		r.good = past.good
 		r.bad = past.bad
-		b, err := l.plantAt(r, past.culprit)
-		if err != nil {
-			return b, err
-		}
+		b := l.plantAt(r, past.culprit)
 		b.check += " || { cat " + l.quoted("output") + "; exit 1; }"
 		b.good = past.good
 		b.bad = past.bad
-		if _, err := l.git(r.dir, "checkout", "-qf", "--detach", past.bad); err != nil {
-			return b, err
-		}
-		return b, os.WriteFile(l.path("output"), []byte(output+"\n"), 0o644)
+		l.git(r.dir, "checkout", "-qf", "--detach", past.bad)
+		l.write("output", output+"\n")
+		return b
 	}
 }

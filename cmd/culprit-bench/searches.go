@@ -2,8 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
-	"os"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -12,7 +11,7 @@ import (
 type search struct {
 	name string
 	// find returns the commit that it names, if any.
-	find func(l *lab, r repo, b bug) (string, cost, error)
+	find func(l *lab, r repo, b bug) (string, cost)
 	// ours says that anything but the right answer is a failure.
 	ours bool
 
@@ -66,25 +65,18 @@ func (w way) search() *search {
 	return &search{name: strings.Join(words, " "), ours: true, find: w.find}
 }
 
-func (w way) find(l *lab, r repo, b bug) (string, cost, error) {
+func (w way) find(l *lab, r repo, b bug) (string, cost) {
 	if w.again {
-		if _, _, err := w.run(l, r, b); err != nil {
-			return "", cost{}, err
-		}
-		if err := l.forgetRuns(); err != nil {
-			return "", cost{}, err
-		}
+		w.run(l, r, b)
+		l.forgetRuns()
 	}
-	answer, c, err := w.run(l, r, b)
-	if err != nil {
-		return "", c, err
-	}
+	answer, c := w.run(l, r, b)
 	// No search may profit from the one before.
-	reset, err := measure(l.command(r.dir, l.program, "reset", "--all"))
-	return answer, c, errors.Join(err, reset.failure())
+	l.succeed(l.command(r.dir, l.program, "reset", "--all"))
+	return answer, c
 }
 
-func (w way) run(l *lab, r repo, b bug) (string, cost, error) {
+func (w way) run(l *lab, r repo, b bug) (string, cost) {
 	args := slices.Concat([]string{"run", "--json"}, w.options)
 	if w.tipped {
 		args = append(args, "--suspect", b.commit)
@@ -93,17 +85,14 @@ func (w way) run(l *lab, r repo, b bug) (string, cost, error) {
 		args = append(args, r.good+".."+r.bad)
 	}
 	args = slices.Concat(args, []string{"--"}, l.checkCommand(b))
-	p, err := measure(l.command(r.dir, l.program, args...))
-	if err != nil {
-		return "", cost{}, err
-	}
+	p := l.measure(l.command(r.dir, l.program, args...))
 	const noCulprit = 1
-	if p.code != 0 && p.code != noCulprit {
-		return "", cost{}, p.failure()
+	if p.code != noCulprit {
+		l.check(p.failure())
 	}
 	var result struct{ Culprit struct{ Commit string } }
-	err = json.Unmarshal([]byte(p.stdout), &result)
-	return result.Culprit.Commit, p.cost, err
+	l.check(json.Unmarshal([]byte(p.stdout), &result))
+	return result.Culprit.Commit, p.cost
 }
 
 // gitBisect is git's search, from start to reset, as git-culprit tidies up too.
@@ -112,25 +101,15 @@ func gitBisect(paths ...string) *search {
 	if len(paths) > 0 {
 		name += " (-- " + strings.Join(paths, " ") + ")"
 	}
-	return &search{name: name, find: func(l *lab, r repo, b bug) (answer string, total cost, err error) {
-		bisect := func(args ...string) (process, error) {
-			p, err := measure(l.command(r.dir, "git", append([]string{"bisect"}, args...)...))
-			total = total.then(p.cost)
-			return p, err
+	return &search{name: name, find: func(l *lab, r repo, b bug) (answer string, total cost) {
+		bisect := func(args ...string) *exec.Cmd { return l.command(r.dir, "git", append([]string{"bisect"}, args...)...) }
+		start := l.succeed(bisect(append([]string{"start", r.bad, r.good, "--"}, paths...)...))
+		run := l.measure(bisect(append([]string{"run"}, l.checkCommand(b)...)...))
+		if run.code == 0 {
+			answer = l.git(r.dir, "rev-parse", "refs/bisect/bad")
 		}
-		start, err := bisect(append([]string{"start", r.bad, r.good, "--"}, paths...)...)
-		if err := errors.Join(err, start.failure()); err != nil {
-			return "", total, err
-		}
-		run, err := bisect(append([]string{"run"}, l.checkCommand(b)...)...)
-		if err == nil && run.code == 0 {
-			answer, err = l.git(r.dir, "rev-parse", "refs/bisect/bad")
-		}
-		if err != nil {
-			return "", total, err
-		}
-		reset, err := bisect("reset")
-		return answer, total, errors.Join(err, reset.failure())
+		reset := l.succeed(bisect("reset"))
+		return answer, start.then(run.cost).then(reset.cost)
 	}}
 }
 
@@ -142,4 +121,4 @@ func (l *lab) checkCommand(b bug) []string {
 }
 
 // forgetRuns empties the file "runs", to which each run of a check adds one byte.
-func (l *lab) forgetRuns() error { return os.WriteFile(l.path("runs"), nil, 0o644) }
+func (l *lab) forgetRuns() { l.write("runs", "") }

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
@@ -30,29 +31,21 @@ type trial struct {
 	tally   Tally
 }
 
-// byDefault adds the proof that a search has if the user asks for none.
-func byDefault(settings state.Settings) state.Settings {
-	settings.Confirm = 1
-	return settings
-}
-
 // repeat uses all cores. A trial's seed is its number, so the cores do not matter.
 func (e experiment) repeat(trials int) (Tally, error) {
 	if trials < 1 || e.commits < 1 {
 		return Tally{}, errors.New("a simulation needs at least one trial and one commit")
 	}
-	workers := runtime.GOMAXPROCS(0)
 	tallies := make([]Tally, trials)
-	errs := make([]error, workers)
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < trials && errs[w] == nil; i += workers {
-				tallies[i], errs[w] = e.try(rand.New(rand.NewPCG(uint64(i), 1)))
-			}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range trials {
+		group.Go(func() (err error) {
+			tallies[i], err = e.try(rand.New(rand.NewPCG(uint64(i), 1)))
+			return err
 		})
 	}
-	wg.Wait()
+	err := group.Wait()
 
 	sum := Tally{Trials: trials}
 	for _, t := range tallies {
@@ -65,7 +58,7 @@ func (e experiment) repeat(trials int) (Tally, error) {
 	}
 	sum.MeanRuns /= float64(trials)
 	sum.MeanTime /= float64(trials)
-	return sum, errors.Join(errs...)
+	return sum, err
 }
 
 func (e experiment) try(rng *rand.Rand) (Tally, error) {
@@ -89,11 +82,7 @@ func (e experiment) try(rng *rand.Rand) (Tally, error) {
 	out, err := t.machine.Search(&g, old, tip, e.settings)
 	t.tally.MeanRuns = float64(out.Runs)
 	t.tally.MeanTime = out.Time
-	for _, remedy := range out.Remedies {
-		if remedy == bisect.Pause {
-			t.tally.Pauses++
-		}
-	}
+	t.tally.Pauses = out.Pauses
 	switch c := out.Plan.Conclusion; {
 	case c == nil:
 	case c.Ending == bisect.Found && (e.steady || c.Culprit.Commit != t.culprit):

@@ -43,8 +43,8 @@ type Outcome struct {
 	Plan bisect.Plan
 	// Runs counts those that were set aside too.
 	Runs int
-	// Remedies lists those that were applied.
-	Remedies []bisect.Remedy
+	// Pauses counts how often it asked for that remedy.
+	Pauses int
 	// Time is when the search ended. A check without a CheckCost takes 1.
 	Time float64
 }
@@ -74,10 +74,12 @@ func (m Machine) Search(g *bisect.Graph, old, tip bisect.Commit, settings state.
 		if plan.Remedy == 0 {
 			return x.outcome, nil
 		}
-		x.outcome.Remedies = append(x.outcome.Remedies, plan.Remedy)
 		ledger.Adjust(x.session, plan)
-		if plan.Remedy == bisect.Pause && (m.Paused == nil || !m.Paused(x.outcome.Runs)) {
-			return x.outcome, nil
+		if plan.Remedy == bisect.Pause {
+			x.outcome.Pauses++
+			if m.Paused == nil || !m.Paused(x.outcome.Runs) {
+				return x.outcome, nil
+			}
 		}
 	}
 }

@@ -25,8 +25,8 @@ func TestFlakyCalibration(t *testing.T) {
 	for _, test := range []struct{ good, bad, runs float64 }{
 		{0, 0.5, 71}, {0, 0.2, 187}, {0.1, 1, 27}, {0.3, 1, 45}, {0.1, 0.6, 125}, {0.07, 0.83, 60}, {0.3, 0.3, 250},
 	} {
-		row, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad}.Measure(trials)
-		wantTally(t, row.Tally, err, test.runs)
+		got, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad}.Measure(trials)
+		wantTally(t, got, err, test.runs)
 	}
 }
 
@@ -44,8 +44,8 @@ func TestMetricCalibration(t *testing.T) {
 		{MetricRow{Shift: 0.05, Noise: 0.05}, 2, 300},
 		{MetricRow{Noise: 0.05, Drift: 0.005, Outliers: 0.05}, 2, 500},
 	} {
-		row, err := test.row.Measure(test.trials)
-		wantTally(t, row.Tally, err, test.runs)
+		got, err := test.row.Measure(test.trials)
+		wantTally(t, got, err, test.runs)
 	}
 }
 
@@ -140,8 +140,8 @@ func TestStayingOnABuiltCommitSavesTime(t *testing.T) {
 // move, and take about 380 runs here.
 func TestRunsShareTheCostOfABuild(t *testing.T) {
 	for _, test := range []struct{ good, bad, runs float64 }{{0, 0.2, 250}, {0.3, 0.3, 320}} {
-		row, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad, Build: 30}.Measure(trials)
-		wantTally(t, row.Tally, err, test.runs)
+		got, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad, Build: 30}.Measure(trials)
+		wantTally(t, got, err, test.runs)
 	}
 }
 
@@ -158,12 +158,10 @@ func TestMeanRounds(t *testing.T) {
 }
 
 func TestTablesAreReproducible(t *testing.T) {
-	flaky, err := FlakyTable(1)
-	if again, _ := flaky[0].Measure(1); err != nil || again != flaky[0] || again.Right != 1 {
-		t.Errorf("got %+v, %v and then %+v", flaky[0], err, again)
-	}
-	metric, err := MetricTable(1)
-	if again, _ := metric[0].Measure(1); err != nil || again != metric[0] || again.Right != 1 {
-		t.Errorf("got %+v, %v and then %+v", metric[0], err, again)
+	for _, measure := range []func(int) (Tally, error){FlakyRows()[0].Measure, MetricRows()[0].Measure} {
+		first, err := measure(1)
+		if again, _ := measure(1); err != nil || again != first || again.Right != 1 {
+			t.Errorf("got %+v, %v and then %+v", first, err, again)
+		}
 	}
 }

@@ -35,7 +35,8 @@ type FlakyRow struct {
 	FailsOnGood, FailsOnBad float64
 	// Build is how long a move to another commit takes, in runs of the check.
 	Build float64
-	Tally
+	// MostRuns, if set, is the target for a search's mean.
+	MostRuns float64
 }
 
 // A MetricRow is for a measured value. All its sizes are fractions of the value's
@@ -47,66 +48,50 @@ type MetricRow struct {
 	Outliers float64
 	// Drift is how much slower the machine gets with each run.
 	Drift float64
-	Tally
+	// MostRuns, if set, is the target for a search's mean.
+	MostRuns float64
 }
 
-// FlakyTable measures the flaky search: bugs that show only sometimes, checks that
-// also fail on good code, both at once (also faintly), no change at all, and some
-// of those with a slow build.
-func FlakyTable(trials int) ([]FlakyRow, error) {
-	var rows []FlakyRow
-	for _, r := range [][3]float64{
-		{0, 0.5},
-		{0, 0.2},
-		{0.1, 1},
-		{0.3, 1},
-		{0.1, 0.6},
-		{0.03, 0.25},
-		{0.5, 0.9},
-		{0, 0},
-		{0.3, 0.3},
-		{1, 1},
-		{0, 0.2, 30},
-		{0.1, 0.6, 30},
-		{0.3, 0.3, 30},
-	} {
-		row, err := FlakyRow{FailsOnGood: r[0], FailsOnBad: r[1], Build: r[2]}.Measure(trials)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row)
+// FlakyRows returns the table of the flaky search, not yet measured: bugs that show only
+// sometimes, checks that also fail on good code, both at once (also faintly), no change at
+// all, and some of those with a slow build. The limits are what git bayesect takes.
+func FlakyRows() []FlakyRow {
+	return []FlakyRow{
+		{FailsOnBad: 0.5, MostRuns: 71},
+		{FailsOnBad: 0.2, MostRuns: 187},
+		{FailsOnGood: 0.1, FailsOnBad: 1, MostRuns: 23},
+		{FailsOnGood: 0.3, FailsOnBad: 1, MostRuns: 41},
+		{FailsOnGood: 0.1, FailsOnBad: 0.6, MostRuns: 102},
+		{FailsOnGood: 0.03, FailsOnBad: 0.25},
+		{FailsOnGood: 0.5, FailsOnBad: 0.9},
+		{FailsOnGood: 0, FailsOnBad: 0},
+		{FailsOnGood: 0.3, FailsOnBad: 0.3},
+		{FailsOnGood: 1, FailsOnBad: 1},
+		{FailsOnBad: 0.2, Build: 30},
+		{FailsOnGood: 0.1, FailsOnBad: 0.6, Build: 30},
+		{FailsOnGood: 0.3, FailsOnBad: 0.3, Build: 30},
 	}
-	return rows, nil
 }
 
-// MetricTable measures the metric search: a clear and a faint slowdown, the clear
-// one on troubled machines, and no change at all.
-func MetricTable(trials int) ([]MetricRow, error) {
-	rows := []MetricRow{
-		{Shift: 0.2, Noise: 0.05},
-		{Shift: 0.05, Noise: 0.05},
+// MetricRows returns the table of the metric search, not yet measured: a clear and a faint
+// slowdown, the clear one on troubled machines, and no change at all.
+func MetricRows() []MetricRow {
+	return []MetricRow{
+		{Shift: 0.2, Noise: 0.05, MostRuns: 25},
+		{Shift: 0.05, Noise: 0.05, MostRuns: 150},
 		{Shift: 0.2, Noise: 0.05, Outliers: 0.1},
 		{Shift: 0.2, Noise: 0.05, Drift: 0.01},
 		{Shift: 0.001},
 		{Noise: 0.05},
 	}
-	for i := range rows {
-		var err error
-		if rows[i], err = rows[i].Measure(trials); err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
 }
 
-// Measure returns the row with its Tally filled in.
-func (r FlakyRow) Measure(trials int) (FlakyRow, error) {
-	var err error
-	r.Tally, err = experiment{
-		commits: Commits, settings: byDefault(state.Settings{Flaky: true}), machine: Machine{Setup: r.Build},
+// Measure runs the row's searches.
+func (r FlakyRow) Measure(trials int) (Tally, error) {
+	return experiment{
+		commits: Commits, settings: state.Settings{Flaky: true, Confirm: 1}, machine: Machine{Setup: r.Build},
 		steady: r.FailsOnGood == r.FailsOnBad, run: r.run,
 	}.repeat(trials)
-	return r, err
 }
 
 func (r FlakyRow) run(rng *rand.Rand, changed bool, _ int) bisect.Observation {
@@ -120,13 +105,11 @@ func (r FlakyRow) run(rng *rand.Rand, changed bool, _ int) bisect.Observation {
 	return bisect.Observation{Verdict: bisect.Good}
 }
 
-// Measure returns the row with its Tally filled in.
-func (r MetricRow) Measure(trials int) (MetricRow, error) {
-	var err error
-	r.Tally, err = experiment{
-		commits: Commits, settings: byDefault(state.Settings{Metric: "time"}), steady: r.Shift == 0, run: r.run,
+// Measure runs the row's searches.
+func (r MetricRow) Measure(trials int) (Tally, error) {
+	return experiment{
+		commits: Commits, settings: state.Settings{Metric: "time", Confirm: 1}, steady: r.Shift == 0, run: r.run,
 	}.repeat(trials)
-	return r, err
 }
 
 func (r MetricRow) run(rng *rand.Rand, changed bool, serial int) bisect.Observation {

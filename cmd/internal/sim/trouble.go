@@ -27,7 +27,6 @@ type TroubleRow struct {
 	// share that must name the culprit, and MaxPauseDelay a limit for that of the Tally.
 	MaxBlamed, MinRight float64
 	MaxPauseDelay       int
-	Tally
 
 	trouble func(t *trial)
 }
@@ -65,13 +64,12 @@ func TroubleRows() []TroubleRow {
 	}
 }
 
-// Measure returns the row with its Tally filled in.
-func (r TroubleRow) Measure(trials int) (TroubleRow, error) {
+// Measure runs the row's searches.
+func (r TroubleRow) Measure(trials int) (Tally, error) {
 	check := FlakyRow{FailsOnGood: r.FailsOnGood, FailsOnBad: r.FailsOnBad}
-	var err error
-	r.Tally, err = experiment{
+	return experiment{
 		commits:  Commits,
-		settings: byDefault(state.Settings{Flaky: r.Flaky}),
+		settings: state.Settings{Flaky: r.Flaky, Confirm: 1},
 		machine:  Machine{BadEndFirst: true},
 		trouble:  r.trouble,
 		run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
@@ -80,7 +78,6 @@ func (r TroubleRow) Measure(trials int) (TroubleRow, error) {
 			return o
 		},
 	}.repeat(trials)
-	return r, err
 }
 
 // override lets a trouble replace the verdict of some runs.

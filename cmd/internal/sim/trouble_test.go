@@ -18,7 +18,7 @@ func TestTroubleBlamesNoInnocentCommit(t *testing.T) {
 		}
 		tooLate := row.MaxPauseDelay > 0 && (got.Pauses == 0 || got.PauseDelay > row.MaxPauseDelay)
 		if err != nil || got.Blamed > allowed || float64(got.Right+allowed) < row.MinRight*float64(trials) || tooLate {
-			t.Errorf("%s, failing %v and %v: got %+v, %v", row.Name, row.FailsOnGood, row.FailsOnBad, got.Tally, err)
+			t.Errorf("%s, failing %v and %v: got %+v, %v", row.Name, row.FailsOnGood, row.FailsOnBad, got, err)
 		}
 	}
 }
