@@ -45,13 +45,6 @@ func newBayes(h *history) *bayes {
 	if h.opt.Metric {
 		x = &bayes{history: h, model: weighLevels, steady: steadyLevelPrior, endRuns: metricEndRuns}
 	}
-	if !(h.opt.Confidence > 0) {
-		h.opt.Confidence = defaultConfidence
-	}
-	h.opt.Confidence = min(h.opt.Confidence, maxConfidence)
-	if h.opt.MaxRuns <= 0 {
-		h.opt.MaxRuns = defaultMaxRuns
-	}
 	x.inRange = h.graph.descendants(h.mainline.steps[x.oldest()])
 	return x
 }

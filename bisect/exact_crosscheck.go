@@ -68,10 +68,6 @@ func (ch *chain) halvingAbove(step int) []int {
 
 // runsAreQuick leaves out the runs of a proof, so that none of them reopens the search.
 func (r *round) runsAreQuick() bool {
-	searching := r.all().where(func(o Observation) bool { return o.Purpose != Confirm })
-	var seconds float64
-	for _, o := range searching {
-		seconds += o.SetupCost + o.CheckCost
-	}
-	return seconds <= quickRun*float64(len(searching))
+	searching := r.all().where(not(confirms))
+	return searching.seconds() <= quickRun*float64(len(searching))
 }

@@ -1,7 +1,6 @@
 package bisect
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -42,6 +41,7 @@ type Explanation struct {
 // [Unstable] if the base or the hunks do not behave as the search saw. The only remedy
 // that it asks for is [Pause].
 func NewExplanation(opt ExplainOptions) Strategy {
+	opt.Options = opt.withDefaults()
 	x := &explainer{opt: opt, revert: Target{Commit: opt.New, Revert: opt.Found.Culprit.Commit}}
 	for file, hunks := range opt.Files {
 		x.file = append(x.file, slices.Repeat([]int{file}, hunks)...)
@@ -54,11 +54,8 @@ func NewExplanation(opt ExplainOptions) Strategy {
 	x.opt.GrowProof = false
 	x.opt.InForce = nil
 	x.opt.Metric = opt.Found.Shift != nil
-	if opt.MaxRuns <= 0 {
-		x.opt.MaxRuns = defaultMaxRuns
-	}
 	// The doubt that is allowed is shared among the verdicts on the way.
-	doubt := 1 - min(cmp.Or(max(opt.Confidence, 0), defaultConfidence), maxConfidence)
+	doubt := 1 - min(opt.Confidence, maxConfidence)
 	x.bar = math.Log((2 + math.Log2(float64(len(x.file)+1))) / doubt)
 	return x
 }

@@ -51,9 +51,6 @@ func splits(s, group hunkSet) bool {
 }
 
 func (r *reduction) run() {
-	for h := range r.file {
-		r.set = append(r.set, h)
-	}
 	for _, byFile := range []bool{true, false} {
 		r.byFile = byFile
 		r.isolate(r.parts())

@@ -84,7 +84,7 @@ func (x *explainer) newRound(seen []Observation, slots []Slot, strict bool) *exp
 
 // reduce plays the reduction, with some verdicts assumed.
 func (q *explainRound) reduce(assumed map[Subset]Verdict) *reduction {
-	r := &reduction{file: q.file, ties: q.ties, verdict: func(s Subset) Verdict {
+	r := &reduction{set: q.whole(), file: q.file, ties: q.ties, verdict: func(s Subset) Verdict {
 		return cmp.Or(q.verdicts[q.target(s)], assumed[s])
 	}}
 	r.named = func(s Subset) (named hunkSet) {

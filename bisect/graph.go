@@ -36,7 +36,7 @@ func (g *Graph) MergedBy(c, tip Commit) []Commit {
 	contains := g.descendants(c)
 	var merges []Commit
 	for contains[tip] && tip != c {
-		parents := g.parents(tip)
+		parents := g.Parents(tip)
 		i := slices.IndexFunc(parents, func(p Commit) bool { return contains[p] })
 		if i > 0 {
 			merges = append(merges, tip)
@@ -46,7 +46,8 @@ func (g *Graph) MergedBy(c, tip Commit) []Commit {
 	return merges
 }
 
-func (g *Graph) parents(c Commit) []Commit {
+// Parents returns those of a commit, the first one first. The list is not to be changed.
+func (g *Graph) Parents(c Commit) []Commit {
 	if c == 1 {
 		return g.links[:g.ends[0]]
 	}
@@ -54,7 +55,7 @@ func (g *Graph) parents(c Commit) []Commit {
 }
 
 func (g *Graph) firstParent(c Commit) Commit {
-	if parents := g.parents(c); len(parents) > 0 {
+	if parents := g.Parents(c); len(parents) > 0 {
 		return parents[0]
 	}
 	return None
@@ -76,7 +77,7 @@ func (g *Graph) ancestors(of ...Commit) commitSet {
 	set := g.setOf(of...)
 	for c := Commit(len(g.ends)); c > None; c-- {
 		if set[c] {
-			for _, p := range g.parents(c) {
+			for _, p := range g.Parents(c) {
 				set[p] = true
 			}
 		}
@@ -88,7 +89,7 @@ func (g *Graph) ancestors(of ...Commit) commitSet {
 func (g *Graph) descendants(of ...Commit) commitSet {
 	set := g.setOf(of...)
 	for c := Commit(1); int(c) < len(set); c++ {
-		for _, p := range g.parents(c) {
+		for _, p := range g.Parents(c) {
 			set[c] = set[c] || set[p]
 		}
 	}
@@ -102,4 +103,14 @@ func (g *Graph) between(tip Commit, base ...Commit) commitSet {
 		set[c] = set[c] && !old
 	}
 	return set
+}
+
+// FirstParents returns a commit and its first parents, newest first, as far back as the
+// graph goes.
+func (g *Graph) FirstParents(tip Commit) []Commit {
+	var line []Commit
+	for c := tip; c != None; c = g.firstParent(c) {
+		line = append(line, c)
+	}
+	return line
 }

@@ -20,16 +20,17 @@ type derivation struct {
 }
 
 func newHistory(g *Graph, opt Options) *history {
+	opt = opt.withDefaults()
 	inside := g.between(opt.New, slices.Concat(opt.Old, g.boundary)...)
 	h := &history{graph: g, opt: opt, prior: newPrior(opt, inside), derived: map[derivation][]*chain{}}
-	h.opt.Confidence = h.prior.confidenceFor(opt.Confidence)
+	h.opt.Confidence = min(h.prior.confidenceFor(opt.Confidence), maxConfidence)
 
 	next := g.firstParent
 	if leadsToOld := g.descendants(opt.Old...); leadsToOld[opt.New] && !opt.FirstParent {
 		// A good end on a merged branch is reached through that branch. The first
 		// parents below the merge never had what the good end has, and may all fail.
 		next = func(c Commit) Commit {
-			parents := g.parents(c)
+			parents := g.Parents(c)
 			return parents[slices.IndexFunc(parents, func(p Commit) bool { return leadsToOld[p] })]
 		}
 	}
@@ -58,7 +59,7 @@ func (h *history) newChain(tip Commit, inside commitSet, next func(Commit) Commi
 		from := len(ch.members)
 		take(step)
 		for i := from; i < len(ch.members); i++ {
-			for _, p := range h.graph.parents(ch.members[i]) {
+			for _, p := range h.graph.Parents(ch.members[i]) {
 				if inside[p] {
 					take(p)
 				}
@@ -79,7 +80,7 @@ func (h *history) newChain(tip Commit, inside commitSet, next func(Commit) Commi
 // branch is only blamed for being bad, and is never assumed to be.
 func (h *history) branches(ch *chain, i int) []*chain {
 	merge := ch.steps[i]
-	parents := h.graph.parents(merge)
+	parents := h.graph.Parents(merge)
 	if len(parents) < 2 || h.opt.FirstParent {
 		return nil
 	}

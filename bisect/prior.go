@@ -136,9 +136,6 @@ func (p prior) confidenceFor(asked float64) float64 {
 	if !p.steered {
 		return asked
 	}
-	if !(asked > 0) {
-		asked = defaultConfidence
-	}
 	return 1 - (1-asked)*p.candidates/(p.candidates+p.totalExtra)
 }
 

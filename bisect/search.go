@@ -55,6 +55,16 @@ type Options struct {
 	MaxRuns       int
 }
 
+func (opt Options) withDefaults() Options {
+	if !(opt.Confidence > 0) {
+		opt.Confidence = defaultConfidence
+	}
+	if opt.MaxRuns <= 0 {
+		opt.MaxRuns = defaultMaxRuns
+	}
+	return opt
+}
+
 // New returns the strategy that the options ask for.
 func New(g *Graph, opt Options) Strategy {
 	h := newHistory(g, opt)

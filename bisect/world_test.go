@@ -30,7 +30,7 @@ func has(g *Graph, t Target, c Commit) bool {
 			return true
 		} else if at > c && !visited[at] {
 			visited[at] = true
-			todo = append(todo, g.parents(at)...)
+			todo = append(todo, g.Parents(at)...)
 		}
 	}
 	return false

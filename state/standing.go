@@ -72,6 +72,17 @@ type Standing struct {
 	Shift      *Shift  `json:"shift,omitempty"`
 }
 
+// Culprits returns those that are proven, oldest first. A search by hand or by a metric has no findings.
+func (st *Standing) Culprits() (culprits []Culprit) {
+	for _, f := range st.Findings {
+		culprits = append(culprits, f.Culprit)
+	}
+	if len(culprits) == 0 && st.Culprit != nil {
+		return []Culprit{*st.Culprit}
+	}
+	return culprits
+}
+
 // Blames reports that a commit is the likely one, or a proven one.
 func (st *Standing) Blames(commit string) bool {
 	is := func(c *Culprit) bool { return c != nil && c.Commit == commit }

@@ -105,19 +105,14 @@ func noting(v value, isGiven func(*Config) *bool) value {
 // number: a proof only grows if nobody has chosen its length.
 func repeats() value {
 	number := integer(func(c *Config) *int { return &c.Confirm }, 0, maxConfirm)
-	return value{
-		Kind: Integer,
-		set: func(c *Config, texts []string) error {
-			c.ConfirmGiven = true
-			return number.set(c, texts)
-		},
-		get: func(c *Config) []string {
-			if !c.ConfirmGiven && c.Confirm == 1 {
-				return nil
-			}
-			return number.get(c)
-		},
+	v := noting(number, func(c *Config) *bool { return &c.ConfirmGiven })
+	v.get = func(c *Config) []string {
+		if !c.ConfirmGiven && c.Confirm == 1 {
+			return nil
+		}
+		return number.get(c)
 	}
+	return v
 }
 
 func parseSwitch(s string) (bool, error) {

@@ -18,42 +18,42 @@ import (
 )
 
 // choose returns the id of the session to go on with, or else a new one's draft.
-func (e *Engine) choose(ctx context.Context, req Request, r *config.Resolved) (string, *state.Session, error) {
-	if req.Session != "" {
-		return req.Session, nil, e.checkNamed(ctx, req, r)
+func (in intent) choose(ctx context.Context) (string, *state.Session, error) {
+	if in.Session != "" {
+		return in.Session, nil, in.checkNamed(ctx)
 	}
-	if !req.namesEnds() {
-		current, err := e.load("")
+	if !in.namesEnds() {
+		current, err := in.engine.load("")
 		switch {
-		case err == nil && !r.HasCheck():
+		case err == nil && !in.resolved.HasCheck():
 			return current.ID, nil, nil
-		case err == nil && e.goesOn(current, r) && (!req.NamesCheck() || e.fitsCheck(current, r)):
+		case err == nil && in.goesOn(current) && (!in.NamesCheck() || in.fitsCheck(current)):
 			return current.ID, nil, nil
-		case err != nil && !errors.Is(err, ErrNoSession) && !req.NamesCheck():
+		case err != nil && !errors.Is(err, ErrNoSession) && !in.NamesCheck():
 			return "", nil, err
 		}
 	}
-	draft, err := e.draft(ctx, r)
+	draft, err := in.draft(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	sessions, _, err := e.sessions()
+	sessions, _, err := in.engine.sessions()
 	if err != nil {
 		return "", nil, err
 	}
 	for _, s := range sessions {
-		if r.HasCheck() && !e.fitsCheck(s, r) || !e.goesOn(s, r) {
+		if in.resolved.HasCheck() && !in.fitsCheck(s) || !in.goesOn(s) {
 			continue
 		}
 		if isSameSearch(s, draft) {
 			return s.ID, nil, nil
 		}
-		if s.Standing.Status == state.Open && revgraph.SameEnds(s, draft, revgraph.ByName) && r.HasCheck() {
-			e.Observer.Noted(fmt.Sprintf("Session %s is unfinished, but its ends have moved since; to go on with it: %s",
+		if s.Standing.Status == state.Open && revgraph.SameEnds(s, draft, revgraph.ByName) && in.resolved.HasCheck() {
+			in.engine.Observer.Noted(fmt.Sprintf("Session %s is unfinished, but its ends have moved since; to go on with it: %s",
 				s.ID, advice.Resume(s.ID)))
 		}
 	}
-	if !r.HasCheck() {
+	if !in.resolved.HasCheck() {
 		return "", nil, errNoCheck()
 	}
 	return "", draft, nil
@@ -65,11 +65,11 @@ func isSameSearch(a, b *state.Session) bool {
 
 // startedSince returns a session like the draft that another process has started while
 // this one was choosing, or "".
-func (e *Engine) startedSince(draft *state.Session, r *config.Resolved) string {
-	sessions, _, _ := e.sessions() // The draft is stored next, which tells of any trouble.
+func (in intent) startedSince(draft *state.Session) string {
+	sessions, _, _ := in.engine.sessions() // The draft is stored next, which tells of any trouble.
 	for _, s := range sessions {
-		isRecent := s.Updated.After(draft.Created) || e.store.Busy(s.ID) && s.Standing.Status == state.Open
-		if isRecent && isSameSearch(s, draft) && e.fitsCheck(s, r) {
+		isRecent := s.Updated.After(draft.Created) || in.engine.store.Busy(s.ID) && s.Standing.Status == state.Open
+		if isRecent && isSameSearch(s, draft) && in.fitsCheck(s) {
 			return s.ID
 		}
 	}
@@ -77,14 +77,14 @@ func (e *Engine) startedSince(draft *state.Session, r *config.Resolved) string {
 }
 
 // checkNamed refuses a request whose ends or check are not those of the session that it names.
-func (e *Engine) checkNamed(ctx context.Context, req Request, r *config.Resolved) error {
-	s, err := e.load(req.Session)
+func (in intent) checkNamed(ctx context.Context) error {
+	s, err := in.engine.load(in.Session)
 	if err != nil {
 		return err
 	}
 	const startOver = "leave out --session to start a new one"
-	if req.namesEnds() {
-		draft, err := e.draft(ctx, r)
+	if in.namesEnds() {
+		draft, err := in.draft(ctx)
 		if err != nil {
 			return err
 		}
@@ -92,14 +92,14 @@ func (e *Engine) checkNamed(ctx context.Context, req Request, r *config.Resolved
 			return advice.With(fmt.Errorf("session %s has other ends: %s", s.ID, result.RangeOf(s)), startOver)
 		}
 	}
-	if req.NamesCheck() && !e.fitsCheck(s, r) {
+	if in.NamesCheck() && !in.fitsCheck(s) {
 		return advice.With(errOtherCheck(s), startOver)
 	}
 	return nil
 }
 
 // goesOn reports whether the same command goes on with a session.
-func (e *Engine) goesOn(s *state.Session, r *config.Resolved) bool {
+func (in intent) goesOn(s *state.Session) bool {
 	if s.Standing.Status == state.Open {
 		return true
 	}
@@ -108,7 +108,7 @@ func (e *Engine) goesOn(s *state.Session, r *config.Resolved) bool {
 	// Ends that are neighbours leave nothing to do by hand, but a check has yet to try them.
 	isUnchecked := !s.Settings.HasCheck() && len(s.Probes) == 0
 	// Who edits the check's files after a search has ended wants them tried.
-	return (s.Standing.Untried || isUntidy || isUnchecked || asksForMore(s, r)) && inputs.Edited(e.repo, s) == ""
+	return (s.Standing.Untried || isUntidy || isUnchecked || asksForMore(s, in.resolved)) && inputs.Edited(in.engine.repo, s) == ""
 }
 
 // asksForMore reports that a command repeats a finished session's options, and either
@@ -128,10 +128,10 @@ func asksForMore(s *state.Session, r *config.Resolved) bool {
 
 // fitsCheck reports that a session has no check yet, or the one that was resolved. Named
 // checks can share a command and differ in all else, so their names must agree too.
-func (e *Engine) fitsCheck(s *state.Session, r *config.Resolved) bool {
+func (in intent) fitsCheck(s *state.Session) bool {
 	t := &s.Settings
-	sameCommand := t.Exec == r.Exec && slices.Equal(t.Command, r.Command)
-	return !t.HasCheck() || sameCommand && s.Subdir == e.repo.Prefix && strings.EqualFold(t.Check, r.Check)
+	sameCommand := t.Exec == in.resolved.Exec && slices.Equal(t.Command, in.resolved.Command)
+	return !t.HasCheck() || sameCommand && s.Subdir == in.engine.repo.Prefix && strings.EqualFold(t.Check, in.resolved.Check)
 }
 
 func errOtherCheck(s *state.Session) error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
@@ -47,15 +46,6 @@ func (e *Engine) newDriver(s *state.Session, lock *state.Lock) *driver {
 	repo := e.repo.WithPrivateObjects(e.store.ObjectsDir(s.ID))
 	prober := probe.New(repo, s, e.Observer)
 	return &driver{engine: e, repo: repo, observer: e.Observer, session: s, lock: lock, prober: prober}
-}
-
-func (e *Engine) lockSession(id string) (*state.Lock, error) {
-	lock, err := e.store.Lock(id)
-	if errors.Is(err, state.ErrBusy) {
-		watch := advice.Try("watch it with", advice.On(id, "status"))
-		return nil, advice.Attach(err, watch, advice.Try("pause it with", advice.On(id, "stop")))
-	}
-	return lock, err
 }
 
 // drive locks a session, and only then reads it.

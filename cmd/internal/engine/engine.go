@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
@@ -18,7 +17,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
-	"github.com/git-culprit/git-culprit/cmd/internal/repoindex"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
@@ -45,20 +43,17 @@ type Engine struct {
 	// nothing in the repository can silence it.
 	Announce func(line string)
 
-	repo  *git.Repo
-	store *state.Store
+	catalog
 	// root is the user's checkout, also when the folder is in a probe worktree.
-	root string
-	// owner is the session whose probe worktree the folder is in, if any.
-	owner     string
+	root      string
 	histories revgraph.Cache
 }
 
 // New returns the engine for a repository.
 func New(repo *git.Repo) *Engine {
-	store := state.NewStore(repo.CommonDir)
-	e := &Engine{Observer: Silent{}, repo: repo, store: store, root: repo.Root, owner: worktree.Owner(repo)}
-	if s, err := store.Load(e.owner); err == nil {
+	sessions := catalog{repo: repo, store: state.NewStore(repo.CommonDir), owner: worktree.Owner(repo)}
+	e := &Engine{Observer: Silent{}, catalog: sessions, root: repo.Root}
+	if s, err := e.store.Load(e.owner); err == nil {
 		e.root = s.Root
 	}
 	return e
@@ -109,54 +104,6 @@ func (e *Engine) admit(ctx context.Context, s *state.Session) error {
 		return err
 	}
 	return probe.CheckRemote(ctx, e.repo, s)
-}
-
-// currentKey names the checkout in a way that survives moving the repository.
-func (e *Engine) currentKey() string {
-	if e.repo.GitDir == e.repo.CommonDir {
-		return "current"
-	}
-	return "current-" + filepath.Base(e.repo.GitDir)
-}
-
-// makeCurrent lets a stored session be found again: in this checkout without its id, and
-// anywhere by its id alone.
-func (e *Engine) makeCurrent(id string) {
-	repoindex.Add(e.repo.CommonDir)
-	if e.owner == "" {
-		_ = e.store.Remember(e.currentKey(), id) // A convenience; --session works without it.
-	}
-}
-
-// sessionID turns what the user typed into the id of a session that exists.
-func (e *Engine) sessionID(prefix string) (string, error) {
-	wanted := cmp.Or(prefix, e.owner, e.store.Recall(e.currentKey()))
-	ids, err := e.store.IDs(wanted)
-	list := advice.On("", "list")
-	switch {
-	case err != nil:
-		return "", err
-	case prefix == "" && (wanted == "" || len(ids) == 0):
-		run := advice.On("", "run").WithBlank("<good>..<bad> -- <command>")
-		return "", advice.Attach(ErrNoSession, advice.Try("start one with", run), advice.Try("see the others with", list))
-	case len(ids) == 0:
-		return "", advice.Attach(fmt.Errorf("%w: %q", state.ErrNotFound, prefix), advice.Try("see them all with", list))
-	case len(ids) > 1:
-		return "", fmt.Errorf("%q fits several sessions: %s", prefix, strings.Join(ids, ", "))
-	}
-	return ids[0], nil
-}
-
-func (e *Engine) load(prefix string) (*state.Session, error) {
-	id, err := e.sessionID(prefix)
-	if err != nil {
-		return nil, err
-	}
-	s, err := e.store.Load(id)
-	if errors.Is(err, state.ErrNewer) {
-		return nil, advice.With(err, "upgrade git-culprit to open it")
-	}
-	return s, advice.Attach(err, advice.Try("to delete it", advice.On(id, "reset")))
 }
 
 // An Observer follows a search.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
-	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/revgraph"
 	"github.com/git-culprit/git-culprit/cmd/internal/search"
@@ -41,7 +40,7 @@ func (e *Engine) Fix(ctx context.Context, req Request, rev string) (*result.Resu
 		d.fix = &fix
 		fix.Of = culprit
 		if culprit == "" && !d.session.Settings.FindFix && d.session.Settings.Metric == "" {
-			d.pick(culpritsOf(d.session)...)
+			d.pick(d.culprits()...)
 		}
 		return nil
 	})
@@ -54,7 +53,7 @@ func (e *Engine) Fix(ctx context.Context, req Request, rev string) (*result.Resu
 // goFurther drives a session that has ended. A revision picks one of its culprits to be explained,
 // which aim is then given.
 func (e *Engine) goFurther(ctx context.Context, req Request, verb, rev string, aim func(*driver, string) error) (*result.Result, error) {
-	resolved, err := e.settings(ctx, req, true)
+	in, err := e.intent(ctx, req, true)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +62,7 @@ func (e *Engine) goFurther(ctx context.Context, req Request, verb, rev string, a
 		return nil, err
 	}
 	defer d.close()
-	if err := e.checkEnded(d.session, req, resolved); err != nil {
+	if err := in.checkEnded(d.session); err != nil {
 		return nil, err
 	}
 	culprit, err := d.pickNamed(ctx, rev)
@@ -73,19 +72,16 @@ func (e *Engine) goFurther(ctx context.Context, req Request, verb, rev string, a
 	if err := aim(d, culprit); err != nil {
 		return nil, err
 	}
-	if err := d.resume(ctx, req, resolved); err != nil {
+	if err := d.resume(ctx, in); err != nil {
 		return nil, err
 	}
-	d.showCommands(resolved)
+	d.showCommands(in.resolved)
 	return d.run(ctx, 0, advice.On(d.session.ID, verb, strings.Fields(text.Short(culprit))...))
 }
 
-func culpritsOf(s *state.Session) (commits []string) {
-	for _, found := range s.Standing.Findings {
-		commits = append(commits, found.Culprit.Commit)
-	}
-	if c := s.Standing.Culprit; c != nil && len(commits) == 0 {
-		return []string{c.Commit}
+func (d *driver) culprits() (commits []string) {
+	for _, c := range d.session.Standing.Culprits() {
+		commits = append(commits, c.Commit)
 	}
 	return commits
 }
@@ -104,7 +100,7 @@ func (d *driver) pickNamed(ctx context.Context, rev string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !slices.Contains(culpritsOf(d.session), commit) {
+	if !slices.Contains(d.culprits(), commit) {
 		err := fmt.Errorf("%s is no culprit of session %s", text.Short(commit), d.session.ID)
 		return "", advice.Attach(err, advice.Try("see those with", advice.On(d.session.ID, "status")))
 	}
@@ -112,17 +108,17 @@ func (d *driver) pickNamed(ctx context.Context, rev string) (string, error) {
 	return commit, nil
 }
 
-func (e *Engine) checkEnded(s *state.Session, req Request, r *config.Resolved) error {
+func (in intent) checkEnded(s *state.Session) error {
 	switch {
 	case s.Standing.Status == state.Open && s.Settings.HasCheck():
 		both := advice.Try("find it and explain it with", advice.Resume(s.ID, advice.Switch("explain")))
 		return advice.Attach(fmt.Errorf("session %s has no culprit yet", s.ID), both)
 	case s.Standing.Status == state.Open:
 		return advice.Attach(fmt.Errorf("session %s has no culprit yet", s.ID), advice.Try("go on with", advice.On(s.ID, "next")))
-	case !s.Settings.HasCheck() && !r.HasCheck():
+	case !s.Settings.HasCheck() && !in.resolved.HasCheck():
 		give := advice.Command{Verb: "explain", Session: s.ID, Options: []advice.Option{advice.Switch("exec")}, Blank: "<command>"}
 		return advice.Attach(errors.New("explaining takes a check, and this search was by hand"), advice.Try("give one", give))
-	case req.NamesCheck() && !e.fitsCheck(s, r):
+	case in.NamesCheck() && !in.fitsCheck(s):
 		return advice.Attach(errOtherCheck(s), advice.Try("search anew with", advice.Resume("", advice.Switch("explain"))))
 	}
 	return nil

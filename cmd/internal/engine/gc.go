@@ -105,9 +105,9 @@ func sessionFinder(known []string) func(id, lastSeenIn string) bool {
 }
 
 // removeStrays deletes the files in the store that have no session, and returns their ids.
-func (e *Engine) removeStrays() (removed []string, err error) {
-	for _, id := range e.store.Strays() {
-		lock, failed := e.store.Lock(id)
+func (c *catalog) removeStrays() (removed []string, err error) {
+	for _, id := range c.store.Strays() {
+		lock, failed := c.store.Lock(id)
 		if errors.Is(failed, state.ErrBusy) {
 			continue
 		}
@@ -115,8 +115,8 @@ func (e *Engine) removeStrays() (removed []string, err error) {
 			return removed, errors.Join(err, failed)
 		}
 		// Its set-up may have ended before we had the lock.
-		if !e.store.Has(id) {
-			failed = e.store.Delete(id)
+		if !c.store.Has(id) {
+			failed = c.store.Delete(id)
 			removed = append(removed, id)
 		}
 		err = errors.Join(err, failed, lock.Unlock())
@@ -125,8 +125,8 @@ func (e *Engine) removeStrays() (removed []string, err error) {
 }
 
 // removeOrphans deletes the worktrees and pins of sessions that have no file.
-func (e *Engine) removeOrphans(ctx context.Context) error {
-	isOrphan := func(id string) bool { return !e.store.Busy(id) && !e.store.Has(id) }
-	removeErr := worktree.Remove(ctx, e.repo, []string{e.store.WorktreeDir()}, isOrphan)
-	return errors.Join(removeErr, worktree.Unpin(ctx, e.repo, isOrphan))
+func (c *catalog) removeOrphans(ctx context.Context) error {
+	isOrphan := func(id string) bool { return !c.store.Busy(id) && !c.store.Has(id) }
+	removeErr := worktree.Remove(ctx, c.repo, []string{c.store.WorktreeDir()}, isOrphan)
+	return errors.Join(removeErr, worktree.Unpin(ctx, c.repo, isOrphan))
 }

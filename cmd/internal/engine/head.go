@@ -16,15 +16,15 @@ import (
 // serves the habits that come from that.
 
 // headKey remembers the checkout's HEAD when a commit was last offered there.
-func (e *Engine) headKey() string { return "head-" + e.currentKey() }
+func (c *catalog) headKey() string { return "head-" + c.currentKey() }
 
 // bisectHeadKey remembers the session that has set the checkout's BISECT_HEAD.
-func (e *Engine) bisectHeadKey() string { return "bisect-head-" + e.currentKey() }
+func (c *catalog) bisectHeadKey() string { return "bisect-head-" + c.currentKey() }
 
-func (e *Engine) rememberHead(ctx context.Context) {
-	if e.owner == "" {
-		head, _ := e.repo.Resolve(ctx, "HEAD")
-		_ = e.store.Remember(e.headKey(), head) // Without it, no move is noticed.
+func (c *catalog) rememberHead(ctx context.Context) {
+	if c.owner == "" {
+		head, _ := c.repo.Resolve(ctx, "HEAD")
+		_ = c.store.Remember(c.headKey(), head) // Without it, no move is noticed.
 	}
 }
 
@@ -85,12 +85,12 @@ func (d *driver) showBisectHead(ctx context.Context) error {
 }
 
 // dropBisectHead deletes the checkout's BISECT_HEAD, if a session has set it.
-func (e *Engine) dropBisectHead(ctx context.Context, id string) error {
-	if e.store.Recall(e.bisectHeadKey()) != id {
+func (c *catalog) dropBisectHead(ctx context.Context, id string) error {
+	if c.store.Recall(c.bisectHeadKey()) != id {
 		return nil
 	}
-	if err := e.repo.SetBisectHead(ctx, ""); err != nil && !errors.Is(err, git.ErrBisecting) {
+	if err := c.repo.SetBisectHead(ctx, ""); err != nil && !errors.Is(err, git.ErrBisecting) {
 		return err
 	}
-	return e.store.Remember(e.bisectHeadKey(), "")
+	return c.store.Remember(c.bisectHeadKey(), "")
 }

@@ -16,8 +16,8 @@ import (
 )
 
 // IsTerm reports whether a word is a verdict in the session.
-func (e *Engine) IsTerm(id, word string) bool {
-	s, err := e.load(id)
+func (c *catalog) IsTerm(id, word string) bool {
+	s, err := c.load(id)
 	if err == nil {
 		_, err = ledger.VerdictFor(s, word)
 	}

@@ -15,14 +15,14 @@ import (
 )
 
 // resume gets a stored session ready to run, with the flags that were given now.
-func (d *driver) resume(ctx context.Context, req Request, r *config.Resolved) error {
+func (d *driver) resume(ctx context.Context, in intent) error {
 	s := d.session
 	before := ledger.InForce(s)
-	if !before.HasCheck() && !r.HasCheck() {
+	if !before.HasCheck() && !in.resolved.HasCheck() {
 		return errNoCheck()
 	}
-	voids := d.applyFlags(req, r)
-	if _, given := req.Flags.Get("suspect"); given || !before.HasCheck() {
+	voids := d.applyFlags(in)
+	if _, given := in.Flags.Get("suspect"); given || !before.HasCheck() {
 		if err := d.engine.resolveSuspects(ctx, &s.Settings); err != nil {
 			return err
 		}
@@ -67,17 +67,17 @@ func (d *driver) retrySkips() {
 }
 
 // applyFlags changes what the session asks for, and returns which verdicts that voids.
-func (d *driver) applyFlags(req Request, r *config.Resolved) config.Voids {
+func (d *driver) applyFlags(in intent) config.Voids {
 	s := d.session
-	changes := req.Flags
+	changes := in.Flags
 	check := config.Config{Settings: s.Settings}
 	if !s.Settings.HasCheck() {
 		// The check brings its own options, but flags from the session's start beat those.
-		changes = slices.DeleteFunc(slices.Clone(r.OfCheck), func(a config.Assignment) bool {
-			_, givenNow := req.Flags.Get(a.Option.Name)
+		changes = slices.DeleteFunc(slices.Clone(in.resolved.OfCheck), func(a config.Assignment) bool {
+			_, givenNow := in.Flags.Get(a.Option.Name)
 			return !givenNow && slices.Contains(s.Flags, a.Option.Name)
 		})
-		check = r.Config
+		check = in.resolved.Config
 		s.Subdir = d.repo.Prefix
 	}
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
-	"github.com/git-culprit/git-culprit/cmd/internal/config"
 	"github.com/git-culprit/git-culprit/cmd/internal/probe"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 )
@@ -22,21 +21,21 @@ func errNoCheck() error {
 // Run searches to the end, or for at most limit probes if that is above 0. It goes on
 // with an unfinished session that fits the request, or else starts one.
 func (e *Engine) Run(ctx context.Context, req Request, limit int) (*result.Result, error) {
-	resolved, err := e.settings(ctx, req, true)
+	in, err := e.intent(ctx, req, true)
 	if err != nil {
 		return nil, err
 	}
-	d, isNew, err := e.open(ctx, req, resolved)
+	d, isNew, err := in.open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer d.close()
 	if !isNew {
-		if err := d.resume(ctx, req, resolved); err != nil {
+		if err := d.resume(ctx, in); err != nil {
 			return nil, err
 		}
 	}
-	d.showCommands(resolved)
+	d.showCommands(in.resolved)
 	return d.run(ctx, limit, advice.Resume(d.session.ID))
 }
 
@@ -51,30 +50,30 @@ func (e *Engine) Step(ctx context.Context, req Request) (*result.Result, error) 
 }
 
 // open drives the session that a request means, and reports whether it had to be made.
-func (e *Engine) open(ctx context.Context, req Request, r *config.Resolved) (d *driver, isNew bool, err error) {
-	id, draft, err := e.choose(ctx, req, r)
+func (in intent) open(ctx context.Context) (d *driver, isNew bool, err error) {
+	id, draft, err := in.choose(ctx)
 	if err != nil {
 		return nil, false, err
 	}
 	if id != "" {
-		d, err = e.drive(id)
+		d, err = in.engine.drive(id)
 		return d, false, err
 	}
-	captured, err := e.prepare(ctx, draft)
+	captured, err := in.engine.prepare(ctx, draft)
 	if err != nil {
 		return nil, false, err
 	}
 	// Commands that are started together take turns, so the later ones find the first one's session.
-	turn, err := e.store.LockStart(ctx)
+	turn, err := in.engine.store.LockStart(ctx)
 	if err != nil {
 		return nil, false, err
 	}
 	defer turn.Unlock() //nolint:errcheck // The system frees it with the process at the latest.
-	if twin := e.startedSince(draft, r); twin != "" {
-		d, err = e.drive(twin)
+	if twin := in.startedSince(draft); twin != "" {
+		d, err = in.engine.drive(twin)
 		return d, false, err
 	}
-	d, err = e.create(ctx, draft, captured)
+	d, err = in.engine.create(ctx, draft, captured)
 	return d, true, err
 }
 

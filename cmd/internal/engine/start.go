@@ -30,14 +30,21 @@ func (r Request) namesEnds() bool {
 	return good || bad || since
 }
 
-func (e *Engine) settings(ctx context.Context, req Request, useDefaultCheck bool) (*config.Resolved, error) {
+// An intent is a request with the settings that it comes to.
+type intent struct {
+	Request
+	engine   *Engine
+	resolved *config.Resolved
+}
+
+func (e *Engine) intent(ctx context.Context, req Request, useDefaultCheck bool) (in intent, err error) {
 	if req.Sources == nil {
-		var err error
 		if req.Sources, err = e.Sources(ctx); err != nil {
-			return nil, err
+			return in, err
 		}
 	}
-	return req.Sources.Resolve(req.Given, useDefaultCheck)
+	resolved, err := req.Sources.Resolve(req.Given, useDefaultCheck)
+	return intent{Request: req, engine: e, resolved: resolved}, err
 }
 
 // Start opens a session and runs no probe. If it has no check, the first commit to test
@@ -48,14 +55,14 @@ func (e *Engine) Start(ctx context.Context, req Request) (*result.Result, error)
 
 // Open returns the id of the session that [Engine.Run] would drive, and starts it if need be.
 func (e *Engine) Open(ctx context.Context, req Request) (string, error) {
-	resolved, err := e.settings(ctx, req, true)
+	in, err := e.intent(ctx, req, true)
 	if err != nil {
 		return "", err
 	}
-	if !resolved.HasCheck() {
+	if !in.resolved.HasCheck() {
 		return "", errNoCheck()
 	}
-	id, _, err := e.choose(ctx, req, resolved)
+	id, _, err := in.choose(ctx)
 	if id != "" || err != nil {
 		return id, err
 	}
@@ -68,11 +75,11 @@ func (e *Engine) Open(ctx context.Context, req Request) (string, error) {
 
 // start lets begin add to the session before anything of it is stored.
 func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Session) error) (*result.Result, error) {
-	resolved, err := e.settings(ctx, req, false)
+	in, err := e.intent(ctx, req, false)
 	if err != nil {
 		return nil, err
 	}
-	s, err := e.draft(ctx, resolved)
+	s, err := in.draft(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +95,7 @@ func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Sessi
 		return nil, err
 	}
 	defer d.close()
-	d.showCommands(resolved)
+	d.showCommands(in.resolved)
 	if err := e.store.Save(s); err != nil {
 		return nil, err
 	}
@@ -96,43 +103,43 @@ func (e *Engine) start(ctx context.Context, req Request, begin func(*state.Sessi
 }
 
 // draft makes a session in memory, with ends that make sense.
-func (e *Engine) draft(ctx context.Context, r *config.Resolved) (*state.Session, error) {
+func (in intent) draft(ctx context.Context) (*state.Session, error) {
 	s := state.NewSession()
-	s.Root = e.root
-	s.Subdir = e.repo.Prefix
-	s.Settings = r.Settings
-	s.Place = state.Place(e.store.Recall(placeKey))
-	for _, a := range r.OfCheck {
-		if !r.HasCheck() && a.Option.Group == config.Search && a.Option.Name != "check" {
+	s.Root = in.engine.root
+	s.Subdir = in.engine.repo.Prefix
+	s.Settings = in.resolved.Settings
+	s.Place = state.Place(in.engine.store.Recall(placeKey))
+	for _, a := range in.resolved.OfCheck {
+		if !in.resolved.HasCheck() && a.Option.Group == config.Search && a.Option.Name != "check" {
 			s.Flags = append(s.Flags, a.Option.Name)
 		}
 	}
-	if err := revgraph.SetEnds(ctx, e.repo, &e.histories, s, r.Good, r.Bad); err != nil {
+	if err := revgraph.SetEnds(ctx, in.engine.repo, &in.engine.histories, s, in.resolved.Good, in.resolved.Bad); err != nil {
 		return nil, err
 	}
-	if err := e.resolveSuspects(ctx, &s.Settings); err != nil {
+	if err := in.engine.resolveSuspects(ctx, &s.Settings); err != nil {
 		return nil, err
 	}
-	if err := e.applySince(ctx, s, r); err != nil {
+	if err := in.applySince(ctx, s); err != nil {
 		return nil, err
 	}
 	return s, checkTerms(&s.Settings)
 }
 
 // applySince lets a date choose the old end. One from the configuration gives way to a commit.
-func (e *Engine) applySince(ctx context.Context, s *state.Session, r *config.Resolved) error {
-	_, isFlag := r.OfCheck.Get("since")
+func (in intent) applySince(ctx context.Context, s *state.Session) error {
+	_, isFlag := in.resolved.OfCheck.Get("since")
 	switch {
-	case r.Since == "" || len(r.Good) > 0 && !isFlag:
+	case in.resolved.Since == "" || len(in.resolved.Good) > 0 && !isFlag:
 		return nil
-	case len(r.Good) > 0:
-		return fmt.Errorf("the good end is given twice: %s and --since %s", r.Good[0], r.Since)
+	case len(in.resolved.Good) > 0:
+		return fmt.Errorf("the good end is given twice: %s and --since %s", in.resolved.Good[0], in.resolved.Since)
 	}
-	sessions, _, err := e.sessions()
+	sessions, _, err := in.engine.sessions()
 	if err != nil {
 		return err
 	}
-	return revgraph.SetSince(ctx, e.repo, s, r.Since, sessions)
+	return revgraph.SetSince(ctx, in.engine.repo, s, in.resolved.Since, sessions)
 }
 
 func checkTerms(t *state.Settings) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
@@ -17,7 +16,6 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree/git"
 	"github.com/git-culprit/git-culprit/worktree/private"
 )
 
@@ -30,10 +28,10 @@ func (e *Engine) Status(ctx context.Context, id string) (*result.Result, error) 
 	return e.describe(ctx, s)
 }
 
-func (e *Engine) describe(ctx context.Context, s *state.Session) (*result.Result, error) {
-	r, err := result.Describe(ctx, e.repo, s)
+func (c *catalog) describe(ctx context.Context, s *state.Session) (*result.Result, error) {
+	r, err := result.Describe(ctx, c.repo, s)
 	if err == nil {
-		r.MarkRunning(e.store)
+		r.MarkRunning(c.store)
 	}
 	return r, err
 }
@@ -49,11 +47,17 @@ func (e *Engine) Timeline(ctx context.Context, id string) (*result.Timeline, err
 		return nil, err
 	}
 	timeline := result.NewTimeline(ctx, e.repo, s, r)
-	repo, done, err := e.onlooker(s)
+	// The search is gone through again without its lock. That takes nothing from the checkout,
+	// and keeps nothing that it makes.
+	if !inputs.HasWork(e.repo, s) {
+		s.Work = &state.Work{}
+	}
+	temp, err := private.NewTemp("objects")
 	if err != nil {
 		return nil, err
 	}
-	defer done()
+	defer temp.Remove() //nolint:errcheck // A sweep finds what stays.
+	repo := e.repo.WithPrivateObjects(temp.Path("objects"))
 	err = revgraph.ExplainGone(ctx, e.repo, s, search.Replay(ctx, repo, s, timeline))
 	if errors.Is(err, revgraph.ErrGone) {
 		r.Notes = append(r.Notes, "The searched commits are no longer in the repository, so there are no charts.")
@@ -62,42 +66,15 @@ func (e *Engine) Timeline(ctx context.Context, id string) (*result.Timeline, err
 	return timeline, err
 }
 
-// onlooker returns the repository for going through a search again without its lock. That
-// takes nothing from the checkout, and what it makes is gone after done.
-func (e *Engine) onlooker(s *state.Session) (repo *git.Repo, done func(), err error) {
-	if !inputs.HasWork(e.repo, s) {
-		s.Work = &state.Work{}
-	}
-	temp, err := private.NewTemp("objects")
-	if err != nil {
-		return nil, nil, err
-	}
-	return e.repo.WithPrivateObjects(temp.Path("objects")), func() { _ = temp.Remove() }, nil
-}
-
-// sessions returns those that open, the last used first, and why others do not.
-func (e *Engine) sessions() (sessions []*state.Session, unreadable []string, err error) {
-	ids, err := e.store.IDs("")
-	for _, id := range ids {
-		if s, err := e.store.Load(id); err == nil {
-			sessions = append(sessions, s)
-		} else if !errors.Is(err, state.ErrNotFound) {
-			unreadable = append(unreadable, err.Error())
-		}
-	}
-	slices.SortFunc(sessions, func(a, b *state.Session) int { return b.Updated.Compare(a.Updated) })
-	return sessions, unreadable, err
-}
-
 // List describes all sessions, without the details that would take calls of git.
-func (e *Engine) List() (*result.List, error) {
-	sessions, unreadable, err := e.sessions()
+func (c *catalog) List() (*result.List, error) {
+	sessions, unreadable, err := c.sessions()
 	list := &result.List{Version: result.Version, Sessions: []*result.Result{}, Unreadable: unreadable}
-	list.Current, _ = e.sessionID("")
+	list.Current, _ = c.sessionID("")
 	for _, s := range sessions {
-		r := result.Summary(e.repo, s)
-		r.MarkRunning(e.store)
-		r.Bytes = e.store.Size(s.ID)
+		r := result.Summary(c.repo, s)
+		r.MarkRunning(c.store)
+		r.Bytes = c.store.Size(s.ID)
 		list.Sessions = append(list.Sessions, r)
 	}
 	return list, err

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"sync"
 
@@ -17,6 +18,8 @@ type connection struct {
 	// unread is the rest of the line that the library is reading.
 	unread []byte
 	out    io.Writer
+	// broke is told once nobody is listening any more.
+	broke func(error)
 
 	mu sync.Mutex
 	// cancelled has an entry for each request that awaits its reply.
@@ -30,10 +33,6 @@ type envelope struct {
 	Params struct {
 		RequestID mcp.RequestId `json:"requestId"`
 	} `json:"params"`
-}
-
-func newConnection(in io.Reader, out io.Writer) *connection {
-	return &connection{in: bufio.NewReader(in), out: out, cancelled: map[string]bool{}}
 }
 
 func (c *connection) Read(p []byte) (int, error) {
@@ -74,7 +73,11 @@ func (c *connection) Write(line []byte) (int, error) {
 	if isReply && c.settle(message.ID.String()) {
 		return len(line), nil
 	}
-	return c.out.Write(line)
+	n, err := c.out.Write(line)
+	if err != nil {
+		c.broke(fmt.Errorf("write to the client: %w", err))
+	}
+	return n, err
 }
 
 // settle forgets a request, and reports whether it was cancelled.

@@ -63,17 +63,6 @@ func (g *guard) limits() project.Limits {
 // An admission is an [engine.Engine.Admit].
 type admission func(s *state.Session, checkout string) error
 
-// then calls admitted each time that a session is let through.
-func (a admission) then(admitted func()) admission {
-	return func(s *state.Session, checkout string) error {
-		err := a(s, checkout)
-		if err == nil {
-			admitted()
-		}
-		return err
-	}
-}
-
 // admission judges sessions for one call, and for the job that may outlive it.
 func (g *guard) admission(ctx context.Context, c *call, e *engine.Engine) admission {
 	ctx = context.WithoutCancel(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/engine"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // A job is an engine driving one session, for as long as that takes.
@@ -121,7 +122,14 @@ func (js *jobs) join(x *session, e errand, admit admission) (j *job, started boo
 	var ctx context.Context
 	ctx, j.stop = context.WithCancelCause(js.life)
 	x.Observer = j
-	x.Admit = admit.then(sync.OnceFunc(func() { close(j.admitted) }))
+	admitted := sync.OnceFunc(func() { close(j.admitted) })
+	x.Admit = func(s *state.Session, checkout string) error {
+		err := admit(s, checkout)
+		if err == nil {
+			admitted()
+		}
+		return err
+	}
 	js.byKey[x.key] = j
 	js.running.Go(func() {
 		defer close(j.done)
@@ -143,6 +151,3 @@ func (js *jobs) forget(k key, j *job) {
 		delete(js.byKey, k)
 	}
 }
-
-// wait returns when all jobs have ended. No call may be under way.
-func (js *jobs) wait() { js.running.Wait() }

@@ -7,9 +7,9 @@
 package mcpserver
 
 import (
+	"bufio"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"log"
 	"time"
@@ -74,9 +74,9 @@ func Serve(ctx context.Context, opts Options, in io.Reader, out, diagnostics io.
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		client := newConnection(in, watchedWriter{out, end})
+		client := &connection{in: bufio.NewReader(in), out: out, broke: end, cancelled: map[string]bool{}}
 		end(stdio.Listen(life, client, client))
-		s.jobs.wait()
+		s.jobs.running.Wait() // No call is under way that could add one.
 	}()
 	<-life.Done()
 	select {
@@ -88,18 +88,4 @@ func Serve(ctx context.Context, opts Options, in io.Reader, out, diagnostics io.
 		return cause
 	}
 	return nil
-}
-
-// A watchedWriter reports that nobody is listening any more.
-type watchedWriter struct {
-	io.Writer
-	broke func(error)
-}
-
-func (w watchedWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if err != nil {
-		w.broke(fmt.Errorf("write to the client: %w", err))
-	}
-	return n, err
 }

@@ -87,8 +87,7 @@ func (s *service) resetBisect() server.ServerTool {
 		params:      []param{sessionParam()},
 	}, func(ctx context.Context, c *call, _ struct{}) (*resetReply, error) {
 		x := c.session
-		err := s.checkIdle(x)
-		if err != nil {
+		if err := s.checkIdle(x); err != nil {
 			return nil, err
 		}
 		id, err := x.Reset(ctx, x.key.id)

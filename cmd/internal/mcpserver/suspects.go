@@ -44,9 +44,7 @@ func (s *service) listSuspects() server.ServerTool {
 		}
 		var w lines
 		w.add("%s", render.RankingGist(ranking))
-		if len(list) > 0 {
-			w.quote("Suspects", list)
-		}
+		w.quote("Suspects", list)
 		if ranking.Pending {
 			w.add("Next: call step_bisect to run it, and then this again.")
 		}

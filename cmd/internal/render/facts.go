@@ -17,6 +17,8 @@ type Fact struct {
 	Commit string
 	// IsForeign marks text from the repository or the check, and IsLocal a path on this machine.
 	IsForeign, IsLocal bool
+	// IsCommand marks one to paste.
+	IsCommand bool
 }
 
 type facts []Fact
@@ -31,6 +33,10 @@ func (f *facts) say(label, words string) { f.add(Fact{Label: label, Text: words}
 
 func (f *facts) quote(label, foreign string) {
 	f.add(Fact{Label: label, Text: foreign, IsForeign: true})
+}
+
+func (f *facts) offer(label, command string) {
+	f.add(Fact{Label: label, Text: command, IsForeign: true, IsCommand: true})
 }
 
 // Title is what stands before a result's culprit.
@@ -67,6 +73,43 @@ func AboutCulprit(r *result.Result, c *result.Culprit) []Fact {
 		}
 	}
 	return f
+}
+
+// AboutCause says what proves a cause that is no commit, and what to do about it.
+func AboutCause(r *result.Result, c state.RootCause) []Fact {
+	with, without := "with "+c.Name+" "+c.Bad, "with "+c.Good
+	switch c.Kind {
+	case state.TestOrderCause:
+		with, without = "with those tests first", "with that test alone"
+	case state.ClockCause:
+		with, without = "on that day", "on the day before"
+	}
+	var f facts
+	a, b := c.Proof.With, c.Proof.Without
+	f.quote("Proof", fmt.Sprintf("%s fails %s (%d of %s), and passes %s (%d of %d)",
+		nameOf(r, c.Commit), with, a.Failures, text.Count(a.Runs, "run"), without, b.Runs-b.Failures, b.Runs))
+	if len(c.Untested) > 0 {
+		f.quote("Or", strings.Join(c.Untested, ", ")+", which could not be tested")
+	}
+	f.quote("Via", c.Via)
+	f.offer("Pin it", c.Pin)
+	f.offer("Search", c.Search)
+	if c.IsOrder() && len(c.After) == 0 {
+		f.offer("Find them", "git culprit explain")
+	}
+	return f
+}
+
+// nameOf returns what the user called a commit, or else its short hash.
+func nameOf(r *result.Result, commit string) string {
+	switch commit {
+	case state.NotCommitted:
+		return "your checkout"
+	case r.Bad:
+		ends := strings.Split(r.Range, "..")
+		return ends[len(ends)-1]
+	}
+	return text.Short(commit)
 }
 
 // AboutSearch holds the facts that are of no commit.

@@ -37,7 +37,7 @@ func (p *page) facts(facts []Fact) {
 		switch {
 		case f.Commit != "":
 			p.field(f.Label, p.commit(f.Commit, f.Text, labelWidth))
-		case f.IsLocal:
+		case f.IsLocal || f.IsCommand:
 			p.field(f.Label, text.Line(f.Text))
 		default:
 			p.field(f.Label, p.wrap(f.Text, labelWidth))
@@ -200,11 +200,9 @@ func (p *page) unfound() {
 
 // causes writes those that are no commit. Each headline is followed by remark.
 func (p *page) causes(remark string) {
-	for _, cause := range p.r.CausesInWords() {
-		p.title("Cause:", cause.Headline+"."+remark)
-		for _, f := range cause.Facts {
-			p.facts([]Fact{{Label: f.Label, Text: f.Text, IsLocal: f.IsCommand}})
-		}
+	for _, cause := range p.r.Causes {
+		p.title("Cause:", result.Headline(cause)+"."+remark)
+		p.facts(AboutCause(p.r, cause))
 	}
 }
 

@@ -109,11 +109,9 @@ func newWriteUp(s *result.Timeline) *writeUp {
 		w.Title, w.Lead = "No culprit yet", fmt.Sprintf("The search is not finished: %s left.", text.Count(r.Remaining, "commit"))
 	}
 	w.add("", render.Unproven(r))
-	for _, cause := range r.CausesInWords() {
-		w.quote("Cause", cause.Headline)
-		for _, fact := range cause.Facts {
-			w.quote(fact.Label, fact.Text)
-		}
+	for _, cause := range r.Causes {
+		w.quote("Cause", result.Headline(cause))
+		w.add("", render.AboutCause(r, cause))
 	}
 	w.add("", render.AboutSearch(r))
 	w.quote("Range", r.Range)

@@ -21,9 +21,7 @@ func (d description) outputChanged() {
 	before, hasBefore := d.runs.Named(stored.Before)
 	after, hasAfter := d.runs.Named(stored.After)
 	if hasBefore && hasAfter {
-		gone, came := ChangedOutput(d.repo, d.session, before, after)
-		changed.Before = append(changed.Before, gone...)
-		changed.After = append(changed.After, came...)
+		changed.Before, changed.After = ChangedOutput(d.repo, d.session, before, after)
 		d.result.Excerpt = &Excerpt{Commit: after.Commit, Lines: changed.After, Before: &Excerpt{Commit: before.Commit, Lines: changed.Before}}
 	}
 	d.result.OutputChanged = changed

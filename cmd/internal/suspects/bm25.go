@@ -19,33 +19,26 @@ type bm25 struct {
 	meanLength, best float64
 }
 
-// newBM25 takes the field of each commit, and for each term how many commits use it.
-func newBM25(q query, fields []field, users []float64) bm25 {
-	b := bm25{worth: make([]float64, len(users)), scores: make([]float64, len(fields))}
-	total := float64(len(fields))
-	for _, f := range fields {
-		b.meanLength += float64(f.length) / total
+// bm25 scores the field that of picks in each commit.
+func (c *corpus) bm25(q query, of func(commit) field) bm25 {
+	b := bm25{worth: make([]float64, len(c.terms)), scores: make([]float64, len(c.commits))}
+	total := float64(len(c.commits))
+	for _, commit := range c.commits {
+		b.meanLength += float64(of(commit).length) / total
 	}
 	b.meanLength = max(b.meanLength, leastMeanLength)
-	for term, n := range users {
+	for term, n := range c.users() {
 		// A word that half of the commits use tells nothing.
 		b.worth[term] = q.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
 	}
-	for i, f := range fields {
+	for i, commit := range c.commits {
+		f := of(commit)
 		for term := range f.uses {
 			b.scores[i] += b.term(f, term)
 		}
 		b.best = max(b.best, b.scores[i])
 	}
 	return b
-}
-
-func (c *corpus) bm25(q query, of func(commit) field) bm25 {
-	fields := make([]field, len(c.commits))
-	for i, commit := range c.commits {
-		fields[i] = of(commit)
-	}
-	return newBM25(q, fields, c.users())
 }
 
 // users counts, for each term, the commits that have it in their message or their paths.

@@ -65,7 +65,7 @@ func EarlierThan(s *state.Session, tests []state.Test, others []*state.Session) 
 			continue
 		}
 		e := Earlier{Session: other.ID, Tip: other.New.Commit}
-		for _, c := range culpritsOf(&other.Standing) {
+		for _, c := range other.Standing.Culprits() {
 			if concerns(c.Tests) {
 				e.Culprits = append(e.Culprits, c.Commit)
 			}
@@ -85,17 +85,6 @@ func asksTheSame(a, b *state.Session) bool {
 	y := &b.Settings
 	sameCheck := x.Exec == y.Exec && slices.Equal(x.Command, y.Command) && a.Subdir == b.Subdir
 	return sameCheck && x.FindFix == y.FindFix && x.Metric == y.Metric && x.BadIf == y.BadIf
-}
-
-func culpritsOf(st *state.Standing) []state.Culprit {
-	var culprits []state.Culprit
-	for _, f := range st.Findings {
-		culprits = append(culprits, f.Culprit)
-	}
-	if len(culprits) == 0 && st.Culprit != nil {
-		culprits = append(culprits, *st.Culprit)
-	}
-	return culprits
 }
 
 // verdictsOf returns the commits that a search saw as old, and the last that it saw as new.

@@ -42,7 +42,6 @@ const (
 // A textScore sets the failure's words and file names against each commit.
 type textScore struct {
 	corpus                    *corpus
-	query                     query
 	subjects, messages, paths bm25
 	// matches is each commit's BM25 score in all fields, as a share of the best one's,
 	// and byFile sums that up over the commits of each file. Both are nil if no commit
@@ -55,7 +54,6 @@ type textScore struct {
 func (c *corpus) scoreText(q query) *textScore {
 	t := &textScore{
 		corpus:   c,
-		query:    q,
 		subjects: c.bm25(q, func(c commit) field { return c.subject }),
 		messages: c.bm25(q, func(c commit) field { return c.message }),
 		paths:    c.bm25(q, func(c commit) field { return c.paths }),

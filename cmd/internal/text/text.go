@@ -4,8 +4,6 @@ package text
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,8 +11,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/xrash/smetrics"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Plain removes a terminal's escape sequences.
@@ -89,30 +85,6 @@ func IsNear(word, other string) bool {
 	return smetrics.WagnerFischer(word, other, 1, 1, 1) <= 2 || len(word) > 2 && strings.HasPrefix(other, word)
 }
 
-// ReadFile reads a file of up to limit bytes.
-func ReadFile(path string, limit int) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if err == nil && len(data) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
-	}
-	return data, err
-}
-
-// Decode returns a file's text without a byte order mark, from UTF-8 or UTF-16.
-func Decode(data []byte) string {
-	// Without a mark the bytes stay as they are. No decoder here fails.
-	decoded, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	return string(decoded)
-}
-
-// Unix makes every line end a plain newline.
-func Unix(s string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s) }
-
 // shownNames is how many names one line has.
 const shownNames = 3
 
@@ -131,4 +103,21 @@ func Clip(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
+}
+
+// Size puts a number of bytes into a few characters, such as "1.5 MiB".
+func Size(bytes int64) string {
+	value := float64(bytes)
+	unit := "B"
+	for _, larger := range []string{"KiB", "MiB", "GiB"} {
+		if value < 1000 {
+			break
+		}
+		value /= 1024
+		unit = larger
+	}
+	if unit == "B" || value >= 10 {
+		return fmt.Sprintf("%.0f %s", value, unit)
+	}
+	return fmt.Sprintf("%.1f %s", value, unit)
 }
