@@ -17,7 +17,7 @@ const (
 type Output struct {
 	file  *os.File
 	total int64
-	tail  []byte // a ring, once it is full
+	tail  []byte // all past the head, or at least the last tailSize of it
 }
 
 // CreateOutput starts an output file in [Store.OutputDir].

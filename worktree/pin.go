@@ -58,14 +58,10 @@ func Unpin(ctx context.Context, repo *git.Repo, gone func(session string) bool) 
 }
 
 func dropReleasedPins(ctx context.Context, repo *git.Repo, gone func(session string) bool) error {
-	refs, err := repo.Refs(ctx, releasedPins)
-	if err != nil {
-		return err
-	}
-	return repo.DeleteRefs(ctx, slices.DeleteFunc(refs, func(ref string) bool {
+	return repo.DeleteRefs(ctx, releasedPins, func(ref string) bool {
 		session, _, _ := strings.Cut(strings.TrimPrefix(ref, releasedPins), "/")
-		return !gone(session)
-	}))
+		return gone(session)
+	})
 }
 
 // Only selects one session.

@@ -87,7 +87,7 @@ func (c *call) dispatch(ctx context.Context, args []string) error {
 	} else {
 		args = others
 	}
-	c.json = slices.Contains(args[:slices.Index(append(args[:len(args):len(args)], "--"), "--")], "--json")
+	c.json = slices.Contains(args[:slices.Index(append(slices.Clip(args), "--"), "--")], "--json")
 	cmd, known := findCommand(name)
 	if !known && name != "" {
 		cmd = markCommand(name, "")

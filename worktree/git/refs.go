@@ -50,18 +50,16 @@ func (db Database) RefNames(ctx context.Context) ([]string, error) {
 		"refs/heads", "refs/tags", "refs/remotes")
 }
 
-// Refs returns the full names of the refs under prefix.
-func (db Database) Refs(ctx context.Context, prefix string) ([]string, error) {
-	return db.git.split(ctx, "\n", "for-each-ref", "--format=%(refname)", prefix)
-}
-
-// DeleteRefs deletes refs by their full names.
-func (db Database) DeleteRefs(ctx context.Context, names []string) error {
+// DeleteRefs deletes the refs under prefix that selects picks by their full names.
+func (db Database) DeleteRefs(ctx context.Context, prefix string, selects func(name string) bool) error {
+	refs, err := listRefs(ctx, db.git, prefix)
 	var deletes []string
-	for _, name := range names {
-		deletes = append(deletes, "delete "+name)
+	for name := range refs {
+		if selects(name) {
+			deletes = append(deletes, "delete "+name)
+		}
 	}
-	return db.updateRefs(ctx, deletes)
+	return errors.Join(err, db.updateRefs(ctx, deletes))
 }
 
 func (db Database) updateRefs(ctx context.Context, commands []string) error {

@@ -26,17 +26,9 @@ const (
 type writeUp struct {
 	// Title is followed by the Culprit, if there is one, and Lead is a sentence.
 	Title, Lead string
-	Culprit     *commit
-	Facts       []fact
+	Culprit     *render.Fact
+	Facts       []render.Fact
 	Sections    []section
-}
-
-type commit struct{ Hash, Subject string }
-
-// A fact has our words, or else a commit or foreign text in Code.
-type fact struct {
-	Name, Words, Code string
-	Commit            *commit
 }
 
 // A section has a block of lines in a language, and perhaps a note after it.
@@ -47,42 +39,31 @@ type section struct {
 
 func cut(s string) string { return text.Clip(s, shownWidth) }
 
-func newCommit(hash, subject string) *commit {
-	return &commit{text.Short(hash), cut(text.Line(subject))}
-}
+func (w *writeUp) say(label, words string) { w.add("", render.Fact{Label: label, Text: words}) }
 
-func (w *writeUp) say(name, words string) {
-	if words != "" {
-		w.Facts = append(w.Facts, fact{Name: name, Words: text.Line(words)})
-	}
-}
-
-func (w *writeUp) quote(name, code string) {
-	if code != "" {
-		w.Facts = append(w.Facts, fact{Name: name, Code: cut(text.Line(code))})
-	}
+func (w *writeUp) quote(label, code string) {
+	w.add("", render.Fact{Label: label, Text: code, IsForeign: true})
 }
 
 // add takes facts, and puts a word before their labels.
-func (w *writeUp) add(before string, facts []render.Fact) {
+func (w *writeUp) add(before string, facts ...render.Fact) {
 	for _, f := range facts {
 		if before != "" {
 			f.Label = before + " " + strings.ToLower(f.Label)
 		}
-		switch {
-		case f.IsLocal:
-		case f.Commit != "":
-			w.name(f.Label, f.Commit, f.Text)
-		case f.IsForeign:
-			w.quote(f.Label, f.Text)
-		default:
-			w.say(f.Label, f.Text)
+		if !f.IsLocal && f.Text+f.Commit != "" {
+			w.Facts = append(w.Facts, toShow(f))
 		}
 	}
 }
 
-func (w *writeUp) name(label, hash, subject string) {
-	w.Facts = append(w.Facts, fact{Name: label, Commit: newCommit(hash, subject)})
+func toShow(f render.Fact) render.Fact {
+	f.Commit = text.Short(f.Commit)
+	f.Text = text.Line(f.Text)
+	if f.IsForeign || f.Commit != "" {
+		f.Text = cut(f.Text)
+	}
+	return f
 }
 
 // list adds a section of plain lines, out of so many in all.
@@ -108,18 +89,18 @@ func newWriteUp(s *result.Timeline) *writeUp {
 	case r.Status == state.Open || r.Status == state.Running:
 		w.Title, w.Lead = "No culprit yet", fmt.Sprintf("The search is not finished: %s left.", text.Count(r.Remaining, "commit"))
 	}
-	w.add("", render.Unproven(r))
+	w.add("", render.Unproven(r)...)
 	for _, cause := range r.Causes {
 		w.quote("Cause", result.Headline(cause))
-		w.add("", render.AboutCause(r, cause))
+		w.add("", render.AboutCause(r, cause)...)
 	}
-	w.add("", render.AboutSearch(r))
+	w.add("", render.AboutSearch(r)...)
 	w.quote("Range", r.Range)
 	w.quote("Check", r.Check)
 	if r.Failure != nil {
 		w.quote("Failure", r.Failure.Summary)
 	}
-	w.add("", render.SetAside(r))
+	w.add("", render.SetAside(r)...)
 	for _, note := range r.Notes {
 		w.say("Note", note)
 	}
@@ -146,20 +127,20 @@ func newWriteUp(s *result.Timeline) *writeUp {
 func (w *writeUp) found(r *result.Result) {
 	first := r.Culprit
 	w.Title = render.Title(r)
-	w.Culprit = newCommit(first.Commit, first.Subject)
+	w.Culprit = new(toShow(render.Fact{Commit: first.Commit, Text: first.Subject}))
 	w.quote("Commit", first.Commit)
-	w.add("", render.AboutCulprit(r, first))
+	w.add("", render.AboutCulprit(r, first)...)
 	w.changes(r)
 	for _, c := range r.Culprits {
 		if c != first {
-			w.name("Also", c.Commit, c.Subject)
-			w.add("Its", render.AboutCulprit(r, c))
+			w.add("", render.Fact{Label: "Also", Commit: c.Commit, Text: c.Subject})
+			w.add("Its", render.AboutCulprit(r, c)...)
 			w.patch("The hunks of "+text.Short(c.Commit), c.Explanation)
 		}
 		for _, m := range r.ExplanationOf(c).Inside() {
 			w.quote("Submodule", m.Path)
-			w.name("Its culprit", m.Commit, m.Subject)
-			w.add("Its", render.AboutCulprit(r, &m.Culprit))
+			w.add("", render.Fact{Label: "Its culprit", Commit: m.Commit, Text: m.Subject})
+			w.add("Its", render.AboutCulprit(r, &m.Culprit)...)
 			w.patch("The hunks in the submodule", m.Explanation)
 		}
 	}
