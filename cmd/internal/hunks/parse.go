@@ -14,7 +14,7 @@ const sectionStart = "diff --git "
 
 var ranges = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?`)
 
-// Parse reads the output of [git.Repo.Diff].
+// Parse reads the output of [git.Database.Diff].
 func Parse(diff []byte) (*Diff, error) {
 	d := &Diff{}
 	for _, text := range cutBefore(string(diff), sectionStart) {
