@@ -110,6 +110,8 @@ type Signature struct {
 	Keys []byte `json:"keys,omitempty"`
 	// Texts holds the lines that are most likely to be shown, by their keys.
 	Texts map[uint32]string `json:"texts,omitempty"`
+	// Alarms counts the lines that announce a failure, those that repeat too.
+	Alarms int `json:"alarms,omitempty"`
 }
 
 // A Sketch stands for a whole output without its times, paths and addresses.

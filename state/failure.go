@@ -15,6 +15,8 @@ type Question struct {
 
 	// Beside is a run with an old failure that Failures have too. Its lines tell nothing.
 	Beside string `json:"beside,omitempty"`
+	// OnlyNew says that the failure is no more than the lines which all Failures have beyond those.
+	OnlyNew bool `json:"only_new,omitempty"`
 
 	// ByMatch makes --bad-if the question, also of runs that pass.
 	ByMatch bool `json:"by_match,omitempty"`
@@ -49,6 +51,8 @@ type Failure struct {
 	Run string `json:"run"`
 	// Tests names the failing tests that are followed.
 	Tests []string `json:"tests,omitempty"`
+	// Lines shows it, if the run also has an old failure that no test's name sets apart.
+	Lines []string `json:"lines,omitempty"`
 	// BeginsAt is where it takes this form, if another failure comes just before.
 	BeginsAt string `json:"begins_at,omitempty"`
 	// AddedBy is the commit that brought the failing test, if that passes on no commit today.

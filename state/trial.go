@@ -51,6 +51,8 @@ const (
 	TestHunks Reach = ""
 	// FileHunks are all those of the files that are named like tests.
 	FileHunks Reach = "files"
+	// WholeFiles takes those files as they are today, and so the older changes to them too.
+	WholeFiles Reach = "whole"
 	// DataHunks adds the files that no program runs, and AllHunks every other.
 	DataHunks Reach = "data"
 	AllHunks  Reach = "all"

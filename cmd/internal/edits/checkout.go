@@ -4,30 +4,37 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// This file has the edits that tie a search to what the user saw in their checkout.
+// A Checkout has the edits that tie a search to what the user saw in their own files.
+type Checkout struct {
+	*Maker
+	references memo[*state.Edit]
+	heads      memo[string]
+	paths      memo[[]string]
+	excerpts   memo[[]string]
+}
 
 // Reference returns the edit that makes a probe of a commit a copy of the checkout. It returns nil
 // if any probe is that already, or if probes cannot see the checkout.
-func (m *Maker) Reference(ctx context.Context, commit string) (*state.Edit, error) {
-	return m.references.get(commit, func() (*state.Edit, error) {
-		s, t := m.session, &m.session.Settings
+func (c *Checkout) Reference(ctx context.Context, commit string) (*state.Edit, error) {
+	return c.references.get(commit, func() (*state.Edit, error) {
+		s, t := c.session, &c.session.Settings
 		if t.NoCheckout || len(t.Launchers) > 0 || s.Root == "" {
 			return nil, nil
 		}
-		request, err := inputs.ProjectRequest(ctx, m.repo, s)
+		request, err := inputs.ProjectRequest(ctx, c.repo, s)
 		if err != nil {
 			return nil, err
 		}
@@ -53,63 +60,36 @@ func (m *Maker) Reference(ctx context.Context, commit string) (*state.Edit, erro
 }
 
 // IsCheckedOut reports that a commit is the HEAD of the session's checkout.
-func (m *Maker) IsCheckedOut(ctx context.Context, commit string) bool {
-	head, _ := m.heads.get("", func() (string, error) { return m.repo.Resolve(ctx, "HEAD") })
-	return head == commit && places.Checkout(m.repo, m.session) == m.repo.Root
+func (c *Checkout) IsCheckedOut(ctx context.Context, commit string) bool {
+	head, _ := c.heads.get("", func() (string, error) { return c.repo.Resolve(ctx, "HEAD") })
+	return head == commit && places.Checkout(c.repo, c.session) == c.repo.Root
 }
 
 // Inputs returns the edit that lends probes some untracked paths of the checkout. It leaves out
 // programs, which are of today's code, and returns nil if nothing is left.
-func (m *Maker) Inputs(names []string) *state.Edit {
-	root := places.Checkout(m.repo, m.session)
+func (c *Checkout) Inputs(names []string) *state.Edit {
+	root := places.Checkout(c.repo, c.session)
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return files.IsBuildOutput(filepath.Join(root, name)) })
-	if len(names) == 0 || m.session.Settings.NoSetup {
+	if len(names) == 0 || c.session.Settings.NoSetup {
 		return nil
 	}
 	return &state.Edit{Kind: state.InputsEdit, ID: digestOf(names), Paths: names}
 }
 
 // Lacks reports that a relative path, from the check's folder, leads to nothing in the checkout.
-func (m *Maker) Lacks(name string) bool {
-	return !filepath.IsAbs(name) && !files.Exists(filepath.Join(places.Checkout(m.repo, m.session), m.session.Subdir, name))
+func (c *Checkout) Lacks(name string) bool {
+	return !filepath.IsAbs(name) && !files.Exists(filepath.Join(places.Checkout(c.repo, c.session), c.session.Subdir, name))
 }
 
 // KeptHere lists the ignored paths of the checkout that the session's workers do not get.
-func (m *Maker) KeptHere(ctx context.Context) ([]string, error) {
-	return m.changed.get("kept", func() ([]string, error) { return inputs.KeptHere(ctx, m.repo, m.session) })
-}
-
-// A Spoiling overwrites the sources of a commit with nonsense.
-type Spoiling struct {
-	Edit state.Edit
-	// Sources are sorted.
-	Sources []string
-	// Escapes says that a script of the check leads to the real checkout.
-	Escapes bool
-}
-
-// Spoil returns nil if a commit has no sources but those that are to be spared.
-func (m *Maker) Spoil(ctx context.Context, commit string, spared []string) (*Spoiling, error) {
-	edit := state.Edit{Kind: state.SpoilEdit, ID: digestOf(spared), Paths: spared}
-	return m.spoilings.get(commit+edit.ID+string(m.session.Place), func() (*Spoiling, error) {
-		request := project.Request{Repo: m.repo, Check: inputs.Commands(m.repo, m.session)}
-		request.Check.SamePath = m.session.Place == state.InView
-		entries, err := m.repo.Entries(ctx, commit)
-		sources, escapes := project.Sources(request, slices.Sorted(maps.Keys(entries)))
-		sources = slices.DeleteFunc(sources, func(name string) bool {
-			return !entries[name].IsFile() || slices.Contains(spared, name)
-		})
-		if len(sources) == 0 {
-			return nil, err
-		}
-		return &Spoiling{Edit: edit, Sources: sources, Escapes: escapes}, nil
-	})
+func (c *Checkout) KeptHere(ctx context.Context) ([]string, error) {
+	return c.paths.get("kept", func() ([]string, error) { return inputs.KeptHere(ctx, c.repo, c.session) })
 }
 
 // Changed lists the files that differ between two commits.
-func (m *Maker) Changed(ctx context.Context, from, to string) ([]string, error) {
-	return m.changed.get(from+to, func() (names []string, err error) {
-		changes, err := m.repo.Changes(ctx, from, to)
+func (c *Checkout) Changed(ctx context.Context, from, to string) ([]string, error) {
+	return c.paths.get(from+to, func() (names []string, err error) {
+		changes, err := c.repo.Changes(ctx, from, to)
 		for _, change := range changes {
 			names = append(names, change.Path)
 		}
@@ -117,14 +97,15 @@ func (m *Maker) Changed(ctx context.Context, from, to string) ([]string, error) 
 	})
 }
 
-func (m *Maker) applySpoiling(ctx context.Context, e state.Edit, code *worktree.Probe) error {
-	spoiling, err := m.Spoil(ctx, code.Commit, e.Paths)
-	if spoiling != nil {
-		code.Spoiled = spoiling.Sources
-	}
-	return err
-}
-
 func digestOf(names []string) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(names, "\x00"))))
+}
+
+// Excerpt returns the text of some lines in a run's output. It is empty if that is gone.
+func (c *Checkout) Excerpt(output string, lines failure.NewLines) []string {
+	excerpt, _ := c.excerpts.get(output, func() ([]string, error) {
+		printed, err := os.ReadFile(filepath.Join(c.outputDir, output))
+		return lines.Excerpt(printed, c.repo.Root), err
+	})
+	return excerpt
 }

@@ -42,12 +42,9 @@ type Maker struct {
 	preloads memo[[]string]
 	files    memo[*git.File]
 
-	references memo[*state.Edit]
-	heads      memo[string]
-	spoilings  memo[*Spoiling]
-	folders    memo[string]
-	changed    memo[[]string]
-	hasFiles   memo[bool]
+	spoilings memo[*Spoiling]
+	folders   memo[string]
+	hasFiles  memo[bool]
 }
 
 // NewMaker returns a maker. The repository must have private objects.

@@ -55,6 +55,9 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 			return nil, err
 		}
 		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
+		if reach == state.WholeFiles {
+			edit.ID += string(reach) // It changes the newest commit as its hunks would, but not the others.
+		}
 		edit.Paths = diff.Names()
 		change := &TestChange{Edit: edit, Paths: edit.Paths, Titles: tests.Titles()}
 		change.Added, change.Removed = changedLines(patch)

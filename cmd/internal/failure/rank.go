@@ -45,7 +45,8 @@ var (
 // "| 1 failed, 3 passed" or "Tests run: 5, Failures: 2". In "step 3 failed" the number is a name.
 var tally = regexp.MustCompile(`(?i)\b\d+(/\d+)? ((sub)?tests?|examples?|specs?|checks?|cases?|failures?|errors?|assertions?)\b|` +
 	`(^|[^\w\s] *|\bof )\d+ (failed|failing|passed|passing)\b|` +
-	`\b(tests|tests run|failures|errors|passed|skipped)[:=] *[\d-]+($|[,.)])|\bfail(ed)?:  +\d+$`)
+	`\b(tests|tests run|failures|errors|passed|skipped)[:=] *[\d-]+($|[,.)])|\bfail(ed)?:  +\d+$|` +
+	`^failed: \d+$|\bpassed:? +\d+\b.*\bfailed:? +\d+\b`)
 
 var comparison = regexp.MustCompile(`(?i)\b(got|want|wanted|expected|actual|received|assert\w*error)\b|[=!]= \d+ *$`)
 

@@ -98,6 +98,12 @@ func TestSameWithoutNames(t *testing.T) {
 		{name: "another label", target: "error: open cart: no such key\n", other: "error: open till: no such key\n"},
 		{name: "a label before a name", target: "FAIL: sum\n", other: "FAIL: tax: sum\n"},
 		{name: "a mark for each test", target: "• • ✘ •  (3 / 4)\nFAIL: sum\n", other: "• ✘ •  (2 / 3)\nFAIL: sum\n", same: true},
+		{name: "a count after its word", target: "sum is wrong\nFAILED: 1\n", other: "max is wrong\nsum is wrong\nFAILED: 2\n", same: true},
+		{
+			name: "counts in columns", same: true,
+			target: "FAIL: sum\na.test: Total 9  Passed 8  Failed 1\n", other: "FAIL: sum\na.test: Total 7  Passed 5  Failed 2\n",
+		},
+		{name: "a status as a value", target: "request failed: 404\n", other: "request failed: 500\n"},
 		{name: "another word", target: "error: the total of the cart is off\n", other: "error: the tax of the cart is off\n"},
 		{name: "a name with one more letter", target: "AppTest > items FAILED\n", other: "AppTest > item FAILED\n"},
 		{name: "a count as a value", target: "error: expected 3 errors, got 2\n", other: "error: expected 3 errors, got 1\n"},

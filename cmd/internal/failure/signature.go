@@ -27,6 +27,7 @@ type signature struct {
 	byRank [ranks]endLines
 	kept   map[uint32]bool
 	count  int
+	alarms int
 	// plainShapes holds the shapes of plain lines that have been seen.
 	plainShapes [1024]uint32
 
@@ -93,6 +94,9 @@ func (s *signature) add(line string) {
 		return
 	}
 	r, generic := rankByWords(content)
+	if r == alarm && !isNoise(content) {
+		s.alarms++
+	}
 	switch {
 	case unbuilt:
 		r = buildError
@@ -171,25 +175,35 @@ func (s *signature) keep(r rank, gist, text string) {
 
 func (s *signature) sawBuildError() bool { return len(s.byRank[buildError].first) > 0 }
 
+func (e *endLines) all() []keptLine {
+	return slices.Concat(e.first, e.last[e.oldest:], e.last[:e.oldest])
+}
+
+// inOrder returns the kept lines as they were printed.
+func (s *signature) inOrder() (lines []keptLine) {
+	for _, ends := range s.byRank {
+		lines = append(lines, ends.all()...)
+	}
+	slices.SortFunc(lines, func(a, b keptLine) int { return a.number - b.number })
+	return lines
+}
+
 func (s *signature) stored() state.Signature {
 	if s.count == 0 {
 		return state.Signature{}
 	}
 	texts := map[uint32]string{}
-	var all []keptLine
 	for _, ends := range s.byRank {
-		lines := slices.Concat(ends.first, ends.last[ends.oldest:], ends.last[:ends.oldest])
+		lines := ends.all()
 		for i, line := range lines {
 			if i < keptTexts || i >= len(lines)-keptTexts {
 				texts[line.key] = scan.Shown(scan.Content(line.text))
 			}
 		}
-		all = append(all, lines...)
 	}
-	slices.SortFunc(all, func(a, b keptLine) int { return a.number - b.number })
 	var keys []uint32
-	for _, line := range all {
+	for _, line := range s.inOrder() {
 		keys = append(keys, line.key)
 	}
-	return state.Signature{Keys: pack(keys), Texts: texts}
+	return state.Signature{Keys: pack(keys), Texts: texts, Alarms: s.alarms}
 }

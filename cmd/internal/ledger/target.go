@@ -40,6 +40,7 @@ type Target struct {
 	failures []*state.Probe
 	passing  *state.Probe
 	beside   *state.Evidence
+	newLines failure.NewLines
 	passes   []*state.Evidence
 	// shown holds the output of the runs that show the failure.
 	shown []*state.Evidence
@@ -84,6 +85,9 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 	if q.beside != nil {
 		q.passes = append(q.passes, q.beside)
 	}
+	if spec.OnlyNew && len(q.failures) > 0 {
+		q.newLines = failure.Beyond(q.beside, q.failures[0].Evidence, q.failures[len(q.failures)-1].Evidence)
+	}
 	for i := range s.Probes {
 		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
 			shown := q.showing[p.Whole().Key()]
@@ -116,6 +120,8 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return q.sightByTests(p, plain.Verdict == bisect.Bad)
 	case plain.Verdict == bisect.Good:
 		return Clear
+	case q.spec.OnlyNew:
+		return q.sightByNewLines(p)
 	case (q.endsAlike(p) || q.speaksAlike(p)) && q.printsAlike(p.Evidence):
 		return Shows
 	case q.isUnbuilt(p):
@@ -212,6 +218,24 @@ func (q *Target) failsAlike(e *state.Evidence) bool {
 	return slices.ContainsFunc(q.spec.Tests, func(test state.Test) bool {
 		return failure.StatusOf(e, test) == failure.Failed && failure.FailsAlike(e, test)
 	})
+}
+
+// sightByNewLines takes a run with none of them for a pass if it lacks just that one failure: some
+// run that shows it has all of this one's, and is not far ahead in their number.
+func (q *Target) sightByNewLines(p *state.Probe) Sighting {
+	added := q.failures[0].Evidence.Signature.Alarms - q.beside.Signature.Alarms
+	hasSameOthers := func(shown *state.Evidence) bool {
+		return failure.FailsMore(shown, p.Evidence) && shown.Signature.Alarms <= p.Evidence.Signature.Alarms+added
+	}
+	switch has := q.newLines.In(p.Evidence); {
+	case has == len(q.newLines):
+		return Shows
+	case q.isUnbuilt(p):
+		return Untestable
+	case has == 0 && slices.ContainsFunc(q.shown, hasSameOthers):
+		return Clear
+	}
+	return Different
 }
 
 // sightByOutput takes a run for that of the end whose output is nearer.

@@ -41,6 +41,9 @@ func (d description) addExcerpt() {
 		excerpt.Lines = linesOf(e, d.followedTests())
 		excerpt.Signal = e.Signal
 	}
+	if f := d.session.Standing.Failure; f != nil && len(f.Lines) > 0 && run.Sighting == ledger.Shows {
+		excerpt.Lines = f.Lines
+	}
 	if before, ok := d.outputBefore(); ok {
 		gone, came := ChangedOutput(d.repo, d.session, before, run)
 		excerpt.Before = &Excerpt{Commit: before.Commit, Lines: gone}

@@ -60,11 +60,16 @@ func failureOf(s *state.Session, runs ledger.Runs) *Failure {
 	if tests := testsNamed(e, stored.Tests); len(tests) > 0 {
 		f.At = tests[0].At
 	}
-	f.Summary = f.summary(&s.Settings, e)
+	telling := failure.Telling(e, nil)
+	if len(stored.Lines) > 0 {
+		f.Lines = stored.Lines
+		telling = stored.Lines
+	}
+	f.Summary = f.summary(&s.Settings, telling)
 	return f
 }
 
-func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
+func (f *Failure) summary(t *state.Settings, telling []string) string {
 	ending := "a timeout"
 	switch {
 	case f.Signal != "":
@@ -72,7 +77,6 @@ func (f *Failure) summary(t *state.Settings, e *state.Evidence) string {
 	case f.ExitCode != nil:
 		ending = fmt.Sprintf("exit code %d", *f.ExitCode)
 	}
-	telling := failure.Telling(e, nil)
 	switch {
 	case t.BadIf != "" && f.ExitCode != nil && *f.ExitCode == 0:
 		return "output that matches " + t.BadIf
@@ -115,6 +119,9 @@ func culpritsOf(s *state.Session, runs ledger.Runs) []*Culprit {
 		c := &Culprit{Culprit: found.Culprit, Proof: &Proof{Culprit: found.OnCulprit, Parent: found.OnParent}}
 		if run, ok := runs.Named(found.Run); ok && run.Facts.Evidence != nil {
 			c.Lines = linesOf(run.Facts.Evidence, c.Tests)
+		}
+		if st.Failure != nil && len(st.Failure.Lines) > 0 {
+			c.Lines = st.Failure.Lines
 		}
 		culprits = append(culprits, c)
 	}

@@ -127,7 +127,7 @@ func (x *Search) Configure() {
 	if len(x.bases) > 0 {
 		old = x.bases[0]
 	}
-	x.start = tactic.Case{Session: x.session, Source: x.edits, Checkout: x.edits, Commits: space.NewCommits(x.history, x.options, old)}
+	x.start = tactic.Case{Session: x.session, Source: x.edits, Checkout: &edits.Checkout{Maker: x.edits}, Commits: space.NewCommits(x.history, x.options, old)}
 	if !x.session.Settings.NoSetup {
 		x.start.Outside = x.outside
 	}

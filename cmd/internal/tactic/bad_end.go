@@ -47,6 +47,7 @@ func (c Case) ShownBy(runs ledger.Runs) Case {
 	shown := runs.Where(c.isAskedAbout)
 	c.Shown = nil
 	c.Tests = nil
+	c.Old = nil
 	if len(shown) == 0 {
 		return c
 	}

@@ -29,7 +29,8 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 	if err != nil {
 		return Finding{}, err
 	}
-	if seen.isShownBy(l, probe) {
+	mayHideTest := seen.Shown.Facts.HasWork() && !c.isFlaky() && failsMore(*seen.Shown, probe)
+	if seen.isShownBy(l, probe) && !mayHideTest {
 		if len(seen.Shown.Facts.Evidence.Lines) == 0 {
 			return work(ctx, l, c, next) // A check that prints nothing fails in the same way for any reason.
 		}
@@ -40,6 +41,9 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 	if err != nil {
 		return Finding{}, fmt.Errorf("read the uncommitted changes: %w", err)
 	}
+	if changes == nil && seen.isShownBy(l, probe) {
+		return next(ctx, c)
+	}
 	if changes == nil {
 		return unlikeReference(ctx, l, c, probe, next)
 	}
@@ -49,6 +53,15 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 		return Finding{}, err
 	}
 	// A failure that HEAD has anyway must not hide the one that only the changes show.
+	if old := oldFailures(probe, *seen.Shown, changed); old != nil && mayHideTest {
+		l.Note("HEAD has other failures anyway, so the search follows what your changes add to them.")
+		shown := c.ShownBy(ledger.Runs{changed})
+		shown.Old = old
+		return withWork(ctx, l, c.ShownBy(nil), *changes, shown, next)
+	}
+	if seen.isShownBy(l, probe) {
+		return next(ctx, c)
+	}
 	seen.Tests = seen.notShownBy(l, probe)
 	if changed.Verdict != bisect.Bad || !seen.isShownBy(l, changed) {
 		return unlikeReference(ctx, l, c, probe, next)

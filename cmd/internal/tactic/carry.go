@@ -125,7 +125,7 @@ func inEarlierLife(ctx context.Context, l *lab.Lab, plain, carried Case, isNew b
 // mayCarry reports that a failure can be a test's. Code that does not build is broken by
 // the change that made it so.
 func mayCarry(c Case) bool {
-	isUnbuilt := c.Question != nil && len(c.Question.Tests) == 0 && c.Shown.Facts.Evidence.Unbuilt
+	isUnbuilt := c.Question != nil && len(c.Question.Tests) == 0 && c.Old == nil && c.Shown.Facts.Evidence.Unbuilt
 	return c.looksBack() && !c.settings().NoCarryTests && !isUnbuilt
 }
 
@@ -198,7 +198,11 @@ func (c Case) clues() []state.Test {
 	if len(tests) > 0 || c.Shown == nil {
 		return tests
 	}
-	for _, line := range failure.Alarms(c.Shown.Facts.Evidence) {
+	lines := c.newLines()
+	if len(lines) == 0 {
+		lines = failure.Alarms(c.Shown.Facts.Evidence)
+	}
+	for _, line := range lines {
 		tests = append(slices.Clip(tests), state.Test{Name: line})
 	}
 	return tests

@@ -87,6 +87,8 @@ func ownFailure(l *lab.Lab, found Finding) *state.Question {
 	}
 	switch searched := c.Question; {
 	case searched == nil:
+	case searched.OnlyNew:
+		return searched
 	case searched.ByOutput:
 		_, passes := found.Sides()
 		q.ByOutput = true

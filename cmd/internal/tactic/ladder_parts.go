@@ -11,7 +11,7 @@ import (
 
 // partOfFailure returns a run that names no test, and fails with only some of today's lines.
 func partOfFailure(l *lab.Lab, c Case, runs ledger.Runs) (ledger.Run, bool) {
-	if len(c.Question.Tests) > 0 || c.Question.ByOutput || c.Shown.Facts.Evidence.Unbuilt || !c.looksBack() {
+	if len(c.Question.Tests) > 0 || c.Question.ByOutput || c.Question.OnlyNew || c.Shown.Facts.Evidence.Unbuilt || !c.looksBack() {
 		return ledger.Run{}, false
 	}
 	return runs.Where(saw(ledger.Different)).Where(func(r ledger.Run) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -14,7 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// A Checkout is what tactics learn from the user's own files. [edits.Maker] is the real one, and
+// A Checkout is what tactics learn from the user's own files. [edits.Checkout] is the real one, and
 // has the comments.
 type Checkout interface {
 	Reference(ctx context.Context, commit string) (*state.Edit, error)
@@ -23,6 +24,7 @@ type Checkout interface {
 	Spoil(ctx context.Context, commit string, spared []string) (*edits.Spoiling, error)
 	KeptHere(ctx context.Context) ([]string, error)
 	Lacks(name string) bool
+	Excerpt(output string, lines failure.NewLines) []string
 	Changed(ctx context.Context, from, to string) ([]string, error)
 }
 

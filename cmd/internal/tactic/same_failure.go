@@ -25,6 +25,7 @@ func sameFailure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 		failure = *found.Failure
 	}
 	failure.Run = c.Shown.Facts.Output
+	failure.Lines = c.newLines()
 	failure.BeginsAt = found.ChangedAt
 	failure.AddedBy = found.TestAddedBy
 	found.Failure = &failure
@@ -52,6 +53,10 @@ func (c Case) withQuestion() Case {
 	case t.OutputChanges:
 		c = c.about()
 		c.Question.ByOutput = true
+	case c.Old != nil:
+		c.Question.Failures = append(c.Question.Failures, c.Seen.Facts.Output)
+		c.Question.Beside = c.Old.Run.Facts.Output
+		c.Question.OnlyNew = true
 	}
 	return c
 }

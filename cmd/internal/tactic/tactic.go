@@ -34,7 +34,7 @@ var forFailures = []Tactic{
 	hang,
 	changedOutput,
 	calibrate,
-	oneAtATime,
+	refit,
 	sameFailure,
 	cannotStart,
 	mistyped,

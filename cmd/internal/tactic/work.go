@@ -55,7 +55,7 @@ func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen 
 		return next(ctx, c) // One failure of a flaky check proves nothing against the changes.
 	}
 	if found.Failure == nil {
-		found.Failure = &state.Failure{Run: seen.Shown.Facts.Output, Tests: NamesOf(seen.Tests)}
+		found.Failure = &state.Failure{Run: seen.Shown.Facts.Output, Tests: NamesOf(seen.Tests), Lines: seen.newLines()}
 	}
 	return found, err
 }

@@ -45,6 +45,8 @@ type Tests struct {
 	// seeds holds the blocks to carry by their file, and whole the files whose every hunk is.
 	seeds map[string][]*block
 	whole []string
+	// replaces says that those take the place of an old commit's.
+	replaces bool
 	// files holds those that have been read, by their hash.
 	files map[string]*file
 }
@@ -52,7 +54,7 @@ type Tests struct {
 // Between finds what the change from one commit to another did to some failing tests. One with no
 // runner is only a line that the failure printed. With no others, all changes to tests count.
 func Between(ctx context.Context, repo *git.Repo, from, to string, failing []state.Test, reach state.Reach) (*Tests, error) {
-	t := &Tests{repo: repo, base: from, seeds: map[string][]*block{}, files: map[string]*file{}}
+	t := &Tests{repo: repo, base: from, replaces: reach == state.WholeFiles, seeds: map[string][]*block{}, files: map[string]*file{}}
 	changes, err := repo.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -102,7 +104,7 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		isForTests := testPath.MatchString(name)
 		switch {
 		case t.today[name].IsSubmodule():
-		case reach == state.AllHunks, reach == state.FileHunks && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
+		case reach == state.AllHunks, (reach == state.FileHunks || t.replaces) && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
 			t.whole = append(t.whole, name)
 		case !isData(name) && today.blocks().holds((*block).isTest):
 			isOwn := !hasNames || isFileOf(failing, name)
@@ -142,11 +144,11 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 }
 
 // changedIn returns the smallest blocks that a change adds or alters, with or without the tests.
-// A new helper is left to whoever names it.
+// A new helper is left to whoever names it, but a bare statement may be an assertion.
 func changedIn(before, today *block, withTests bool) (changed []*block) {
 	for _, child := range today.children {
 		switch was := before.find(child); {
-		case child.isLike(was), was == nil && !child.isTest() && !child.holds((*block).isTest):
+		case child.isLike(was), was == nil && child.kind != statement && !child.isTest() && !child.holds((*block).isTest):
 		case was != nil && child.holds((*block).isTest) && was.lead+was.head == child.lead+child.head:
 			changed = append(changed, changedIn(was, child, withTests)...)
 		case withTests || was != nil && !child.isTest():

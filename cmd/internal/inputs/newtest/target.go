@@ -220,7 +220,7 @@ func (x *target) merge(old, before, today string) string {
 func (x *target) mergeWhole(name string) {
 	old, before, today := x.versions(name)
 	x.carried += today.source
-	if old.source == "" || today.source == "" || old.content == before.content {
+	if x.replaces || old.source == "" || today.source == "" || old.content == before.content {
 		x.put(name, x.today[name])
 	} else {
 		x.write(name, old.encode(x.merge(old.source, before.source, today.source)))

@@ -1,0 +1,49 @@
+package failure
+
+import (
+	"slices"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
+	"github.com/git-culprit/git-culprit/state"
+)
+
+// FailsMore reports that a run has the failures of an old one, and announces more of them.
+func FailsMore(e, old *state.Evidence) bool {
+	return e.Signature.Alarms > old.Signature.Alarms && Same(old, e, nil)
+}
+
+// NewLines stand for the lines by which one more failure shows among many that name no test.
+type NewLines []uint32
+
+// Beyond returns the lines that all of some runs have, and an old one lacks. Two runs leave out
+// what only comes by chance. A line that merely mentions a failure counts only if there is no other.
+func Beyond(old *state.Evidence, runs ...*state.Evidence) NewLines {
+	lines := without(keysOf(runs[0]), setOf(old))
+	for _, e := range runs[1:] {
+		has := setOf(e)
+		lines = slices.DeleteFunc(lines, func(key uint32) bool { return !has[key] })
+	}
+	if len(between(lines, buildError, buildError)) > 0 {
+		return nil // A build that stops hides what it would have run.
+	}
+	if firm := slices.Concat(between(lines, plain, plain), between(lines, alarm, alarm)); len(firm) > 0 {
+		return firm
+	}
+	return lines
+}
+
+// In counts those that a run has.
+func (n NewLines) In(e *state.Evidence) int { return len(n) - len(without(n, setOf(e))) }
+
+// Excerpt finds their text in what a check printed at a root.
+func (n NewLines) Excerpt(printed []byte, root string) (lines []string) {
+	r := NewReader(root)
+	_, _ = r.Write(printed) // It never fails.
+	r.endOutput()
+	for _, line := range r.signature.inOrder() {
+		if slices.Contains(n, line.key) && len(lines) < maxExcerpt {
+			lines = append(lines, line.text)
+		}
+	}
+	return scan.Dedent(lines)
+}
