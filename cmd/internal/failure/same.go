@@ -238,7 +238,7 @@ func Telling(target *state.Evidence, passing []*state.Evidence) []string {
 		between(telling, mention, mention), plainKeys)
 	var lines []string
 	for _, key := range best {
-		if text := target.Signature.Texts[key]; text != "" && len(lines) < maxExcerpt {
+		if text := target.Signature.Texts[key]; text != "" && !isTally(text) && len(lines) < maxExcerpt {
 			lines = append(lines, text)
 		}
 	}

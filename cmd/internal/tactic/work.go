@@ -151,9 +151,10 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 }
 
 // isCutBadly is the control for the guess at which lines make up a test: with those alone, HEAD
-// could not be tested.
+// did not show the failure.
 func isCutBadly(l *lab.Lab, c Case, tests state.Edit) bool {
-	return l.All(c.Question).Counting().OfTrial(c.Commits.With(tests).At(c.Commits.New())).OnlySkips()
+	runs := l.All(c.Question).Counting().OfTrial(c.Commits.With(tests).At(c.Commits.New()))
+	return len(runs) > 0 && len(runs.With(bisect.Bad)) == 0 && !l.MayFailYet(runs)
 }
 
 // unlessOnlySetting is for changed data that may be a test's, or a setting of the product. The

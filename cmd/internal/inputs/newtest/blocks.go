@@ -42,8 +42,10 @@ var (
 	annotation = regexp.MustCompile(`^\s*(@[\w.]+(\(.*)?|#\[.*[\](]|\[\w+(\(.*\))?\])\s*$`)
 	closer     = regexp.MustCompile(`^\s*([)\]}]|\{\s*$|(end|fi|done|esac|else|elif|except|finally)\b)`)
 
-	word      = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	titled    = regexp.MustCompile("^[^'\"`=]*?([\\w.]+)[ (]\\s*(?:'(.*?)'|\"(.*?)\"|`(.*?)`)\\s*(?:,|do\\b|\\{|\\)\\s*\\{)")
+	word   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	titled = regexp.MustCompile("^[^'\"`=]*?([\\w.]+)[ (]\\s*(?:'(.*?)'|\"(.*?)\"|`(.*?)`)\\s*(?:,|do\\b|\\{|\\)\\s*\\{)")
+	// opensTest matches a macro or a command that takes a test's name, and then its body.
+	opensTest = regexp.MustCompile(`^\s*(?:[A-Z_]*TEST[A-Z_]*\((?:\w+, *)?(\w+)\)(?: *\{)?|(?:sub)?test\w* +(?:'(.+?)'|"(.+?)"|(\w[\w.-]*)) .*[{'])\s*$`)
 	saysTest  = regexp.MustCompile(`(?i:(^|[^a-z])test)|Test|\b(it|describe|context|suite|Run|Fact)\b`)
 	saysSetup = regexp.MustCompile(`(?i)^(set_?up|tear_?down|init$|testmain$)`)
 	defines   = regexp.MustCompile(`^\s*(?:(?:\w+ )*(?:class|mod|type|struct|def) (\w+)|(?:[\w<>*:]+ +)+(?:\(\w+ \*?(\w+)\) )?\*?(\w+)[(\[<]|(\w+)\(\) *\{)`)
@@ -141,6 +143,7 @@ func (b *block) classify(line string, isInList bool) {
 		return annotation.MatchString(above) && saysTest.MatchString(name)
 	})
 	title, defined, assigned := titled.FindStringSubmatch(line), defines.FindStringSubmatch(line), assigns.FindStringSubmatch(line)
+	opened := opensTest.FindStringSubmatch(line)
 	switch path := importPath.FindStringSubmatch(line); {
 	case importsAll.MatchString(line) && (isInList || imports.MatchString(line)):
 	case opensList.MatchString(line):
@@ -152,6 +155,8 @@ func (b *block) classify(line string, isInList bool) {
 	case title != nil && saysTest.MatchString(title[1]):
 		b.kind, b.title = test, title[2]+title[3]+title[4]
 		b.key = "title " + b.title
+	case opened != nil:
+		b.kind, b.title = test, strings.Join(opened[1:], "")
 	case defined != nil:
 		name := defined[1] + defined[3] + defined[4]
 		b.kind, b.key, b.names = helper, defined[2]+"."+name, strings.Fields(name+" "+defined[2])

@@ -132,10 +132,8 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 			continue
 		}
 		t.seeds[m.path] = append(t.seeds[m.path], m.block)
-		// What looks like another test may be this one's table.
 		for _, b := range changed[m.path] {
-			isCalled := b.isTest() && len(b.names) > 0 && !m.isIn(b) && mentions(m.block.text(), b.names[0])
-			if isCalled && !slices.Contains(t.seeds[m.path], b) {
+			if m.needs(b) && !slices.Contains(t.seeds[m.path], b) {
 				t.seeds[m.path] = append(t.seeds[m.path], b)
 			}
 		}
@@ -168,6 +166,13 @@ type match struct {
 
 func (m match) isIn(b *block) bool {
 	return b == m.block || b.holds(func(inner *block) bool { return inner == m.block })
+}
+
+// needs reports that another block is the test's table, although it looks like a test, or has the
+// line that makes the test run.
+func (m match) needs(b *block) bool {
+	names := func(user, used *block) bool { return len(used.names) > 0 && mentions(user.text(), used.names[0]) }
+	return !m.isIn(b) && (b.isTest() && names(m.block, b) || names(b, m.block))
 }
 
 func (m match) isWorseThan(other match) bool { return m.test == other.test && m.score < other.score }
