@@ -66,8 +66,7 @@ func (d description) blameUncommitted() {
 	head := d.nameWithHash(d.session.New.Commit)
 	switch {
 	case u.FailsSince != "":
-		d.message("Your uncommitted test has failed from the start. It passes on no commit that was tried, "+
-			"and fails as far back as %s.", d.nameWithHash(u.FailsSince))
+		d.message("Your uncommitted test passes on no commit that was tried, and fails as far back as %s.", d.nameWithHash(u.FailsSince))
 		d.lookFurtherBack(u.FailsSince)
 	case u.NoBaseline:
 		d.message("The check fails with your uncommitted changes, but that may not be their fault: "+
@@ -95,7 +94,7 @@ func (d description) lookFurtherBack(failsSince string) {
 	if len(s.Old) == 0 || failsSince != s.Old[0].Commit {
 		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.ChangesCode() && r.Verdict == bisect.Skip })
 		if couldNotRun {
-			d.try("older commits cannot run the test or fail it in another way, so the bug may be that old, or older; "+
+			d.try("older commits cannot run the test or fail it in another way, so the bug came with that commit or before; "+
 				"see how with", advice.On(s.ID, "output", text.Short(failsSince)+"~1"))
 		}
 		return
