@@ -15,6 +15,8 @@ type graft struct {
 	wanted, used words
 	// isMixed says that the file is product code, but for its groups of tests.
 	isMixed bool
+	// hasRows says that the runner names the rows of a table, so each is a test of its own.
+	hasRows bool
 	// merge makes a change in an older text.
 	merge func(old, before, today string) string
 }
@@ -122,7 +124,7 @@ func (g *graft) update(old, before, today *block) string {
 	case g.holdsSeed(today):
 		return g.compose(old, before, today)
 	case slices.Contains(g.seeds, today):
-		return g.used.add(g.merge(old.text(), before.text(), today.text()))
+		return g.used.add(g.mergeSeed(old, before, today))
 	case g.isMixed && today.indent() == "", today.isTest(), today.kind == importing, !isNamed && !isSetup:
 		return old.text()
 	case g.setsLacked(old, today) && isSetup, old.signature() != today.signature():
@@ -131,6 +133,16 @@ func (g *graft) update(old, before, today *block) string {
 		return g.used.add(g.merge(old.text(), before.text(), today.text()))
 	}
 	return old.text()
+}
+
+// mergeSeed makes a change in an old test or table. Where that takes all of today's text, whose other
+// rows may not build there, the changed rows alone are added.
+func (g *graft) mergeSeed(old, before, today *block) string {
+	merged := g.merge(old.text(), before.text(), today.text())
+	if rows, areRows := withRows(old, before, today); areRows && g.hasRows && merged == today.text() && !old.isLike(before) {
+		return rows
+	}
+	return merged
 }
 
 // isLacked reports that a block has a name which is used, and which an old group does not declare.

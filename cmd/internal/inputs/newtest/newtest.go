@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
@@ -47,6 +48,8 @@ type Tests struct {
 	whole []string
 	// replaces says that those take the place of an old commit's.
 	replaces bool
+	// hasRows says that a failing test is a part of another.
+	hasRows bool
 	// files holds those that have been read, by their hash.
 	files map[string]*file
 }
@@ -55,6 +58,7 @@ type Tests struct {
 // runner is only a line that the failure printed. With no others, all changes to tests count.
 func Between(ctx context.Context, repo *git.Repo, from, to string, failing []state.Test, reach state.Reach) (*Tests, error) {
 	t := &Tests{repo: repo, base: from, replaces: reach == state.WholeFiles, seeds: map[string][]*block{}, files: map[string]*file{}}
+	t.hasRows = slices.ContainsFunc(failing, failure.IsSubtest)
 	changes, err := repo.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err

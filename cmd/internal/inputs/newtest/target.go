@@ -230,7 +230,7 @@ func (x *target) mergeWhole(name string) {
 // graft gives a file its seeds, or else the helpers that those in other files lack.
 func (x *target) graft(name string) {
 	old, before, today := x.versions(name)
-	g := &graft{seeds: x.seeds[name], used: words{}, isMixed: !testPath.MatchString(name), merge: x.merge}
+	g := &graft{seeds: x.seeds[name], used: words{}, isMixed: !testPath.MatchString(name), hasRows: x.hasRows, merge: x.merge}
 	source := old.source
 	if len(g.seeds) == 0 {
 		g.wanted = x.lacked

@@ -1,0 +1,38 @@
+package newtest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// row matches an entry of a table: something in brackets, and a comma.
+var row = regexp.MustCompile(`(?s)^\s*[({\[].*[)}\]],\s*$`)
+
+func (b *block) isRow() bool { return row.MatchString(strings.TrimPrefix(b.text(), b.lead)) }
+
+// withRows returns an old block whose tables end in the rows that a change adds or alters. The old
+// rows stay, as they fit the old code. It reports false if the change is to more than rows.
+func withRows(old, before, today *block) (text string, areRows bool) {
+	if old == nil || before == nil || before.head+before.tail != today.head+today.tail {
+		return "", false
+	}
+	var texts []string
+	for _, child := range old.children {
+		texts = append(texts, child.text())
+	}
+	for _, child := range today.children {
+		switch was, own := before.find(child), old.find(child); {
+		case child.isLike(was), child.isLike(own):
+		case child.isRow():
+			texts = append(texts, child.text())
+		default:
+			inner, areRows := withRows(own, was, child)
+			if !areRows {
+				return "", false
+			}
+			texts[slices.Index(old.children, own)] = inner
+		}
+	}
+	return old.lead + old.head + strings.Join(texts, "") + old.tail, true
+}
