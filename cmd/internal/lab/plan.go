@@ -90,23 +90,33 @@ func (l *Lab) useIdleSlots() *bisect.Plan {
 	}
 	plan := l.consult(in, bisect.Unproven(in.space.Strategy()), l.round.free)
 	if plan.Conclusion == nil && plan.Remedy == 0 {
-		l.adopt(in.space, plan, func(p bisect.Probe) bool { return p.Purpose == bisect.Search })
+		l.adopt(in, plan, func(p bisect.Probe) bool { return p.Purpose == bisect.Search })
 	}
 	return &plan
 }
 
 // adopt keeps the probes that a strategy wants to go on, and orders the new ones that suit.
-func (l *Lab) adopt(s Space, plan bisect.Plan, suits func(bisect.Probe) bool) {
+func (l *Lab) adopt(in inquiry, plan bisect.Plan, suits func(bisect.Probe) bool) {
 	for _, slot := range slices.Clone(l.round.free) {
-		if l.runningIn(s, slot) != nil && !slices.Contains(plan.Cancel, slot.ID) {
+		if l.runningIn(in.space, slot) != nil && !slices.Contains(plan.Cancel, slot.ID) {
 			l.round.keep(slot.ID)
 		}
 	}
 	for _, p := range plan.Start {
 		if suits(p) {
-			l.round.start(order{trial: s.Trial(p.Target), probe: p})
+			l.round.start(order{trial: l.trialFor(in, p.Target), probe: p})
 		}
 	}
+}
+
+// trialFor returns the space's trial of a target, unless that was skipped where another has passed.
+// The audit repeats a pass to rule out an outage, and a selection of tests that the commit lacks would look like one.
+func (l *Lab) trialFor(in inquiry, t bisect.Target) state.Trial {
+	own, runs := in.space.Trial(t), l.RunsAt(in.space, t, in.question)
+	if passed, hasPassed := runs.With(bisect.Good).Last(); hasPassed && runs.OfTrial(own).OnlySkips() {
+		return passed.Facts.Trial
+	}
+	return own
 }
 
 // want orders a single trial, unless it is running.

@@ -42,7 +42,7 @@ func (l *Lab) pursue(in inquiry, strategy bisect.Strategy) (bisect.Plan, error) 
 		return plan, nil
 	}
 	l.round.searched = &plan
-	l.adopt(in.space, plan, func(bisect.Probe) bool { return true })
+	l.adopt(in, plan, func(bisect.Probe) bool { return true })
 	return plan, ErrPending
 }
 
