@@ -88,18 +88,39 @@ func NewTarget(s *state.Session, spec state.Question) *Target {
 	if spec.OnlyNew && len(q.failures) > 0 {
 		q.newLines = failure.Beyond(q.beside, q.failures[0].Evidence, q.failures[len(q.failures)-1].Evidence)
 	}
+	var sightings []*state.Probe
 	for i := range s.Probes {
 		if p := &s.Probes[i]; !p.Discarded && q.Sight(p) == Shows {
-			shown := q.showing[p.Whole().Key()]
-			shown.whole = shown.whole || p.Only == nil
-			shown.selection = shown.selection || p.Only != nil
-			q.showing[p.Whole().Key()] = shown
-			if p.Evidence != nil {
-				q.shown = append(q.shown, p.Evidence)
-			}
+			sightings = append(sightings, p)
+		}
+	}
+	isSound := q.soundSelections(sightings)
+	for _, p := range sightings {
+		key := p.Whole().Key()
+		shown := q.showing[key]
+		shown.whole = shown.whole || p.Only == nil
+		shown.selection = shown.selection || p.Only != nil && isSound[p.Only.ID]
+		q.showing[key] = shown
+		if p.Evidence != nil {
+			q.shown = append(q.shown, p.Evidence)
 		}
 	}
 	return q
+}
+
+// soundSelections returns, by ID, those under which a test has failed as it does in some whole run.
+// One that needs the others fails alone on any commit, which says nothing against a pass among them.
+func (q *Target) soundSelections(sightings []*state.Probe) map[string]bool {
+	isSound := map[string]bool{}
+	for _, alone := range sightings {
+		if alone.Only == nil || isSound[alone.Only.ID] {
+			continue
+		}
+		isSound[alone.Only.ID] = len(q.spec.Tests) == 0 || slices.ContainsFunc(sightings, func(whole *state.Probe) bool {
+			return whole.Only == nil && whole.Evidence != nil && failsAlike(alone.Evidence, Run{Facts: whole}.Failing(q.spec.Tests))
+		})
+	}
+	return isSound
 }
 
 // Sight says what a run shows. A run whose output was never read goes by how it ended.
@@ -191,9 +212,9 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	switch {
 	case failed && len(Renumbered(p, q.failures[0], q.spec.Tests)) > 0:
 		return Shows
-	case has(failure.Failed) && failed && failure.IsProgram(q.spec.Tests[0]) && !q.failsAlike(p.Evidence):
+	case has(failure.Failed) && failed && failure.IsProgram(q.spec.Tests[0]) && !failsAlike(p.Evidence, q.spec.Tests):
 		return pick(failure.BesideInProgram(p.Evidence, q.spec.Tests[0], q.shown), Clear, Different)
-	case has(failure.Failed) && failed && q.spec.SameKind && !q.failsAlike(p.Evidence):
+	case has(failure.Failed) && failed && q.spec.SameKind && !failsAlike(p.Evidence, q.spec.Tests):
 		return Different
 	case has(failure.Failed) && failed && q.spec.SameWords && Wording(p, q.spec.Tests) != Wording(q.failures[0], q.spec.Tests):
 		return Different
@@ -214,8 +235,8 @@ func (q *Target) sightByTests(p *state.Probe, failed bool) Sighting {
 	return pick(failed, NoTurn, Clear)
 }
 
-func (q *Target) failsAlike(e *state.Evidence) bool {
-	return slices.ContainsFunc(q.spec.Tests, func(test state.Test) bool {
+func failsAlike(e *state.Evidence, tests []state.Test) bool {
+	return slices.ContainsFunc(tests, func(test state.Test) bool {
 		return failure.StatusOf(e, test) == failure.Failed && failure.FailsAlike(e, test)
 	})
 }
@@ -353,8 +374,8 @@ func Wording(p *state.Probe, tests []state.Test) string {
 // that fail in the same way today are tests of their own.
 func Renumbered(p, today *state.Probe, tests []state.Test) []state.Test {
 	return slices.DeleteFunc(slices.Clone(p.Evidence.Failed), func(other state.Test) bool {
-		isRenumbered := func(test state.Test) bool { return failure.IsRenumbered(test, other) }
-		isOwn := func(test state.Test) bool { return test.ID() == other.ID() && isRenumbered(test) }
+		isRenumbered := func(test state.Test) bool { return test.ID() != other.ID() && failure.IsRenumbered(test, other) }
+		isOwn := func(test state.Test) bool { return test.ID() == other.ID() && failure.IsRenumbered(test, other) }
 		return !slices.ContainsFunc(tests, isRenumbered) || slices.ContainsFunc(today.Evidence.Failed, isOwn)
 	})
 }
