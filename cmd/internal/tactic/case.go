@@ -113,5 +113,5 @@ func (c Case) oldestFailure(l *lab.Lab) (oldest ledger.Run, found bool) {
 
 // hasPassed reports that some run is free of the failure, and not for lack of the test.
 func (c Case) hasPassed(l *lab.Lab) bool {
-	return c.runs(l).With(bisect.Good).Any(saw(ledger.Clear, ledger.Inferred))
+	return c.runs(l).Any(isPass)
 }

@@ -124,7 +124,7 @@ func hidesProof(l *lab.Lab, c Case, sides ...bisect.Target) bool {
 }
 
 // selectTests returns the case that runs the question's tests alone. It returns nil if the
-// case does so already, if the check cannot, or if they then no longer fail at shows.
+// case does so already, if the check cannot, or if they then no longer fail, at shows or elsewhere.
 func selectTests(ctx context.Context, l *lab.Lab, c Case, shows bisect.Target) (*Case, error) {
 	if len(c.Question.Tests) == 0 || c.isFlaky() {
 		return nil, nil
@@ -137,6 +137,9 @@ func selectTests(ctx context.Context, l *lab.Lab, c Case, shows bisect.Target) (
 		return nil, nil
 	}
 	alone := c.in(c.Commits.Selecting(only))
+	if disagrees(l, alone.about(c.Question.Tests...)) {
+		return nil, nil
+	}
 	l.Expect(alone.Commits, alone.Question)
 	// The test may fail in other words there than today, so that is the form to expect.
 	shown, _ := c.runsAt(l, shows).Where(saw(ledger.Shows)).Last()

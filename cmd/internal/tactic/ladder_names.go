@@ -35,9 +35,14 @@ func earlierNames(ctx context.Context, l *lab.Lab, c Case, shows, other bisect.T
 		if err != nil {
 			return nil, err
 		}
-		if gone {
-			earlier = append(earlier, test)
+		if !gone {
+			continue
 		}
+		// A test that is there under today's name was not renamed. The other only hid it, until it was deleted.
+		if own, err := lookFor(ctx, l, c, other); err != nil || own == ledger.Shows || own == ledger.Clear {
+			return nil, err
+		}
+		earlier = append(earlier, test)
 	}
 	return earlier, nil
 }
@@ -54,22 +59,27 @@ func isRelated(a, b state.Test) bool {
 	return a.Runner == b.Runner && (a.Suite == b.Suite || a.Name == b.Name)
 }
 
-// isGone reports whether the case's test was seen to be absent at a target. It is run alone
-// there if the whole check does not tell.
+// isGone reports whether the case's test was seen to be absent at a target.
 func isGone(ctx context.Context, l *lab.Lab, c Case, at bisect.Target) (bool, error) {
+	sighting, err := lookFor(ctx, l, c, at)
+	return sighting == ledger.Absent, err
+}
+
+// lookFor returns what a target shows of the case's test. It is run alone there if the whole
+// check does not tell whether the target has it.
+func lookFor(ctx context.Context, l *lab.Lab, c Case, at bisect.Target) (ledger.Sighting, error) {
 	run, err := l.Try(c.Commits.Trial(at).Whole(), c.Question, bisect.Search)
 	if err != nil || run.Sighting == ledger.Absent || run.Sighting == ledger.Shows {
-		return run.Sighting == ledger.Absent, err
+		return run.Sighting, err
 	}
 	only, err := c.Source.Select(ctx, c.Question.Tests)
 	if err != nil {
-		return false, fmt.Errorf("run the test alone: %w", err)
+		return run.Sighting, fmt.Errorf("run the test alone: %w", err)
 	}
-	if only == nil {
-		return false, nil
+	if only != nil {
+		run, err = l.Try(c.Commits.Selecting(only).Trial(at), c.Question, bisect.Search)
 	}
-	run, err = l.Try(c.Commits.Selecting(only).Trial(at), c.Question, bisect.Search)
-	return run.Sighting == ledger.Absent, err
+	return run.Sighting, err
 }
 
 // otherNumbers returns the names that a followed row of a table has at shows, if the question lacks them.

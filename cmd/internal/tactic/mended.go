@@ -51,38 +51,54 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 		if err != nil {
 			return found.unproven(), err
 		}
-		if run.Verdict == bisect.Good && saw(ledger.Clear, ledger.Inferred)(run) {
+		if isPass(run) {
 			return mended(ctx, l, c.in(c.Commits.Above(commit)), next)
 		}
 	}
-	if err := lookWhereValuesChange(l, found); err != nil {
+	switch passed, err := lookWhereValuesChange(l, found); {
+	case err != nil:
 		return found.unproven(), err
+	case passed != "":
+		return mended(ctx, l, c.in(c.Commits.Above(passed)), next)
 	}
 	return found, nil
 }
 
+// isPass reports that a run is free of the failure, and not for lack of the test.
+func isPass(r ledger.Run) bool {
+	return r.Verdict == bisect.Good && saw(ledger.Clear, ledger.Inferred)(r)
+}
+
 // lookWhereValuesChange searches for the commit from which a test fails with today's very message,
-// if the culprit has another. Should a run on the way pass, the next play goes on above it.
-func lookWhereValuesChange(l *lab.Lab, found Finding) error {
+// if the culprit has another. Should a run on the way pass, the next play goes on above it. That
+// does not hold for a pass on a branch, so that commit's parent is returned if it has passed.
+func lookWhereValuesChange(l *lab.Lab, found Finding) (passed string, err error) {
 	c, tests := found.Case, found.Case.namedTests()
 	if len(tests) == 0 || found.Plan.Conclusion.Culprit.Onto != bisect.None {
-		return nil
+		return "", nil
 	}
 	byCommit := map[string]string{}
 	failures := c.runs(l).Where(saw(ledger.Shows))
 	for _, r := range failures {
 		wording := ledger.Wording(r.Facts, tests)
 		if earlier, hasRun := byCommit[r.Commit]; hasRun && earlier != wording {
-			return nil // The message is new in every run.
+			return "", nil // The message is new in every run.
 		}
 		byCommit[r.Commit] = wording
 	}
 	today := ledger.Wording(c.Shown.Facts, tests)
 	isSteady := len(slices.Compact(slices.Sorted(maps.Values(byCommit)))) < len(failures)
 	if !isSteady || byCommit[c.Commits.New()] != today || byCommit[found.culprit()] == today {
-		return nil
+		return "", nil
 	}
 	exact := c.asking(othersPass).asking(func(q *state.Question) { q.SameWords = true })
-	_, err := l.Search(c.Commits.Above(found.culprit()), exact.Question)
-	return err
+	plan, err := l.Search(c.Commits.Above(found.culprit()), exact.Question)
+	if err != nil || plan.Conclusion.Ending != bisect.Found {
+		return "", err
+	}
+	parent := c.hash(plan.Conclusion.Parent.Commit)
+	if plan.Conclusion.Parent.Onto != bisect.None || !c.runs(l).Of(parent, "").Any(isPass) {
+		return "", nil
+	}
+	return parent, nil
 }
