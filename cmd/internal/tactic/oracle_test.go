@@ -36,26 +36,58 @@ func (r *rig) named() []int {
 	return named
 }
 
+// judge searches a world, and fails the test if that blames an innocent commit or does not end.
+// It reports whether every culprit was named.
+func judge(t *testing.T, seed uint64, logsMiss bool) (r *rig, isRight bool) {
+	t.Helper()
+	w := newWorld(seed)
+	r, err := solve(t.Context(), w)
+	named, guilty := r.named(), w.guilty()
+	isInnocent := func(c int) bool { return !slices.Contains(slices.Concat(guilty...), c) }
+	isMissed := func(breakers []int) bool {
+		return !slices.ContainsFunc(breakers, func(c int) bool { return slices.Contains(named, c) })
+	}
+	// A check that stops at its first failure, or names no test, shows only one.
+	showsOne := w.style == stopsEarly || w.style == namesNoTest
+	switch {
+	case err != nil:
+		t.Errorf("seed %d: %v\n%v\n%s", seed, err, w, r.story())
+	case slices.ContainsFunc(named, isInnocent):
+		t.Errorf("seed %d: named %v, but %v are guilty\n%v\n%s", seed, named, guilty, w, r.story())
+	case !slices.ContainsFunc(guilty, isMissed) || showsOne && len(named) > 0:
+		return r, true
+	case logsMiss:
+		t.Logf("seed %d: named %v of %v\n%v\n%s", seed, named, guilty, w, r.story())
+	}
+	return r, false
+}
+
+// TestRareWorlds searches some whose like comes up once in thousands.
+func TestRareWorlds(t *testing.T) {
+	for what, seeds := range map[string][]uint64{
+		"a test fails only among others":              {20261283},
+		"a test fails alone on any commit":            {20262894},
+		"a deleted test hid the one that is followed": {20262674},
+		"a branch mends a test and breaks it again":   {20262258, 20265116},
+		"a commit that passed lacks the test":         {20261979, 20262466, 20264793, 20265094, 20265281},
+	} {
+		t.Run(what, func(t *testing.T) {
+			for _, seed := range seeds {
+				judge(t, seed, true)
+			}
+		})
+	}
+}
+
 // TestNoInnocentCommitIsNamed searches the worlds from CULPRIT_SEED on, CULPRIT_WORLDS of them.
 func TestNoInnocentCommitIsNamed(t *testing.T) {
 	first, count := number(t, "CULPRIT_SEED", 0), number(t, "CULPRIT_WORLDS", 100)
 	var right, runs int
 	for seed := first; seed < first+count; seed++ {
-		w := newWorld(seed)
-		r, err := solve(t.Context(), w)
-		named, guilty := r.named(), w.guilty()
+		r, isRight := judge(t, seed, count == 1 || os.Getenv("CULPRIT_MISSES") != "")
 		runs += len(r.session.Probes)
-		// A check that stops at its first failure, or names no test, shows only one.
-		showsOne := w.style == stopsEarly || w.style == namesNoTest
-		switch {
-		case err != nil:
-			t.Errorf("seed %d: %v\n%v\n%s", seed, err, w, r.story())
-		case slices.ContainsFunc(named, func(c int) bool { return !slices.Contains(guilty, c) }):
-			t.Errorf("seed %d: named %v, but %v are guilty\n%v\n%s", seed, named, guilty, w, r.story())
-		case len(named) == len(guilty) || showsOne && len(named) > 0:
+		if isRight {
 			right++
-		case count == 1 || os.Getenv("CULPRIT_MISSES") != "":
-			t.Logf("seed %d: named %v of %v\n%v\n%s", seed, named, guilty, w, r.story())
 		}
 	}
 	t.Logf("all culprits in %d of %d worlds, with %.1f runs each", right, count, float64(runs)/float64(count))

@@ -168,9 +168,20 @@ func (r *rig) story() string {
 			what += "+" + string(e.Kind)
 		}
 		if run.Facts.Only != nil {
-			what += "/alone"
+			what += "/" + titles(run.Facts.Only.Tests)
+		}
+		if e := run.Facts.Evidence; e != nil && len(e.Failed) > 0 {
+			what += " (" + titles(e.Failed) + ")"
 		}
 		runs = append(runs, fmt.Sprintf("%s %s%s", what, run.Verdict, run.Cause))
 	}
 	return strings.Join(runs, ", ")
+}
+
+func titles(tests []state.Test) string {
+	var names []string
+	for _, test := range tests {
+		names = append(names, strings.TrimPrefix(test.Name, "Test")+strings.TrimPrefix(test.Suite, "shop/suite"))
+	}
+	return strings.Join(names, " ")
 }

@@ -136,6 +136,9 @@ func newWorld(seed uint64) *world {
 	}
 }
 
+// While a branch is open, it alone changes the parts from shared on, and its merge takes those.
+const shared = 2
+
 func (w *world) grow(random *rand.Rand) {
 	kinds := []string{"bug", "bug", "add"}
 	for _, i := range random.Perm(len(rarer))[:1+random.IntN(4)] {
@@ -148,8 +151,6 @@ func (w *world) grow(random *rand.Rand) {
 	}
 	w.commits = []commit{{files: root}}
 
-	// While a branch is open, it alone changes the last two parts.
-	const shared = 2
 	branch := -1
 	for size := 12 + random.IntN(50); len(w.commits) < size || branch >= 0; {
 		switch roll := random.IntN(10); {
@@ -231,31 +232,36 @@ func (f files) builds() bool {
 // theWork stands among the guilty for the user's own changes.
 const theWork = -1
 
-// guilty returns, for each failing test, the commit since which its part has been wrong.
-func (w *world) guilty() []int {
-	var guilty []int
+// guilty returns, for each failing test, the commits since which its part has been wrong.
+func (w *world) guilty() (guilty [][]int) {
 	for i, p := range w.today() {
-		if p.fails() {
-			guilty = append(guilty, w.breaker(i))
+		switch {
+		case !p.fails():
+		case w.commits[w.head].files[i].isWrong():
+			guilty = append(guilty, w.breakers(i, w.head))
+		default:
+			guilty = append(guilty, []int{theWork})
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(guilty)))
+	return guilty
 }
 
-func (w *world) breaker(i int) int {
-	if !w.commits[w.head].files[i].isWrong() {
-		return theWork
+// breakers follows a wrong part back from a commit. It finds two if a branch has mended the part and
+// then put the same fault back, while the mainline had it all along: undoing either cures the merge.
+func (w *world) breakers(i, at int) []int {
+	c := w.commits[at]
+	from := c.parents[:1]
+	if len(c.parents) > 1 && i >= shared {
+		from = slices.DeleteFunc(slices.Clone(c.parents), func(p int) bool { return w.commits[p].files[i] != c.files[i] })
 	}
-	at := w.head
-	for {
-		// At a merge, go on in the parent that the part was taken from.
-		c := w.commits[at]
-		from := c.parents[max(0, slices.IndexFunc(c.parents, func(p int) bool { return w.commits[p].files[i] == c.files[i] }))]
-		if !w.commits[from].files[i].isWrong() {
-			return at
-		}
-		at = from
+	if !w.commits[from[0]].files[i].isWrong() {
+		return []int{at}
 	}
+	var breakers []int
+	for _, parent := range from {
+		breakers = append(breakers, w.breakers(i, parent)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(breakers)))
 }
 
 func (w *world) isAncestor(older, newer int) bool {
