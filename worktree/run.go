@@ -124,7 +124,7 @@ func (r Result) failedToBuild(code int, timedOut bool) Result {
 const outlastFactor = 12
 
 func (c Check) limit(p Probe) proc.Limit {
-	limit := proc.Limit{Usual: cmp.Or(p.Timeout, c.Timeout)}
+	limit := proc.Limit{Usual: cmp.Or(p.Timeout, c.Timeout), Idle: p.MaxIdle}
 	if p.MayOutlast {
 		limit.Longest = outlastFactor * limit.Usual
 	}

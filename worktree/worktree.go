@@ -122,6 +122,8 @@ type Probe struct {
 	// Timeout, if set, replaces the check's. With MayOutlast, the check goes on past it while it prints.
 	Timeout    time.Duration
 	MayOutlast bool
+	// MaxIdle, if set, ends the check sooner once it neither prints nor computes for so long.
+	MaxIdle time.Duration
 }
 
 // codeKey is the same for probes that build the same code.
@@ -133,6 +135,7 @@ func (p Probe) codeKey() string {
 	p.NoteReads = false
 	p.Timeout = 0
 	p.MayOutlast = false
+	p.MaxIdle = 0
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", p)))
 }
 

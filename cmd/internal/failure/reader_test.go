@@ -20,6 +20,7 @@ func TestStatusInOddOutput(t *testing.T) {
 		goOther    = "--- FAIL: TestOther (0.00s)\nFAIL\nFAIL\tapp\t0.1s\n"
 		pyOther    = "=== short test summary info ===\nFAILED a.py::test_other - boom\n1 failed, 1 passed in 0.1s\n"
 		goSibling  = "--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/other (0.00s)\n"
+		tapAsserts = "# Subtest: a.js\n    # Subtest: routes\n        ok 1 - is equal\n    ok 1 - routes\nok 1 - a.js\n1..1\n"
 		goEnd      = "FAIL\nFAIL\tapp\t0.1s\n"
 		jestFailed = "FAIL %s\n  ● login\n\n    Expected: 200\n\nTest Suites: 1 failed, 1 total\n"
 	)
@@ -73,6 +74,8 @@ func TestStatusInOddOutput(t *testing.T) {
 		},
 		{"the twin that fails", twins, state.Test{Runner: "node", Suite: "a.test.js", Name: "works"}, Failed},
 		{"the other twin", twins, state.Test{Runner: "node", Suite: "b.test.js", Name: "works"}, Inferred},
+		{"an assertion that is only made to fail", tapAsserts, state.Test{Runner: "tap", Name: "a.js > routes > must not get here"}, Passed},
+		{"a test beside it", tapAsserts, state.Test{Runner: "tap", Name: "a.js > other"}, Absent},
 		{"fewer results than planned", "1..3\nok 1 - a\nnot ok 2 - b\n", state.Test{Runner: "tap", Name: "c"}, NotReached},
 	} {
 		if got := StatusOf(read(c.output), c.test); got != c.want {

@@ -107,7 +107,7 @@ func (s *signature) add(line string) {
 	if r == plain {
 		*known = shape
 	}
-	gist := gistOf(content, r > plain)
+	gist := gistOf(withoutMarks(content), r > plain)
 	if (r == mention || r == alarm) && isTally(content) {
 		r, gist = mention, tallyGist(content)
 	}

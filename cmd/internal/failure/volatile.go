@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -214,6 +215,17 @@ func progressEnd(line string, i int) int {
 		return end
 	}
 	return 0
+}
+
+// marksBefore matches a test runner's marks before what a test has printed on the same line.
+var marksBefore = regexp.MustCompile(`^[.FES]*\.\.[^/]`)
+
+// withoutMarks drops those, as their number depends on the order of the tests.
+func withoutMarks(line string) string {
+	if !marksBefore.MatchString(line) {
+		return line
+	}
+	return strings.TrimLeft(line, ".FES")
 }
 
 // isValue reports whether a number may be the point of its line.

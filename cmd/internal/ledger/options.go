@@ -84,3 +84,24 @@ func Limit(s *state.Session, commit string) (limit time.Duration, mayOutlast boo
 	}
 	return limit, mayOutlast
 }
+
+// idleShare is the part of the time limit for which a run may always be idle.
+const idleShare = 15
+
+// MaxIdle returns how long a run may neither print nor compute before it is taken to hang, or 0 if
+// only the time limit tells. That is a guess, so it is only for a run that picks the next commit, and
+// whose timeout is a skip. The audit repeats one that hides the answer.
+func MaxIdle(s *state.Session, purpose bisect.Purpose) time.Duration {
+	t := &s.Settings
+	// Outside the view, the check may wait for a daemon that does its work.
+	if purpose != bisect.Search || t.TimeoutGiven || t.Timeout == 0 || t.OnTimeout != "" || t.Metric != "" || s.Place != state.InView {
+		return 0
+	}
+	idle := max(time.Second, t.Timeout/idleShare)
+	for _, r := range Ask(s, Plain).As(Searching, Comparing) {
+		if r.Cause != state.Timeout || r.Commit == s.New.Commit {
+			idle = max(idle, time.Duration(slowFactor*r.Facts.Seconds*float64(time.Second)))
+		}
+	}
+	return idle
+}

@@ -79,6 +79,9 @@ func causeOf(t *state.Settings, r worktree.Result, matches, measured bool) (stat
 	case r.Outcome == worktree.BuildTimedOut:
 		return state.BuildTimeout, fmt.Sprintf("the build timed out after %v", t.BuildTimeout)
 	case r.Outcome == worktree.TimedOut:
+		if r.Elapsed < t.Timeout {
+			return state.Timeout, fmt.Sprintf("stuck after %v", r.Elapsed.Truncate(time.Second))
+		}
 		return state.Timeout, fmt.Sprintf("timed out after %v", max(t.Timeout, r.Elapsed.Truncate(time.Second)))
 	case r.ExitCode == exitSkip:
 		return state.Asked, "exit code 125"

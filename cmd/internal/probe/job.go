@@ -41,6 +41,7 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 	}
 	order.Code.Clean = probe.Clean || ledger.InForce(p.session).Fresh
 	order.Code.Timeout, order.Code.MayOutlast = ledger.Limit(p.session, order.Code.Commit)
+	order.Code.MaxIdle = ledger.MaxIdle(p.session, probe.Purpose)
 	if former := order.Code.Subdir; former != "" {
 		p.note(fmt.Sprintf("Older commits have the files of %s/ in %s/, so their probes run there (--no-setup).", p.session.Subdir, former))
 	}

@@ -161,7 +161,7 @@ func (w *watch) wait() report {
 		w.clock.lap(time.Now(), w.brake.isOn())
 		r.Elapsed = w.clock.running
 		r.Paused = w.clock.paused
-		r.TimedOut = !exited && w.clock.isPast(w.limit)
+		r.TimedOut = !exited && (w.clock.isPast(w.limit) || w.clock.isStuck(w.limit.Idle, cpuTime))
 		switch {
 		case exited || r.Interrupted || r.TimedOut:
 			return r

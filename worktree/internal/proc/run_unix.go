@@ -150,7 +150,7 @@ func (k *keeper) copyOutput(c Command) error {
 	defer k.output.Close()
 	stalls := func(stalled bool) { k.send(order{Stalled: stalled}) }
 	var out io.Writer = &stallWriter{out: cmp.Or(c.Output, io.Discard), report: stalls}
-	if c.Limit.Longest > 0 {
+	if c.Limit.Longest+c.Limit.Idle > 0 {
 		out = &tellingWriter{out: out, tell: func() { k.send(order{Printed: true}) }}
 	}
 	_, err := io.Copy(out, k.output)

@@ -24,6 +24,8 @@ type Limit struct {
 	// Longest, if set, is how long it may go on while it prints: until it has been silent for half
 	// of Usual.
 	Longest time.Duration
+	// Idle, if set, is how long it may neither print nor compute. Only Linux can tell that.
+	Idle time.Duration
 }
 
 // A stopwatch splits the time since a command started into the time for which it
@@ -33,11 +35,29 @@ type stopwatch struct {
 	last            time.Time
 	// printed is what running was when the command last printed.
 	printed time.Duration
+	// looked is what it was when the command was last seen to compute, and used its CPU time then.
+	looked, used time.Duration
 }
 
 func (s *stopwatch) isPast(limit Limit) bool {
 	goesOn := s.running < limit.Longest && s.running-s.printed < limit.Usual/2
 	return limit.Usual > 0 && s.running >= limit.Usual && !goesOn
+}
+
+// busyShare is the least part of a core that counts as computing. A loop that polls takes less.
+const busyShare = 0.01
+
+// isStuck reports that the command has been silent for so long, and has hardly computed since the
+// last look. It looks once in that time.
+func (s *stopwatch) isStuck(idle time.Duration, cpuTime func() (used time.Duration, isKnown bool)) bool {
+	if idle == 0 || s.running-s.looked < idle {
+		return false
+	}
+	used, isKnown := cpuTime()
+	hasComputed := (used - s.used).Abs().Seconds() > busyShare*idle.Seconds()
+	s.looked = s.running
+	s.used = used
+	return isKnown && !hasComputed && s.running-s.printed >= idle
 }
 
 // A tellingWriter tells that there is output, at most once a lap.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,11 +32,28 @@ func processes(matches func(dir string) bool) []int {
 	return pids
 }
 
+// statOf returns what follows the name in "pid (name) state parent ...". The name may hold anything.
+func statOf(dir string) []string {
+	stat, _ := os.ReadFile(dir + "/stat")
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+}
+
+// cpuTime is what all descendants have used, with the children that they have waited for.
+func cpuTime() (used time.Duration, isKnown bool) {
+	const firstTime, times, tick = 11, 4, 10 * time.Millisecond
+	for _, pid := range descendants() {
+		fields := statOf("/proc/" + strconv.Itoa(pid))
+		for _, field := range fields[min(len(fields), firstTime):min(len(fields), firstTime+times)] {
+			ticks, _ := strconv.Atoi(field)
+			used += time.Duration(ticks) * tick
+		}
+	}
+	return used, true
+}
+
 // status returns the state of the process in a folder of /proc, and its parent.
 func status(dir string) (state string, parent int) {
-	// The line is "pid (name) state parent ...", and the name may hold anything.
-	stat, _ := os.ReadFile(dir + "/stat")
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := statOf(dir)
 	if len(fields) < 2 {
 		return "", 0
 	}

@@ -5,6 +5,7 @@ package proc
 import (
 	"os"
 	"syscall"
+	"time"
 )
 
 // These systems cannot adopt orphans, so a process that leaves the command's
@@ -19,6 +20,8 @@ func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgi
 func children() []int { return nil }
 
 func descendants() []int { return nil }
+
+func cpuTime() (used time.Duration, isKnown bool) { return 0, false }
 
 func holders(*os.File) []int { return nil }
 

@@ -4,6 +4,7 @@ package tap
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,9 @@ var Tests = toolchain.Tests{
 	Output:  toolchain.Output{Alarms: []string{"not ok"}},
 }
 
+// maxNesting is how many open subtests are remembered.
+const maxNesting = 32
+
 // A tapParser reads the Test Anything Protocol, as node --test, Perl, bats, tape and
 // Git's tests print it. A result is recorded only after the lines that belong to it.
 type tapParser struct {
@@ -36,9 +40,13 @@ type tapParser struct {
 	suite       string
 	groups      testlog.Groups
 	failedBelow int // the indentation of the last failure in the groups that are open
-	result      *tapResult
-	inYAML      bool
-	inMessage   bool
+	// announced holds the titles of the subtests that are open. Any other result is an assertion,
+	// and assertedAt is the indentation of the last result if it was one.
+	announced  []string
+	assertedAt int
+	result     *tapResult
+	inYAML     bool
+	inMessage  bool
 
 	hasHeader bool
 	comment   string // tape names a test so, and its results are only assertions
@@ -54,6 +62,8 @@ type tapResult struct {
 	file    string
 	status  testlog.Status
 	details testlog.Details
+	// hasAssertions says that the results inside it are no tests. One may be made only to fail.
+	hasAssertions bool
 }
 
 func newTAPParser(log *testlog.Log) testlog.Parser {
@@ -84,7 +94,9 @@ func (p *tapParser) Read(line string) {
 		p.readResult(indent, content)
 	case strings.HasPrefix(content, "# Subtest: "):
 		p.endResult()
-		p.groups.Enter(indent, tapUnescaper.Replace(strings.TrimPrefix(content, "# Subtest: ")))
+		title := tapUnescaper.Replace(strings.TrimPrefix(content, "# Subtest: "))
+		p.groups.Enter(indent, title)
+		p.announced = append(p.announced[max(0, len(p.announced)-maxNesting):], title)
 	case strings.HasPrefix(content, "1.."):
 		p.endResult()
 		if match := tapPlan.FindStringSubmatch(line); match != nil {
@@ -135,6 +147,12 @@ func (p *tapParser) readResult(indent int, content string) {
 		result.title = p.comment
 	}
 	result.name = p.groups.Name(indent, result.title)
+	result.hasAssertions = p.assertedAt > indent
+	p.assertedAt = indent
+	if at := slices.Index(p.announced, result.title); at >= 0 {
+		p.announced = p.announced[:at]
+		p.assertedAt = 0
+	}
 	p.result = result
 }
 
@@ -193,6 +211,9 @@ func (p *tapParser) endResult() {
 		// A number is no name, as it changes from commit to commit.
 	case result.status != testlog.Failed || isParent:
 		p.record.Note(p.suite, result.name, result.status)
+		if result.hasAssertions && result.status == testlog.Passed {
+			p.record.Note(p.suite, result.name+testlog.Nested, testlog.Passed)
+		}
 	case p.record == p.node && result.indent == 0 && nodeFile.MatchString(result.title):
 		p.cutShort = true // The file did not load, or its process ended early.
 	default:
