@@ -55,6 +55,9 @@ type keptLine struct {
 func newSignature() *signature { return &signature{kept: map[uint32]bool{}} }
 
 func (s *signature) add(line string) {
+	if strings.Contains(line, "...") {
+		line = line[len(marksBefore.FindString(line)):]
+	}
 	line = line[:min(len(line), 2*scan.MaxShown)]
 	content := scan.Content(line)
 	if content == "" {
@@ -107,7 +110,7 @@ func (s *signature) add(line string) {
 	if r == plain {
 		*known = shape
 	}
-	gist := gistOf(withoutMarks(content), r > plain)
+	gist := gistOf(content, r > plain)
 	if (r == mention || r == alarm) && isTally(content) {
 		r, gist = mention, tallyGist(content)
 	}

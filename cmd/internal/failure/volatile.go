@@ -217,16 +217,9 @@ func progressEnd(line string, i int) int {
 	return 0
 }
 
-// marksBefore matches a test runner's marks before what a test has printed on the same line.
-var marksBefore = regexp.MustCompile(`^[.FES]*\.\.[^/]`)
-
-// withoutMarks drops those, as their number depends on the order of the tests.
-func withoutMarks(line string) string {
-	if !marksBefore.MatchString(line) {
-		return line
-	}
-	return strings.TrimLeft(line, ".FES")
-}
+// marksBefore matches a test runner's marks, before what a test may have printed on the same line.
+// Their number depends on the order of the tests.
+var marksBefore = regexp.MustCompile(`^[.FES]*\.\.\.(?:[.FES]*\.)?(?:[FES]+\b)?`)
 
 // isValue reports whether a number may be the point of its line.
 func isValue(before, number, after string) bool {

@@ -39,7 +39,7 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 		return ""
 	}
 	// A configured folder is built as a whole, by the check or else by [survey].
-	if files.WithinAny(path.Join(dir, output), s.Owned) || readConfigStatus(s, dir) != nil {
+	if files.WithinAny(path.Join(dir, output), s.Owned) || usedAutoconfFolder(s, []string{s.Path(dir)}) != nil {
 		return ""
 	}
 	makefile, goals := shell.ReadMakefile(s.Root, shell.Call{Words: []string{"make"}, Dir: dir})
