@@ -47,3 +47,12 @@ func (n NewLines) Excerpt(printed []byte, root string) (lines []string) {
 	}
 	return scan.Dedent(lines)
 }
+
+// NamesAlike reports that a run has each of the target's lines that mention one of some tests, and
+// that no passing run has. So those tests fail in both, whatever else is said of them.
+func NamesAlike(target, other *state.Evidence, titles []string, passing []*state.Evidence) bool {
+	naming := slices.DeleteFunc(without(keysOf(target), setOf(passing...)), func(key uint32) bool {
+		return !scan.Contains(target.Signature.Texts[key], titles...)
+	})
+	return len(naming) > 0 && len(without(naming, setOf(other))) == 0
+}

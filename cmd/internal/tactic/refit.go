@@ -49,6 +49,7 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		if refitted == nil {
 			continue
 		}
+		refitted.Titles = f.change.Titles
 		l.Note(fmt.Sprintf("%s can be tested with %s, so that is carried instead.", text.Short(before), f.what))
 		if found, err := next(ctx, *refitted); err != nil || found.IsProven {
 			return found, err
@@ -62,7 +63,7 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 func hiddenBeforeFailure(l *lab.Lab, c Case, tests state.Edit) (commit string, isHidden bool) {
 	runs := l.All(c.Question).Counting().Where(func(r ledger.Run) bool { return r.Facts.Has(tests) })
 	oldest := c.Commits.Options().New
-	for _, r := range runs.With(bisect.Bad) {
+	for _, r := range runs.Where(func(r ledger.Run) bool { return r.Verdict == bisect.Bad || c.isEarlierForm(l, r) }) {
 		oldest = min(oldest, c.number(r.Commit))
 	}
 	parents := c.Commits.History().Graph.Parents(oldest)
