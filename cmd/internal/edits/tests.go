@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,17 @@ type TestChange struct {
 	// These are for a change that is the user's. IsAllOfWork says that they have made no
 	// other, and IsInAllFiles that they have made none in other files.
 	IsAllOfWork, IsInAllFiles bool
+}
+
+// Names returns what a runner may call the tests: their titles, or else their files.
+func (c *TestChange) Names() []string {
+	names := slices.Clone(c.Titles)
+	for _, name := range c.Paths {
+		if len(c.Titles) == 0 {
+			names = append(names, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+		}
+	}
+	return names
 }
 
 // Rewrites reports that a change takes back some of an older one: it removes a line which

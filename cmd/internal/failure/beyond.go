@@ -2,6 +2,7 @@ package failure
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 	"github.com/git-culprit/git-culprit/state"
@@ -48,11 +49,17 @@ func (n NewLines) Excerpt(printed []byte, root string) (lines []string) {
 	return scan.Dedent(lines)
 }
 
-// NamesAlike reports that a run has each of the target's lines that mention one of some tests, and
-// that no passing run has. So those tests fail in both, whatever else is said of them.
-func NamesAlike(target, other *state.Evidence, titles []string, passing []*state.Evidence) bool {
-	naming := slices.DeleteFunc(without(keysOf(target), setOf(passing...)), func(key uint32) bool {
-		return !scan.Contains(target.Signature.Texts[key], titles...)
-	})
-	return len(naming) > 0 && len(without(naming, setOf(other))) == 0
+// NamesAlike reports that a run shares with the target a line for each of some tests that the
+// target mentions, and that no passing run has. So those tests fail in both, whatever else is said.
+func NamesAlike(target, other *state.Evidence, titles []string, passing []*state.Evidence) (isAlike bool) {
+	for _, title := range titles {
+		naming := slices.DeleteFunc(without(keysOf(target), setOf(passing...)), func(key uint32) bool {
+			return !strings.Contains(target.Signature.Texts[key], title)
+		})
+		if len(naming) > 0 && NewLines(naming).In(other) == 0 {
+			return false
+		}
+		isAlike = isAlike || len(naming) > 0
+	}
+	return isAlike
 }

@@ -63,7 +63,10 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 		return next(ctx, c)
 	}
 	seen.Tests = seen.notShownBy(l, probe)
-	if changed.Verdict != bisect.Bad || !seen.isShownBy(l, changed) {
+	switch isShown, err := seen.isShownOnceBuilt(l, changed); {
+	case err != nil:
+		return Finding{}, err
+	case !isShown || changed.Verdict != bisect.Bad:
 		return unlikeReference(ctx, l, c, probe, next)
 	}
 	shown := c.ShownBy(ledger.Runs{changed}).limitedTo(seen.Tests)
@@ -71,6 +74,16 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 		l.Note("The search leaves out " + text.Count(old, "failing test") + " that your changes make no difference to (--test).")
 	}
 	return withWork(ctx, l, c.ShownBy(nil), *changes, shown, next)
+}
+
+// isShownOnceBuilt gives a run that fails in other words a second try. A check that builds says
+// more the first time, and the user's checkout was built already.
+func (c Case) isShownOnceBuilt(l *lab.Lab, run ledger.Run) (bool, error) {
+	if isShown := c.isShownBy(l, run); isShown || len(c.Tests) > 0 || run.Verdict != bisect.Bad || c.isFlaky() {
+		return isShown, nil
+	}
+	runs, err := l.Repeat(run.Facts.Trial, nil, 2)
+	return err == nil && c.isShownBy(l, runs[1]), err
 }
 
 // limitedTo drops the tests that the user did not see fail, if that leaves any. Only the way in
@@ -97,6 +110,12 @@ func workIn(ctx context.Context, c Case, reference ledger.Run) (*state.Edit, err
 // search ends, unless the two have a failing test in common, or the check is to blame.
 func unlikeReference(ctx context.Context, l *lab.Lab, c Case, probe ledger.Run, next Solver) (Finding, error) {
 	seen := c.asSeen()
+	switch isShown, err := seen.isShownOnceBuilt(l, probe); {
+	case err != nil:
+		return Finding{}, err
+	case isShown:
+		return next(ctx, c)
+	}
 	if missing := seen.notShownBy(l, probe); len(missing) < len(seen.Tests) {
 		l.Note("Only your checkout fails " + text.List(NamesOf(missing)) + ", so the search follows the other tests.")
 		return next(ctx, c.limitedTo(seen.Tests))

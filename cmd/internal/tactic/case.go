@@ -28,7 +28,7 @@ type Case struct {
 	// Shown is the run that showed the failure, and Tests are those in it to follow.
 	Shown *ledger.Run
 	Tests []state.Test
-	// Titles are those of the user's tests that are carried, as their source has them.
+	// Titles are what a runner may call the user's tests that are carried.
 	Titles []string
 	// Old is set if no test is named, and the bad end has failures anyway beside the one to follow.
 	Old *OldFailures

@@ -49,7 +49,7 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		if refitted == nil {
 			continue
 		}
-		refitted.Titles = f.change.Titles
+		refitted.Titles = f.change.Names()
 		l.Note(fmt.Sprintf("%s can be tested with %s, so that is carried instead.", text.Short(before), f.what))
 		if found, err := next(ctx, *refitted); err != nil || found.IsProven {
 			return found, err
