@@ -57,16 +57,17 @@ func build(l *lab) {
 }
 
 func built(l *lab) {
-	const last, sources, compileSeconds = 64, 200, 0.1
+	const last, sources = 64, 200
 	l.need("make")
 	r := l.generate("repo", slowProject(last, sources, l.rng))
 	r.build = []string{"make", "-s", "-j20"}
+	cleanBuild := l.succeed(l.command(r.dir, "make", "-s")).seconds
 	git := gitBisect()
 	ours := culprit().search()
 	l.race(r, l.anywhereInLine(r, last, "make -s || exit 125\nread -r n <program"), git, ours)
 	l.holdOne(ours, nameAgainst(git), 1.2)
 	rest := figure{"time in all against git, less one clean build", "%.2fx", func(s *search) float64 {
-		return (s.meanSeconds() - sources*compileSeconds) / git.meanSeconds()
+		return (s.meanSeconds() - cleanBuild) / git.meanSeconds()
 	}}
 	l.holdOne(ours, rest, 1.2)
 }
