@@ -22,7 +22,13 @@ type block struct {
 	// title is what a runner may call a test, and names are those by which code refers to it.
 	title string
 	names []string
+
+	// index is made on first use, as a file may have many thousands of blocks.
+	index map[likeness]*block
 }
+
+// A likeness is the key of a block, with its text or without.
+type likeness struct{ key, text string }
 
 type kind int
 
@@ -219,16 +225,18 @@ func (b *block) isLike(other *block) bool {
 }
 
 // find returns the child that stands for a block of another version, or nil.
-func (b *block) find(other *block) (found *block) {
+func (b *block) find(other *block) *block {
 	if b == nil {
 		return nil
 	}
-	for _, child := range b.children {
-		if child.key == other.key && (found == nil || child.isLike(other)) {
-			found = child
+	if b.index == nil {
+		b.index = map[likeness]*block{}
+		for _, child := range b.children {
+			b.index[likeness{child.key, strings.TrimSpace(child.text())}] = child
+			b.index[likeness{key: child.key}] = cmp.Or(b.index[likeness{key: child.key}], child)
 		}
 	}
-	return found
+	return cmp.Or(b.index[likeness{other.key, strings.TrimSpace(other.text())}], b.index[likeness{key: other.key}])
 }
 
 // holds reports that some block inside passes a test.
