@@ -63,3 +63,12 @@ func NamesAlike(target, other *state.Evidence, titles []string, passing []*state
 	}
 	return isAlike
 }
+
+// EndsAlike reports that a run has all the target's lines, of which there are some, and ends in
+// the same one. Whatever else it prints tells of no failure.
+func EndsAlike(target, other *state.Evidence) bool {
+	ours, theirs := keysOf(target), keysOf(other)
+	more := without(theirs, setOf(target))
+	hasAll := len(ours) > 0 && len(without(ours, setOf(other))) == 0
+	return hasAll && slices.Equal(lastOf(ours, 1), lastOf(theirs, 1)) && len(between(more, mention, buildError)) == 0
+}

@@ -30,7 +30,11 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 		return Finding{}, err
 	}
 	mayHideTest := seen.Shown.Facts.HasWork() && !c.isFlaky() && failsMore(*seen.Shown, probe)
-	if seen.isShownBy(l, probe) && !mayHideTest {
+	headShows, err := seen.isShownOnceBuilt(l, probe)
+	if err != nil {
+		return Finding{}, err
+	}
+	if headShows && !mayHideTest {
 		if len(seen.Shown.Facts.Evidence.Lines) == 0 {
 			return work(ctx, l, c, next) // A check that prints nothing fails in the same way for any reason.
 		}
@@ -41,7 +45,7 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 	if err != nil {
 		return Finding{}, fmt.Errorf("read the uncommitted changes: %w", err)
 	}
-	if changes == nil && seen.isShownBy(l, probe) {
+	if changes == nil && headShows {
 		return next(ctx, c)
 	}
 	if changes == nil {
@@ -59,7 +63,7 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 		shown.Old = old
 		return withWork(ctx, l, c.ShownBy(nil), *changes, shown, next)
 	}
-	if seen.isShownBy(l, probe) {
+	if headShows {
 		return next(ctx, c)
 	}
 	seen.Tests = seen.notShownBy(l, probe)
@@ -76,11 +80,14 @@ func calibrate(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, e
 	return withWork(ctx, l, c.ShownBy(nil), *changes, shown, next)
 }
 
-// isShownOnceBuilt gives a run that fails in other words a second try. A check that builds says
-// more the first time, and the user's checkout was built already.
+// isShownOnceBuilt allows for a check that builds, and so says more than in the user's checkout, which
+// was built already. A run must end in the same words, or else be the same at a second try.
 func (c Case) isShownOnceBuilt(l *lab.Lab, run ledger.Run) (bool, error) {
 	if isShown := c.isShownBy(l, run); isShown || len(c.Tests) > 0 || run.Verdict != bisect.Bad || c.isFlaky() {
 		return isShown, nil
+	}
+	if failure.EndsAlike(c.Shown.Facts.Evidence, run.Facts.Evidence) {
+		return true, nil
 	}
 	runs, err := l.Repeat(run.Facts.Trial, nil, 2)
 	return err == nil && c.isShownBy(l, runs[1]), err
@@ -110,12 +117,6 @@ func workIn(ctx context.Context, c Case, reference ledger.Run) (*state.Edit, err
 // search ends, unless the two have a failing test in common, or the check is to blame.
 func unlikeReference(ctx context.Context, l *lab.Lab, c Case, probe ledger.Run, next Solver) (Finding, error) {
 	seen := c.asSeen()
-	switch isShown, err := seen.isShownOnceBuilt(l, probe); {
-	case err != nil:
-		return Finding{}, err
-	case isShown:
-		return next(ctx, c)
-	}
 	if missing := seen.notShownBy(l, probe); len(missing) < len(seen.Tests) {
 		l.Note("Only your checkout fails " + text.List(NamesOf(missing)) + ", so the search follows the other tests.")
 		return next(ctx, c.limitedTo(seen.Tests))
