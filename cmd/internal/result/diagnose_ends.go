@@ -70,7 +70,8 @@ func (d description) endAt(commit string) state.End {
 
 // nameWithHash says which end a commit is, as the user typed it.
 func (d description) nameWithHash(commit string) string {
-	if end := d.endAt(commit); !strings.HasPrefix(commit, end.Name) {
+	const shortestHash = 4 // A shorter name only begins like the hash by chance.
+	if end := d.endAt(commit); !strings.HasPrefix(commit, end.Name) || len(end.Name) < shortestHash {
 		return fmt.Sprintf("%s (%s)", end.Name, text.Short(commit))
 	}
 	return text.Short(commit)
