@@ -44,7 +44,7 @@ func (c *TestChange) Names() []string {
 // that added, or brings back one which that removed.
 func (c *TestChange) Rewrites(older *TestChange) bool {
 	share := func(a, b []string) bool {
-		return slices.ContainsFunc(a, func(line string) bool { return slices.Contains(b, line) })
+		return slices.ContainsFunc(a, func(line string) bool { return strings.Trim(line, "()[]{},; ") != "" && slices.Contains(b, line) })
 	}
 	return len(c.Removed) > 0 && len(older.Removed) > 0 && (share(c.Removed, older.Added) || share(c.Added, older.Removed))
 }

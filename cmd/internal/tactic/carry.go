@@ -266,6 +266,11 @@ func bringsTheFailure(ctx context.Context, l *lab.Lab, found Finding, own *edits
 // the changed test fails. If the older one changed the same expectation, that was meant.
 func olderUnlessMeant(ctx context.Context, newer Finding, change *edits.TestChange, older Finding) (Finding, error) {
 	own, err := changeToTests(ctx, older, older.culprit(), change.Edit.Reach)
+	if own == nil && err == nil {
+		// The test may have had another title then.
+		tops := topsBelow(older)
+		own, err = older.Case.Source.Tests(ctx, tops[len(tops)-1], older.culprit(), nil, state.TestHunks)
+	}
 	if own != nil && change.Rewrites(own) {
 		newer.isNewTest = false
 		return newer, nil

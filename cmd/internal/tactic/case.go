@@ -32,6 +32,8 @@ type Case struct {
 	Titles []string
 	// Old is set if no test is named, and the bad end has failures anyway beside the one to follow.
 	Old *OldFailures
+	// parts holds the outputs of the runs that have been followed as a part of the failure.
+	parts []string
 	// Question says what makes a run bad. If it is nil, any failure does.
 	Question *state.Question
 }

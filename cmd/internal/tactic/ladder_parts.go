@@ -2,6 +2,7 @@ package tactic
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
@@ -15,7 +16,7 @@ func partOfFailure(l *lab.Lab, c Case, runs ledger.Runs) (ledger.Run, bool) {
 		return ledger.Run{}, false
 	}
 	return runs.Where(saw(ledger.Different)).Where(func(r ledger.Run) bool {
-		return l.All(c.aboutRun(r).Question)[c.Shown.Index].Sighting == ledger.Shows
+		return !slices.Contains(c.parts, r.Facts.Output) && l.All(c.aboutRun(r).Question)[c.Shown.Index].Sighting == ledger.Shows
 	}).Last()
 }
 
@@ -29,6 +30,7 @@ func (c Case) aboutRun(r ledger.Run) Case {
 // with both has only "wrong tax". That is a failure of today's too, and the older, so it is
 // followed. If no commit is free of it, it is an old trouble, and the fee is all that counts.
 func followPart(ctx context.Context, l *lab.Lab, c Case, part ledger.Run, first Finding, next Solver) (Finding, error) {
+	c.parts = append(slices.Clip(c.parts), part.Facts.Output)
 	older, err := climb(ctx, l, c.aboutRun(part), next)
 	if err != nil || !older.Is(bisect.GoodIsBad) && !older.Is(bisect.NoGoodCommit) || c.Question.Beside != "" {
 		return older.changedAt(first), err

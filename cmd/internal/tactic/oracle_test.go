@@ -69,6 +69,9 @@ func TestRareWorlds(t *testing.T) {
 		"a test fails alone on any commit":            {20262894},
 		"a deleted test hid the one that is followed": {20262674},
 		"a branch mends a test and breaks it again":   {20262258, 20265116},
+		"a test has another number on the culprit":    {1798704124},
+		"a retitled test was changed on purpose":      {1798706936},
+		"two parts of a failure hide each other":      {1798707527},
 		"a commit that passed lacks the test":         {20261979, 20262466, 20264793, 20265094, 20265281},
 	} {
 		t.Run(what, func(t *testing.T) {

@@ -96,7 +96,10 @@ func orderOf(ctx context.Context, l *lab.Lab, c Case, whole state.Trial) (*order
 		return nil, nil
 	}
 	tests := failed.Failing(c.namedTests())
-	only, err := c.Source.Select(ctx, tests[:min(1, len(tests))])
+	if len(tests) == 0 {
+		return nil, nil // It has another number there, by which it cannot be selected.
+	}
+	only, err := c.Source.Select(ctx, tests[:1])
 	if only == nil || only.IsPicked {
 		return nil, err
 	}
