@@ -31,11 +31,12 @@ type TestChange struct {
 
 // Names returns what a runner may call the tests: their titles, or else their files.
 func (c *TestChange) Names() []string {
-	names := slices.Clone(c.Titles)
+	if len(c.Titles) > 0 {
+		return c.Titles
+	}
+	var names []string
 	for _, name := range c.Paths {
-		if len(c.Titles) == 0 {
-			names = append(names, strings.TrimSuffix(path.Base(name), path.Ext(name)))
-		}
+		names = append(names, strings.TrimSuffix(path.Base(name), path.Ext(name)))
 	}
 	return names
 }

@@ -16,14 +16,11 @@ func FailsMore(e, old *state.Evidence) bool {
 // NewLines stand for the lines by which one more failure shows among many that name no test.
 type NewLines []uint32
 
-// Beyond returns the lines that all of some runs have, and an old one lacks. Two runs leave out
+// Beyond returns the lines that two runs both have, and an old one lacks. The second leaves out
 // what only comes by chance. A line that merely mentions a failure counts only if there is no other.
-func Beyond(old *state.Evidence, runs ...*state.Evidence) NewLines {
-	lines := without(keysOf(runs[0]), setOf(old))
-	for _, e := range runs[1:] {
-		has := setOf(e)
-		lines = slices.DeleteFunc(lines, func(key uint32) bool { return !has[key] })
-	}
+func Beyond(old, first, second *state.Evidence) NewLines {
+	inSecond := setOf(second)
+	lines := slices.DeleteFunc(without(keysOf(first), setOf(old)), func(key uint32) bool { return !inSecond[key] })
 	if len(between(lines, buildError, buildError)) > 0 {
 		return nil // A build that stops hides what it would have run.
 	}

@@ -151,7 +151,10 @@ func respellings(target, other *state.Evidence) map[uint32]uint32 {
 		want := target.Signature.Texts[ours]
 		for _, theirs := range onlyTheirs {
 			line := other.Signature.Texts[theirs]
-			isRespelled := want != "" && line != "" && rankOf(ours) == rankOf(theirs) && isNearly(line, want)
+			if want == "" || line == "" {
+				continue // Most lines are stored without their text.
+			}
+			isRespelled := rankOf(ours) == rankOf(theirs) && isNearly(line, want)
 			if isRespelled || isLabelled(line, want) || isLabelled(want, line) {
 				pairs[ours] = theirs
 			}

@@ -139,7 +139,10 @@ func (g *graft) update(old, before, today *block) string {
 // rows may not build there, the changed rows alone are added.
 func (g *graft) mergeSeed(old, before, today *block) string {
 	merged := g.merge(old.text(), before.text(), today.text())
-	if rows, areRows := withRows(old, before, today); areRows && g.hasRows && merged == today.text() && !old.isLike(before) {
+	if !g.hasRows || merged != today.text() || old.isLike(before) {
+		return merged
+	}
+	if rows, areRows := withRows(old, before, today); areRows {
 		return rows
 	}
 	return merged
