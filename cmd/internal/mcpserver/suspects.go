@@ -2,8 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -32,19 +30,15 @@ func (s *service) listSuspects() server.ServerTool {
 		if err != nil {
 			return nil, err
 		}
-		var list []string
 		for i := range ranking.Suspects {
 			suspect := &ranking.Suspects[i]
 			suspect.Subject = text.Clip(suspect.Subject, maxSubjectBytes)
 			for k, reason := range suspect.Reasons {
 				suspect.Reasons[k] = text.Clip(reason, maxSubjectBytes)
 			}
-			list = append(list, text.Line(fmt.Sprintf("%.1f%% %s %s (%s)",
-				100*suspect.Weight, text.Short(suspect.Commit), suspect.Subject, strings.Join(suspect.Reasons, "; "))))
 		}
 		var w lines
-		w.add("%s", render.RankingGist(ranking))
-		w.quote("Suspects", list)
+		w.quote("Suspects", text.Lines(render.Style{}.Ranking(ranking)))
 		if ranking.Pending {
 			w.add("Next: call step_bisect to run it, and then this again.")
 		}

@@ -58,18 +58,20 @@ func revert(r *result.Result, x *result.Explanation) string {
 
 // Cure says what fix has found, without the patch.
 func (s Style) Cure(r *result.Result) string {
-	p, cure := &page{Style: s}, r.Fix
+	cure := r.Fix
 	var f facts
+	headline := Fact{Label: "Fix:", Text: cure.Message}
 	switch {
 	case cure.Patch == "":
-		p.title("No fix:", cure.Message)
+		headline.Label = "No fix:"
 	case cure.Passes:
-		p.title("Fix:", cure.Message+" The whole check passes.")
+		headline.Text += " The whole check passes."
 	default:
-		p.title("Fix:", cure.Message+" The whole check still fails.")
+		headline.Text += " The whole check still fails."
 		f.quote("Breaks", text.List(cure.Breaks))
 		f.quote("Left", text.List(cure.StillFailing))
 	}
-	p.facts(f)
+	p := &page{Style: s}
+	p.block(Block{Fact: headline, Facts: f})
 	return p.String() + s.Hints(r.Hints)
 }

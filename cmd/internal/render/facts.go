@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
@@ -9,8 +10,7 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// A Fact is one labelled line about a result. The terminal, a report and a reply to an agent all
-// show the same ones.
+// A Fact is one labelled line about a result.
 type Fact struct {
 	Label, Text string
 	// Commit is set if Text is its subject.
@@ -47,8 +47,8 @@ func Title(r *result.Result) string {
 	return "Culprit:"
 }
 
-// AboutCulprit says who one of a result's culprits is, what proves it, and what it comes down to.
-func AboutCulprit(r *result.Result, c *result.Culprit) []Fact {
+// aboutCulprit says who one of a result's culprits is, what proves it, and what it comes down to.
+func aboutCulprit(r *result.Result, c *result.Culprit) []Fact {
 	var f facts
 	day, _, _ := strings.Cut(c.Date, "T")
 	f.quote("Author", c.Author+", "+day)
@@ -75,8 +75,8 @@ func AboutCulprit(r *result.Result, c *result.Culprit) []Fact {
 	return f
 }
 
-// AboutCause says what proves a cause that is no commit, and what to do about it.
-func AboutCause(r *result.Result, c state.RootCause) []Fact {
+// aboutCause says what proves a cause that is no commit, and what to do about it.
+func aboutCause(r *result.Result, c state.RootCause) []Fact {
 	with, without := "with "+c.Name+" "+c.Bad, "with "+c.Good
 	switch c.Kind {
 	case state.TestOrderCause:
@@ -112,8 +112,8 @@ func nameOf(r *result.Result, commit string) string {
 	return text.Short(commit)
 }
 
-// AboutSearch holds the facts that are of no commit.
-func AboutSearch(r *result.Result) []Fact {
+// aboutSearch holds the facts that are of no commit.
+func aboutSearch(r *result.Result) []Fact {
 	var f facts
 	if u := r.Uncommitted; u.AreToBlame() {
 		part := fmt.Sprintf("%s of %s", text.Number(u.Hunks), text.Number(u.Of))
@@ -144,8 +144,8 @@ func AboutSearch(r *result.Result) []Fact {
 	return f
 }
 
-// Unproven holds the commits that were likely and are not any more, and then the one that is.
-func Unproven(r *result.Result) []Fact {
+// unproven holds the commits that were likely and are not any more, and then the one that is.
+func unproven(r *result.Result) []Fact {
 	var f facts
 	for _, c := range r.Overturned {
 		f.add(Fact{Label: "Overturned", Commit: c.Commit, Text: c.Subject})
@@ -225,8 +225,8 @@ func (f *facts) addCaveats(r *result.Result, c *result.Culprit) {
 	}
 }
 
-// SetAside says which failing tests a result is not about.
-func SetAside(r *result.Result) []Fact {
+// setAside says which failing tests a result is not about.
+func setAside(r *result.Result) []Fact {
 	var f facts
 	if failure := r.Failure; failure != nil {
 		already := "Already failing on the good end"
@@ -240,4 +240,84 @@ func SetAside(r *result.Result) []Fact {
 		}
 	}
 	return f
+}
+
+// HowItWent tells a reader who did not watch the search what it was given and what it took.
+func HowItWent(r *result.Result) Block {
+	f := facts(unproven(r))
+	f.quote("Range", r.Range)
+	f.quote("Check", r.Check)
+	if r.Failure != nil {
+		f.quote("Failure", r.Failure.Summary)
+	}
+	f = append(f, setAside(r)...)
+	for _, note := range r.Notes {
+		f.say("Note", note)
+	}
+	if r.Culprit != nil {
+		f.quote("Commit", r.Culprit.Commit)
+		f.say("Effort", text.Count(r.Candidates, "commit")+". "+effort(r))
+	}
+	return Block{Fact: Fact{Label: "The search"}, Facts: f}
+}
+
+// effort says in words what finding a result's culprit took.
+func effort(r *result.Result) string {
+	var searched, confirmed, byHand int
+	var seconds float64
+	for _, probe := range r.Probes {
+		switch {
+		case probe.Purpose == "explain":
+			continue
+		case probe.Purpose == "confirm" && !probe.Discarded:
+			confirmed++
+		case probe.Purpose == "manual":
+			byHand++
+		default:
+			searched++
+		}
+		seconds += probe.Seconds
+	}
+	if searched+confirmed == 0 {
+		return fmt.Sprintf("Found with %s by hand.", text.Count(byHand, "verdict"))
+	}
+	words := "Found in " + text.Count(searched, "probe")
+	if confirmed > 0 {
+		words += fmt.Sprintf(" and confirmed in %d more", confirmed)
+	}
+	if words += ", " + Seconds(seconds); r.Settings.Jobs > 1 {
+		words += " over all slots"
+	}
+	return words + "."
+}
+
+// rates says how often a flaky check fails.
+func rates(r *result.Result) string {
+	rate := func(r state.Rate) string {
+		return fmt.Sprintf("%d of %s (%.0f%%)", r.Failures, text.Count(r.Runs, "run"), 100*float64(r.Failures)/float64(max(1, r.Runs)))
+	}
+	if r.Rates.After.Runs == 0 {
+		return rate(r.Rates.Before)
+	}
+	return rate(r.Rates.Before) + " before, " + rate(r.Rates.After) + " after"
+}
+
+// change says how a metric changed.
+func change(r *result.Result) string {
+	m := r.Metric
+	value := func(v float64) string { return Value(r.Settings.Metric, v) }
+	signed := func(v float64) string {
+		switch {
+		case m.Before > 0 && math.Abs(m.After-m.Before) >= m.Before/1000:
+			return fmt.Sprintf("%+.1f%%", 100*v/m.Before)
+		case v > 0:
+			return "+" + value(v)
+		}
+		return value(v)
+	}
+	words := fmt.Sprintf("%s to %s, %s (95%% interval %s to %s)", value(m.Before), value(m.After), signed(m.After-m.Before), signed(m.Low), signed(m.High))
+	if m.Share != 0 {
+		words += fmt.Sprintf(", %.0f%% of the change between the ends", 100*m.Share)
+	}
+	return words
 }

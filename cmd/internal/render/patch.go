@@ -103,30 +103,23 @@ func foldBlock(block []PatchLine) []PatchLine {
 	return folded
 }
 
-// patch writes the hunks, and reports whether there are any. A pipe gets them byte
-// for byte or not at all. `git apply` passes over the rest of the page, on which
-// foreign text never starts a line.
-func (p *page) patch() bool {
-	x := p.r.Explanation
+// patchToApply writes a block's patch. A pipe gets it byte for byte or not at all. `git apply`
+// passes over the rest of the page, on which foreign text never starts a line.
+func (p *page) patchToApply(b Block) {
+	p.line("%s:", b.Label)
 	switch {
-	case x == nil || x.Patch == "":
-		return false
 	case p.Width > 0 || p.Color:
-		p.patchToRead(x.Patch, "")
-	case steering.MatchString(x.Patch):
-		p.line("\n  The patch has control characters, so it is only in its file.")
+		p.patchToRead(b.Patch, "")
+	case steering.MatchString(b.Patch):
+		p.line("  The patch has control characters, so it is only in its file.")
 	default:
-		p.WriteString("\n" + x.Patch)
+		p.WriteString(b.Patch)
 	}
-	return true
 }
 
-// patchToRead writes hunks that are only to be read. With an indent, `git apply` passes over them.
+// patchToRead writes hunks that are safe to show, and not too many.
 func (p *page) patchToRead(patch, indent string) {
 	lines, more := PatchLines(patch, shownPatchLines)
-	if len(lines) > 0 {
-		p.line("")
-	}
 	colors := map[string]color{"header": cyan, "added": green, "removed": red, "note": dim}
 	for _, line := range foldWhitespace(lines) {
 		p.line("%s%s", indent, p.paint(colors[line.Kind], line.Text))

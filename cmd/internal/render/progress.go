@@ -137,7 +137,7 @@ func (p *Progress) Learned(r *result.Result) {
 	if u := r.Uncommitted; u.AreToBlame() && u.Status == state.Unfinished {
 		learn("hunks", p.note("Narrowing your changes: "+text.Count(u.Of, "hunk")+"."))
 	}
-	for _, f := range Unproven(r) {
+	for _, f := range unproven(r) {
 		if isOpen || p.isSearching {
 			learn(f.Label+f.Commit, p.style.unproven(r, f))
 		}

@@ -137,18 +137,12 @@ func (s Style) Warning(warning string) string {
 	return s.paint(yellow, "warning:") + " " + text.Line(warning) + "\n"
 }
 
-// Seconds gives a time as 0.4s, 36s, 4m10s or 2h05m.
+// Seconds gives a time as 0.4s, 36s or 4m10s.
 func Seconds(seconds float64) string {
-	d := time.Duration(math.Round(seconds)) * time.Second
-	switch {
-	case seconds < 9.95:
+	if seconds < 9.95 {
 		return fmt.Sprintf("%.1fs", seconds)
-	case d < time.Minute:
-		return d.String()
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", int(d.Minutes()), int(d.Seconds())%60)
 	}
-	return fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60)
+	return (time.Duration(math.Round(seconds)) * time.Second).String()
 }
 
 // Value gives a measurement of a metric, with its unit if that is known.

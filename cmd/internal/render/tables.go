@@ -68,22 +68,15 @@ func (s Style) Ranking(r *result.Ranking) string {
 			rows = append(rows, []string{"", "", "  " + reason})
 		}
 	}
-	return RankingGist(r) + "\n" + s.Table(rows)
-}
-
-// RankingGist says what a ranking holds.
-func RankingGist(r *result.Ranking) string {
-	commits := text.Count(r.Candidates, "commit")
-	sentences := []string{"No suspects among " + commits + ": all count alike."}
-	switch {
-	case r.Total > len(r.Suspects):
-		sentences[0] = fmt.Sprintf("The first %d of %s among %s, as ranked before the search.",
-			len(r.Suspects), text.Count(r.Total, "suspect"), commits)
-	case r.Total > 0:
-		sentences[0] = fmt.Sprintf("%s among %s, as ranked before the search.", text.Count(r.Total, "suspect"), commits)
+	gist := "No suspects among " + text.Count(r.Candidates, "commit") + ": all count alike."
+	if r.Total > 0 {
+		gist = fmt.Sprintf("%s among %s, as ranked before the search.", text.Count(r.Total, "suspect"), text.Count(r.Candidates, "commit"))
+	}
+	if r.Total > len(r.Suspects) {
+		gist = fmt.Sprintf("The first %d of %s", len(r.Suspects), gist)
 	}
 	if r.Pending {
-		sentences = append(sentences, "The run on the bad end may point at more.")
+		gist += " The run on the bad end may point at more."
 	}
-	return strings.Join(sentences, " ")
+	return gist + "\n" + s.Table(rows)
 }

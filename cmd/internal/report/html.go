@@ -34,14 +34,14 @@ type probe struct {
 // HTML writes a session up as a page, with charts and each probe's output.
 func HTML(s *result.Timeline) (string, error) {
 	page := struct {
-		*writeUp
+		Sections []section
 		Timeline *result.Timeline
 		Style    template.CSS
 		Charts   []chart
 		CulpritX float64
 		Probes   []probe
 		Folded   bool
-	}{writeUp: newWriteUp(s), Timeline: s, Style: template.CSS(style), Charts: charts(s), CulpritX: 100 * s.CulpritAt, Folded: len(s.Result.Probes) > listedProbes}
+	}{Sections: writeUp(s), Timeline: s, Style: template.CSS(style), Charts: charts(s), CulpritX: 100 * s.CulpritAt, Folded: len(s.Result.Probes) > listedProbes}
 	for _, p := range s.Result.Probes {
 		page.Probes = append(page.Probes, newProbe(p, s.Result.Settings.Metric, min(mostOutput, outputBudget/int64(len(s.Result.Probes)))))
 	}

@@ -20,7 +20,7 @@ var markdownTemplate = template.Must(template.New("report").Funcs(template.FuncM
 // ever in code, where no forge makes links, mentions or markup of it.
 func Markdown(s *result.Timeline) (string, error) {
 	var out strings.Builder
-	err := markdownTemplate.Execute(&out, newWriteUp(s))
+	err := markdownTemplate.Execute(&out, writeUp(s))
 	return out.String(), err
 }
 

@@ -40,7 +40,7 @@ func Describe(ctx context.Context, repo *git.Repo, s *state.Session) (*Result, e
 		d.addChanges(ctx, c)
 	}
 	// A finished session outlasts its commits, and then does without what only they tell.
-	err := revgraph.ExplainGone(ctx, repo, s, errors.Join(d.addSubjects(ctx), d.addPoints(ctx)))
+	err := revgraph.ExplainGone(ctx, repo, s, d.addSubjects(ctx))
 	if err != nil && !errors.Is(err, revgraph.ErrGone) {
 		return nil, fmt.Errorf("describe session %s: %w", s.ID, err)
 	}
@@ -105,31 +105,6 @@ func (d description) addChanges(ctx context.Context, c *Culprit) {
 }
 
 func between(old, next string) string { return text.Short(old) + ".." + text.Short(next) }
-
-// addPoints orders a metric's measurements along the history.
-func (d description) addPoints(ctx context.Context) error {
-	m := d.result.Metric
-	if m == nil {
-		return nil
-	}
-	history, err := revgraph.Read(ctx, d.repo, revgraph.Given(d.session).Range())
-	if err != nil {
-		return err
-	}
-	for _, r := range d.runs.Counting() {
-		if r.Facts.Value == nil {
-			continue
-		}
-		i := slices.IndexFunc(m.Points, func(point Point) bool { return point.Commit == r.Commit })
-		if i < 0 {
-			i = len(m.Points)
-			m.Points = append(m.Points, Point{Commit: r.Commit})
-		}
-		m.Points[i].Values = append(m.Points[i].Values, *r.Facts.Value)
-	}
-	slices.SortStableFunc(m.Points, func(a, b Point) int { return int(history.Commit(a.Commit) - history.Commit(b.Commit)) })
-	return nil
-}
 
 // pullRequest matches the subjects that forges give a merged or a squashed pull request.
 var pullRequest = regexp.MustCompile(`\([#!](\d{1,9})\)\s*$|(?i)^merged? .*pull request #(\d{1,9})\b|^Merged PR (\d{1,9}):`)

@@ -2,7 +2,6 @@ package result
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -72,14 +71,6 @@ func ChangedOutput(repo *git.Repo, s *state.Session, before, after ledger.Run) (
 	return toShow(gone[:min(len(gone), excerptLines)]), toShow(came[:min(len(came), excerptLines)])
 }
 
-// Where names the code that printed the excerpt, given how to show its commit.
-func (e *Excerpt) Where(commit string) string {
-	if e.WithChanges {
-		return commit + " with your changes"
-	}
-	return commit
-}
-
 // followedTests names the tests that the result is about.
 func (d description) followedTests() []string {
 	switch r := d.result; {
@@ -142,12 +133,4 @@ func toShow(lines []string) []string {
 		shown = append(shown, text.Clip(line, excerptWidth))
 	}
 	return shown
-}
-
-// WithSignal returns the lines, and after them one for the signal if there was any.
-func (e *Excerpt) WithSignal() []string {
-	if e.Signal == "" {
-		return e.Lines
-	}
-	return append(slices.Clone(e.Lines), "Ended by "+e.Signal)
 }

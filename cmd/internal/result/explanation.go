@@ -52,14 +52,6 @@ func (r *Result) ExplanationOf(c *Culprit) *Explanation {
 	return c.Explanation
 }
 
-// Inside lists the culprits inside submodules, outermost first. x may be nil.
-func (x *Explanation) Inside() (culprits []*SubmoduleCulprit) {
-	for ; x != nil && x.Submodule != nil; x = x.Submodule.Explanation {
-		culprits = append(culprits, x.Submodule)
-	}
-	return culprits
-}
-
 func explanationOf(repo *git.Repo, s *state.Session, stored *state.Explanation) *Explanation {
 	if stored == nil {
 		return nil

@@ -171,14 +171,6 @@ type Metric struct {
 	state.Shift
 	// Share is the culprit's part of the change between the ends.
 	Share float64 `json:"share,omitempty"`
-	// Points holds the measurements, oldest commit first.
-	Points []Point `json:"-"`
-}
-
-// A Point is the values measured on one commit.
-type Point struct {
-	Commit string
-	Values []float64
 }
 
 // An Excerpt is the part of the output that tells most.
