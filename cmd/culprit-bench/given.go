@@ -26,8 +26,7 @@ func (g given) run(l *lab) {
 	if g.check != "" {
 		plant = func() bug { return bug{check: g.check} }
 	}
-	ours := culprit().confirming("0")
-	l.race(r, plant, gitBisect(), ours.held, ours.usual)
+	l.race(r, plant, gitBisect(), culprit("--confirm", "0"), culprit())
 }
 
 // clone only reads the user's repository. The clone borrows its objects, so the ends
@@ -44,16 +43,5 @@ func (g given) clone(l *lab) repo {
 	r := repo{dir: l.path("repo"), good: resolve(good), bad: resolve(cmp.Or(bad, "HEAD"))}
 	l.git(l.dir, "clone", "-q", "--shared", "--no-checkout", source, r.dir)
 	l.git(r.dir, "checkout", "-qf", "--detach", r.bad)
-	leaveOutSubmodules(l, r.dir)
 	return r
-}
-
-// leaveOutSubmodules keeps probes from fetching what git bisect does not check out either.
-func leaveOutSubmodules(l *lab, dir string) {
-	// Git fails if there are none.
-	keys := l.measure(l.command(dir, "git", "config", "--file", ".gitmodules", "--name-only", "--get-regexp", `\.path$`))
-	for key := range strings.Lines(keys.stdout) {
-		submodule := strings.TrimSuffix(strings.TrimSpace(key), ".path")
-		l.git(dir, "config", submodule+".update", "none")
-	}
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -31,19 +31,16 @@ type repo struct {
 func (l *lab) generate(name string, h history) repo {
 	r := repo{dir: l.path(name), good: "good", bad: "main"}
 	l.git(l.dir, "init", "-q", "-b", r.bad, r.dir)
-	stream, w := io.Pipe()
-	defer stream.Close()
-	go func() { w.CloseWithError(h.write(w)) }()
 	cmd := l.command(r.dir, "git", "fast-import", "--quiet")
-	cmd.Stdin = stream
+	cmd.Stdin = h.stream()
 	l.succeed(cmd)
 	l.git(r.dir, "reset", "-q", "--hard")
 	return r
 }
 
-// write gives the history in the format of git fast-import.
-func (h history) write(out io.Writer) error {
-	w := bufio.NewWriter(out)
+// stream gives the history in the format of git fast-import.
+func (h history) stream() io.Reader {
+	w := &bytes.Buffer{}
 	file := func(path, content string) {
 		fmt.Fprintf(w, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
 	}
@@ -67,7 +64,7 @@ func (h history) write(out io.Writer) error {
 		}
 	}
 	fmt.Fprint(w, "reset refs/tags/good\nfrom :1\n")
-	return w.Flush()
+	return w
 }
 
 // topicBranches is a history like that of the Git project: a quarter of it is

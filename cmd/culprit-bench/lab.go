@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,37 +20,43 @@ import (
 // A lab is the temporary folder in which one row is measured.
 type lab struct {
 	*report
-	ctx     context.Context
-	dir     string
-	env     []string
-	program string
-	// project is the clone to take real regressions from, if there is one.
-	project string
-	trials  int
+	options
+	ctx context.Context
+	dir string
+	env []string
 	// rng starts afresh for each row, so that choosing rows changes no figure.
 	rng *rand.Rand
 }
 
 // inLab runs a row, and removes all that it made, after Ctrl-C too.
 func inLab(o options, row row, r *report) {
-	program, err := findProgram(o.program)
-	if !r.check(err) {
-		return
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "culprit-bench-")
 	if !r.check(err) {
 		return
 	}
-	row.run(&lab{
-		report: r, ctx: ctx, dir: dir, env: plainEnvironment(dir), program: program, project: o.project,
-		trials: row.trials, rng: rand.New(rand.NewPCG(o.seed, 0)),
-	})
+	o.trials = cmp.Or(o.trials, row.trials)
+	r.printf("\n%s: %s (trials: %d)\n", row.name, row.title, o.trials)
+	row.run(&lab{report: r, options: o, ctx: ctx, dir: dir, env: plainEnvironment(dir), rng: rand.New(rand.NewPCG(o.seed, 0))})
 	if ctx.Err() != nil {
 		r.err = errors.New("interrupted")
 	}
 	r.check(os.RemoveAll(dir))
+}
+
+// findProgram returns the absolute path of the git-culprit to measure.
+func (l *lab) findProgram() string {
+	self, _ := os.Executable()
+	beside, _ := exec.LookPath(filepath.Join(filepath.Dir(self), "git-culprit"))
+	path, err := exec.LookPath(cmp.Or(l.program, beside, "git-culprit"))
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		l.check(fmt.Errorf("find git-culprit: %w", err))
+	}
+	return path
 }
 
 // plainEnvironment hides the user's settings from both programs, and any variable
@@ -94,19 +101,13 @@ func (l *lab) succeed(cmd *exec.Cmd) process {
 	return p
 }
 
-// A cost is what some processes took.
+// A cost is what a process took.
 type cost struct {
 	seconds float64
 	// toName is the part of seconds until the answer was first shown.
 	toName float64
-	// memory is the peak, in bytes, of the largest process, children included, and
-	// ownMemory that of the first alone. They are 0 where the system does not tell.
-	memory, ownMemory int64
-}
-
-// then is the cost of c followed by next.
-func (c cost) then(next cost) cost {
-	return cost{c.seconds + next.seconds, c.toName + next.toName, max(c.memory, next.memory), max(c.ownMemory, next.ownMemory)}
+	// megabytes is the peak memory of the process itself, or 0 where the system does not tell.
+	megabytes float64
 }
 
 // A process is a command that has ended.
@@ -128,7 +129,7 @@ func (l *lab) measure(cmd *exec.Cmd) process {
 	}
 	stopWatching := watchMemory(cmd.Process.Pid)
 	err := cmd.Wait()
-	c := cost{seconds: time.Since(start).Seconds(), ownMemory: stopWatching()}
+	c := cost{seconds: time.Since(start).Seconds(), megabytes: stopWatching()}
 	c.toName = c.seconds
 	if !stderr.named.IsZero() {
 		c.toName = stderr.named.Sub(start).Seconds()
@@ -136,7 +137,6 @@ func (l *lab) measure(cmd *exec.Cmd) process {
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited && !l.check(err) {
 		return process{}
 	}
-	c.memory = peakMemory(cmd.ProcessState)
 	return process{c, cmd.Args, cmd.ProcessState.ExitCode(), stdout.String(), stderr.text.String()}
 }
 
@@ -163,14 +163,14 @@ func (p process) failure() error {
 
 // watchMemory follows the peak memory of one process, without its children, which
 // only Linux tells, and only while the process lives. The result ends the watch.
-func watchMemory(pid int) (stop func() int64) {
-	done, result := make(chan struct{}), make(chan int64)
+func watchMemory(pid int) (stop func() float64) {
+	done, result := make(chan struct{}), make(chan float64)
 	go func() {
-		var kilobytes int64
+		var kilobytes float64
 		for tick := time.Tick(20 * time.Millisecond); ; {
 			select {
 			case <-done:
-				result <- kilobytes << 10
+				result <- kilobytes * 1024 / 1e6
 				return
 			case <-tick:
 				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
@@ -180,7 +180,7 @@ func watchMemory(pid int) (stop func() int64) {
 			}
 		}
 	}()
-	return func() int64 {
+	return func() float64 {
 		close(done)
 		return <-result
 	}

@@ -13,7 +13,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,12 +23,9 @@ import (
 type row struct {
 	name, title string
 	trials      int
-	// A row has one of these: run starts processes, and simulate does not.
-	run      func(*lab)
-	simulate func(r *report, trials int)
+	run         func(*lab)
 }
 
-// The simulations come last, as a child's peak memory is never below its parent's.
 var rows = []row{
 	{name: "suite", title: "1,024 commits, 30 tests of 0.1 s, one failing", trials: 1, run: suite},
 	{name: "regressions", title: "real regressions, in 1,000 commits each", trials: 30, run: realRegressions},
@@ -45,10 +41,10 @@ var rows = []row{
 	{name: "skips", title: "1,000 commits, 300 in a row untestable", trials: 30, run: skips},
 	{name: "path", title: "1,024 commits, 16 of which touch the --path", trials: 10, run: pathHint},
 	{name: "scale", title: "1,000,000 commits, against 100,000", trials: 1, run: scale},
-	{name: "flaky", title: "simulated --flaky, 256 commits, confidence 0.99", trials: 500, simulate: flaky},
-	{name: "trouble", title: "simulated trouble, 256 commits", trials: 500, simulate: trouble},
-	{name: "metric", title: "simulated --metric, 256 commits, confidence 0.99", trials: 500, simulate: metric},
-	{name: "rounds", title: "simulated -j, 1,024 commits", trials: 200, simulate: rounds},
+	{name: "flaky", title: "simulated --flaky, 256 commits, confidence 0.99", trials: 500, run: flaky},
+	{name: "trouble", title: "simulated trouble, 256 commits", trials: 500, run: trouble},
+	{name: "metric", title: "simulated --metric, 256 commits, confidence 0.99", trials: 500, run: metric},
+	{name: "rounds", title: "simulated -j, 1,024 commits", trials: 200, run: rounds},
 }
 
 type options struct {
@@ -56,6 +52,7 @@ type options struct {
 	trials  int
 	seed    uint64
 	program string
+	// project is the clone to take real regressions from, if there is one.
 	project string
 }
 
@@ -147,16 +144,8 @@ func (o options) measure(r *report) error {
 	r.printf("%s/%s, %d cores, %s, seed %d\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.TrimSpace(string(version)), o.seed)
 	for _, row := range o.rows {
-		if o.trials > 0 {
-			row.trials = o.trials
-		}
-		r.printf("\n%s: %s (trials: %d)\n", row.name, row.title, row.trials)
 		start := time.Now()
-		if row.simulate != nil {
-			row.simulate(r, row.trials)
-		} else {
-			inLab(o, row, r)
-		}
+		inLab(o, row, r)
 		if r.err != nil {
 			return fmt.Errorf("%s: %w", row.name, r.err)
 		}
@@ -164,20 +153,4 @@ func (o options) measure(r *report) error {
 	}
 	r.printf("\n%d targets met, %d missed, %d wrong answers\n", r.met, r.missed, r.wrong)
 	return nil
-}
-
-// findProgram returns the absolute path of the git-culprit to measure.
-func findProgram(name string) (string, error) {
-	if name == "" {
-		name = "git-culprit"
-		self, _ := os.Executable()
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
-			name = path
-		}
-	}
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", fmt.Errorf("find git-culprit: %w", err)
-	}
-	return filepath.Abs(path)
 }

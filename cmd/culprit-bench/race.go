@@ -38,10 +38,15 @@ func (l *lab) race(r repo, plant func() bug, searches ...*search) {
 		for i, s := range searches {
 			if answers[i] == b.commit {
 				s.right++
-			} else if s.ours {
+			} else if !s.isGit {
 				l.wrongAnswer(s, trial, answers[i], b.commit)
 			}
 		}
+	}
+	for _, s := range searches {
+		s.runs /= float64(s.trials)
+		s.seconds /= float64(s.trials)
+		s.toName /= float64(s.trials)
 	}
 	l.standings(searches)
 }
@@ -49,16 +54,17 @@ func (l *lab) race(r repo, plant func() bug, searches ...*search) {
 // try runs a search once. Runs are counted by the check itself, in the file "runs".
 func (l *lab) try(s *search, r repo, b bug) string {
 	l.restore(r)
-	l.forgetRuns()
 	r.good = cmp.Or(b.good, r.good)
 	r.bad = cmp.Or(b.bad, r.bad)
-	answer, c := s.find(l, r, b)
+	answer, c := l.find(s, r, b)
 	marks, err := os.ReadFile(l.path("runs"))
 	l.check(err)
 	s.trials++
-	s.runs += len(marks)
+	s.runs += float64(len(marks))
 	s.worstRuns = max(s.worstRuns, len(marks))
-	s.total = s.total.then(c)
+	s.seconds += c.seconds
+	s.toName += c.toName
+	s.megabytes = max(s.megabytes, c.megabytes)
 	return answer
 }
 

@@ -8,8 +8,6 @@ import (
 	"text/tabwriter"
 )
 
-const megabyte = 1e6
-
 // A report prints figures as they come, and keeps the score. Like a [bufio.Writer] it also keeps
 // the first error, after which nothing is run or printed. So a row is just its steps.
 type report struct {
@@ -45,14 +43,9 @@ func (r *report) table(lines []string) {
 func (r *report) standings(searches []*search) {
 	lines := []string{"search\tright\truns\tworst\tto the name\tratio\tin all\tratio\tmemory"}
 	for _, s := range searches {
-		memory := "unknown"
-		if s.total.memory > 0 {
-			memory = fmt.Sprintf("%.0f MB", float64(s.total.memory)/megabyte)
-		}
-		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%.2f s\t%.2fx\t%s",
-			s.name, s.right, s.trials, s.meanRuns(), s.worstRuns,
-			s.meanToName(), s.meanToName()/searches[0].meanSeconds(),
-			s.meanSeconds(), s.meanSeconds()/searches[0].meanSeconds(), memory))
+		lines = append(lines, fmt.Sprintf("%s\t%d/%d\t%.1f\t%d\t%.2f s\t%.2fx\t%.2f s\t%.2fx\t%.0f MB",
+			s.name, s.right, s.trials, s.runs, s.worstRuns,
+			s.toName, s.toName/searches[0].seconds, s.seconds, s.seconds/searches[0].seconds, s.megabytes))
 	}
 	r.table(lines)
 }
@@ -62,58 +55,13 @@ func (r *report) wrongAnswer(s *search, trial int, got, want string) {
 	r.printf("  WRONG   trial %d: %s named %s, not %s\n", trial+1, s.name, cmp.Or(got, "nothing"), want)
 }
 
-// A figure is something that a target limits.
-type figure struct {
-	name, format string
-	of           func(*search) float64
+// hold limits a figure of a search. One that gave a wrong answer meets no target.
+func (r *report) hold(s *search, figure string, value, most float64) {
+	r.limit(figure, value, most, s.right == s.trials)
 }
 
-var (
-	meanRuns    = figure{"runs", "%.2f", (*search).meanRuns}
-	meanSeconds = figure{"time", "%.2f s", (*search).meanSeconds}
-	ownMemory   = figure{"our own memory", "%.0f MB", func(s *search) float64 {
-		return float64(s.total.ownMemory) / megabyte
-	}}
-)
-
-func timeAgainst(git *search) figure { return meanSeconds.dividedBy(git, "time against git") }
-func runsAgainst(git *search) figure { return meanRuns.dividedBy(git, "runs against git") }
-
-func nameAgainst(git *search) figure {
-	return figure{"time to the name against git", "%.2fx", func(s *search) float64 { return s.meanToName() / git.meanSeconds() }}
-}
-
-func runsMoreThan(other *search, name string) figure {
-	return figure{"runs more than " + name, "%.1f", func(s *search) float64 { return s.meanRuns() - other.meanRuns() }}
-}
-
-func (f figure) growthFrom(smaller *search) figure { return f.dividedBy(smaller, "growth of "+f.name) }
-
-func (f figure) dividedBy(other *search, name string) figure {
-	return figure{name, "%.2fx", func(s *search) float64 { return f.of(s) / f.of(other) }}
-}
-
-func (f figure) with(condition string) figure {
-	f.name += " with " + condition
-	return f
-}
-
-// hold holds one search of a pair to a limit, and prints the usual one beside it.
-func (r *report) hold(p pair, f figure, limit float64) {
-	r.holdBeside(p.held, f, limit, fmt.Sprintf(" (default proof: "+f.format+")", f.of(p.usual)))
-}
-
-func (r *report) holdOne(s *search, f figure, limit float64) { r.holdBeside(s, f, limit, "") }
-
-// holdBeside lets no search that gave a wrong answer meet a target.
-func (r *report) holdBeside(s *search, f figure, limit float64, beside string) {
-	value := f.of(s)
-	text := fmt.Sprintf("%s: "+f.format+", target at most "+f.format, f.name, value, limit)
-	r.target(value <= limit && s.right == s.trials, text+beside)
-}
-
-func (r *report) target(met bool, text string) {
-	r.printf("  %-7s %s\n", r.score(met), text)
+func (r *report) limit(figure string, value, most float64, isRight bool) {
+	r.printf("  %-7s %s: %.2f, target at most %g\n", r.score(isRight && value <= most), figure, value, most)
 }
 
 // score counts a target, and returns the word for how it went.

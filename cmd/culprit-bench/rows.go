@@ -13,29 +13,29 @@ const line = 1024
 func mergeHeavy(l *lab) {
 	r := l.generate("repo", topicBranches(40_873, l.rng))
 	git := gitBisect()
-	ours := culprit().confirming("0")
-	l.race(r, l.anywhere(r), git, ours.held, ours.usual)
-	l.hold(ours, timeAgainst(git), 0.2)
-	l.hold(ours, runsMoreThan(git, "git"), 2)
+	ours := culprit("--confirm", "0")
+	l.race(r, l.anywhere(r), git, ours, culprit())
+	l.hold(ours, "time against git", ours.seconds/git.seconds, 0.2)
+	l.hold(ours, "runs more than git", ours.runs-git.runs, 2)
 }
 
 func parallel(l *lab) {
 	r := l.generate("repo", history{last: line})
 	git := gitBisect()
-	three := culprit("-j3").search()
-	seven := culprit("-j7").search()
+	three := culprit("-j3")
+	seven := culprit("-j7")
 	plant := l.anywhereInLine(r, line, "sleep 1")
 	l.race(r, plant, git, three, seven)
-	l.holdOne(three, nameAgainst(git).with("-j3"), 0.6)
-	l.holdOne(seven, nameAgainst(git).with("-j7"), 0.45)
+	l.hold(three, "time to the name against git with -j3", three.toName/git.seconds, 0.6)
+	l.hold(seven, "time to the name against git with -j7", seven.toName/git.seconds, 0.45)
 }
 
 func instant(l *lab) {
 	r := l.generate("repo", history{last: line})
 	git := gitBisect()
-	ours := culprit().confirming("0")
-	l.race(r, l.anywhereInLine(r, line, ""), git, ours.held, ours.usual)
-	l.hold(ours, timeAgainst(git), 1.5)
+	ours := culprit("--confirm", "0")
+	l.race(r, l.anywhereInLine(r, line, ""), git, ours, culprit())
+	l.hold(ours, "time against git", ours.seconds/git.seconds, 1.5)
 }
 
 // need fails if a program is missing.
@@ -53,7 +53,7 @@ func build(l *lab) {
 	r := l.generate("repo", cProject(last, 50_000, l.rng))
 	r.build = []string{"make", "-s"}
 	plant := l.anywhereInLine(r, last, "make -s || exit 125\nn=$(./program)")
-	l.race(r, plant, gitBisect(), culprit().search())
+	l.race(r, plant, gitBisect(), culprit())
 }
 
 func built(l *lab) {
@@ -63,13 +63,10 @@ func built(l *lab) {
 	r.build = []string{"make", "-s", "-j20"}
 	cleanBuild := l.succeed(l.command(r.dir, "make", "-s")).seconds
 	git := gitBisect()
-	ours := culprit().search()
+	ours := culprit()
 	l.race(r, l.anywhereInLine(r, last, "make -s || exit 125\nread -r n <program"), git, ours)
-	l.holdOne(ours, nameAgainst(git), 1.2)
-	rest := figure{"time in all against git, less one clean build", "%.2fx", func(s *search) float64 {
-		return (s.meanSeconds() - cleanBuild) / git.meanSeconds()
-	}}
-	l.holdOne(ours, rest, 1.2)
+	l.hold(ours, "time to the name against git", ours.toName/git.seconds, 1.2)
+	l.hold(ours, "time in all against git, less one clean build", (ours.seconds-cleanBuild)/git.seconds, 1.2)
 }
 
 // noRange gives git the last release before the bug, and git-culprit nothing. The depths are
@@ -88,9 +85,9 @@ func noRange(l *lab) {
 		return b
 	}
 	git := gitBisect()
-	ours := way{unranged: true}.confirming("1")
-	l.race(r, plant, git, ours.held, ours.usual)
-	l.hold(ours, runsMoreThan(git, "git"), 5)
+	ours := culprit("--confirm", "1").unranged()
+	l.race(r, plant, git, ours, culprit().unranged())
+	l.hold(ours, "runs more than git", ours.runs-git.runs, 5)
 }
 
 func skips(l *lab) {
@@ -106,11 +103,10 @@ func skips(l *lab) {
 		skip := fmt.Sprintf("test $n -ge %d && test $n -lt %d && exit 125", first, first+stretch)
 		return l.plantInLine(r, last, n, skip)
 	}
-	git := gitBisect()
-	ours := culprit().confirming("0")
-	l.race(r, plant, git, ours.held, ours.usual)
-	l.hold(ours, meanRuns, 13)
-	l.hold(ours, figure{"runs at worst", "%.0f", func(s *search) float64 { return float64(s.worstRuns) }}, 26)
+	ours := culprit("--confirm", "0")
+	l.race(r, plant, gitBisect(), ours, culprit())
+	l.hold(ours, "runs", ours.runs, 13)
+	l.hold(ours, "runs at worst", float64(ours.worstRuns), 26)
 }
 
 func pathHint(l *lab) {
@@ -128,31 +124,30 @@ func pathHint(l *lab) {
 		runs   float64
 	}{{"a right hint", touching, 8}, {"a wrong hint", others, 16}} {
 		plant := func() bug { return l.plantInLine(r, line, 1+hint.places[l.rng.IntN(len(hint.places))], "") }
-		git := gitBisect("lib")
-		ours := culprit("--path", "lib").confirming("0")
-		l.race(r, plant, git, ours.held, ours.usual)
-		l.hold(ours, meanRuns.with(hint.name), hint.runs)
+		ours := culprit("--path", "lib", "--confirm", "0")
+		l.race(r, plant, gitBisect("lib"), ours, culprit("--path", "lib"))
+		l.hold(ours, "runs with "+hint.name, ours.runs, hint.runs)
 	}
 }
 
 func scale(l *lab) {
 	small := l.searchLine(100_000)
 	large := l.searchLine(1_000_000)
-	l.holdOne(large, meanSeconds, 10)
-	l.holdOne(large, meanSeconds.growthFrom(small), 10)
-	if small.total.ownMemory == 0 {
+	l.hold(large, "seconds", large.seconds, 10)
+	l.hold(large, "growth of time", large.seconds/small.seconds, 10)
+	if small.megabytes == 0 {
 		l.printf("  This system does not tell the memory of one process.\n")
 		return
 	}
-	l.holdOne(large, ownMemory, 400)
-	l.holdOne(large, ownMemory.growthFrom(small), 10)
+	l.hold(large, "megabytes of our own", large.megabytes, 400)
+	l.hold(large, "growth of memory", large.megabytes/small.megabytes, 10)
 }
 
 // searchLine gives the failure some words, so that there is something to rank by.
 func (l *lab) searchLine(last int) *search {
 	r := l.generate(fmt.Sprint(last), history{last: last})
 	l.printf("  %d commits:\n", last)
-	ours := culprit().search()
+	ours := culprit()
 	l.race(r, l.anywhereInLine(r, last, "echo 'error: the number is too high'"), ours)
 	return ours
 }

@@ -56,10 +56,10 @@ func suite(l *lab) {
 		return b
 	}
 	theirs := gitBisect()
-	ours := culprit().search()
+	ours := culprit()
 	l.race(r, plant, theirs, ours)
-	l.holdOne(ours, nameAgainst(theirs), 0.25)
-	l.holdOne(ours, timeAgainst(theirs), 0.4)
+	l.hold(ours, "time to the name against git", ours.toName/theirs.seconds, 0.25)
+	l.hold(ours, "time against git", ours.seconds/theirs.seconds, 0.4)
 }
 
 func folders(l *lab) {
@@ -81,19 +81,19 @@ func folders(l *lab) {
 		b.check = fmt.Sprintf("read -r n <%s\ntest $n -lt %d", fileOf(n), n)
 		return b
 	}
-	ours := culprit().confirming("1")
-	l.race(r, plant, gitBisect(), ours.held, ours.usual)
-	l.hold(ours, meanRuns, 9)
+	ours := culprit("--confirm", "1")
+	l.race(r, plant, gitBisect(), ours, culprit())
+	l.hold(ours, "runs", ours.runs, 9)
 }
 
 func known(l *lab) {
 	r := l.generate("repo", history{last: line})
-	again := way{again: true}.confirming("1")
-	tipped := way{tipped: true}.confirming("1")
+	again := culprit("--confirm", "1").again()
+	tipped := culprit("--suspect", theCulprit, "--confirm", "1")
 	plant := l.anywhereInLine(r, line, "")
-	l.race(r, plant, gitBisect(), again.held, again.usual, tipped.held, tipped.usual)
-	l.hold(again, meanRuns.with("the same search again"), 5)
-	l.hold(tipped, meanRuns.with("a right --suspect"), 5)
+	l.race(r, plant, gitBisect(), again, culprit().again(), tipped, culprit("--suspect", theCulprit))
+	l.hold(again, "runs with the same search again", again.runs, 5)
+	l.hold(tipped, "runs with a right --suspect", tipped.runs, 5)
 }
 
 func ranking(l *lab) {
@@ -131,7 +131,7 @@ func ranking(l *lab) {
 		}
 	}
 	seconds := time.Since(start).Seconds() / float64(l.trials)
-	l.target(seconds < 1, fmt.Sprintf("time to read and rank them: %.2f s, target under 1 s", seconds))
+	l.limit("time to read and rank them, in seconds", seconds, 1, true)
 }
 
 func realRegressions(l *lab) {
@@ -149,17 +149,17 @@ func realRegressions(l *lab) {
 	l.rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	l.printf("  %d of %d regressions, with their own test as the output:\n", l.trials, len(all))
 	theirs := gitBisect()
-	ours := culprit().confirming("1")
-	quick := culprit("--confirm", "0").search()
-	l.race(r, l.replant(r, all, 0), theirs, ours.held, ours.usual, quick)
-	l.hold(ours, runsMoreThan(theirs, "git"), 0)
-	l.holdOne(quick, runsAgainst(theirs).with("--confirm 0"), 0.8)
+	ours := culprit("--confirm", "1")
+	quick := culprit("--confirm", "0")
+	l.race(r, l.replant(r, all, 0), theirs, ours, culprit(), quick)
+	l.hold(ours, "runs more than git", ours.runs-theirs.runs, 0)
+	l.hold(quick, "runs against git with --confirm 0", quick.runs/theirs.runs, 0.8)
 
 	l.printf("  The same, with another one's test:\n")
-	blind := culprit("--no-guess", "--confirm", "1").search()
-	misled := culprit("--confirm", "1").search()
+	blind := culprit("--no-guess", "--confirm", "1")
+	misled := culprit("--confirm", "1")
 	l.race(r, l.replant(r, all, 1), blind, misled)
-	l.holdOne(misled, runsMoreThan(blind, "--no-guess"), 2)
+	l.hold(misled, "runs more than --no-guess", misled.runs-blind.runs, 2)
 }
 
 // replant makes a bug of each regression in turn. Its check prints the test of the

@@ -10,82 +10,69 @@ import (
 // A search is one way to find a bug, with what its trials came to.
 type search struct {
 	name string
-	// find returns the commit that it names, if any.
-	find func(l *lab, r repo, b bug) (string, cost)
-	// ours says that anything but the right answer is a failure.
-	ours bool
-
-	trials, right   int
-	runs, worstRuns int
-	total           cost
-}
-
-func (s *search) meanRuns() float64    { return float64(s.runs) / float64(s.trials) }
-func (s *search) meanSeconds() float64 { return s.total.seconds / float64(s.trials) }
-
-func (s *search) meanToName() float64 { return s.total.toName / float64(s.trials) }
-
-// A pair is git-culprit with some options: held is the search that a target is for, and
-// usual the one with the default proof.
-type pair struct {
-	held, usual *search
-}
-
-// A way is how git-culprit is run.
-type way struct {
+	// options are those of git-culprit, or with isGit the pathspecs of git bisect.
 	options []string
-	// again makes the search twice, and measures the second.
-	again bool
-	// tipped passes the culprit as --suspect.
-	tipped bool
-	// unranged gives it no good end.
-	unranged bool
+	isGit   bool
+	// isRepeated makes the search twice, and measures the second. isUnranged gives it no good end.
+	isRepeated, isUnranged bool
+
+	trials, right int
+	// runs and the times of cost are means, once the race is over.
+	runs      float64
+	worstRuns int
+	cost
 }
 
-func culprit(options ...string) way { return way{options: options} }
+// theCulprit stands for the right answer among the options.
+const theCulprit = "<culprit>"
 
-// confirming pairs a search that repeats its proof so often with the usual one.
-func (w way) confirming(times string) pair {
-	held := w
-	held.options = slices.Concat(w.options, []string{"--confirm", times})
-	return pair{held: held.search(), usual: w.search()}
+func culprit(options ...string) *search {
+	return &search{name: strings.TrimSpace("git culprit run " + strings.Join(options, " ")), options: options}
 }
 
-func (w way) search() *search {
-	words := slices.Concat([]string{"git culprit run"}, w.options)
-	if w.tipped {
-		words = append(words, "--suspect <culprit>")
-	}
-	if w.again {
-		words = append(words, "(again)")
-	}
-	if w.unranged {
-		words = append(words, "(no range)")
-	}
-	return &search{name: strings.Join(words, " "), ours: true, find: w.find}
+func (s *search) again() *search {
+	s.name += " (again)"
+	s.isRepeated = true
+	return s
 }
 
-func (w way) find(l *lab, r repo, b bug) (string, cost) {
-	if w.again {
-		w.run(l, r, b)
-		l.forgetRuns()
+func (s *search) unranged() *search {
+	s.name += " (no range)"
+	s.isUnranged = true
+	return s
+}
+
+func gitBisect(paths ...string) *search {
+	s := &search{name: "git bisect run", options: paths, isGit: true}
+	if len(paths) > 0 {
+		s.name += " (-- " + strings.Join(paths, " ") + ")"
 	}
-	answer, c := w.run(l, r, b)
+	return s
+}
+
+// find returns the commit that a search names, if any.
+func (l *lab) find(s *search, r repo, b bug) (string, cost) {
+	if s.isGit {
+		return l.runGit(s, r, b)
+	}
 	// No search may profit from the one before.
-	l.succeed(l.command(r.dir, l.program, "reset", "--all"))
-	return answer, c
+	defer l.succeed(l.command(r.dir, l.findProgram(), "reset", "--all"))
+	if s.isRepeated {
+		l.runCulprit(s, r, b)
+	}
+	return l.runCulprit(s, r, b)
 }
 
-func (w way) run(l *lab, r repo, b bug) (string, cost) {
-	args := slices.Concat([]string{"run", "--json"}, w.options)
-	if w.tipped {
-		args = append(args, "--suspect", b.commit)
+func (l *lab) runCulprit(s *search, r repo, b bug) (string, cost) {
+	args := slices.Concat([]string{"run", "--json"}, s.options)
+	if i := slices.Index(args, theCulprit); i >= 0 {
+		args[i] = b.commit
 	}
-	if !w.unranged {
+	if !s.isUnranged {
 		args = append(args, r.good+".."+r.bad)
 	}
-	args = slices.Concat(args, []string{"--"}, l.checkCommand(b))
-	p := l.measure(l.command(r.dir, l.program, args...))
+	args = slices.Concat(args, []string{"--"}, l.startCounting(b))
+	p := l.measure(l.command(r.dir, l.findProgram(), args...))
 	const noCulprit = 1
 	if p.code != noCulprit {
 		l.check(p.failure())
@@ -95,30 +82,24 @@ func (w way) run(l *lab, r repo, b bug) (string, cost) {
 	return result.Culprit.Commit, p.cost
 }
 
-// gitBisect is git's search, from start to reset, as git-culprit tidies up too.
-func gitBisect(paths ...string) *search {
-	name := "git bisect run"
-	if len(paths) > 0 {
-		name += " (-- " + strings.Join(paths, " ") + ")"
+// runGit is git's search, from start to reset, as git-culprit tidies up too.
+func (l *lab) runGit(s *search, r repo, b bug) (answer string, total cost) {
+	bisect := func(args ...string) *exec.Cmd { return l.command(r.dir, "git", append([]string{"bisect"}, args...)...) }
+	start := l.succeed(bisect(append([]string{"start", r.bad, r.good, "--"}, s.options...)...))
+	run := l.measure(bisect(append([]string{"run"}, l.startCounting(b)...)...))
+	if run.code == 0 {
+		answer = l.git(r.dir, "rev-parse", "refs/bisect/bad")
 	}
-	return &search{name: name, find: func(l *lab, r repo, b bug) (answer string, total cost) {
-		bisect := func(args ...string) *exec.Cmd { return l.command(r.dir, "git", append([]string{"bisect"}, args...)...) }
-		start := l.succeed(bisect(append([]string{"start", r.bad, r.good, "--"}, paths...)...))
-		run := l.measure(bisect(append([]string{"run"}, l.checkCommand(b)...)...))
-		if run.code == 0 {
-			answer = l.git(r.dir, "rev-parse", "refs/bisect/bad")
-		}
-		reset := l.succeed(bisect("reset"))
-		return answer, start.then(run.cost).then(reset.cost)
-	}}
+	seconds := start.seconds + run.seconds + l.succeed(bisect("reset")).seconds
+	return answer, cost{seconds: seconds, toName: seconds, megabytes: run.megabytes}
 }
 
-func (l *lab) checkCommand(b bug) []string {
+// startCounting returns the command of a bug's check, and empties the file "runs", to which each
+// run adds one byte.
+func (l *lab) startCounting(b bug) []string {
+	l.write("runs", "")
 	if b.command != nil {
 		return b.command
 	}
 	return []string{"sh", l.path("check")}
 }
-
-// forgetRuns empties the file "runs", to which each run of a check adds one byte.
-func (l *lab) forgetRuns() { l.write("runs", "") }

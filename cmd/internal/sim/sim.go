@@ -6,202 +6,104 @@ package sim
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
-	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// maxRuns ends a search that would never end.
-const maxRuns = 20_000
-
-// A Check makes up a run: its Verdict and, if it likes, its Value and CheckCost.
-// serial counts the runs that were started before it.
-type Check func(t bisect.Target, serial int) bisect.Observation
-
-// A Machine is where a simulated search runs.
-type Machine struct {
-	Check Check
-	// Slots is how many probes run at once; at least one does.
-	Slots int
-	// Setup is the time that a slot takes to move to another target.
-	Setup float64
-	// Leftovers says that a run leaves files for the next one in its slot.
-	Leftovers bool
-	// Spoils, if set, says whether a run fails because of how it ran.
-	Spoils func(bisect.Probe) bool
-	// Paused, if set, is told when the search pauses, and says whether it is to go on.
-	Paused func(runs int) bool
-	// BadEndFirst starts the search with a clean run of the new end, as the engine does.
-	BadEndFirst bool
+// An Experiment is a search of a line of commits, with a culprit drawn evenly.
+type Experiment struct {
+	// Commits is 0 for 256.
+	Commits  int
+	Settings state.Settings
+	Check    Check
+	// Seconds is how long a run takes, or 0 for one. Build is the time to move to another commit.
+	Seconds, Build float64
+	// A search with Trouble starts with a clean run of the bad end, as the engine does.
+	Trouble *Trouble
+	Goal    Goal
 }
 
-// An Outcome is how a simulated search went.
-type Outcome struct {
-	// Plan is the last one. It has a Conclusion or a Remedy.
-	Plan bisect.Plan
-	// Runs counts those that were set aside too.
-	Runs int
-	// Pauses counts how often it asked for that remedy.
-	Pauses int
-	// Time is when the search ended. A check without a CheckCost takes 1.
-	Time float64
+// A Check makes up runs.
+type Check interface {
+	fmt.Stringer
+	// run gives a Verdict and, if it likes, a Value and a CheckCost. changed says that the
+	// commit has the culprit, and serial counts the runs that were started before.
+	run(rng *rand.Rand, changed bool, serial int) bisect.Observation
+	// isSteady reports that the culprit changes nothing.
+	isSteady() bool
 }
 
-// Run drives a strategy until it has a conclusion or a remedy.
-func (m Machine) Run(s bisect.Strategy) (Outcome, error) {
-	x := newSearch(m, state.Settings{})
-	x.strategy = s
-	err := x.drive()
-	return x.outcome, err
+// A Tally sums up the trials of an experiment.
+type Tally struct {
+	// Right is the share that named the culprit or, where nothing changed, said so. Blamed is the
+	// share that named an innocent commit. The rest ended as ambiguous, or missed the change.
+	Right, Blamed float64
+	// Runs and Time are the means for one search. Runs that were set aside count too.
+	Runs, Time float64
+	// Pauses counts those of all trials, and PauseDelay is the most runs that an outage
+	// took to cause one.
+	Pauses, PauseDelay int
 }
 
-// Search goes from old to tip under the settings, and goes on after each remedy.
-func (m Machine) Search(g *bisect.Graph, old, tip bisect.Commit, settings state.Settings) (Outcome, error) {
-	x := newSearch(m, settings)
-	if m.BadEndFirst {
-		x.first = tip
+// Measure uses all cores. A trial's seed is its number, so the cores do not matter.
+func (e Experiment) Measure(ctx context.Context, count int) (Tally, error) {
+	trials := make([]*trial, count)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for seed := range trials {
+		trials[seed] = e.newTrial(seed)
+		group.Go(func() error { return trials[seed].search(ctx) })
 	}
-	for {
-		opt := bisect.Options{Old: []bisect.Commit{old}, New: tip}
-		ledger.Configure(x.session, &opt)
-		x.strategy = bisect.New(g, opt)
-		if err := x.drive(); err != nil {
-			return x.outcome, err
+	err := group.Wait()
+
+	var sum Tally
+	for _, t := range trials {
+		switch c := t.plan.Conclusion; {
+		case c == nil:
+		case c.Ending == bisect.Found && (e.Check.isSteady() || c.Culprit.Commit != t.culprit):
+			sum.Blamed++
+		case c.Ending == bisect.Found, c.Ending == bisect.NoChange && e.Check.isSteady():
+			sum.Right++
 		}
-		plan := x.outcome.Plan
-		if plan.Remedy == 0 {
-			return x.outcome, nil
-		}
-		ledger.Adjust(x.session, plan)
-		if plan.Remedy == bisect.Pause {
-			x.outcome.Pauses++
-			if m.Paused == nil || !m.Paused(x.outcome.Runs) {
-				return x.outcome, nil
-			}
-		}
+		sum.Runs += float64(len(t.targets))
+		sum.Time += t.clock.now
+		sum.Pauses += t.pauses
+		sum.PauseDelay = max(sum.PauseDelay, t.pauseDelay)
 	}
+	for _, mean := range []*float64{&sum.Right, &sum.Blamed, &sum.Runs, &sum.Time} {
+		*mean /= float64(count)
+	}
+	return sum, err
 }
 
-// A search is the scheduler's task.
-type search struct {
-	machine  Machine
-	session  *state.Session
-	strategy bisect.Strategy
-	// first is the commit to run before all others, if any.
-	first bisect.Commit
-	// targets holds that of each probe of the session.
-	targets []bisect.Target
-	started int
-	clock   Clock
-	outcome Outcome
+// A Goal limits the figures of a [Tally]. Right is the least, and the others are the most.
+// Runs and PauseDelay are 0 for no limit.
+type Goal struct {
+	Right, Blamed, Runs float64
+	PauseDelay          int
 }
 
-func newSearch(m Machine, settings state.Settings) *search {
-	settings.Exec = "check"
-	settings.Jobs = max(1, m.Slots)
-	return &search{machine: m, session: &state.Session{Settings: settings}}
+// IsMet reports whether a tally is within the limits.
+func (g Goal) IsMet(t Tally) bool {
+	isQuick := (g.Runs == 0 || t.Runs <= g.Runs) && (g.PauseDelay == 0 || t.PauseDelay <= g.PauseDelay)
+	return isQuick && t.Right >= g.Right && t.Blamed <= g.Blamed
 }
 
-func (x *search) drive() error {
-	jobs := ledger.InForce(x.session).Jobs
-	pool, err := schedule.Open(context.Background(), schedule.Options[*worktree]{
-		Size:   schedule.Size{Width: jobs, Need: jobs},
-		Opener: func(int) (schedule.Opener[*worktree], error) { return openWorktree, nil },
-		Clock:  &x.clock,
-	})
-	if err != nil {
-		return err
+func (g Goal) String() string {
+	words := fmt.Sprintf("%g%% blamed", 100*g.Blamed)
+	if g.Right > 0 {
+		words += fmt.Sprintf(", %g%% right", 100*g.Right)
 	}
-	defer pool.Close()
-	return pool.Run(context.Background(), x, 0)
-}
-
-func (x *search) Plan(_ context.Context, slots []bisect.Slot) (bisect.Plan, error) {
-	if x.first != bisect.None && len(x.targets) == 0 {
-		end := bisect.Probe{Target: bisect.Target{Commit: x.first}, Purpose: bisect.Endpoint, Clean: true, Alone: true}
-		return bisect.Plan{Start: []bisect.Probe{end}}, nil
+	if g.Runs > 0 {
+		words += fmt.Sprintf(", %g runs", g.Runs)
 	}
-	runs := ledger.Read(x.session)
-	seen := make([]bisect.Observation, 0, len(runs))
-	for _, r := range runs.ForSearch() {
-		seen = append(seen, r.Observation(x.targets[r.Index]))
+	if g.PauseDelay > 0 {
+		words += fmt.Sprintf(", within %d", g.PauseDelay)
 	}
-	x.outcome.Plan = x.strategy.Plan(seen, runs.Slots(slots))
-	x.outcome.Runs = len(runs)
-	x.outcome.Time = x.clock.now
-	return x.outcome.Plan, nil
-}
-
-func (*search) Patience() int { return maxRuns }
-
-func (x *search) Begin(_ context.Context, probe bisect.Probe, _ int) (schedule.Job[*worktree], error) {
-	return &job{search: x, probe: probe}, nil
-}
-
-// A worktree is a slot's runner.
-type worktree struct{ built bisect.Target }
-
-func openWorktree(context.Context, int) (*worktree, error) { return &worktree{}, nil }
-
-func (*worktree) Close() error { return nil }
-
-// A job is a made-up probe.
-type job struct {
-	search *search
-	probe  bisect.Probe
-	result bisect.Observation
-}
-
-func (*job) Commit() string { return "" }
-
-func (j *job) Trial() string { return fmt.Sprint(j.probe.Target) }
-
-func (*job) Drop() {}
-
-func (j *job) Run(_ context.Context, w *worktree) error {
-	x := j.search
-	j.result = x.machine.Check(j.probe.Target, x.started)
-	x.started++
-	if j.result.CheckCost == 0 {
-		j.result.CheckCost = 1
-	}
-	isNew := w.built == bisect.Target{}
-	isWiped := j.probe.Clean || ledger.InForce(x.session).Fresh
-	j.probe.Clean = isNew || isWiped || !x.machine.Leftovers
-	if w.built != j.probe.Target || isWiped && x.machine.Leftovers {
-		j.result.SetupCost = x.machine.Setup
-	}
-	w.built = j.probe.Target
-	x.clock.Spend(j.result.SetupCost + j.result.CheckCost)
-	return nil
-}
-
-var exitCodes = map[bisect.Verdict]int{bisect.Good: 0, bisect.Bad: 1, bisect.Skip: 125}
-
-func (j *job) Record(c schedule.Conditions) error {
-	x := j.search
-	j.probe.Slot = c.Slot + 1
-	j.probe.Alone = c.Alone
-	if x.machine.Spoils != nil && x.machine.Spoils(j.probe) {
-		j.result.Verdict = bisect.Bad
-	}
-	facts := state.Probe{
-		Purpose:      string(j.probe.Purpose),
-		Slot:         c.Slot,
-		Alone:        c.Alone,
-		Clean:        j.probe.Clean,
-		Verdict:      string(j.result.Verdict),
-		ExitCode:     new(exitCodes[j.result.Verdict]),
-		Value:        &j.result.Value,
-		Seconds:      j.result.CheckCost,
-		SetupSeconds: j.result.SetupCost,
-	}
-	if j.result.Verdict == bisect.Skip {
-		facts.Cause = state.Asked
-	}
-	ledger.Add(x.session, facts)
-	x.targets = append(x.targets, j.probe.Target)
-	return nil
+	return words
 }

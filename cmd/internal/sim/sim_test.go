@@ -14,68 +14,65 @@ import (
 // real figures.
 const trials, misses = 20, 2
 
-func wantTally(t *testing.T, got Tally, err error, runs float64) {
+func measure(t *testing.T, e Experiment, trials int, runs float64) Tally {
 	t.Helper()
-	if err != nil || got.Right < got.Trials-min(misses, got.Trials/4) || got.MeanRuns > runs {
-		t.Errorf("got %+v, %v; want at most %d misses and %v runs", got, err, misses, runs)
+	got, err := e.Measure(t.Context(), trials)
+	if missed := math.Round((1 - got.Right) * float64(trials)); err != nil || int(missed) > min(misses, trials/4) || got.Runs > runs {
+		t.Errorf("%v: got %+v, %v; want at most %d misses and %v runs", e.Check, got, err, misses, runs)
 	}
+	return got
 }
 
 func TestFlakyCalibration(t *testing.T) {
 	for _, test := range []struct{ good, bad, runs float64 }{
 		{0, 0.5, 71}, {0, 0.2, 187}, {0.1, 1, 27}, {0.3, 1, 45}, {0.1, 0.6, 125}, {0.07, 0.83, 60}, {0.3, 0.3, 250},
 	} {
-		got, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad}.Measure(trials)
-		wantTally(t, got, err, test.runs)
+		measure(t, Experiment{Settings: flaky, Check: Chance{test.good, test.bad}}, trials, test.runs)
 	}
 }
 
 func TestMetricCalibration(t *testing.T) {
 	for _, test := range []struct {
-		row    MetricRow
+		check  Value
 		trials int
 		runs   float64
 	}{
-		{MetricRow{Shift: 0.2, Noise: 0.05}, trials, 25},
-		{MetricRow{Shift: -0.2, Noise: 0.05}, trials, 25},
-		{MetricRow{Shift: 9, Noise: 0.05}, trials, 25},
-		{MetricRow{Shift: 0.2, Noise: 0.05, Outliers: 0.1}, trials, 45},
-		{MetricRow{Shift: 0.2, Noise: 0.05, Drift: 0.02}, trials, 45},
-		{MetricRow{Shift: 0.05, Noise: 0.05}, 2, 300},
-		{MetricRow{Noise: 0.05, Drift: 0.005, Outliers: 0.05}, 2, 500},
+		{Value{Shift: 0.2, Noise: 0.05}, trials, 25},
+		{Value{Shift: -0.2, Noise: 0.05}, trials, 25},
+		{Value{Shift: 9, Noise: 0.05}, trials, 25},
+		{Value{Shift: 0.2, Noise: 0.05, Outliers: 0.1}, trials, 45},
+		{Value{Shift: 0.2, Noise: 0.05, Drift: 0.02}, trials, 45},
+		{Value{Shift: 0.05, Noise: 0.05}, 2, 300},
+		{Value{Noise: 0.05, Drift: 0.005, Outliers: 0.05}, 2, 500},
 	} {
-		got, err := test.row.Measure(test.trials)
-		wantTally(t, got, err, test.runs)
+		measure(t, Experiment{Settings: metric, Check: test.check}, test.trials, test.runs)
 	}
+}
+
+// slowingDown is measured on a machine that gets slower after nine runs.
+type slowingDown struct{ Value }
+
+func (s slowingDown) run(rng *rand.Rand, changed bool, serial int) bisect.Observation {
+	o := s.Value.run(rng, changed, serial)
+	if serial >= 9 {
+		o.Value += 0.2
+	}
+	return o
 }
 
 func TestMetricOnAMachineThatSlowsDownAtOnce(t *testing.T) {
-	got, err := experiment{commits: Commits, settings: state.Settings{Metric: "time"}, run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
-		o := MetricRow{Shift: 0.2, Noise: 0.02}.run(rng, changed, serial)
-		if serial >= 9 {
-			o.Value += 0.2
-		}
-		return o
-	}}.repeat(trials)
-	wantTally(t, got, err, 60)
+	measure(t, Experiment{Settings: state.Settings{Metric: "time"}, Check: slowingDown{Value{Shift: 0.2, Noise: 0.02}}}, trials, 60)
 }
 
 func TestShiftIntervalHoldsTheTruth(t *testing.T) {
-	var g bisect.Graph
-	opt := bisect.Options{Old: []bisect.Commit{g.Add()}, New: 1, Metric: true}
-	for range 32 {
-		opt.New = g.Add(opt.New)
-	}
+	e := Experiment{Commits: 32, Settings: state.Settings{Metric: "time"}, Check: Value{Shift: 0.2, Noise: 0.05}}
 	held := 0
-	for seed := range uint64(100) {
-		rng := rand.New(rand.NewPCG(seed, 0))
-		out, err := Machine{Check: func(t bisect.Target, serial int) bisect.Observation {
-			return MetricRow{Shift: 0.2, Noise: 0.05}.run(rng, t.Commit > 20, serial)
-		}}.Run(bisect.New(&g, opt))
-		if err != nil {
+	for seed := range 100 {
+		trial := e.newTrial(seed)
+		if err := trial.search(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if s := out.Plan.Conclusion.Shift; s.Low <= 0.2 && 0.2 <= s.High && s.High-s.Low < 0.25 {
+		if s := trial.plan.Conclusion.Shift; s.Low <= 0.2 && 0.2 <= s.High && s.High-s.Low < 0.25 {
 			held++
 		}
 	}
@@ -84,17 +81,19 @@ func TestShiftIntervalHoldsTheTruth(t *testing.T) {
 	}
 }
 
+// uneven runs take from half a second to one and a half.
+type uneven struct{ Chance }
+
+func (u uneven) run(rng *rand.Rand, changed bool, serial int) bisect.Observation {
+	o := u.Chance.run(rng, changed, serial)
+	o.CheckCost = 0.5 + rng.Float64()
+	return o
+}
+
 func TestSlotsShortenAFlakySearch(t *testing.T) {
-	e := experiment{commits: Commits, settings: state.Settings{Flaky: true}, machine: Machine{Slots: 4}}
-	e.run = func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
-		o := FlakyRow{FailsOnBad: 0.5}.run(rng, changed, serial)
-		o.CheckCost = 0.5 + rng.Float64()
-		return o
-	}
-	got, err := e.repeat(trials)
-	wantTally(t, got, err, 90)
-	if got.MeanTime > 25 {
-		t.Errorf("four slots took %v, and one takes over 50", got.MeanTime)
+	got := measure(t, Experiment{Settings: state.Settings{Flaky: true, Jobs: 4}, Check: uneven{Chance{0, 0.5}}}, trials, 90)
+	if got.Time > 25 {
+		t.Errorf("four slots took %v, and one takes over 50", got.Time)
 	}
 }
 
@@ -111,23 +110,16 @@ func (s costBlind) Plan(seen []bisect.Observation, slots []bisect.Slot) bisect.P
 }
 
 func TestStayingOnABuiltCommitSavesTime(t *testing.T) {
-	var g bisect.Graph
-	opt := bisect.Options{Old: []bisect.Commit{g.Add()}, New: 1, Flaky: true}
-	for range Commits {
-		opt.New = g.Add(opt.New)
-	}
 	for slots := 1; slots <= 2; slots++ {
 		var times [2]float64
-		for i, s := range []bisect.Strategy{bisect.New(&g, opt), costBlind{bisect.New(&g, opt)}} {
-			for seed := range uint64(4) {
-				rng := rand.New(rand.NewPCG(seed, 0))
-				out, err := Machine{Slots: slots, Setup: 30, Check: func(t bisect.Target, serial int) bisect.Observation {
-					return FlakyRow{FailsOnBad: 0.4}.run(rng, t.Commit > 100, serial)
-				}}.Run(s)
-				if err != nil {
+		for i := range times {
+			for seed := range 4 {
+				trial := Experiment{Settings: state.Settings{Jobs: slots}, Check: Chance{0, 0.4}, Build: 30}.newTrial(seed)
+				s := bisect.New(&trial.graph, bisect.Options{Old: []bisect.Commit{1}, New: trial.tip, Flaky: true})
+				if err := trial.drive(t.Context(), []bisect.Strategy{s, costBlind{s}}[i]); err != nil {
 					t.Fatal(err)
 				}
-				times[i] += out.Time
+				times[i] += trial.clock.now
 			}
 		}
 		if times[0] > 0.7*times[1] {
@@ -140,27 +132,23 @@ func TestStayingOnABuiltCommitSavesTime(t *testing.T) {
 // move, and take about 380 runs here.
 func TestRunsShareTheCostOfABuild(t *testing.T) {
 	for _, test := range []struct{ good, bad, runs float64 }{{0, 0.2, 250}, {0.3, 0.3, 320}} {
-		got, err := FlakyRow{FailsOnGood: test.good, FailsOnBad: test.bad, Build: 30}.Measure(trials)
-		wantTally(t, got, err, test.runs)
+		measure(t, Experiment{Settings: flaky, Check: Chance{test.good, test.bad}, Build: 30}, trials, test.runs)
 	}
 }
 
-func TestMeanRounds(t *testing.T) {
+func TestRounds(t *testing.T) {
 	// Each round cuts the commits into one more piece than there are slots.
 	for slots, want := range map[int]float64{1: 8, 3: 4, 15: 2} {
-		if got, err := MeanRounds(256, slots, 20); err != nil || math.Abs(got-want) > 0.2 {
-			t.Errorf("%d slots: got %v, %v; want %v", slots, got, err, want)
+		if got, err := Rounds(256, slots).Measure(t.Context(), 20); err != nil || got.Right != 1 || math.Abs(got.Time-want) > 0.2 {
+			t.Errorf("%d slots: got %+v, %v; want %v", slots, got, err, want)
 		}
-	}
-	if _, err := MeanRounds(256, 1, 0); err == nil {
-		t.Error("no trials gave a mean")
 	}
 }
 
 func TestTablesAreReproducible(t *testing.T) {
-	for _, measure := range []func(int) (Tally, error){FlakyRows()[0].Measure, MetricRows()[0].Measure} {
-		first, err := measure(1)
-		if again, _ := measure(1); err != nil || again != first || again.Right != 1 {
+	for _, e := range []Experiment{FlakyTable[0], MetricTable[0]} {
+		first, err := e.Measure(t.Context(), 1)
+		if again, _ := e.Measure(t.Context(), 1); err != nil || again != first || again.Right != 1 {
 			t.Errorf("got %+v, %v and then %+v", first, err, again)
 		}
 	}

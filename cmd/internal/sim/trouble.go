@@ -1,94 +1,59 @@
 package sim
 
-import (
-	"cmp"
-	"math/rand/v2"
+import "github.com/git-culprit/git-culprit/bisect"
 
-	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/state"
+// A Trouble is something other than the code that decides some runs.
+type Trouble struct {
+	Name  string
+	begin func(*trial)
+}
+
+var (
+	deadServer  = &Trouble{"a server dies for good", outage(bisect.Bad, 8, 40, false)}
+	lateOutage  = &Trouble{"a server dies and is repaired", outage(bisect.Bad, 8, 40, true)}
+	earlyOutage = &Trouble{"a server dies and is repaired", outage(bisect.Bad, 0, 8, true)}
+	buildOutage = &Trouble{"builds fail until a repair", outage(bisect.Skip, 0, 8, true)}
+	unannounced = &Trouble{"flaky, and nobody said so", func(*trial) {}}
+	streaky     = &Trouble{"streaks of 5 failures", streaks}
+	download    = &Trouble{"one failed download", failedDownload}
+	stale       = &Trouble{"stale files", staleFiles}
+	crowded     = &Trouble{"three probes, one port", onePort}
+
+	sound = Chance{0, 1}
 )
 
-// The seconds that a run takes in the table of troubles. A quick check gets a longer proof.
-const (
-	quickCheck = 0.1
-	slowCheck  = 60
-)
+// The seconds that a run takes. A quick check gets a longer proof.
+const quick, slow = 0.1, 60
 
-// A TroubleRow is for a search in which something other than the code decides some runs.
-type TroubleRow struct {
-	Name string
-	// FailsOnGood and FailsOnBad are the check's own rates.
-	FailsOnGood, FailsOnBad float64
-	// Flaky says that the user gave --flaky.
-	Flaky bool
-	// Seconds is 0 for a quick check.
-	Seconds float64
-	// MaxBlamed is the share of searches that may name an innocent commit, MinRight the
-	// share that must name the culprit, and MaxPauseDelay a limit for that of the Tally.
-	MaxBlamed, MinRight float64
-	MaxPauseDelay       int
-
-	trouble func(t *trial)
+// TroubleTable has each trouble, with the checks that it is hard for.
+var TroubleTable = []Experiment{
+	{Trouble: deadServer, Settings: flaky, Check: Chance{0, 0.5}, Seconds: quick},
+	{Trouble: lateOutage, Settings: flaky, Check: Chance{0, 0.5}, Seconds: quick, Goal: Goal{Right: 0.98, Blamed: 0.01}},
+	{Trouble: earlyOutage, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Right: 1, PauseDelay: 12}},
+	{Trouble: buildOutage, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Right: 1, PauseDelay: 12}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0, 0.2}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0, 0.5}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0, 0.8}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0.1, 1}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0.3, 1}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0, 0.5}, Seconds: slow, Goal: Goal{Blamed: 0.03}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0, 0.8}, Seconds: slow, Goal: Goal{Blamed: 0.03}},
+	{Trouble: unannounced, Settings: usual, Check: Chance{0.3, 1}, Seconds: slow, Goal: Goal{Blamed: 0.03}},
+	{Trouble: streaky, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: streaky, Settings: flaky, Check: Chance{0, 0.5}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
+	{Trouble: download, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Right: 1}},
+	{Trouble: stale, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Right: 1}},
+	{Trouble: crowded, Settings: usual, Check: sound, Seconds: quick, Goal: Goal{Right: 1}},
+	{Trouble: crowded, Settings: flaky, Check: Chance{0, 0.5}, Seconds: quick, Goal: Goal{Blamed: 0.01}},
 }
 
-// TroubleRows returns the table of troubles, not yet measured.
-func TroubleRows() []TroubleRow {
-	return []TroubleRow{
-		{Name: "a server dies for good", FailsOnBad: 0.5, Flaky: true, trouble: outage(bisect.Bad, 8, 40, false)},
-		{
-			Name: "a server dies and is repaired", FailsOnBad: 0.5, Flaky: true, MaxBlamed: 0.01, MinRight: 0.98,
-			trouble: outage(bisect.Bad, 8, 40, true),
-		},
-		{
-			Name: "a server dies and is repaired", FailsOnBad: 1, MinRight: 1, MaxPauseDelay: 12,
-			trouble: outage(bisect.Bad, 0, 8, true),
-		},
-		{
-			Name: "builds fail until a repair", FailsOnBad: 1, MinRight: 1, MaxPauseDelay: 12,
-			trouble: outage(bisect.Skip, 0, 8, true),
-		},
-		{Name: "flaky, and nobody said so", FailsOnBad: 0.2, MaxBlamed: 0.01},
-		{Name: "flaky, and nobody said so", FailsOnBad: 0.5, MaxBlamed: 0.01},
-		{Name: "flaky, and nobody said so", FailsOnBad: 0.8, MaxBlamed: 0.01},
-		{Name: "flaky, and nobody said so", FailsOnGood: 0.1, FailsOnBad: 1, MaxBlamed: 0.01},
-		{Name: "flaky, and nobody said so", FailsOnGood: 0.3, FailsOnBad: 1, MaxBlamed: 0.01},
-		{Name: "flaky and slow, and nobody said so", FailsOnBad: 0.5, Seconds: slowCheck, MaxBlamed: 0.03},
-		{Name: "flaky and slow, and nobody said so", FailsOnBad: 0.8, Seconds: slowCheck, MaxBlamed: 0.03},
-		{Name: "flaky and slow, and nobody said so", FailsOnGood: 0.3, FailsOnBad: 1, Seconds: slowCheck, MaxBlamed: 0.03},
-		{Name: "streaks of 5 failures", FailsOnBad: 1, MaxBlamed: 0.01, trouble: streaks},
-		{Name: "streaks of 5 failures", FailsOnBad: 0.5, Flaky: true, MaxBlamed: 0.01, trouble: streaks},
-		{Name: "one failed download", FailsOnBad: 1, MinRight: 1, trouble: failedDownload},
-		{Name: "stale files", FailsOnBad: 1, MinRight: 1, trouble: staleFiles},
-		{Name: "three probes, one port", FailsOnBad: 1, MinRight: 1, trouble: onePort},
-		{Name: "three probes, one port", FailsOnBad: 0.5, Flaky: true, MaxBlamed: 0.01, trouble: onePort},
-	}
-}
-
-// Measure runs the row's searches.
-func (r TroubleRow) Measure(trials int) (Tally, error) {
-	check := FlakyRow{FailsOnGood: r.FailsOnGood, FailsOnBad: r.FailsOnBad}
-	return experiment{
-		commits:  Commits,
-		settings: state.Settings{Flaky: r.Flaky, Confirm: 1},
-		machine:  Machine{BadEndFirst: true},
-		trouble:  r.trouble,
-		run: func(rng *rand.Rand, changed bool, serial int) bisect.Observation {
-			o := check.run(rng, changed, serial)
-			o.CheckCost = cmp.Or(r.Seconds, quickCheck)
-			return o
-		},
-	}.repeat(trials)
-}
-
-// override lets a trouble replace the verdict of some runs.
-func (t *trial) override(v bisect.Verdict, when func(at bisect.Target, serial int, own bisect.Verdict) bool) {
-	check := t.machine.Check
-	t.machine.Check = func(at bisect.Target, serial int) bisect.Observation {
-		o := check(at, serial)
-		if when(at, serial, o.Verdict) {
-			o.Verdict = v
+// override gives some runs a verdict in place of their own.
+func (t *trial) override(v bisect.Verdict, when func(p bisect.Probe, own bisect.Verdict) bool) {
+	t.spoil = func(p bisect.Probe, own bisect.Verdict) bisect.Verdict {
+		if when(p, own) {
+			return v
 		}
-		return o
+		return own
 	}
 }
 
@@ -99,15 +64,15 @@ func outage(v bisect.Verdict, earliest, latest int, repair bool) func(*trial) {
 		due := earliest + t.rng.IntN(latest-earliest)
 		began := -1
 		hasPassed, repaired := false, false
-		t.override(v, func(_ bisect.Target, serial int, own bisect.Verdict) bool {
-			if began < 0 && hasPassed && serial >= due {
-				began = serial
+		t.override(v, func(_ bisect.Probe, own bisect.Verdict) bool {
+			if began < 0 && hasPassed && len(t.targets) >= due {
+				began = len(t.targets)
 			}
 			hasPassed = hasPassed || own == bisect.Good
 			return began >= 0 && !repaired
 		})
-		t.machine.Paused = func(runs int) bool {
-			t.tally.PauseDelay = max(t.tally.PauseDelay, runs-began)
+		t.resume = func() bool {
+			t.pauseDelay = max(t.pauseDelay, len(t.targets)-began)
 			repaired = repair
 			return repair
 		}
@@ -117,7 +82,7 @@ func outage(v bisect.Verdict, earliest, latest int, repair bool) func(*trial) {
 // streaks makes five runs in a row fail, a fifth of the time. A pause is just resumed.
 func streaks(t *trial) {
 	left := 0
-	t.override(bisect.Bad, func(bisect.Target, int, bisect.Verdict) bool {
+	t.override(bisect.Bad, func(bisect.Probe, bisect.Verdict) bool {
 		if left == 0 && t.rng.IntN(21) == 0 {
 			left = 5
 		}
@@ -125,15 +90,15 @@ func streaks(t *trial) {
 		left = max(0, left-1)
 		return inStreak
 	})
-	t.machine.Paused = func(int) bool { return true }
+	t.resume = func() bool { return true }
 }
 
 // failedDownload skips the first run of the culprit, or of its parent.
 func failedDownload(t *trial) {
 	unlucky := t.culprit - bisect.Commit(t.rng.IntN(2))
 	failed := false
-	t.override(bisect.Skip, func(at bisect.Target, _ int, _ bisect.Verdict) bool {
-		fails := at.Commit == unlucky && !failed
+	t.override(bisect.Skip, func(p bisect.Probe, _ bisect.Verdict) bool {
+		fails := p.Commit == unlucky && !failed
 		failed = failed || fails
 		return fails
 	})
@@ -141,14 +106,14 @@ func failedDownload(t *trial) {
 
 // staleFiles fails the commits from an older one on, unless they are built clean.
 func staleFiles(t *trial) {
-	from := 2 + bisect.Commit(t.rng.IntN(int(t.culprit)-1))
-	t.machine.Leftovers = true
-	t.machine.Spoils = func(p bisect.Probe) bool { return !p.Clean && p.Commit >= from }
+	from := t.drawUpTo(t.culprit)
+	t.leftovers = true
+	t.override(bisect.Bad, func(p bisect.Probe, _ bisect.Verdict) bool { return !p.Clean && p.Commit >= from })
 }
 
 // onePort fails the probes beside the first, from an older commit on.
 func onePort(t *trial) {
-	from := 2 + bisect.Commit(t.rng.IntN(int(t.culprit)-1))
-	t.machine.Slots = 3
-	t.machine.Spoils = func(p bisect.Probe) bool { return !p.Alone && p.Slot > 1 && p.Commit >= from }
+	from := t.drawUpTo(t.culprit)
+	t.session.Settings.Jobs = 3
+	t.override(bisect.Bad, func(p bisect.Probe, _ bisect.Verdict) bool { return !p.Alone && p.Slot > 1 && p.Commit >= from })
 }
