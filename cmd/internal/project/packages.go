@@ -84,7 +84,7 @@ func (d Dependent) Has(m state.Move) bool { return d.Toolchain == m.Toolchain &&
 func (d Dependent) BumpsSince(ctx context.Context, older []Dependent) (moves []state.Move) {
 	for _, other := range older {
 		if other.Toolchain == d.Toolchain && other.Dir == d.Dir {
-			moves = toolchain.Moves(other.Packages, d.Packages)
+			moves = toolchain.Moves(d.knows.Versions, other.Packages, d.Packages)
 		}
 	}
 	for i := range moves {
@@ -170,8 +170,8 @@ func (d Dependent) MovedSince(ctx context.Context, when time.Time) ([]state.Move
 		return nil, err
 	}
 	now, err := d.today(ctx)
-	isOlderToday := func(m state.Move) bool { return toolchain.CompareVersions(m.Old, m.New) > 0 }
-	return d.own(ctx, slices.DeleteFunc(toolchain.Moves(then, now), isOlderToday)), err
+	isOlderToday := func(m state.Move) bool { return d.knows.Versions.Compare(m.Old, m.New) > 0 }
+	return d.own(ctx, slices.DeleteFunc(toolchain.Moves(d.knows.Versions, then, now), isOlderToday)), err
 }
 
 // Where there are no dates, at most maxNamed packages are taken back one by one, and then
@@ -266,15 +266,17 @@ func (d Dependent) Between(ctx context.Context, m state.Move) ([]string, error) 
 }
 
 func (d Dependent) between(ctx context.Context, p toolchain.Package, from, to string) (versions []string, err error) {
+	system := d.knows.Versions
 	releases, err := d.knows.Releases(ctx, &d.plan.Survey, d.Dir, p)
 	for _, r := range releases {
 		// A move may go either way.
-		if toolchain.CompareVersions(from, r.Version)*toolchain.CompareVersions(r.Version, to) > 0 {
+		isBetween := system.Compare(from, r.Version)*system.Compare(r.Version, to) > 0
+		if isBetween && toolchain.IsFinal(system, r.Version) {
 			versions = append(versions, r.Version)
 		}
 	}
-	slices.SortFunc(versions, toolchain.CompareVersions)
-	if toolchain.CompareVersions(from, to) > 0 {
+	slices.SortFunc(versions, system.Compare)
+	if system.Compare(from, to) > 0 {
 		slices.Reverse(versions)
 	}
 	return versions, err

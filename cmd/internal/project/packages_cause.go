@@ -37,9 +37,6 @@ func (d Dependent) Cause(ctx context.Context, m state.Move) state.RootCause {
 
 // published returns the day of a release, or "".
 func (d Dependent) published(ctx context.Context, p toolchain.Package) string {
-	if d.knows.Published != nil {
-		return d.knows.Published(ctx, &d.plan.Survey, p)
-	}
 	releases, _ := d.knows.Releases(ctx, &d.plan.Survey, d.Dir, p) // It only adds to the answer.
 	for _, r := range releases {
 		if r.Version == p.Version && !r.Time.IsZero() {

@@ -50,11 +50,13 @@ var (
 		{Program: Named("fish", "pwsh"), Inline: "-c -e"},
 	}
 
-	assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	// A shell's options come in clusters, as in `bash -euo pipefail -c`.
 	shellValued = regexp.MustCompile(`^[-+][a-zA-Z]*[oO]$`)
 	shellInline = regexp.MustCompile(`^-[a-zA-Z]*c[a-zA-Z]*$`)
 )
+
+// IsAssignment reports that a word before a program sets a variable for it.
+var IsAssignment = regexp.MustCompile(`^[A-Za-z_]\w*=`).MatchString
 
 // start returns the index in words of what the wrapper runs, and the folder that it names.
 // The index is 0 if the words are no call of it, or run nothing.
@@ -76,7 +78,7 @@ func (w Wrapper) start(words []string) (index int, dir string) {
 			dir = words[i]
 		case among(w.Valued) || isShell && shellValued.MatchString(word):
 			i++
-		case strings.HasPrefix(word, "-") || !isShell && assignment.MatchString(word):
+		case strings.HasPrefix(word, "-") || !isShell && IsAssignment(word):
 		case verb != "" && word != verb:
 			return 0, ""
 		case verb != "":
@@ -107,7 +109,7 @@ func (c Call) inner(wrappers []Wrapper) (Call, bool) {
 
 // bare returns the call without the variables and the transparent wrappers before it.
 func (c Call) bare() Call {
-	for len(c.Words) > 1 && assignment.MatchString(c.Words[0]) {
+	for len(c.Words) > 1 && IsAssignment(c.Words[0]) {
 		c.Before = append(slices.Clip(c.Before), c.Words[0])
 		c.Words = c.Words[1:]
 	}

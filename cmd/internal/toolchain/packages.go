@@ -10,9 +10,10 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"deps.dev/util/semver"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -25,20 +26,20 @@ import (
 // manager does all resolving and installing, with the user's own settings. A [Part] installs
 // the pins that [Probe.Pins] gives it.
 //
-// Each function is about the project in the checkout's folder dir. Asked, Releases and Pin
-// must be set.
+// Each function is about the project in the checkout's folder dir. Installed, AsOf and Require
+// are for a toolchain whose projects may be loose.
 type Packages struct {
+	// Versions is how they are written and ordered.
+	Versions semver.System
 	// Asked returns what a commit's manifests pin, or else the lowest versions that they allow.
 	Asked func(m Manifests, dir string) Inventory
 	// Installed returns what the user has.
 	Installed func(s *Survey, dir string) []Package
 	// AsOf returns what an install would have chosen at that time, or [ErrNoDates].
 	AsOf func(ctx context.Context, s *Survey, m Manifests, dir string, when time.Time) ([]Package, error)
-	// Releases lists a package's, within its range if it has one. None is yanked, deprecated or
-	// a pre-release.
+	// Releases lists a package's, within its range if it has one. None is yanked or deprecated.
+	// Where times are costly, only the package's own version has one.
 	Releases func(ctx context.Context, s *Survey, dir string, p Package) ([]Release, error)
-	// Published returns the day of a release that Releases has given none, or "".
-	Published func(ctx context.Context, s *Survey, p Package) string
 	// Needs returns, by name, the packages that each one depends on.
 	Needs func(ctx context.Context, s *Survey, m Manifests, dir string) map[string][]string
 	// Pin returns the command with which the user can have that version.
@@ -82,14 +83,12 @@ type Release struct {
 }
 
 // Moves compares two lists. A package that only one has comes and goes with those that need it.
-func Moves(before, after []Package) (moves []state.Move) {
-	olds, news := versionsOf(before), versionsOf(after)
+func Moves(system semver.System, before, after []Package) (moves []state.Move) {
+	olds, news := versionsOf(system, before), versionsOf(system, after)
 	for _, name := range slices.Sorted(maps.Keys(news)) {
 		gone := slices.DeleteFunc(slices.Clone(olds[name]), func(v string) bool { return slices.Contains(news[name], v) })
 		come := slices.DeleteFunc(slices.Clone(news[name]), func(v string) bool { return slices.Contains(olds[name], v) })
 		// Versions of one major line belong together, and then the newest of what is left over.
-		slices.Reverse(gone)
-		slices.Reverse(come)
 		for _, fits := range []func(a, b string) bool{SameLine, func(string, string) bool { return true }} {
 			come = slices.DeleteFunc(come, func(version string) bool {
 				i := slices.IndexFunc(gone, func(old string) bool { return fits(old, version) })
@@ -104,62 +103,28 @@ func Moves(before, after []Package) (moves []state.Move) {
 	return moves
 }
 
-func versionsOf(packages []Package) map[string][]string {
+// versionsOf returns those of each package, the newest first.
+func versionsOf(system semver.System, packages []Package) map[string][]string {
 	versions := map[string][]string{}
 	for _, p := range packages {
 		if p.Version != "" && !slices.Contains(versions[p.Name], p.Version) {
 			versions[p.Name] = append(versions[p.Name], p.Version)
-			slices.SortFunc(versions[p.Name], CompareVersions)
+			slices.SortFunc(versions[p.Name], func(a, b string) int { return system.Compare(b, a) })
 		}
 	}
 	return versions
 }
 
-var (
-	versionLine  = regexp.MustCompile(`^v?(0\.)*\d+`)
-	versionParts = regexp.MustCompile(`^v?((?:\d+\.)*\d+)(.*)`)
-)
+var versionLine = regexp.MustCompile(`^v?(0\.)*\d+`)
 
 // SameLine reports that two versions agree up to their first number that is not 0.
 func SameLine(a, b string) bool { return versionLine.FindString(a) == versionLine.FindString(b) }
 
-// CompareVersions orders versions by their numbers. One with a suffix comes before the one
-// without, as a pre-release does, unless the suffix marks a later build.
-func CompareVersions(a, b string) int {
-	numbersA, suffixA := splitVersion(a)
-	numbersB, suffixB := splitVersion(b)
-	return cmp.Or(slices.Compare(numbersA, numbersB), suffixRank(suffixA)-suffixRank(suffixB), strings.Compare(suffixA, suffixB))
-}
-
-func splitVersion(version string) (numbers []int, suffix string) {
-	match := versionParts.FindStringSubmatch(version)
-	if match == nil {
-		return nil, version
-	}
-	for part := range strings.SplitSeq(match[1], ".") {
-		number, _ := strconv.Atoi(part) // One that is too large counts as the largest.
-		numbers = append(numbers, number)
-	}
-	for len(numbers) > 1 && numbers[len(numbers)-1] == 0 {
-		numbers = numbers[:len(numbers)-1]
-	}
-	return numbers, match[2]
-}
-
-func suffixRank(suffix string) int {
-	switch {
-	case suffix == "":
-		return 0
-	case strings.HasPrefix(suffix, "+") || strings.HasPrefix(suffix, ".post"):
-		return 1
-	}
-	return -1
-}
-
-// IsPreRelease reports that a version has a suffix which puts it before its release.
-func IsPreRelease(version string) bool {
-	_, suffix := splitVersion(version)
-	return suffixRank(suffix) < 0
+// IsFinal reports that a version is well formed, and no pre-release.
+func IsFinal(system semver.System, version string) bool {
+	parsed, err := system.Parse(version)
+	// The library does not count PEP 440's development releases among them.
+	return err == nil && !parsed.IsPrerelease() && !strings.Contains(version, ".dev")
 }
 
 // queryTimeout limits a question to a package index.
@@ -175,7 +140,7 @@ func (e *QueryError) Error() string { return e.Program + " failed: " + Complaint
 func (s *Survey) Query(ctx context.Context, abs string, words ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	start := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
+	start := slices.IndexFunc(words, func(word string) bool { return !shell.IsAssignment(word) })
 	cmd := exec.CommandContext(limited, words[start], words[start+1:]...)
 	cmd.Dir = abs
 	cmd.Env = append(s.Repo.Environ(), words[:start]...)

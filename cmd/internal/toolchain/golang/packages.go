@@ -2,11 +2,14 @@ package golang
 
 import (
 	"context"
+	"encoding/json"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"deps.dev/util/semver"
 	"golang.org/x/mod/modfile"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -17,7 +20,7 @@ import (
 
 // packages needs no dates, as go.mod pins every module.
 var packages = toolchain.Packages{
-	Asked: asked, Releases: releases, Published: published, Needs: needs,
+	Versions: semver.Go, Asked: asked, Releases: releases, Needs: needs,
 	Pin: func(_ *toolchain.Survey, _ string, p toolchain.Package) string {
 		return text.Quote("go", "get", p.Name+"@"+p.Version)
 	},
@@ -41,23 +44,22 @@ func askGo(ctx context.Context, s *toolchain.Survey, content map[string]string, 
 	})
 }
 
-var emptyModule = map[string]string{"go.mod": "module scratch\n"}
-
 // releases leaves it to Go to drop those that are retracted.
 func releases(ctx context.Context, s *toolchain.Survey, _ string, p toolchain.Package) (all []toolchain.Release, err error) {
-	out, err := askGo(ctx, s, emptyModule, "list", "-mod=mod", "-m", "-versions", "-f", `{{join .Versions " "}}`, "--", p.Name)
-	for version := range strings.FieldsSeq(out) {
-		if !toolchain.IsPreRelease(version) {
-			all = append(all, toolchain.Release{Version: version})
-		}
+	query := strings.TrimSuffix(p.Name+"@"+p.Version, "@")
+	out, err := askGo(ctx, s, map[string]string{"go.mod": "module scratch\n"}, "list", "-mod=mod", "-m", "-versions", "-json", "--", query)
+	var module struct {
+		Versions []string
+		Time     time.Time
+	}
+	_ = json.Unmarshal([]byte(out), &module) // What cannot be read has no releases.
+	for _, version := range module.Versions {
+		all = append(all, toolchain.Release{Version: version})
+	}
+	if p.Version != "" {
+		all = append(all, toolchain.Release{Version: p.Version, Time: module.Time})
 	}
 	return all, err
-}
-
-func published(ctx context.Context, s *toolchain.Survey, p toolchain.Package) string {
-	const day = `{{with .Time}}{{if not .IsZero}}{{.Format "2006-01-02"}}{{end}}{{end}}`
-	out, _ := askGo(ctx, s, emptyModule, "list", "-mod=mod", "-m", "-f", day, "--", p.Name+"@"+p.Version) // It only adds to the answer.
-	return strings.TrimSpace(out)
 }
 
 func needs(ctx context.Context, s *toolchain.Survey, m toolchain.Manifests, dir string) map[string][]string {

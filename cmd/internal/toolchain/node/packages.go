@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"deps.dev/util/semver"
+	"github.com/tidwall/gjson"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree/files"
@@ -20,7 +22,8 @@ import (
 
 // packages asks npm about the index whichever manager installs, as they all share one.
 var packages = toolchain.Packages{
-	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: needs, Pin: pinCommand, Require: require,
+	Versions: semver.NPM, Asked: asked, Installed: installedPackages, AsOf: asOf,
+	Releases: releases, Needs: needs, Pin: pinCommand, Require: require,
 }
 
 // patient keeps npm from trying for minutes where there is no index.
@@ -118,7 +121,7 @@ func asOf(ctx context.Context, s *toolchain.Survey, m toolchain.Manifests, dir s
 			"--force", "--before", when.UTC().Format(time.RFC3339))
 		_, err := s.Query(ctx, abs, words...)
 		chosen := toPackages(inNpmLock(text.OfFile(filepath.Join(abs, "package-lock.json"))))
-		if err != nil || len(chosen) == 0 || len(toolchain.Moves(chosen, installedPackages(s, dir))) > 0 {
+		if err != nil || len(chosen) == 0 || len(toolchain.Moves(semver.NPM, chosen, installedPackages(s, dir))) > 0 {
 			return chosen, err
 		}
 		// It takes a release without a date at any time.
@@ -144,46 +147,35 @@ func npm(ctx context.Context, s *toolchain.Survey, dir string, args ...string) [
 	return words
 }
 
-// A viewed is one version as `npm view` shows it.
-type viewed struct {
-	Name, Version string
-	Deprecated    json.RawMessage
+// view returns some fields of each release that matches a spec.
+func view(ctx context.Context, s *toolchain.Survey, dir, spec string, fields ...string) ([]gjson.Result, error) {
+	out, err := s.Query(ctx, s.Path(dir), slices.Concat(npm(ctx, s, dir, "view", "--json"), []string{"--", spec}, fields)...)
+	if err == nil && strings.TrimSpace(out) != "" && !gjson.Valid(out) {
+		return nil, &toolchain.QueryError{Program: "npm view", Output: out}
+	}
+	return gjson.Parse(out).Array(), err
 }
 
 func releases(ctx context.Context, s *toolchain.Survey, dir string, p toolchain.Package) (all []toolchain.Release, err error) {
-	view := func(spec string, into any, fields ...string) error {
-		out, err := s.Query(ctx, s.Path(dir), slices.Concat(npm(ctx, s, dir, "view", "--json"), []string{"--", spec}, fields)...)
-		if err != nil {
-			return err
-		}
-		// It shows a list only if several versions match.
-		if out = strings.TrimSpace(out); !strings.HasPrefix(out, "[") {
-			out = "[" + out + "]"
-		}
-		if err := json.Unmarshal([]byte(out), into); err != nil {
-			return &toolchain.QueryError{Program: "npm view", Output: err.Error()}
-		}
-		return nil
-	}
 	if p.Range == "" || p.Range == "*" {
 		p.Range = ">=0.0.0-0"
 	}
-	var versions []viewed
-	var times []map[string]json.RawMessage
-	if err := cmp.Or(view(p.Name+"@"+p.Range, &versions, "name", "version", "deprecated"), view(p.Name, &times, "time")); err != nil {
+	versions, err := view(ctx, s, dir, p.Name+"@"+p.Range, "name", "version", "deprecated")
+	if err != nil {
 		return nil, err
 	}
-	for _, v := range versions {
-		if len(v.Deprecated) > len(`""`) && string(v.Deprecated) != "false" || toolchain.IsPreRelease(v.Version) {
-			continue
-		}
-		release := toolchain.Release{Version: v.Version}
-		if len(times) > 0 {
-			_ = json.Unmarshal(times[0][v.Version], &release.Time) // It may have none.
-		}
-		all = append(all, release)
+	dated, err := view(ctx, s, dir, p.Name, "time")
+	var times map[string]gjson.Result
+	if len(dated) > 0 {
+		times = dated[0].Map()
 	}
-	return all, nil
+	for _, v := range versions {
+		version := v.Get("version").String()
+		if warning := v.Get("deprecated").String(); warning == "" || warning == "false" {
+			all = append(all, toolchain.Release{Version: version, Time: times[version].Time()})
+		}
+	}
+	return all, err
 }
 
 func needs(_ context.Context, s *toolchain.Survey, m toolchain.Manifests, dir string) map[string][]string {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"deps.dev/util/semver"
 	"github.com/BurntSushi/toml"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -23,7 +24,8 @@ import (
 
 // packages asks the index through uv if that made the user's environment, and else through pip.
 var packages = toolchain.Packages{
-	Asked: asked, Installed: installedPackages, AsOf: asOf, Releases: releases, Needs: dependencies, Pin: pinCommand, Require: require,
+	Versions: semver.PyPI, Asked: asked, Installed: installedPackages, AsOf: asOf,
+	Releases: releases, Needs: dependencies, Pin: pinCommand, Require: require,
 }
 
 // envOf returns the environment whose twin follows the requirements, or nil.
@@ -63,7 +65,7 @@ func groupsOf(m toolchain.Manifests, dir string) (groups []group) {
 
 var (
 	lowestVersion = regexp.MustCompile(`(?:>=|~=)\s*([\w.]+)`)
-	clause        = regexp.MustCompile(`([<>=!~]=?=?)\s*([\w.*+!-]+)`)
+	clause        = regexp.MustCompile(`[<>=!~^]=*\s*[\w.*+!-]+`)
 )
 
 // specifiers returns the part of a requirement that limits versions, or its address.
@@ -111,23 +113,15 @@ func asked(m toolchain.Manifests, dir string) (inventory toolchain.Inventory) {
 	return inventory
 }
 
-// allows reports that a version meets all of some specifiers.
+// allows reports that a version meets all of some specifiers. Poetry's ^ and ~ mean what npm's do.
 func allows(specifiers, version string) bool {
-	for _, match := range clause.FindAllStringSubmatch(specifiers, -1) {
-		operator, bound := match[1], match[2]
-		order := toolchain.CompareVersions(version, bound)
-		if prefix, isWild := strings.CutSuffix(bound, "*"); isWild && strings.HasPrefix(version+".", prefix) {
-			order = 0
+	return !slices.ContainsFunc(clause.FindAllString(specifiers, -1), func(clause string) bool {
+		limit, err := semver.PyPI.ParseConstraint(clause)
+		if err != nil {
+			limit, err = semver.NPM.ParseConstraint(clause)
 		}
-		isMet := map[string]bool{
-			"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0, "==": order == 0, "===": order == 0, "!=": order != 0,
-			"~=": order >= 0 && strings.HasPrefix(version+".", bound[:strings.LastIndexByte(bound, '.')+1]),
-		}
-		if !isMet[operator] {
-			return false
-		}
-	}
-	return true
+		return err == nil && !limit.Match(version)
+	})
 }
 
 func installedPackages(s *toolchain.Survey, _ string) (all []toolchain.Package) {
@@ -211,7 +205,7 @@ func asOf(ctx context.Context, s *toolchain.Survey, m toolchain.Manifests, dir s
 	}
 	// Both take a package from a folder at any date.
 	if isDated := func(p resolved) bool { return len(p.Wheels) > 0 && !p.Wheels[0].Time.IsZero() }; err == nil && !slices.ContainsFunc(chosen, isDated) &&
-		len(toolchain.Moves(all, installedPackages(s, dir))) == 0 {
+		len(toolchain.Moves(semver.PyPI, all, installedPackages(s, dir))) == 0 {
 		return nil, toolchain.ErrNoDates
 	}
 	return all, err
@@ -238,9 +232,7 @@ func releases(ctx context.Context, s *toolchain.Survey, dir string, p toolchain.
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(r toolchain.Release) bool {
-		return toolchain.IsPreRelease(r.Version) || !allows(p.Range, r.Version)
-	}), err
+	return slices.DeleteFunc(all, func(r toolchain.Release) bool { return !allows(p.Range, r.Version) }), err
 }
 
 // releasesByUV asks for ever older ones, as uv has no command that lists them.

@@ -71,3 +71,23 @@ func TestWhichCallsInstall(t *testing.T) {
 		}
 	}
 }
+
+func TestReleasesKeepToTheProjectsRange(t *testing.T) {
+	const releases = "1.1 1.2 1.2.5 1.3.0 2.0"
+	for specifiers, want := range map[string]string{
+		",":                      releases,
+		",>=1.2,<2":              "1.2 1.2.5 1.3.0",
+		",(>= 1.2),!=1.2.*":      "1.3.0 2.0",
+		",~=1.2":                 "1.2 1.2.5 1.3.0",
+		",~=1.2.1":               "1.2.5",
+		",==1.3":                 "1.3.0",
+		",>1.2,<=2.0.0":          "1.2.5 1.3.0 2.0",
+		",(~1.2)":                "1.2 1.2.5",
+		",(map[version:^1.2.1])": "1.2.5 1.3.0",
+	} {
+		got := slices.DeleteFunc(strings.Fields(releases), func(version string) bool { return !allows(specifiers, version) })
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %s, want %s", specifiers, got, want)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"deps.dev/util/semver"
 	"github.com/BurntSushi/toml"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
@@ -23,7 +24,7 @@ import (
 )
 
 var packages = toolchain.Packages{
-	Asked: asked, AsOf: asOf, Releases: releases, Needs: needs,
+	Versions: semver.Cargo, Asked: asked, AsOf: asOf, Releases: releases, Needs: needs,
 	Installed: func(s *toolchain.Survey, dir string) []toolchain.Package {
 		return readLock(s.Text(path.Join(dir, "Cargo.lock"))).packages()
 	},
@@ -101,8 +102,8 @@ func asOf(ctx context.Context, s *toolchain.Survey, _ toolchain.Manifests, dir s
 		best := ""
 		for _, r := range older {
 			hasDates = hasDates || !r.Time.IsZero()
-			isThere := !r.Time.IsZero() && !r.Time.After(when) && toolchain.CompareVersions(r.Version, p.Version) <= 0
-			if isThere && (best == "" || toolchain.CompareVersions(r.Version, best) > 0) {
+			isThere := !r.Time.IsZero() && !r.Time.After(when) && semver.Cargo.Compare(r.Version, p.Version) <= 0
+			if isThere && semver.Cargo.Compare(r.Version, best) > 0 {
 				best = r.Version
 			}
 		}
@@ -127,7 +128,7 @@ func releases(_ context.Context, s *toolchain.Survey, dir string, p toolchain.Pa
 			Yanked  bool
 			Pubtime time.Time
 		}
-		isRelease := json.Unmarshal([]byte(line), &r) == nil && r.Vers != "" && !r.Yanked && !toolchain.IsPreRelease(r.Vers)
+		isRelease := json.Unmarshal([]byte(line), &r) == nil && !r.Yanked && toolchain.IsFinal(semver.Cargo, r.Vers)
 		if isRelease && (p.Range == "" || toolchain.SameLine(p.Range, r.Vers)) {
 			all = append(all, toolchain.Release{Version: r.Vers, Time: r.Pubtime})
 		}
