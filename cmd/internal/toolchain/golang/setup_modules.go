@@ -22,6 +22,8 @@ import (
 type goWorkspace struct {
 	file, content string
 	root          string
+	// own holds the places in which a commit's own would count.
+	own []string
 }
 
 func survey(ctx context.Context, s *toolchain.Survey) error {
@@ -74,6 +76,9 @@ func surveyGoWork(ctx context.Context, s *toolchain.Survey) error {
 		}
 	}
 	w := goWorkspace{file: file, content: text.OfFile(file), root: s.Root}
+	for _, dir := range s.Upward() {
+		w.own = append(w.own, path.Join(dir, "go.work"))
+	}
 	parsed, unreadable := modfile.ParseWork(file, []byte(w.content), nil)
 	if unreadable == nil && len(parsed.Use)+len(parsed.Replace) > 1 && s.MayLend(file) {
 		s.Parts = append(s.Parts, w)
@@ -84,58 +89,50 @@ func surveyGoWork(ctx context.Context, s *toolchain.Survey) error {
 
 func probeGoWork(site worktree.Site) string { return filepath.Join(site.Store, "go.work") }
 
-func (w goWorkspace) Provide(_ context.Context, p toolchain.Probe) error {
+func (w goWorkspace) Provide(ctx context.Context, p toolchain.Probe) error {
 	file := probeGoWork(p.Site())
 	if err := os.RemoveAll(file); err != nil {
 		return err
 	}
-	theirs, err := modfile.ParseWork(w.file, []byte(w.content), nil)
-	if err != nil {
+	// One that is not tracked is a copy of the user's, whose paths may lead nowhere from here.
+	if committed, err := p.Site().Tracked(ctx, toolchain.Literally(w.own...)...); len(committed) > 0 || err != nil {
 		return err
 	}
-	ours := &modfile.WorkFile{Syntax: &modfile.FileSyntax{}}
-	if theirs.Go != nil {
-		err = ours.AddGoStmt(theirs.Go.Version)
-	}
-	if theirs.Toolchain != nil {
-		err = errors.Join(err, ours.AddToolchainStmt(theirs.Toolchain.Name))
-	}
-	for _, setting := range theirs.Godebug {
-		err = errors.Join(err, ours.AddGodebug(setting.Key, setting.Value))
+	work, err := modfile.ParseWork(w.file, []byte(w.content), nil)
+	if err != nil {
+		return err
 	}
 	locate := func(dir string) string {
 		return toolchain.InProbe(w.root, p.Site(), shell.Call{Dir: filepath.Dir(w.file)}.Resolve("", dir))
 	}
 	usesProbe := false
-	for _, use := range theirs.Use {
+	var uses []*modfile.Use
+	for _, use := range work.Use {
 		if dir := locate(use.Path); files.Exists(filepath.Join(dir, "go.mod")) {
 			_, inside := files.NameIn(p.Site().Dir, dir)
 			usesProbe = usesProbe || inside
-			ours.AddNewUse(dir, "")
+			uses = append(uses, &modfile.Use{Path: dir})
 		}
 	}
-	for _, r := range theirs.Replace {
-		if r.New.Version == "" {
-			r.New.Path = locate(r.New.Path)
+	work.SetUse(uses)
+	for _, r := range work.Replace {
+		if modfile.IsDirectoryPath(r.New.Path) {
+			err = errors.Join(err, work.AddReplace(r.Old.Path, r.Old.Version, locate(r.New.Path), ""))
 		}
-		err = errors.Join(err, ours.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 	}
+	work.Cleanup()
 	if err != nil || !usesProbe {
 		return err
 	}
 	return errors.Join(
 		os.MkdirAll(p.Site().Store, 0o777),
-		os.WriteFile(file, modfile.Format(ours.Syntax), 0o666),
+		os.WriteFile(file, modfile.Format(work.Syntax), 0o666),
 		os.WriteFile(file+".sum", []byte(text.OfFile(w.file+".sum")), 0o666),
 	)
 }
 
-func (w goWorkspace) Adapt(site worktree.Site, c *worktree.Command) {
-	committed := false
-	for _, dir := range files.FoldersAbove(filepath.ToSlash(filepath.Join(c.Subdir, "go.work"))) {
-		committed = committed || files.Exists(filepath.Join(site.Dir, dir, "go.work"))
-	}
-	if !committed && files.Exists(probeGoWork(site)) {
+func (goWorkspace) Adapt(site worktree.Site, c *worktree.Command) {
+	if files.Exists(probeGoWork(site)) {
 		c.Env = append(c.Env, "GOWORK="+probeGoWork(site))
 	}
 }
