@@ -58,9 +58,9 @@ var (
 // IsAssignment reports that a word before a program sets a variable for it.
 var IsAssignment = regexp.MustCompile(`^[A-Za-z_]\w*=`).MatchString
 
-// start returns the index in words of what the wrapper runs, and the folder that it names.
+// Start returns the index in words of what the wrapper runs, and the folder that it names.
 // The index is 0 if the words are no call of it, or run nothing.
-func (w Wrapper) start(words []string) (index int, dir string) {
+func (w Wrapper) Start(words []string) (index int, dir string) {
 	if !w.Program.MatchString(Name(words[0])) {
 		return 0, ""
 	}
@@ -95,7 +95,7 @@ func (w Wrapper) start(words []string) (index int, dir string) {
 // inner returns the call that c makes through one of the wrappers.
 func (c Call) inner(wrappers []Wrapper) (Call, bool) {
 	for _, w := range wrappers {
-		if start, dir := w.start(c.Words); start > 0 {
+		if start, dir := w.Start(c.Words); start > 0 {
 			c.Before = slices.Concat(c.Before, c.Words[:start])
 			c.Words = c.Words[start:]
 			if dir != "" {
@@ -125,7 +125,7 @@ func InlineScript(words []string) int {
 		return 0
 	}
 	c := Call{Words: words}.bare()
-	start, _ := shells.start(c.Words)
+	start, _ := shells.Start(c.Words)
 	if !slices.ContainsFunc(c.Words[:start], shellInline.MatchString) {
 		return 0
 	}

@@ -190,12 +190,12 @@ func needs(_ context.Context, s *toolchain.Survey, m toolchain.Manifests, dir st
 func pinCommand(s *toolchain.Survey, dir string, p toolchain.Package) string {
 	manager := managerIn(s, dir)
 	switch {
-	case p.Direct && manager == "npm":
+	case p.Direct && manager.name == "npm":
 		return text.Quote("npm", "install", "--save-exact", p.Name+"@"+p.Version)
 	case p.Direct:
-		return text.Quote(manager, "add", "-E", p.Name+"@"+p.Version)
+		return text.Quote(manager.name, "add", "-E", p.Name+"@"+p.Version)
 	}
-	return text.Quote("npm", "pkg", "set", strings.Join(overridesField(manager), ".")+"["+p.Name+"]="+p.Version) + " && " + manager + " install"
+	return text.Quote("npm", "pkg", "set", manager.overrides+"["+p.Name+"]="+p.Version) + " && " + manager.name + " install"
 }
 
 var firstField = regexp.MustCompile(`^[^{]*\{(\s*)`)
@@ -213,15 +213,4 @@ func require(file, content string, p toolchain.Package) string {
 		return content
 	}
 	return fmt.Sprintf(`%s"overrides": {%q: %q},%s%s`, start[0], p.Name, p.Version, start[1], content[len(start[0]):])
-}
-
-// overridesField returns the way to the part of package.json that forces versions on a manager.
-func overridesField(manager string) []string {
-	switch manager {
-	case "pnpm":
-		return []string{"pnpm", "overrides"}
-	case "yarn":
-		return []string{"resolutions"}
-	}
-	return []string{"overrides"}
 }

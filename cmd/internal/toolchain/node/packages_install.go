@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
@@ -20,82 +22,60 @@ import (
 // told so in are put back afterwards, so only node_modules differs from the commit's, unless the
 // check will install from them itself.
 func (n *nodeProject) installPinned(ctx context.Context, p toolchain.Probe, w wanted, pins []worktree.Version) (made []string, err error) {
-	dir := filepath.Join(p.Site().Dir, n.dir)
-	manager := w.manager(filepath.Join(n.user.Dir, n.dir))
 	// What is not forced stays as it is, unless a package that needs it wants another.
 	pins = slices.DeleteFunc(slices.Clone(pins), func(pin worktree.Version) bool { return pin.MayFollow })
 	for _, name := range w.names {
-		file := filepath.Join(p.Site().Dir, name)
-		isEdited := path.Base(name) == "package.json" || path.Base(name) == manager.lockfile
-		if info, missing := os.Lstat(file); !isEdited || missing != nil || !info.Mode().IsRegular() {
+		if path.Base(name) != "package.json" && path.Base(name) != w.manager.lockfile {
 			continue
 		}
-		original, unreadable := os.ReadFile(file)
-		if unreadable != nil {
-			return nil, unreadable
+		restore, trouble := rewrite(filepath.Join(p.Site().Dir, name), func(content string) string {
+			if path.Base(name) != "package.json" {
+				return content // The manager changes it.
+			}
+			return withPins(content, pins, w.manager, path.Dir(name) == n.dir)
+		})
+		if trouble != nil {
+			return nil, trouble
 		}
 		if n.followsLockfile {
-			defer func() { err = errors.Join(err, os.WriteFile(file, original, 0o666)) }()
-		}
-		if path.Base(name) == "package.json" {
-			edited := withPins(text.Decode(original), pins, manager.name, path.Dir(name) == n.dir)
-			if err := os.WriteFile(file, edited, 0o666); err != nil {
-				return nil, err
-			}
+			defer func() { err = errors.Join(err, restore()) }()
 		}
 	}
-	if made, err = n.install(ctx, p, w, [][]string{w.resolves(dir, manager)}); err != nil {
+	if made, err = n.install(ctx, p, w, false); err != nil {
 		return nil, err
 	}
-	have := entriesIn(filepath.Join(dir, "node_modules"))
+	have := entriesIn(filepath.Join(p.Site().Dir, n.dir, "node_modules"))
 	for _, pin := range pins {
 		isOther := func(e entry) bool {
 			return e.name == pin.Name && e.version != pin.Version && (pin.Replaces == "" || e.version == pin.Replaces)
 		}
 		isThere := func(e entry) bool { return e.name == pin.Name && e.version == pin.Version && pin.Replaces != "" }
 		if i := slices.IndexFunc(have, isOther); i >= 0 && !gitSpec.MatchString(pin.Version) && !slices.ContainsFunc(have, isThere) {
-			return nil, &toolchain.InstallError{Reason: fmt.Sprintf("%s kept %s %s", manager.name, pin.Name, have[i].version)}
+			return nil, &toolchain.InstallError{Reason: fmt.Sprintf("%s kept %s %s", w.manager.name, pin.Name, have[i].version)}
 		}
 	}
 	return made, nil
 }
 
-// resolves returns the install that may change the lockfile to fit package.json.
-func (w wanted) resolves(dir string, m manager) []string {
-	installs := w.installs(dir, m)
-	words := slices.DeleteFunc(installs[len(installs)-1], func(word string) bool { return word == "--frozen-lockfile" || word == "--immutable" })
-	if m.name == "pnpm" {
-		return append(words, "--no-frozen-lockfile")
+// rewrite changes a file unless it is a link, and returns what puts it back.
+func rewrite(file string, edit func(content string) string) (restore func() error, err error) {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return func() error { return nil }, nil //nolint:nilerr // The install will complain of one that it misses.
 	}
-	return words
+	original, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	restore = func() error { return os.WriteFile(file, original, 0o666) }
+	return restore, os.WriteFile(file, []byte(edit(text.Decode(original))), 0o666)
 }
 
-// An object is a JSON one whose values are left as they are.
-type object map[string]json.RawMessage
-
-// edit changes the object that the keys lead to, and makes it if need be.
-func (o object) edit(keys []string, change func(object)) {
-	if len(keys) == 0 {
-		change(o)
-		return
-	}
-	var inner object
-	if json.Unmarshal(o[keys[0]], &inner) != nil || inner == nil {
-		inner = object{}
-	}
-	inner.edit(keys[1:], change)
-	o[keys[0]], _ = json.Marshal(inner) // Its values were just decoded.
-}
-
-func (o object) set(key, value string) {
-	o[key], _ = json.Marshal(value) // A string always encodes.
-}
+// field returns the path to a package in a section of package.json, for package sjson.
+func field(section, name string) string { return section + ".:" + gjson.Escape(name) }
 
 // withPins returns a package.json that asks for the pinned versions. That of the top of a
 // workspace also forces them on all other packages.
-func withPins(content string, pins []worktree.Version, manager string, isTop bool) []byte {
-	top := object{}
-	_ = json.Unmarshal([]byte(content), &top) // The install will complain of a broken one.
+func withPins(content string, pins []worktree.Version, m manager, isTop bool) string {
 	own := parseManifest(content)
 	for _, pin := range pins {
 		isDirect := false
@@ -105,21 +85,20 @@ func withPins(content string, pins []worktree.Version, manager string, isTop boo
 			isMeant := pin.Replaces == "" || lowest == nil || spec[0] == '>' || toolchain.SameLine(lowest[1], pin.Replaces)
 			if isListed && !localSpec.MatchString(spec) && isMeant {
 				isDirect = true
-				top.edit([]string{section}, func(o object) { o.set(pin.Name, pin.Version) })
+				content, _ = sjson.Set(content, field(section, pin.Name), pin.Version) // The install will complain of a broken one.
 			}
 		}
 		key := pin.Name
 		if pin.Replaces != "" {
 			key += "@" + pin.Replaces
-			if manager == "pnpm" {
+			if m.name == "pnpm" {
 				key = pin.Name + "@^" + strings.Split(pin.Replaces, ".")[0]
 			}
 		}
 		// Only npm and pnpm can tell one version of a package from another.
-		if isTop && (pin.Replaces == "" || !isDirect && (manager == "npm" || manager == "pnpm")) {
-			top.edit(overridesField(manager), func(o object) { o.set(key, pin.Version) })
+		if isTop && (pin.Replaces == "" || !isDirect && (m.name == "npm" || m.name == "pnpm")) {
+			content, _ = sjson.Set(content, field(m.overrides, key), pin.Version)
 		}
 	}
-	edited, _ := json.Marshal(top) // Its values were just decoded.
-	return edited
+	return content
 }

@@ -59,7 +59,7 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 	if runsScript(s, dir, script) {
 		return ""
 	}
-	return text.Quote(managerIn(s, dir), "run", script)
+	return text.Quote(managerIn(s, dir).name, "run", script)
 }
 
 // writes reports that a script seems to write that file or folder, or a folder above it.
@@ -81,15 +81,10 @@ func runsScript(s *toolchain.Survey, dir, script string) bool {
 }
 
 // managerIn returns the package manager that the user has for the package in dir.
-func managerIn(s *toolchain.Survey, dir string) string {
-	top := workspaceOf(s, dir)
-	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(s.Path(path.Join(top, "package.json")))}
-	for _, m := range managers {
-		if files.Exists(s.Path(path.Join(top, m.lockfile))) {
-			w.lockfiles[m.lockfile] = ""
-		}
-	}
-	return w.manager(s.Path(top)).name
+func managerIn(s *toolchain.Survey, dir string) manager {
+	top := s.Path(workspaceOf(s, dir))
+	has := func(lockfile string) bool { return files.Exists(filepath.Join(top, lockfile)) }
+	return pickManager(has, readManifest(filepath.Join(top, "package.json")), top)
 }
 
 // leavesCode matches the calls in install scripts that make nothing from the project's sources.
@@ -106,7 +101,7 @@ func (n *nodeProject) findGenerators(s *toolchain.Survey) {
 		script := scriptsIn(s.Text(path.Join(dir, "package.json")))["postinstall"]
 		isInstalled := dir == n.dir || workspaceOf(s, dir) == n.dir && !strings.Contains(dir, "fixture")
 		if isInstalled && !onlySetsHooks(script) && !installsMore(script) && !runsScript(s, dir, "postinstall") {
-			n.manager = managerIn(s, dir)
+			n.manager = managerIn(s, dir).name
 			n.generating = append(n.generating, dir)
 			s.WillRun("the postinstall script of " + path.Join(dir, "package.json"))
 			s.Note("Each probe runs the postinstall script of %s, as it may generate code (--no-setup).", path.Join(dir, "package.json"))

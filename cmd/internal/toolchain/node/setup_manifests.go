@@ -21,17 +21,19 @@ type manager struct {
 	name, lockfile string
 	// marker is a file that it leaves in node_modules.
 	marker string
+	// overrides is the field of package.json that forces versions on it.
+	overrides string
 	// read returns the packages in its lockfile.
 	read func(content string) []entry
 }
 
 var managers = []manager{
-	{"pnpm", "pnpm-lock.yaml", ".modules.yaml", inKeys(pnpmKey)},
-	{"yarn", "yarn.lock", ".yarn-integrity", inYarnLock},
-	{"bun", "bun.lock", ".bun", inKeys(bunKey)},
-	{"bun", "bun.lockb", ".bun", inKeys(bunKey)},
-	{"npm", "npm-shrinkwrap.json", ".package-lock.json", inNpmLock},
-	{"npm", "package-lock.json", ".package-lock.json", inNpmLock},
+	{"pnpm", "pnpm-lock.yaml", ".modules.yaml", "pnpm.overrides", inKeys(pnpmKey)},
+	{"yarn", "yarn.lock", ".yarn-integrity", "resolutions", inYarnLock},
+	{"bun", "bun.lock", ".bun", "overrides", inKeys(bunKey)},
+	{"bun", "bun.lockb", ".bun", "overrides", inKeys(bunKey)},
+	{"npm", "npm-shrinkwrap.json", ".package-lock.json", "overrides", inNpmLock},
+	{"npm", "package-lock.json", ".package-lock.json", "overrides", inNpmLock},
 }
 
 // nodeInstallEnv keeps installers from asking questions and from editing package.json.
@@ -84,12 +86,14 @@ type wanted struct {
 	// lockfiles holds the text of the committed ones, by name.
 	lockfiles map[string]string
 	manifest  manifest
+	manager   manager
 }
 
 // shapesInstall names the other files that decide what ends up in node_modules.
 var shapesInstall = []string{".npmrc", "bunfig.toml", ".yarnrc.yml", "pnpm-workspace.yaml", "patches", ".yarn/patches", "prisma/schema.prisma"}
 
-func readWanted(ctx context.Context, t toolchain.Tree, dir string) (wanted, error) {
+func (n *nodeProject) readWanted(ctx context.Context, t toolchain.Tree) (wanted, error) {
+	dir := n.dir
 	w := wanted{lockfiles: map[string]string{}, manifest: readManifest(filepath.Join(t.Dir, dir, "package.json"))}
 	workspace := isWorkspace(filepath.Join(t.Dir, dir))
 	w.any = workspace || w.manifest.wantsPackages()
@@ -125,6 +129,7 @@ func readWanted(ctx context.Context, t toolchain.Tree, dir string) (wanted, erro
 		}
 		texts = append(texts, name, content)
 	}
+	w.manager = pickManager(func(lockfile string) bool { return slices.Contains(listed, path.Join(dir, lockfile)) }, w.manifest, n.usersDir())
 	packed, err = w.snapshots(ctx, t, packed)
 	w.key = toolchain.Digest(append(texts, toolchain.DigestFiles(t.Dir, packed))...)
 	return w, err
@@ -144,7 +149,7 @@ func (m manifest) localFiles(dir string) (names []string) {
 // snapshots returns the tracked files under names that an install copies. Npm links to
 // a folder, where the others copy it as it is then.
 func (w wanted) snapshots(ctx context.Context, t toolchain.Tree, names []string) ([]string, error) {
-	if w.manager("").name == "npm" {
+	if w.manager.name == "npm" {
 		names = slices.DeleteFunc(names, func(name string) bool { return files.IsFolder(filepath.Join(t.Dir, name)) })
 	}
 	if len(names) == 0 {
@@ -185,20 +190,20 @@ func (w wanted) isInstalled(dir string) bool {
 	})
 }
 
-// manager picks by the commit's lockfiles, then by its package.json, then by what the
+// pickManager goes by the commit's lockfiles, then by its package.json, then by what the
 // user has installed with in usersDir.
-func (w wanted) manager(usersDir string) manager {
+func pickManager(has func(lockfile string) bool, own manifest, usersDir string) manager {
 	best := managers[len(managers)-1]
 	bestScore := 0
 	for _, m := range managers {
 		score := 0
-		if _, locked := w.lockfiles[m.lockfile]; locked {
+		if has(m.lockfile) {
 			score += 4
 		}
-		if strings.HasPrefix(w.manifest.PackageManager, m.name+"@") {
+		if strings.HasPrefix(own.PackageManager, m.name+"@") {
 			score += 2
 		}
-		if usersDir != "" && files.Exists(filepath.Join(usersDir, "node_modules", m.marker)) {
+		if files.Exists(filepath.Join(usersDir, "node_modules", m.marker)) {
 			score++
 		}
 		if score > bestScore {
@@ -209,29 +214,33 @@ func (w wanted) manager(usersDir string) manager {
 	return best
 }
 
-// installs returns the commands to try in dir, in order. None of them changes the lockfile.
-// The second is for a commit whose lockfile lags behind its package.json.
-func (w wanted) installs(dir string, m manager) [][]string {
-	lock, locked := w.lockfiles[m.lockfile]
-	var exact, loose, options string
-	switch {
-	case m.name == "pnpm":
+// installs returns two commands for the folder dir. The exact one takes the lockfile as it is, and is
+// "" without one. The loose one goes by package.json, and keeps what it can of the lockfile's versions.
+func (w wanted) installs(dir string) (exact, loose string) {
+	lock, isLocked := w.lockfiles[w.manager.lockfile]
+	var options string
+	switch name := w.manager.name; {
+	case name == "pnpm":
 		exact = "pnpm install --frozen-lockfile"
 		loose = "pnpm install --no-lockfile"
+		if isLocked {
+			loose = "pnpm install --no-frozen-lockfile"
+		}
 		// With links to its store, a check that writes to a package would change it for all projects.
 		options = " --prefer-offline --package-import-method=clone-or-copy"
 		if !files.Exists(filepath.Join(dir, "pnpm-workspace.yaml")) {
 			options += " --ignore-workspace"
 		}
-	case m.name == "bun":
+	case name == "bun":
 		exact = "bun install --frozen-lockfile"
 		loose = "bun install --no-save"
 		if runtime.GOOS != "darwin" { // where it clones
 			options = " --backend=copyfile"
 		}
-	case m.name == "yarn" && strings.Contains(lock, "\n__metadata:"):
-		return [][]string{{"yarn", "install", "--immutable"}}
-	case m.name == "yarn":
+	case name == "yarn" && strings.Contains(lock, "\n__metadata:"):
+		exact = "yarn install --immutable"
+		loose = "yarn install"
+	case name == "yarn":
 		exact = "yarn install --frozen-lockfile"
 		loose = "yarn install --pure-lockfile"
 		options = " --prefer-offline --non-interactive"
@@ -240,12 +249,8 @@ func (w wanted) installs(dir string, m manager) [][]string {
 		loose = "npm install --no-save"
 		options = " --prefer-offline --no-audit --no-fund"
 	}
-	switch {
-	case !locked:
-		return [][]string{strings.Fields(loose + options)}
-	case m.name == "pnpm":
-		// Without its lockfile, pnpm would choose other versions than the commit had.
-		return [][]string{strings.Fields(exact + options)}
+	if !isLocked {
+		return "", loose + options
 	}
-	return [][]string{strings.Fields(exact + options), strings.Fields(loose + options)}
+	return exact + options, loose + options
 }

@@ -3,17 +3,16 @@ package node
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/sjson"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
@@ -37,7 +36,7 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 	if !n.followsLockfile && len(pins) == 0 {
 		return n.lend(ctx, p, kind+"lent")
 	}
-	wanted, err := readWanted(ctx, toolchain.TreeOf(p), n.dir)
+	wanted, err := n.readWanted(ctx, toolchain.TreeOf(p))
 	switch {
 	case err != nil:
 		return err
@@ -59,7 +58,7 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 		case !wanted.any:
 			return nil, nil
 		}
-		return n.install(ctx, p, wanted, wanted.installs(filepath.Join(p.Site().Dir, n.dir), wanted.manager(filepath.Join(n.user.Dir, n.dir))))
+		return n.install(ctx, p, wanted, true)
 	})
 	failure, failed := errors.AsType[*toolchain.InstallError](err)
 	if !failed {
@@ -74,11 +73,11 @@ func (n *nodeProject) providePackages(ctx context.Context, p toolchain.Probe) er
 // userHas reports that the user has installed just what a probe wants.
 func (n *nodeProject) userHas(ctx context.Context, probes wanted) (bool, error) {
 	// Yarn's Plug'n'Play finds its cache by a path that is relative to the checkout.
-	if len(n.folders) == 0 || files.Exists(filepath.Join(n.user.Dir, n.dir, ".pnp.cjs")) {
+	if len(n.folders) == 0 || files.Exists(filepath.Join(n.usersDir(), ".pnp.cjs")) {
 		return false, nil
 	}
-	users, err := readWanted(ctx, n.user, n.dir)
-	return err == nil && users.key == probes.key && users.isInstalled(filepath.Join(n.user.Dir, n.dir)), err
+	users, err := n.readWanted(ctx, n.user)
+	return err == nil && users.key == probes.key && users.isInstalled(n.usersDir()), err
 }
 
 func (n *nodeProject) lend(ctx context.Context, p toolchain.Probe, id string) error {
@@ -134,34 +133,16 @@ func (n *nodeProject) copying(site worktree.Site, folder string) files.Copy {
 	}
 }
 
-// install runs the first of some commands that fits the lockfile, and returns what it made.
-func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, tries [][]string) (kept []string, err error) {
+// install returns what it has made. Unless byLockfile is set, package.json decides.
+func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, byLockfile bool) (kept []string, err error) {
 	for _, dir := range w.packages {
 		if _, err := p.Vacate(ctx, path.Join(dir, "node_modules")); err != nil {
 			return nil, err
 		}
 	}
-	usersDir := filepath.Join(n.user.Dir, n.dir)
 	var failed error
-	added, err := p.Added(ctx, func() (err error) {
-		// With no lockfile to go by, npm starts from the user's packages and changes only
-		// what it must. That is quicker, and brings in no other differences.
-		if len(w.lockfiles) == 0 && w.manager(usersDir).name == "npm" {
-			if _, err := n.copyFolders(ctx, p); err != nil {
-				return err
-			}
-			var restore func() error
-			if restore, err = n.leaveOutUnused(filepath.Join(p.Site().Dir, n.dir, "package.json")); err != nil {
-				return err
-			}
-			defer func() { err = restore() }()
-		}
-		for _, args := range tries {
-			failed = p.Install(ctx, worktree.Command{Args: args, Env: nodeInstallEnv, Subdir: n.dir})
-			if failure, ok := errors.AsType[*toolchain.InstallError](failed); !ok || !lockLags.MatchString(failure.Output) {
-				break
-			}
-		}
+	added, err := p.Added(ctx, func() error {
+		failed = n.runManager(ctx, p, w, byLockfile)
 		return nil
 	})
 	// An install script may also build the project. That is of this commit alone.
@@ -175,30 +156,49 @@ func (n *nodeProject) install(ctx context.Context, p toolchain.Probe, w wanted, 
 	return kept, cmp.Or(err, failed)
 }
 
-// leaveOutUnused takes from a probe's manifest the tools that the user's asks for too, and that
+func (n *nodeProject) runManager(ctx context.Context, p toolchain.Probe, w wanted, byLockfile bool) error {
+	dir := filepath.Join(p.Site().Dir, n.dir)
+	run := func(command string) error {
+		return p.Install(ctx, worktree.Command{Args: strings.Fields(command), Env: nodeInstallEnv, Subdir: n.dir})
+	}
+	exact, loose := w.installs(dir)
+	switch {
+	case exact != "" && byLockfile:
+		err := run(exact)
+		if failure, failed := errors.AsType[*toolchain.InstallError](err); !failed || !lockLags.MatchString(failure.Output) {
+			return err
+		}
+	case len(w.lockfiles) == 0 && w.manager.name == "npm":
+		// With no lockfile to go by, npm starts from the user's packages and changes only
+		// what it must. That is quicker, and brings in no other differences.
+		if _, err := n.copyFolders(ctx, p); err != nil {
+			return err
+		}
+		restore, err := rewrite(filepath.Join(dir, "package.json"), n.withoutUnused)
+		if err != nil {
+			return err
+		}
+		failed := run(loose)
+		return cmp.Or(restore(), failed)
+	}
+	return run(loose)
+}
+
+// withoutUnused takes from a probe's manifest the tools that the user's asks for too, and that
 // they do without. One that cannot be had then keeps no other from being installed.
-func (n *nodeProject) leaveOutUnused(file string) (restore func() error, _ error) {
-	usersDir := filepath.Join(n.user.Dir, n.dir)
-	content, err := os.ReadFile(file)
-	tools, whole := readManifest(file).DevDependencies, map[string]any{}
-	asked := len(tools)
-	for name := range readManifest(filepath.Join(usersDir, "package.json")).DevDependencies {
-		if len(n.folders) > 0 && !files.Exists(filepath.Join(usersDir, "node_modules", name)) {
-			delete(tools, name)
+func (n *nodeProject) withoutUnused(content string) string {
+	fewer := content
+	for name := range readManifest(filepath.Join(n.usersDir(), "package.json")).DevDependencies {
+		if len(n.folders) > 0 && !files.Exists(filepath.Join(n.usersDir(), "node_modules", name)) {
+			fewer, _ = sjson.Delete(fewer, field("devDependencies", name)) // The path is a plain one.
 		}
 	}
-	if info, _ := os.Lstat(file); err != nil || len(tools) == asked || !info.Mode().IsRegular() || json.Unmarshal(content, &whole) != nil {
-		return func() error { return nil }, nil //nolint:nilerr // The install will complain of a broken one.
+	if fewer != content {
+		// The steps towards a release may call those tools, and add nothing to node_modules.
+		fewer, _ = sjson.Delete(fewer, "scripts.prepublish")
+		fewer, _ = sjson.Delete(fewer, "scripts.prepare")
 	}
-	whole["devDependencies"] = tools
-	// The steps towards a release may call those tools, and add nothing to node_modules.
-	scripts := map[string]string{}
-	maps.Copy(scripts, scriptsIn(string(content)))
-	delete(scripts, "prepublish")
-	delete(scripts, "prepare")
-	whole["scripts"] = scripts
-	fewer, _ := json.Marshal(whole) // It was just decoded.
-	return func() error { return os.WriteFile(file, content, 0o666) }, os.WriteFile(file, fewer, 0o666)
+	return fewer
 }
 
 // lockLags matches what an install says of a lockfile that lags behind package.json.

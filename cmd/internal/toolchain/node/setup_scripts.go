@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -22,36 +21,31 @@ type scriptCall struct {
 	Args []string
 }
 
+var runsScripts = shell.Wrapper{
+	Program: shell.Named("npm", "pnpm", "yarn", "bun"), Valued: "--filter -F --workspace", Chdir: "--prefix -C --dir --cwd",
+}
+
 // parseScriptCall reads the words as a call such as `npm run lint -- src`. Only package.json
 // tells whether there is such a script: `yarn jest` may as well run a program.
 func parseScriptCall(words []string) (c scriptCall, ok bool) {
 	c.Manager = shell.Name(words[0])
-	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, c.Manager) {
-		return c, false
+	w := runsScripts
+	if c.Manager == "npm" {
+		w.Valued += " -w"
 	}
-	hasRun := false
-	for i := 1; i < len(words); i++ {
-		switch word := words[i]; {
-		case slices.Contains([]string{"--prefix", "-C", "--dir", "--cwd"}, word) && i+1 < len(words):
-			i++
-			c.Dir = words[i]
-		case slices.Contains([]string{"--filter", "-F", "--workspace"}, word) || word == "-w" && c.Manager == "npm":
-			i++
-		case strings.HasPrefix(word, "-"):
-		case !hasRun && (word == "run" || word == "run-script"):
-			hasRun = true
-		default:
-			c.Script = word
-			if word == "t" && !hasRun {
-				c.Script = "test"
-			}
-			c.Args = slices.DeleteFunc(slices.Clone(words[i+1:]), func(arg string) bool { return arg == "--" })
-			// `bun test` is its own runner, and npm knows few scripts without `run`.
-			isOwn := c.Manager == "bun" && c.Script == "test" || c.Manager == "npm" && c.Script != "test" && c.Script != "start"
-			return c, hasRun || !isOwn
-		}
+	at, dir := w.Start(words)
+	if words[at] == "run" || words[at] == "run-script" {
+		w.Verb = words[at]
+		at, dir = w.Start(words)
 	}
-	return c, false
+	c.Script, c.Dir = words[at], dir
+	if c.Script == "t" && w.Verb == "" {
+		c.Script = "test"
+	}
+	c.Args = slices.DeleteFunc(slices.Clone(words[at+1:]), func(arg string) bool { return arg == "--" })
+	// `bun test` is its own runner, and npm knows few scripts without `run`.
+	isOwn := c.Manager == "bun" && c.Script == "test" || c.Manager == "npm" && c.Script != "test" && c.Script != "start"
+	return c, at > 0 && (w.Verb != "" || !isOwn)
 }
 
 // scriptsIn returns those in the text of a package.json.

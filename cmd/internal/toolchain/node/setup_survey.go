@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type nodeProject struct {
 	generating []string
 	manager    string
 }
+
+func (n *nodeProject) usersDir() string { return filepath.Join(n.user.Dir, n.dir) }
 
 func survey(ctx context.Context, s *toolchain.Survey) error {
 	projects, err := nodeProjects(ctx, s)
