@@ -51,7 +51,7 @@ func NewReader(roots ...string) *Reader {
 		if runner.Parser == nil {
 			continue
 		}
-		parser := runner.Parser(r.log)
+		parser := runner.Parser(r.log.Recorder(runner.Name))
 		r.parsers = append(r.parsers, parser)
 		if unwrapper, ok := parser.(testlog.Unwrapper); ok {
 			r.unwrappers = append(r.unwrappers, unwrapper)

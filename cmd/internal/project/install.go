@@ -23,41 +23,24 @@ const installTimeout = 15 * time.Minute
 // shownWords is how much of an install's command a message has, as it may list every package.
 const shownWords = 7
 
-// failures remembers, for all slots, the installs that failed.
+// failures remembers, for all slots, the [toolchain.InstallError] of installs that failed.
 type failures struct {
-	// byLayer holds the [toolchain.InstallError] of each layer that could not be made.
+	// byLayer holds that of each layer that could not be made.
 	byLayer sync.Map
-
-	sync.Mutex
-	// byProgram holds how each installer's last tries failed, since one succeeded.
-	byProgram map[string][]*toolchain.InstallError
-}
-
-// add records how a program's try went. A failure of nil is a success.
-func (f *failures) add(program string, failure *toolchain.InstallError) {
-	f.Lock()
-	defer f.Unlock()
-	if failure == nil {
-		delete(f.byProgram, program)
-		return
-	}
-	f.byProgram[program] = append(f.byProgram[program], failure)
+	// last holds that of each program since it has succeeded, and repeated that of each which is given up.
+	last, repeated sync.Map
 }
 
 // noise matches what differs between two failures of one kind: times, ports, ids, addresses.
 var noise = regexp.MustCompile(`0x[0-9a-f]+|[0-9]{3,}|\d+(\.\d+)?m?s\b|(\s|^)/\S+`)
 
-// repeated returns the last failure if the program's last two tries failed in the same way. The
-// cause is then hardly the commit, and each try may take minutes.
-func (f *failures) repeated(program string) *toolchain.InstallError {
-	f.Lock()
-	defer f.Unlock()
-	tries := f.byProgram[program]
-	n := len(tries)
-	if n < 2 || noise.ReplaceAllString(tries[n-1].Reason, "") != noise.ReplaceAllString(tries[n-2].Reason, "") {
-		return nil
+// add gives a program up if its last two tries failed in the same way. The cause is then hardly
+// the commit, and each try may take minutes.
+func (f *failures) add(program string, failure *toolchain.InstallError) {
+	last, hasFailed := f.last.Swap(program, failure)
+	if hasFailed && noise.ReplaceAllString(last.(*toolchain.InstallError).Reason, "") == noise.ReplaceAllString(failure.Reason, "") {
+		f.repeated.Store(program, &toolchain.InstallError{Command: failure.Command, Reason: failure.Reason + " (twice, so it was not tried again)"})
 	}
-	return &toolchain.InstallError{Command: tries[n-1].Command, Reason: tries[n-1].Reason + " (twice, so it was not tried again)"}
 }
 
 func (p *probe) Install(ctx context.Context, c worktree.Command) error {
@@ -69,8 +52,8 @@ func (p *probe) Install(ctx context.Context, c worktree.Command) error {
 	program := strings.Join(words[:min(len(words), 2)], " ")
 	// Two mixes of versions that fail alike say nothing of a third.
 	isMix := len(p.site.Pins) > 0
-	if failure := p.plan.failures.repeated(program); failure != nil && !isMix {
-		return failure
+	if failure, isGivenUp := p.plan.failures.repeated.Load(program); isGivenUp && !isMix {
+		return failure.(error)
 	}
 	var output tail
 	exit, err := p.site.Install(ctx, c, cmp.Or(p.plan.Check.BuildTimeout, installTimeout), &output)
@@ -78,7 +61,8 @@ func (p *probe) Install(ctx context.Context, c worktree.Command) error {
 		return err
 	}
 	if exit == (worktree.Exit{}) {
-		p.plan.failures.add(program, nil)
+		p.plan.failures.last.Delete(program)
+		p.plan.failures.repeated.Delete(program)
 		return nil
 	}
 	failure := &toolchain.InstallError{Command: text.Quote(words[:min(len(words), shownWords)]...), Reason: toolchain.Complaint(string(output.kept)), Output: string(output.kept)}

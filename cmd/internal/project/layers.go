@@ -60,16 +60,6 @@ func loadLayers(site worktree.Site) (layers, error) {
 
 func (l *layer) stored(i int) string { return filepath.Join(l.dir, strconv.Itoa(i)) }
 
-// inUse reports that the layer, or some of it, is in the worktree.
-func (l *layer) inUse() bool {
-	for i := range l.Paths {
-		if !files.Occupied(l.stored(i)) {
-			return true
-		}
-	}
-	return false
-}
-
 // withdraw moves every layer back to the store. One that a probe has broken is dropped.
 func (all layers) withdraw(site worktree.Site) error {
 	for id, l := range all {
@@ -222,12 +212,13 @@ func (l *layer) walk(top string, visit func(name string) (bool, error)) error {
 }
 
 // trim makes room for a new layer, by dropping those of its kind that were used longest ago.
+// A probe has only one of each kind, so none of them is in the worktree.
 func (all layers) trim(newID string) (err error) {
 	kind := newID[:strings.LastIndexByte(newID, '-')+1]
 	used := map[string]time.Time{}
 	var ids []string
 	for id, l := range all {
-		if info, missing := os.Stat(l.dir); missing == nil && strings.HasPrefix(id, kind) && !l.inUse() {
+		if info, missing := os.Stat(l.dir); missing == nil && strings.HasPrefix(id, kind) && id != newID {
 			used[id] = info.ModTime()
 			ids = append(ids, id)
 		}

@@ -73,6 +73,7 @@ type Plan struct {
 	// named and deleted hold untracked paths that the commands read by their full
 	// names, and that they delete.
 	named, deleted []string
+	shared         []toolchain.SharedFolder
 	failures       failures
 }
 
@@ -110,7 +111,6 @@ func newPlan(r Request) *Plan {
 		Auto: options.Auto, FollowsLockfiles: options.Auto && options.Setup == "", MayRun: options.Auto && !options.Limits.NoCommands,
 		MayLend: options.Limits.allow,
 	}}
-	plan.failures.byProgram = map[string][]*toolchain.InstallError{}
 	reader := all.Reader(plan.Root)
 	plan.Calls = reader.Unwrap(slices.Concat(
 		shell.InScript(options.Setup, plan.Subdir), shell.InScript(check.Build, plan.Subdir),

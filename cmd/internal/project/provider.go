@@ -100,6 +100,7 @@ func (v *provider) Adapt(site worktree.Site, c worktree.Command) worktree.Comman
 	for _, part := range v.plan.Parts {
 		part.Adapt(site, &c)
 	}
+	v.plan.unshare(site, &c)
 	if v.plan.options.Auto && !v.plan.Check.SamePath {
 		c.Args = shell.Replace(c.Args, func(_, word string) string { return v.plan.withProbesPath(word, site.Dir) })
 		c.Env = append(c.Env, "PATH="+toolchain.MapList(toolchain.Getenv(c.Env, "PATH"), func(dir string) string {

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,41 +12,30 @@ import (
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// ownFolders gives probes their own of each.
-type ownFolders struct {
-	root    string
-	folders []toolchain.SharedFolder
-}
-
-// surveyShared comes last, so that it finds the variables as the other parts have left them.
+// surveyShared finds the folders of which probes must have their own.
 func (plan *Plan) surveyShared() {
-	own := ownFolders{root: plan.Root}
 	var shown []string
 	for _, t := range all.Toolchains {
 		if t.Setup.Shared == nil {
 			continue
 		}
 		for _, folder := range t.Setup.Shared(&plan.Survey) {
-			own.folders = append(own.folders, folder)
+			plan.shared = append(plan.shared, folder)
 			if folder.What != "" && !slices.Contains(shown, folder.What) {
 				shown = append(shown, folder.What)
 			}
 		}
-	}
-	if len(own.folders) > 0 {
-		plan.Parts = append(plan.Parts, own)
 	}
 	if len(shown) > 0 {
 		plan.Note("Probes get their own %s, so that yours stay as they are.", strings.Join(shown, ", "))
 	}
 }
 
-func (ownFolders) Provide(context.Context, toolchain.Probe) error { return nil }
-
-func (o ownFolders) Adapt(site worktree.Site, c *worktree.Command) {
-	for _, f := range o.folders {
+// unshare comes after the parts, so that it finds the variables as they have left them.
+func (plan *Plan) unshare(site worktree.Site, c *worktree.Command) {
+	for _, f := range plan.shared {
 		c.Env = append(c.Env, f.With...)
-		value := toolchain.InProbe(o.root, site, toolchain.Getenv(c.Env, f.Variable))
+		value := toolchain.InProbe(plan.Root, site, toolchain.Getenv(c.Env, f.Variable))
 		if _, inside := files.NameIn(site.Seen, value); !inside && !filepath.IsLocal(value) {
 			value = filepath.Join(site.Seen, f.Name)
 		}

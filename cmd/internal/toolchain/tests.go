@@ -34,7 +34,7 @@ type Runner struct {
 	// Name is for [state.Test].Runner. Sessions store it.
 	Name string
 	// Parser reads what it prints.
-	Parser func(log *testlog.Log) testlog.Parser
+	Parser func(record *testlog.Recorder) testlog.Parser
 	// Report is a file that it writes. What that says is added to what Parser has read.
 	Report *Report
 	Select *Select

@@ -12,7 +12,7 @@ import (
 
 var ctest = toolchain.Runner{
 	Name:   "ctest",
-	Parser: newCTestParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &ctestParser{record: record} },
 	// Unless it is asked to, ctest does not show what a test printed. Its log has that.
 	Report:       &toolchain.Report{Suffix: "Temporary/LastTest.log", Read: readCTestLog},
 	Select:       &toolchain.Select{Find: toolchain.Called("ctest"), Args: selectCTest, Filters: "-R"},
@@ -27,10 +27,6 @@ type ctestParser struct {
 	finished bool                        // the last test has ended
 	outputs  map[string]*testlog.Details // by the test's number, with --verbose
 	details  *testlog.Details
-}
-
-func newCTestParser(log *testlog.Log) testlog.Parser {
-	return &ctestParser{record: log.Recorder("ctest")}
 }
 
 var (

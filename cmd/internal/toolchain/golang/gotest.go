@@ -60,9 +60,9 @@ type goPackage struct {
 	timedOut bool   // the list of running tests follows
 }
 
-func newGoParser(log *testlog.Log) testlog.Parser {
+func newGoParser(record *testlog.Recorder) testlog.Parser {
 	return &goParser{
-		record: log.Recorder("go"),
+		record: record,
 		plain:  newGoPackage(),
 		byName: map[string]*goPackage{},
 		room:   testlog.NameBudget,

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"strings"
@@ -35,16 +36,11 @@ func isFrame(line, content string) bool {
 }
 
 func countOnce(check string, env []string) string {
-	flags := "GOFLAGS=" + usersGoFlags()
-	for _, entry := range env {
-		if strings.HasPrefix(entry, "GOFLAGS=") {
-			flags = entry
-		}
-	}
+	flags := cmp.Or(toolchain.Getenv(env, "GOFLAGS"), usersGoFlags())
 	if strings.Contains(check+flags, "-count") {
 		return ""
 	}
-	return flags + " -count=1"
+	return "GOFLAGS=" + flags + " -count=1"
 }
 
 // usersGoFlags asks Go, as the variable would hide what `go env -w` has stored.

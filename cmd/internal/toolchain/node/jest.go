@@ -9,7 +9,11 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/testlog"
 )
 
-var jest = toolchain.Runner{Name: "jest", Parser: newJestParser, Select: byTitles("jest", "--verbose")}
+var jest = toolchain.Runner{
+	Name:   "jest",
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &jestParser{record: record} },
+	Select: byTitles("jest", "--verbose"),
+}
 
 // A jestParser reads jest, which prints all about one file at once.
 type jestParser struct {
@@ -22,8 +26,6 @@ type jestParser struct {
 	details    *testlog.Details
 	passed     int // files
 }
-
-func newJestParser(log *testlog.Log) testlog.Parser { return &jestParser{record: log.Recorder("jest")} }
 
 var (
 	jestFile     = regexp.MustCompile(`^ ?(PASS|FAIL) +(\S.*\.(?:[cm]?[jt]sx?|vue|coffee))(?: \([\d.]+ ?m?s.*\))?$`)

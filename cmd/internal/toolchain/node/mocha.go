@@ -13,7 +13,7 @@ import (
 
 var mocha = toolchain.Runner{
 	Name:   "mocha",
-	Parser: newMochaParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &mochaParser{record: record} },
 	Select: &toolchain.Select{
 		Find: toolchain.Called("mocha", "_mocha"), Args: selectMocha,
 		Variable: "MOCHA_OPTIONS", Value: mochaOption, Filters: "-g --grep",
@@ -35,10 +35,6 @@ type mochaParser struct {
 	titles          []string // of the report that is starting
 	details         *testlog.Details
 	aborted         bool
-}
-
-func newMochaParser(log *testlog.Log) testlog.Parser {
-	return &mochaParser{record: log.Recorder("mocha")}
 }
 
 var (

@@ -15,7 +15,7 @@ import (
 // NODE_OPTIONS would clash with any that the user names.
 var nodeTest = toolchain.Runner{
 	Name:   "node",
-	Parser: newNodeParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &nodeParser{record: record} },
 	Select: &toolchain.Select{Find: toolchain.Called("--test"), Args: selectNode, Filters: "--test-name-pattern", InFiles: true},
 }
 
@@ -42,8 +42,6 @@ type nodeFailure struct {
 	details           testlog.Details
 	repeated          bool
 }
-
-func newNodeParser(log *testlog.Log) testlog.Parser { return &nodeParser{record: log.Recorder("node")} }
 
 var (
 	nodeResult = regexp.MustCompile(`^(✔|✖|﹣|⚠|▶) (.*?)( \([\d.]+ms\))?( # .*)?$`)

@@ -13,7 +13,7 @@ import (
 
 var vitest = toolchain.Runner{
 	Name:   "vitest",
-	Parser: newVitestParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &vitestParser{record: record} },
 	Report: &toolchain.Report{Wrote: func(_ string, suites []string) bool { return slices.Contains(suites, "vitest tests") }},
 	Select: byTitles("vitest", "--reporter=verbose"),
 }
@@ -30,10 +30,6 @@ type vitestParser struct {
 	failing   []*testlog.Details
 	inMessage bool
 	filesLeft bool
-}
-
-func newVitestParser(log *testlog.Log) testlog.Parser {
-	return &vitestParser{record: log.Recorder("vitest")}
 }
 
 var (

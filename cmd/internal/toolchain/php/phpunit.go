@@ -14,7 +14,7 @@ import (
 // phpunit takes the option for its report from no variable, so its output is read.
 var phpunit = toolchain.Runner{
 	Name:   "phpunit",
-	Parser: func(log *testlog.Log) testlog.Parser { return &phpunitParser{record: log.Recorder("phpunit")} },
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &phpunitParser{record: record} },
 	Select: &toolchain.Select{
 		Find: toolchain.Called("phpunit", "phpunit.phar", "simple-phpunit"), Args: selectPHPUnit, Filters: "--filter",
 	},

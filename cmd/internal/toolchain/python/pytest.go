@@ -17,7 +17,7 @@ import (
 var pytest = toolchain.Runner{
 	Name: "pytest",
 	// The output is read too, as the switch does not get through tox or into a container.
-	Parser: newPytestParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &pytestParser{record: record} },
 	Report: &toolchain.Report{
 		Switch:  switchPytest,
 		Notice:  "generated xml file",
@@ -97,10 +97,6 @@ type pytestReport struct {
 	title   string
 	details testlog.Details
 	named   bool
-}
-
-func newPytestParser(log *testlog.Log) testlog.Parser {
-	return &pytestParser{record: log.Recorder("pytest")}
 }
 
 const (

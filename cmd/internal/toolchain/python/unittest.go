@@ -13,7 +13,7 @@ import (
 
 var unittest = toolchain.Runner{
 	Name:   "unittest",
-	Parser: newUnittestParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &unittestParser{record: record} },
 	Select: &toolchain.Select{Find: findUnittest, Args: selectUnittest, Filters: "-k", List: "-v"},
 	Spell: func(typed string) string {
 		if suite, name := splitUnittestName(typed); name != "" {
@@ -44,10 +44,6 @@ type unittestParser struct {
 	inMessage bool
 	ran       int
 	sawCount  bool
-}
-
-func newUnittestParser(log *testlog.Log) testlog.Parser {
-	return &unittestParser{record: log.Recorder("unittest")}
 }
 
 var (

@@ -13,7 +13,7 @@ import (
 
 var cargoTest = toolchain.Runner{
 	Name:   "cargo",
-	Parser: newCargoParser,
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &cargoParser{record: record} },
 	Select: &toolchain.Select{Find: toolchain.Subcommand("cargo", "test"), Args: selectCargo, Filters: "test"},
 }
 
@@ -31,10 +31,6 @@ type cargoParser struct {
 	reports map[string]*testlog.Details
 	details *testlog.Details
 	titled  bool // the report has a title, so a panic in it is that test's
-}
-
-func newCargoParser(log *testlog.Log) testlog.Parser {
-	return &cargoParser{record: log.Recorder("cargo")}
 }
 
 var (

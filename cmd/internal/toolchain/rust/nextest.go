@@ -14,7 +14,7 @@ import (
 // nextest writes a report only if the project's settings ask for one, and lists every test.
 var nextest = toolchain.Runner{
 	Name:   "nextest",
-	Parser: func(log *testlog.Log) testlog.Parser { return &nextestParser{record: log.Recorder("nextest")} },
+	Parser: func(record *testlog.Recorder) testlog.Parser { return &nextestParser{record: record} },
 	Select: &toolchain.Select{Find: findNextest, Args: selectNextest, Filters: "run"},
 }
 

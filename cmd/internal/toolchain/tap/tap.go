@@ -66,9 +66,8 @@ type tapResult struct {
 	hasAssertions bool
 }
 
-func newTAPParser(log *testlog.Log) testlog.Parser {
-	tap := log.Recorder("tap")
-	return &tapParser{record: tap, tap: tap, node: log.Recorder("node"), planned: -1}
+func newTAPParser(tap *testlog.Recorder) testlog.Parser {
+	return &tapParser{record: tap, tap: tap, node: tap.For("node"), planned: -1}
 }
 
 var (

@@ -41,6 +41,9 @@ type Recorder struct {
 	passRoom, otherRoom Room
 }
 
+// For returns a new recorder for another runner, which prints in the same form.
+func (r *Recorder) For(runner string) *Recorder { return r.log.Recorder(runner) }
+
 // corrected returns what holds for unnamed tests, given that some names may not have fit.
 func (r *Recorder) corrected(others Status) Status {
 	switch {
