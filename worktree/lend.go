@@ -135,7 +135,7 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 		return err
 	}
 	// A program of the user's would stand for today's code.
-	return w.bring(ctx, p.Inputs, files.IsBuildOutput)
+	return w.bring(ctx, p.Inputs, func(abs string) bool { return files.IsBuildOutput(abs, w.check.Objects) })
 }
 
 // fewInputs is how many ignored files a checkout may have without any being a build's.
@@ -210,7 +210,7 @@ func (w *Worktree) measure(name string, limit Bulk) *item {
 		if info, err := entry.Info(); err == nil {
 			it.Bulk = it.plus(Bulk{Files: 1, Bytes: info.Size()})
 			it.isForeign = it.isForeign || it.isFolder && !proc.CanCopyUp(info)
-			it.hasOutput = it.hasOutput || files.IsBuildOutput(abs)
+			it.hasOutput = it.hasOutput || files.IsBuildOutput(abs, w.check.Objects)
 		}
 		if it.exceeds(limit) {
 			return fs.SkipAll

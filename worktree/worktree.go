@@ -68,6 +68,8 @@ type Check struct {
 	// Stale holds globs for the files that a tool takes for up to date if their source has the same
 	// size and the same second as before.
 	Stale []string
+	// Objects is for [files.IsBuildOutput].
+	Objects []string
 	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
 	// slot's folder, which leaves room for neighbours of its own.
 	Nest string

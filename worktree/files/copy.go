@@ -168,14 +168,14 @@ func Head(abs string) []byte {
 
 func IsCompiled(abs string) bool { return Compiled(Head(abs)) }
 
-// IsBuildOutput reports that a file is a compiled program or object. Other compiled files may
+// IsBuildOutput reports that a file is a compiled program, or an object by its extension. Other compiled files may
 // be the fixtures of a test.
-func IsBuildOutput(abs string) bool {
+func IsBuildOutput(abs string, objects []string) bool {
 	info, err := os.Lstat(abs)
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	mayRun := info.Mode()&0o100 != 0 || slices.Contains([]string{".o", ".a", ".exe"}, filepath.Ext(abs))
+	mayRun := info.Mode()&0o100 != 0 || filepath.Ext(abs) == ".exe" || slices.Contains(objects, filepath.Ext(abs))
 	return mayRun && IsCompiled(abs)
 }
 

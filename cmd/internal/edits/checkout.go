@@ -69,7 +69,7 @@ func (c *Checkout) IsCheckedOut(ctx context.Context, commit string) bool {
 // programs, which are of today's code, and returns nil if nothing is left.
 func (c *Checkout) Inputs(names []string) *state.Edit {
 	root := places.Checkout(c.repo, c.session)
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return files.IsBuildOutput(filepath.Join(root, name)) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return project.IsBuildOutput(filepath.Join(root, name)) })
 	if len(names) == 0 || c.session.Settings.NoSetup {
 		return nil
 	}

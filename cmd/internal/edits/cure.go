@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // AsItStands returns the trial of the user's HEAD with their uncommitted changes. Those are
@@ -21,7 +21,7 @@ func (m *Maker) AsItStands(ctx context.Context) (state.Trial, error) {
 		if err != nil || t.NoUncommitted {
 			return trial, err
 		}
-		work, err := m.repo.Uncommitted(ctx, head, slices.Concat(t.Copy, t.Link), files.IsBuildOutput)
+		work, err := m.repo.Uncommitted(ctx, head, slices.Concat(t.Copy, t.Link), project.IsBuildOutput)
 		if err != nil || len(work.Patch) == 0 {
 			return trial, err
 		}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
-	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -66,7 +66,7 @@ func takeWork(ctx context.Context, repo *git.Repo, s *state.Session) ([]byte, er
 		s.Work = &state.Work{}
 		return nil, context.Cause(ctx)
 	}
-	taken, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(s.Settings.Copy, s.Settings.Link), files.IsBuildOutput)
+	taken, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(s.Settings.Copy, s.Settings.Link), project.IsBuildOutput)
 	if err != nil {
 		return nil, fmt.Errorf("read the uncommitted changes, which --no-uncommitted leaves out: %w", err)
 	}

@@ -25,6 +25,7 @@ var (
 	markers    = gather(func(s *toolchain.Setup) []string { return s.Markers })
 
 	compiled       = gather(func(s *toolchain.Setup) []string { return s.Compiled })
+	objects        = gather(func(s *toolchain.Setup) []string { return s.Objects })
 	packageFolders = gather(func(s *toolchain.Setup) []string { return s.PackageFolders })
 	searchPaths    = gather(func(s *toolchain.Setup) []string { return s.SearchPaths })
 	caches         = append(gather(func(s *toolchain.Setup) []string { return s.Caches }),
@@ -68,6 +69,9 @@ func IsCache(name string) bool {
 func IsCompiled(abs string) bool {
 	return files.IsCompiled(abs) || endsLikeAny(filepath.Base(abs), compiled)
 }
+
+// IsBuildOutput is [files.IsBuildOutput] with the objects of every language.
+func IsBuildOutput(abs string) bool { return files.IsBuildOutput(abs, objects) }
 
 // isEnvironment reports that a folder holds installed packages, and works only where it is.
 func isEnvironment(abs string) bool {

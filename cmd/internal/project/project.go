@@ -104,6 +104,7 @@ func newPlan(r Request) *Plan {
 		options.Reads = nil // It runs the user's own output.
 	}
 	check.Stale = gather(func(s *toolchain.Setup) []string { return s.Stale })
+	check.Objects = objects
 	check.Link = slices.Clone(check.Link)
 	check.Copy = slices.Clone(check.Copy)
 	plan := &Plan{options: options, Survey: toolchain.Survey{

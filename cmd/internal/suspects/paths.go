@@ -18,7 +18,7 @@ const (
 
 var (
 	testPath = regexp.MustCompile(
-		`(^|/)(t|tests?|testing|testdata|specs?|__tests__)/|(^|/)test_[^/]*$|([._-](test|spec)|Tests?)\.\w+$`)
+		`(^|/)_*(t|tests?|testing|testdata|specs?)_*/|(^|/)test_[^/]*$|([._-](test|spec)|Tests?)\.\w+$`)
 	prosePath = regexp.MustCompile(
 		`(?i)(^|/)(docs?|documentation|changelog|\.github)/|\.(md|rst|adoc|pot?)$|` +
 			`(^|/)(readme|news|changes|changelog|authors|license|\.mailmap)(\.txt)?$`)

@@ -37,8 +37,8 @@ type Setup struct {
 	Caches []string
 	// Compiled are the globs of its compiler's output, where a file's first bytes do not tell.
 	Compiled []string
-	// Stale is for [worktree.Check].
-	Stale []string
+	// Stale and Objects are for [worktree.Check].
+	Stale, Objects []string
 	// SearchPaths name the variables that list folders to load code from.
 	SearchPaths []string
 

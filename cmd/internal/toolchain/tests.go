@@ -20,6 +20,8 @@ type Tests struct {
 	Script func(args []string, files Files) (script string, passing func(more []string) []string)
 	// TakesNames lists the programs to which a runner's name is only an argument.
 	TakesNames []string
+	// Directive, if set, starts the lines that look like imports, and change how a whole file is read.
+	Directive string
 }
 
 // Files are those of a commit, by their paths from the check's folder.

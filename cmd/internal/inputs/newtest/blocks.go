@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 )
 
@@ -58,7 +59,7 @@ var (
 	assigns   = regexp.MustCompile(`^([^=("']*?)(?::=| =|=)[^=]`)
 	imports   = regexp.MustCompile(`^\s*(import|from|use|using)\b|^\s*(const|var|let) .*= require\([^()]*\);?\s*$`)
 	// importsAll matches an import that does its work without being named.
-	importsAll = regexp.MustCompile(`\*;?\s*$|^\s*(import )?[_.] "|^import ('|".*";)|__future__`)
+	importsAll = regexp.MustCompile(`\*;?\s*$|^\s*(import )?[_.] "|^import ('|".*";)`)
 	opensList  = regexp.MustCompile(`^\s*((import|from|use)\b.*|const|var|let)\s*[({]\s*$`)
 	// importPath matches a path in quotes, whose last part is the name that it imports.
 	importPath = regexp.MustCompile(`^\s*(?:import )?(?:(\w+) )?"(?:.*?[/-])??(\w+)(?:[/.]v\d+)?"\s*$`)
@@ -151,7 +152,7 @@ func (b *block) classify(line string, isInList bool) {
 	title, defined, assigned := titled.FindStringSubmatch(line), defines.FindStringSubmatch(line), assigns.FindStringSubmatch(line)
 	opened := opensTest.FindStringSubmatch(line)
 	switch path := importPath.FindStringSubmatch(line); {
-	case importsAll.MatchString(line) && (isInList || imports.MatchString(line)):
+	case importsAll.MatchString(line) && (isInList || imports.MatchString(line)), all.IsDirective(line):
 	case opensList.MatchString(line):
 		b.kind = list
 	case path != nil && (isInList || imports.MatchString(line)):

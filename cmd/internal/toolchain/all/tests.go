@@ -1,6 +1,8 @@
 package all
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
@@ -30,4 +32,11 @@ func Runner(name string) *toolchain.Runner {
 		}
 	}
 	return &toolchain.Runner{Name: name}
+}
+
+// IsDirective reports that a line of code has some toolchain's [toolchain.Tests].Directive.
+func IsDirective(line string) bool {
+	return slices.ContainsFunc(Toolchains, func(t toolchain.Toolchain) bool {
+		return t.Tests.Directive != "" && strings.HasPrefix(line, t.Tests.Directive)
+	})
 }

@@ -23,6 +23,7 @@ var Setup = toolchain.Setup{
 	Manifests:    []string{"*.wrap"},
 	Unfollowed:   []string{"conanfile.txt", "conanfile.py", "vcpkg.json"},
 	Markers:      []string{"Makefile", "makefile", "GNUmakefile", "*.mk", "CMakeLists.txt", "*.cmake", "meson.build"},
+	Objects:      []string{".o", ".a"},
 	Survey:       survey,
 	Build:        buildFor,
 }

@@ -9,6 +9,7 @@ import (
 var Tests = toolchain.Tests{
 	Runners:    []*toolchain.Runner{&pytest, &unittest},
 	TakesNames: []string{"tox", "nox", "pip", "pip3"},
+	Directive:  "from __future__ ",
 	Output: toolchain.Output{
 		BuildErrors:     []string{`\b(Syntax|Indentation|Tab|Import|ModuleNotFound|Name)Error(:| while| \[)`},
 		BuildErrorHints: []string{"rror"},
