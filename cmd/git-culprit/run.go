@@ -116,7 +116,7 @@ func fix(ctx context.Context, c *call, req engine.Request) error {
 			`git culprit fix | git -C "$(git rev-parse --show-toplevel)" apply`))
 	}
 	if !c.json {
-		fmt.Fprint(c.err, c.style(c.err).Cure(r))
+		fmt.Fprint(c.err, c.style(c.err).Cure(r.Fix), c.style(c.err).Hints(r.Hints))
 	}
 	if err := c.report(r, c.style(c.out).Patch(r.Fix.Patch)); err != nil || r.Fix.Patch != "" {
 		return err

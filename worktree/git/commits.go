@@ -48,9 +48,11 @@ func describe(ctx context.Context, git runner, revs []string, order ...string) (
 // A Change is what a commit did to one file.
 type Change struct {
 	// Path is the new name, and From the old one of a renamed file.
-	Path, From     string
-	Added, Deleted int
-	Binary         bool
+	Path    string `json:"path"`
+	From    string `json:"from,omitempty"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	Binary  bool   `json:"binary,omitempty"`
 }
 
 // Changes lists the files that differ between two commits. For a root commit, from

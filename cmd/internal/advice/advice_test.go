@@ -11,12 +11,12 @@ import (
 
 func TestCommandsAreQuotedForAShell(t *testing.T) {
 	search := Command{
-		Dir: "my dir", Verb: "run", Args: []string{"v1..v2"},
+		Dir: "my dir", Verb: "run", Good: []string{"v1"}, Bad: "v2",
 		Options: []Option{Switch("fresh"), Set("j", "2"), Set("launcher", "")}, Check: []string{"sh", "-c", "it's $x"},
 	}
 	for want, a := range map[string]Advice{
 		`try: git -C 'my dir' culprit run v1..v2 --fresh -j 2 --launcher '' -- sh -c 'it'\''s $x'`: Try("try", search),
-		`fix: git culprit run --session 1a --patch <commit>`:                                       Try("fix", Resume("1a", Switch("patch")).WithBlank("<commit>")),
+		`fix: git culprit run --session 1a --patch <commit>`:                                       Try("fix", Resume("1a", Fill("patch", "<commit>"))),
 		`deepen: git fetch`: TryShell("deepen", "git fetch"),
 		`wait 3 days`:       Say("wait %d days", 3),
 	} {

@@ -2,42 +2,45 @@ package advice
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // A Command is one call of git-culprit.
 type Command struct {
-	// Env holds variables to set, as NAME=value, and Dir a folder to run in.
-	Env []string
-	Dir string
-
+	// Dir is a folder to run in.
+	Dir     string
 	Verb    string
 	Session string
-	Args    []string
-	Options []Option
+	// Good and Bad are the ends of a new search, and Rev is the argument of any other command.
+	Good     []string
+	Bad, Rev string
+	Options  []Option
 	// Check is what follows "--".
 	Check []string
-	// Blank, such as "<commit>", stands last, for the user to fill in.
+	// Blank, such as "<rev>", stands last, for the user to fill in.
 	Blank string
 }
 
 // An Option is a flag, named without its dashes.
 type Option struct {
 	Name, Value string
-	// Bare says that it is written without a value.
-	Bare bool
+	// IsSwitch says that it has no value, and IsBlank that the value is for the user to fill in.
+	IsSwitch, IsBlank bool
 }
 
 // Set returns an option with a value.
 func Set(name, value string) Option { return Option{Name: name, Value: value} }
 
 // Switch returns an option without a value.
-func Switch(name string) Option { return Option{Name: name, Bare: true} }
+func Switch(name string) Option { return Option{Name: name, IsSwitch: true} }
+
+// Fill returns an option with a blank, such as "<command>".
+func Fill(name, blank string) Option { return Option{Name: name, Value: blank, IsBlank: true} }
 
 // Each repeats an option for every value.
-func Each(name string, values ...string) []Option {
-	var options []Option
+func Each(name string, values ...string) (options []Option) {
 	for _, value := range values {
 		options = append(options, Set(name, value))
 	}
@@ -45,14 +48,15 @@ func Each(name string, values ...string) []Option {
 }
 
 // On returns a command that acts on a session.
-func On(session, verb string, args ...string) Command {
-	return Command{Verb: verb, Session: session, Args: args}
+func On(session, verb string, options ...Option) Command {
+	return Command{Verb: verb, Session: session, Options: options}
 }
 
+// At returns a command that acts on one commit of a session.
+func At(session, verb, rev string) Command { return Command{Verb: verb, Session: session, Rev: rev} }
+
 // Resume returns the command that goes on with a session.
-func Resume(session string, options ...Option) Command {
-	return Command{Verb: "run", Session: session, Options: options}
-}
+func Resume(session string, options ...Option) Command { return On(session, "run", options...) }
 
 // WithBlank returns c with something for the user to fill in at its end.
 func (c Command) WithBlank(blank string) Command {
@@ -62,33 +66,42 @@ func (c Command) WithBlank(blank string) Command {
 
 // String writes the command for a POSIX shell.
 func (c Command) String() string {
-	words := append(slices.Clone(c.Env), "git")
+	words := []string{"git"}
 	if c.Dir != "" {
-		words = append(words, "-C", c.Dir)
+		words = append(words, "-C", text.Quote(c.Dir))
 	}
-	words = append(words, "culprit", c.Verb)
+	words = append(words, "culprit", text.Quote(c.Verb))
 	if c.Session != "" {
-		words = append(words, "--session", c.Session)
+		words = append(words, "--session", text.Quote(c.Session))
 	}
-	words = append(words, c.Args...)
-	for _, o := range c.Options {
-		words = append(words, o.flag())
-		if !o.Bare {
-			words = append(words, o.Value)
-		}
+	options := c.Options
+	switch {
+	case c.Rev != "":
+		words = append(words, text.Quote(c.Rev))
+	case len(c.Good) == 1:
+		words = append(words, text.Quote(c.Good[0]+".."+c.Bad))
+	case c.Bad != "":
+		options = slices.Concat(Each("good", c.Good...), Each("bad", c.Bad), options)
+	}
+	for _, o := range options {
+		words = append(words, o.String())
 	}
 	if len(c.Check) > 0 {
-		words = slices.Concat(words, []string{"--"}, c.Check)
+		words = append(words, "--", text.Quote(c.Check...))
 	}
-	if c.Blank != "" {
-		return text.Quote(words...) + " " + c.Blank
-	}
-	return text.Quote(words...)
+	return strings.TrimSpace(strings.Join(words, " ") + " " + c.Blank)
 }
 
-func (o Option) flag() string {
+func (o Option) String() string {
+	flag := "--" + o.Name
 	if len(o.Name) == 1 {
-		return "-" + o.Name
+		flag = "-" + o.Name
 	}
-	return "--" + o.Name
+	switch {
+	case o.IsSwitch:
+		return flag
+	case o.IsBlank:
+		return flag + " " + o.Value
+	}
+	return flag + " " + text.Quote(o.Value)
 }

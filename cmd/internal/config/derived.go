@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/state"
@@ -117,30 +116,25 @@ func MeasuresMachine(t *state.Settings) bool {
 
 // Meaning returns the option that a hint's flag sets, and its value. It is nil for an unknown flag.
 func Meaning(flag advice.Option) (*Option, string) {
-	name, value, isAttached := strings.Cut(flag.Name, "=")
-	if !isAttached {
-		value = flag.Value
-	}
 	for _, o := range Options {
 		switch {
-		case o.Kind == Switch && name == "no-"+o.Name:
+		case flag.IsSwitch && flag.Name == o.Name:
+			return o, "true"
+		case flag.IsSwitch && flag.Name == "no-"+o.Name:
 			return o, "false"
-		case name != o.Name && name != o.Short:
-		case o.Kind == Switch:
-			return o, cmp.Or(value, "true")
-		default:
-			return o, value
+		case flag.Name == o.Name || flag.Name == o.Short:
+			return o, flag.Value
 		}
 	}
 	return nil, ""
 }
 
-// Changes reports whether some flags would change the settings. A list counts as changed.
+// Changes reports whether some flags would change the settings. A list or a blank counts as changed.
 func Changes(t *state.Settings, flags []advice.Option) bool {
 	return slices.ContainsFunc(flags, func(flag advice.Option) bool {
 		o, value := Meaning(flag)
 		changed := Config{Settings: *t}
-		if o == nil || o.Kind == List || o.set(&changed, []string{value}) != nil {
+		if o == nil || o.Kind == List || flag.IsBlank || o.set(&changed, []string{value}) != nil {
 			return true
 		}
 		return !slices.Equal(o.Values(t), o.get(&changed))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
@@ -76,7 +75,7 @@ func (e *Engine) goFurther(ctx context.Context, req Request, verb, rev string, a
 		return nil, err
 	}
 	d.showCommands(in.resolved)
-	return d.run(ctx, 0, advice.On(d.session.ID, verb, strings.Fields(text.Short(culprit))...))
+	return d.run(ctx, 0, advice.At(d.session.ID, verb, text.Short(culprit)))
 }
 
 func (d *driver) culprits() (commits []string) {
@@ -116,7 +115,7 @@ func (in intent) checkEnded(s *state.Session) error {
 	case s.Standing.Status == state.Open:
 		return advice.Attach(fmt.Errorf("session %s has no culprit yet", s.ID), advice.Try("go on with", advice.On(s.ID, "next")))
 	case !s.Settings.HasCheck() && !in.resolved.HasCheck():
-		give := advice.Command{Verb: "explain", Session: s.ID, Options: []advice.Option{advice.Switch("exec")}, Blank: "<command>"}
+		give := advice.On(s.ID, "explain", advice.Fill("exec", "<command>"))
 		return advice.Attach(errors.New("explaining takes a check, and this search was by hand"), advice.Try("give one", give))
 	case in.NamesCheck() && !in.fitsCheck(s):
 		return advice.Attach(errOtherCheck(s), advice.Try("search anew with", advice.Resume("", advice.Switch("explain"))))

@@ -61,8 +61,8 @@ func (e *Engine) Meant(ctx context.Context, id, term string) ([]string, error) {
 	}
 	offered := text.Short(s.Standing.Next)
 	return nil, advice.Attach(fmt.Errorf("HEAD has moved since %s was offered, so say which one you tested", offered),
-		advice.Try("for the one that was offered", advice.On(id, term, offered)),
-		advice.Try("for your checkout's "+text.Short(head), advice.On(id, term, "HEAD")))
+		advice.Try("for the one that was offered", advice.At(id, term, offered)),
+		advice.Try("for your checkout's "+text.Short(head), advice.At(id, term, "HEAD")))
 }
 
 // showBisectHead has the checkout's BISECT_HEAD name the commit that waits in a search by

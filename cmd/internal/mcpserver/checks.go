@@ -40,8 +40,8 @@ func (s *service) listChecks() server.ServerTool {
 		description: "List a repository's configured checks, and say whether this server takes other commands. " +
 			"Use it only when no failing command is known, then give start_bisect a name as check.",
 		params: []param{repoParam()},
-	}, func(ctx context.Context, _ *call, in repoArgs) (*checksReply, error) {
-		place, err := s.open(ctx, in.RepoPath)
+	}, func(ctx context.Context, c *call) (*checksReply, error) {
+		place, err := s.open(ctx, c.RepoPath)
 		if err != nil {
 			return nil, err
 		}

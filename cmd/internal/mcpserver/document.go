@@ -5,6 +5,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // What a reply holds at most. Whoever wrote the repository must not be able to fill
@@ -46,104 +47,92 @@ func describeAs(r *result.Result, next string, notes ...string) *sessionReply {
 	return &sessionReply{worded{summarize(r, &d, hints, next)}, d}
 }
 
-// abridge keeps the last probes and the first suspects. It leaves r as it is,
-// because several calls may report one job's result.
+// abridge cuts the long parts of a result in place. Only the document lacks the earlier probes and
+// the later suspects, so that the words about the result can count them all.
 func abridge(r *result.Result, probes, suspects int) document {
-	d := document{
-		Result:          *r,
-		ProbesOmitted:   max(0, len(r.Probes)-probes),
-		SuspectsOmitted: max(0, len(r.Suspects)-suspects),
-	}
-	d.Probes = slices.Clone(r.Probes[d.ProbesOmitted:])
-	d.Suspects = r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
-	for i := range d.Probes {
-		d.Probes[i].Subject = text.Clip(d.Probes[i].Subject, maxSubjectBytes)
+	d := document{ProbesOmitted: max(0, len(r.Probes)-probes), SuspectsOmitted: max(0, len(r.Suspects)-suspects)}
+	for i := range r.Probes {
+		clip(&r.Probes[i].Subject)
 	}
 	if r.Next != nil {
-		d.Next = new(*r.Next)
-		d.Next.Subject = text.Clip(d.Next.Subject, maxSubjectBytes)
+		clip(&r.Next.Subject)
 	}
-	d.Culprits = nil
 	for _, c := range r.Culprits {
-		d.Culprits = append(d.Culprits, d.abridgeCulprit(c))
+		d.cutCulprit(c)
 	}
-	if r.Culprit != nil {
-		d.Culprit = d.Culprits[0]
+	if f := r.Failure; f != nil {
+		cutLists(&d, "failure", &f.Tests, &f.AlreadyFailing, &f.Flaky, &f.Unresolved)
 	}
-	if r.Failure != nil {
-		d.Failure = new(*r.Failure)
-		for _, tests := range []*[]string{&d.Failure.Tests, &d.Failure.AlreadyFailing, &d.Failure.Flaky, &d.Failure.Unresolved} {
-			*tests = head(&d, "failure", *tests)
-		}
-	}
-	d.Explanation = d.abridgeExplanation(r.Explanation)
+	d.cutExplanation(r.Explanation)
 	if r.Likely != nil {
-		d.Likely = new(*r.Likely)
-		d.Likely.Culprit = d.abridgeCulprit(&result.Culprit{Culprit: r.Likely.Culprit}).Culprit
+		d.cutStored(&r.Likely.Culprit)
 	}
-	d.Overturned = d.abridgeCommits("overturned", r.Overturned)
-	if r.Uncommitted != nil {
-		u := new(*r.Uncommitted)
-		u.Paths = head(&d, "uncommitted.paths", u.Paths)
-		u.Withheld = head(&d, "uncommitted.withheld", u.Withheld)
-		u.Patch = d.clipPatch("uncommitted.patch", u.Patch)
-		d.Uncommitted = u
+	d.cutCommits("overturned", &r.Overturned)
+	if u := r.Uncommitted; u != nil {
+		cutLists(&d, "uncommitted.paths", &u.Paths)
+		cutLists(&d, "uncommitted.withheld", &u.Withheld)
+		d.cutPatch("uncommitted.patch", &u.Patch)
 	}
 	if r.Fix != nil {
-		d.Fix = new(*r.Fix)
-		d.Fix.Patch = d.clipPatch("fix.patch", r.Fix.Patch)
-		d.Fix.Breaks = head(&d, "fix", r.Fix.Breaks)
-		d.Fix.StillFailing = head(&d, "fix", r.Fix.StillFailing)
+		d.cutPatch("fix.patch", &r.Fix.Patch)
+		cutLists(&d, "fix", &r.Fix.Breaks, &r.Fix.StillFailing)
 	}
+	d.Result = *r
+	d.Probes = r.Probes[d.ProbesOmitted:]
+	d.Suspects = r.Suspects[:len(r.Suspects)-d.SuspectsOmitted]
 	return d
 }
 
-func (d *document) abridgeExplanation(whole *result.Explanation) *result.Explanation {
-	if whole == nil {
-		return nil
+func (d *document) cutCulprit(c *result.Culprit) {
+	cutLists(d, "culprit.changes", &c.Changes)
+	cutLists(d, "culprit.submodules", &c.Submodules)
+	for i := range c.Submodules {
+		d.cutCommits("culprit.submodules.commits", &c.Submodules[i].Commits)
 	}
-	x := *whole
-	x.Paths = head(d, "explanation.paths", x.Paths)
-	x.Patch = d.clipPatch("explanation.patch", x.Patch)
-	if m := x.Submodule; m != nil {
-		x.Submodule = &result.SubmoduleCulprit{Culprit: *d.abridgeCulprit(&m.Culprit), Path: m.Path}
-	}
-	return &x
+	d.cutExplanation(c.Explanation)
+	d.cutStored(&c.Culprit)
 }
 
-func (d *document) abridgeCommits(field string, whole []result.Commit) []result.Commit {
-	commits := head(d, field, whole)
-	for i := range commits {
-		commits[i].Subject = text.Clip(commits[i].Subject, maxSubjectBytes)
-	}
-	return commits
+func (d *document) cutStored(c *state.Culprit) {
+	clip(&c.Subject)
+	clip(&c.Author)
+	cutLists(d, "culprit.tests", &c.Tests)
 }
 
-func (d *document) clipPatch(field, patch string) string {
-	if len(patch) > maxPatchBytes {
+func (d *document) cutExplanation(x *result.Explanation) {
+	if x == nil {
+		return
+	}
+	cutLists(d, "explanation.paths", &x.Paths)
+	d.cutPatch("explanation.patch", &x.Patch)
+	if x.Submodule != nil {
+		d.cutCulprit(&x.Submodule.Culprit)
+	}
+}
+
+func (d *document) cutCommits(field string, commits *[]result.Commit) {
+	cutLists(d, field, commits)
+	for i := range *commits {
+		clip(&(*commits)[i].Subject)
+	}
+}
+
+func (d *document) cutPatch(field string, patch *string) {
+	if len(*patch) > maxPatchBytes {
 		d.Cut = append(d.Cut, field)
+		*patch = text.Clip(*patch, maxPatchBytes)
 	}
-	return text.Clip(patch, maxPatchBytes)
 }
 
-func (d *document) abridgeCulprit(whole *result.Culprit) *result.Culprit {
-	c := *whole
-	c.Subject = text.Clip(c.Subject, maxSubjectBytes)
-	c.Author = text.Clip(c.Author, maxSubjectBytes)
-	c.Changes = head(d, "culprit.changes", c.Changes)
-	c.Submodules = head(d, "culprit.submodules", c.Submodules)
-	for i, m := range c.Submodules {
-		c.Submodules[i].Commits = d.abridgeCommits("culprit.submodules.commits", m.Commits)
+// cutLists keeps the first items of each, and notes in d if there were more.
+func cutLists[T any](d *document, field string, lists ...*[]T) {
+	for _, list := range lists {
+		if len(*list) > maxListed && !slices.Contains(d.Cut, field) {
+			d.Cut = append(d.Cut, field)
+		}
+		*list = (*list)[:min(len(*list), maxListed)]
 	}
-	c.Explanation = d.abridgeExplanation(c.Explanation)
-	c.Tests = head(d, "culprit.tests", c.Tests)
-	return &c
 }
 
-// head returns a copy of a list's first items, and notes in d if there were more.
-func head[T any](d *document, field string, list []T) []T {
-	if len(list) > maxListed && !slices.Contains(d.Cut, field) {
-		d.Cut = append(d.Cut, field)
-	}
-	return slices.Clone(list[:min(len(list), maxListed)])
-}
+// clip cuts a subject, or another line of that kind.
+func clip(line *string) { *line = text.Clip(*line, maxSubjectBytes) }

@@ -13,21 +13,21 @@ import (
 func TestHintsAreCalls(t *testing.T) {
 	const id = "3f9c2a71"
 	anew := advice.Command{
-		Verb: "run", Args: []string{"--find-fix", "1a..2b"}, Check: []string{"make", "a b"},
-		Options: []advice.Option{advice.Set("j", "2"), advice.Set("launcher", "ssh a")},
+		Verb: "run", Good: []string{"1a"}, Bad: "2b", Check: []string{"make", "a b"},
+		Options: []advice.Option{advice.Switch("find-fix"), advice.Set("j", "2"), advice.Set("launcher", "ssh a")},
 	}
-	patches := advice.Resume(id, advice.Set("patch", "1a"), advice.Switch("patch")).WithBlank("<commit>")
+	patches := advice.Resume(id, advice.Set("patch", "1a"), advice.Fill("patch", "<commit>"))
 	for _, c := range []struct {
 		command advice.Command
 		want    string
 	}{
 		{advice.Resume(id, advice.Set("max-runs", "2000")), `run_bisect {"max_runs":2000,"session_id":"3f9c2a71"}`},
 		{advice.Resume(id, advice.Switch("no-find-fix")), `run_bisect {"find_fix":false,"session_id":"3f9c2a71"}`},
-		{advice.Resume(id, advice.Switch("no-setup=false")), `run_bisect {"no_setup":false,"session_id":"3f9c2a71"}`},
+		{advice.Resume(id, advice.Switch("no-no-setup")), `run_bisect {"no_setup":false,"session_id":"3f9c2a71"}`},
 		{patches, `run_bisect {"patch":["1a","<commit>"],"session_id":"3f9c2a71"}`},
-		{advice.On("", "output", "1a"), `probe_output {"ref":"1a","session_id":"3f9c2a71"}`},
+		{advice.At("", "output", "1a"), `probe_output {"ref":"1a","session_id":"3f9c2a71"}`},
 		{advice.On("", "bad").WithBlank("<rev>"), `mark_commit {"ref":"<rev>","session_id":"3f9c2a71","verdict":"bad"}`},
-		{advice.On("", "start", "3c", "1a", "2b"), `start_bisect {"bad_ref":"3c","good_ref":"1a","more_good_refs":["2b"],"repo_path":"app"}`},
+		{advice.Command{Verb: "start", Bad: "3c", Good: []string{"1a", "2b"}}, `start_bisect {"bad_ref":"3c","good_ref":"1a","more_good_refs":["2b"],"repo_path":"app"}`},
 		{anew, `start_bisect {"bad_ref":"2b","check_command":"make 'a b'","find_fix":true,"good_ref":"1a","jobs":2,"repo_path":"app"}`},
 	} {
 		lines, _ := subject{session: id, dir: "app"}.inToolTerms([]advice.Advice{advice.Try("then", c.command)})

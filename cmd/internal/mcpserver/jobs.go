@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -25,9 +26,9 @@ type job struct {
 	probes int
 
 	// These are set before done is closed.
-	result *result.Result
-	err    error
-	ended  time.Time
+	reply *sessionReply
+	err   error
+	ended time.Time
 }
 
 // An errand is what a job is to do.
@@ -134,10 +135,12 @@ func (js *jobs) join(x *session, e errand, admit admission) (j *job, started boo
 	js.running.Go(func() {
 		defer close(j.done)
 		defer j.stop(nil)
-		j.result, j.err = e.work(ctx)
+		r, err := e.work(ctx)
 		j.ended = time.Now()
-		if j.err != nil && ctx.Err() != nil {
-			j.err = context.Cause(ctx) // Whatever it interrupted, this is why.
+		if err == nil {
+			j.reply = describe(r)
+		} else {
+			j.err = cmp.Or(context.Cause(ctx), err) // Whatever a stop interrupted, the stop is why.
 		}
 	})
 	return j, true

@@ -31,13 +31,6 @@ type listReply struct {
 }
 
 func (s *service) listBisectSessions() server.ServerTool {
-	type listArgs struct {
-		repoArgs
-		Status state.Status `json:"status"`
-		Limit  int          `json:"limit"`
-		Offset int          `json:"offset"`
-		Full   bool         `json:"full"`
-	}
 	return define(s, tool{
 		name:        "list_bisect_sessions",
 		title:       "List sessions",
@@ -45,19 +38,19 @@ func (s *service) listBisectSessions() server.ServerTool {
 		description: "List the sessions of all repositories, the last used first, to find an id. Those begun on the command line count too.",
 		params: []param{
 			textParam("repo_path", "List only the sessions of the repository that has this folder; ~ is expanded."),
-			textParam("status", "List only the sessions with this status.", "open", "running", "found", "ambiguous", "failed"),
+			textParam("status", "List only the sessions with this status.").oneOf("open", "running", "found", "ambiguous", "failed"),
 			countParam("limit", "The most sessions to return.", 1, largestPage).orElse(defaultPage),
 			countParam("offset", "How many sessions to pass over: next_offset of the page before.", 0, math.MaxInt32).orElse(0),
-			switchParam("full", "Give each session's failure, proof and hunks too."),
+			newParam("full", "boolean", "Give each session's failure, proof and hunks too."),
 		},
-	}, func(ctx context.Context, _ *call, in listArgs) (*listReply, error) {
-		all, unreadable, err := s.gather(ctx, in.RepoPath)
+	}, func(ctx context.Context, c *call) (*listReply, error) {
+		all, unreadable, err := s.gather(ctx, c.RepoPath)
 		if err != nil {
 			return nil, err
 		}
-		all = slices.DeleteFunc(all, func(r *result.Result) bool { return in.Status != "" && r.Status != in.Status })
-		page := all[min(in.Offset, len(all)):]
-		page = page[:min(in.Limit, len(page))]
+		all = slices.DeleteFunc(all, func(r *result.Result) bool { return c.Status != "" && r.Status != c.Status })
+		page := all[min(c.Offset, len(all)):]
+		page = page[:min(c.Limit, len(page))]
 
 		out := &listReply{
 			Version:    result.Version,
@@ -69,7 +62,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 		w.add("%d of %s.", len(page), text.Count(len(all), "session"))
 		for _, r := range page {
 			entry := abridge(r, 0, 0)
-			if !in.Full {
+			if !c.Full {
 				entry.dropDetails()
 			}
 			out.Sessions = append(out.Sessions, entry)
@@ -78,7 +71,7 @@ func (s *service) listBisectSessions() server.ServerTool {
 		for _, problem := range out.Unreadable {
 			w.add("Unreadable: %s", problem)
 		}
-		if next := in.Offset + len(page); next < len(all) {
+		if next := c.Offset + len(page); next < len(all) {
 			out.NextOffset = next
 			w.add("Next: call again with offset %d for more.", next)
 		} else if len(all) == 0 {
@@ -97,7 +90,7 @@ func (d *document) dropDetails() {
 	d.Explanation = nil
 	d.Uncommitted = nil
 	d.Cut = nil
-	d.Check = text.Clip(d.Check, maxSubjectBytes)
+	clip(&d.Check)
 	if c := d.Culprit; c != nil {
 		d.Culprit = &result.Culprit{
 			Culprit: state.Culprit{Commit: c.Commit, Subject: c.Subject, Author: c.Author, Date: c.Date},

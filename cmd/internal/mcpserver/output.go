@@ -30,11 +30,6 @@ type outputReply struct {
 }
 
 func (s *service) probeOutput() server.ServerTool {
-	type outputArgs struct {
-		Ref      string `json:"ref"`
-		Offset   *int   `json:"offset"`
-		MaxBytes int    `json:"max_bytes"`
-	}
 	return define(s, tool{
 		name: "probe_output", title: "Read a probe's output", effect: reads,
 		description: "Read one page of what the check printed on a commit, to see why it failed or was skipped. " +
@@ -45,24 +40,25 @@ func (s *service) probeOutput() server.ServerTool {
 			countParam("offset", "The byte to start at. Leave it out for the end of the output.", 0, math.MaxInt32),
 			countParam("max_bytes", "The size of the page.", utf8.UTFMax, mostOutputBytes).orElse(defaultOutputBytes),
 		},
-	}, func(ctx context.Context, c *call, in outputArgs) (*outputReply, error) {
+	}, func(ctx context.Context, c *call) (*outputReply, error) {
 		x := c.session
-		probe, data, err := x.Output(ctx, x.key.id, in.Ref)
+		probe, data, err := x.Output(ctx, x.key.id, c.Ref)
 		if err != nil {
 			return nil, err
 		}
-		start := max(0, len(data)-in.MaxBytes)
-		if in.Offset != nil {
-			start = *in.Offset
-			if start > len(data) {
-				return nil, advice.With(fmt.Errorf("offset %d is past the end of the output, which has %d bytes", start, len(data)),
-					"leave offset out to read the end")
-			}
+		start := max(0, len(data)-c.MaxBytes)
+		hasOffset := c.args["offset"] != nil
+		if hasOffset {
+			start = c.Offset
+		}
+		if start > len(data) {
+			return nil, advice.With(fmt.Errorf("offset %d is past the end of the output, which has %d bytes", start, len(data)),
+				"leave offset out to read the end")
 		}
 		start = boundary(data, start, 1)
-		end := boundary(data, min(len(data), start+in.MaxBytes), -1)
+		end := boundary(data, min(len(data), start+c.MaxBytes), -1)
 
-		probe.Subject = text.Clip(probe.Subject, maxSubjectBytes)
+		clip(&probe.Subject)
 		out := &outputReply{
 			Version: result.Version,
 			Probe:   probe,
@@ -76,7 +72,7 @@ func (s *service) probeOutput() server.ServerTool {
 		if end < len(data) {
 			out.NextOffset = end
 			w.add("Next: call again with offset %d for more.", end)
-		} else if start > 0 && in.Offset == nil {
+		} else if start > 0 && !hasOffset {
 			w.add("Next: call again with offset 0 to read from the start.")
 		}
 		out.Words = w.String()

@@ -23,36 +23,32 @@ type param struct {
 	required bool
 	// filled refuses a string that is blank.
 	filled bool
-	// alsoNumber takes a number where the schema, which names one type, says string.
-	alsoNumber bool
 	// option is the setting that it gives a value to, if any.
 	option *config.Option
 }
 
-func textParam(name, description string, choices ...string) param {
-	p := param{name: name, schema: &jsonschema.Schema{Type: "string", Description: description}}
-	for _, choice := range choices {
-		p.schema.Enum = append(p.schema.Enum, choice)
+func newParam(name, jsonType, description string) param {
+	p := param{name: name, schema: &jsonschema.Schema{Type: jsonType, Description: description}}
+	if jsonType == "array" {
+		p.schema.Items = &jsonschema.Schema{Type: "string"}
 	}
 	return p
 }
 
-func listParam(name, description string) param {
-	return param{
-		name:   name,
-		schema: &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: description},
-	}
-}
-
-func switchParam(name, description string) param {
-	return param{name: name, schema: &jsonschema.Schema{Type: "boolean", Description: description}}
-}
+func textParam(name, description string) param { return newParam(name, "string", description) }
 
 func countParam(name, description string, least, most float64) param {
-	return param{
-		name:   name,
-		schema: &jsonschema.Schema{Type: "integer", Description: description, Minimum: &least, Maximum: &most},
+	p := newParam(name, "integer", description)
+	p.schema.Minimum = &least
+	p.schema.Maximum = &most
+	return p
+}
+
+func (p param) oneOf(choices ...string) param {
+	for _, choice := range choices {
+		p.schema.Enum = append(p.schema.Enum, choice)
 	}
+	return p
 }
 
 func (p param) orElse(fallback int) param {
@@ -98,6 +94,11 @@ func argumentName(option string) string {
 	return strings.ReplaceAll(option, "-", "_")
 }
 
+var jsonTypes = map[config.Kind]string{
+	config.Text: "string", config.Duration: "string", config.List: "array",
+	config.Switch: "boolean", config.Integer: "integer", config.Number: "number",
+}
+
 // optionParams declares the search options with the given names, or all that an
 // agent may set. Their values are checked by package config, as flags are.
 func optionParams(names ...string) []param {
@@ -114,21 +115,7 @@ func optionParams(names ...string) []param {
 		if o.Powerful {
 			description += " Only if the user asked."
 		}
-		p := textParam(argumentName(o.Name), description, o.Choices...).sets(o.Name)
-		switch o.Kind {
-		case config.Switch:
-			p.schema.Type = "boolean"
-		case config.Integer:
-			p.schema.Type = "integer"
-		case config.Number:
-			p.schema.Type = "number"
-		case config.Duration:
-			p.alsoNumber = true
-		case config.List:
-			p.schema = listParam(p.name, description).schema
-		case config.Text:
-		}
-		params = append(params, p)
+		params = append(params, newParam(argumentName(o.Name), jsonTypes[o.Kind], description).oneOf(o.Choices...).sets(o.Name))
 	}
 	return params
 }
@@ -143,12 +130,12 @@ func laterParams() []param {
 	return params
 }
 
-// arguments are what a client sent, by name.
-type arguments map[string]json.RawMessage
+// arguments are those of a tool as JSON has them, by name.
+type arguments map[string]any
 
-// validate returns the arguments with defaults filled in. A null counts as left out.
+// validate checks the arguments, and fills in defaults. A null counts as left out.
 // The library's own validation is not used, as its errors do not read like ours.
-func (a arguments) validate(params []param) (arguments, error) {
+func (a arguments) validate(params []param) error {
 	var names []string
 	for _, p := range params {
 		names = append(names, p.name)
@@ -160,31 +147,27 @@ func (a arguments) validate(params []param) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if !slices.Contains(names, name) {
-			return nil, advice.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
+			return advice.With(fmt.Errorf("unknown argument %q", name), fmt.Sprintf("did you mean %q?", text.Nearest(name, names)))
 		}
 	}
-	valid := arguments{}
 	for _, p := range params {
-		raw, given := a[p.name]
-		if !given || string(raw) == "null" {
-			raw = p.schema.Default
+		switch value := a[p.name]; {
+		case value != nil && !p.takes(value):
+			return fmt.Errorf("%s: bad value %s: want %s", p.name, text.Clip(string(must(json.Marshal(value))), maxSubjectBytes), p.wanted())
+		case value == nil && p.required:
+			return advice.With(fmt.Errorf("%s is missing", p.name), p.name+": "+p.schema.Description)
+		case value == nil && p.schema.Default != nil:
+			a[p.name] = p.schema.Default
 		}
-		if raw == nil && p.required {
-			return nil, advice.With(fmt.Errorf("%s is missing", p.name), p.name+": "+p.schema.Description)
-		} else if raw == nil {
-			continue
-		}
-		var value any
-		if json.Unmarshal(raw, &value) != nil || !p.takes(value) {
-			return nil, fmt.Errorf("%s: bad value %s: want %s", p.name, text.Clip(string(raw), maxSubjectBytes), p.wanted())
-		}
-		valid[p.name] = must(json.Marshal(value)) // This makes 5 of 5.0.
 	}
-	return valid, nil
+	return nil
 }
 
+// isDuration reports that it takes a number too, where the schema, which names one type, says string.
+func (p param) isDuration() bool { return p.option != nil && p.option.Kind == config.Duration }
+
 func (p param) takes(value any) bool {
-	if _, isNumber := value.(float64); isNumber && p.alsoNumber {
+	if _, isNumber := value.(float64); isNumber && p.isDuration() {
 		return true
 	}
 	if word, isString := value.(string); isString && p.filled && strings.TrimSpace(word) == "" {
@@ -200,7 +183,7 @@ func (p param) wanted() string {
 		return "one of " + string(must(json.Marshal(s.Enum)))
 	case s.Maximum != nil:
 		return fmt.Sprintf("a value of type %s from %.0f to %.0f", s.Type, *s.Minimum, *s.Maximum)
-	case p.alsoNumber:
+	case p.isDuration():
 		return "a value of type string or number"
 	case p.filled:
 		return "a string that is not blank"
@@ -212,21 +195,13 @@ func (p param) wanted() string {
 
 // flags turns the valid arguments that are options into what the command line would
 // make of flags. Those for one option add up.
-func (a arguments) flags(params []param, at config.Place) (config.Layer, error) {
+func (c *call) flags(at config.Place) (config.Layer, error) {
 	var flags config.Layer
-	for _, p := range params {
-		raw, given := a[p.name]
-		if !given || p.option == nil {
+	for _, p := range c.tool.params {
+		if c.args[p.name] == nil || p.option == nil {
 			continue
 		}
-		values := []string{string(raw)} // A number or a boolean reads as it is written.
-		switch raw[0] {
-		case '"':
-			_ = json.Unmarshal(raw, &values[0])
-		case '[':
-			_ = json.Unmarshal(raw, &values)
-		}
-		assigned, err := config.Assign(p.option, values, at, p.name)
+		assigned, err := config.Assign(p.option, typed(c.args[p.name]), at, p.name)
 		if err != nil {
 			return nil, err
 		}
@@ -236,8 +211,22 @@ func (a arguments) flags(params []param, at config.Place) (config.Layer, error) 
 			flags = append(flags, assigned)
 		}
 	}
-	if a["check"] != nil && a["check_command"] != nil {
+	if c.args["check"] != nil && c.args["check_command"] != nil {
 		return nil, advice.With(errors.New("the check is given twice, by check and by check_command"), "give only one of them")
 	}
 	return flags, nil
+}
+
+// typed returns a valid argument as it would be typed: one text, or one for each item of a list.
+func typed(value any) (texts []string) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			texts = append(texts, fmt.Sprint(item))
+		}
+		return texts
+	case float64:
+		return []string{strconv.FormatFloat(v, 'f', -1, 64)}
+	}
+	return []string{fmt.Sprint(value)}
 }

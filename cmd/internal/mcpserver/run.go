@@ -24,30 +24,21 @@ const (
 	mostSteps    = 100_000
 )
 
-type driveArgs struct {
-	WaitSeconds float64 `json:"wait_seconds"`
-	MaxSteps    int     `json:"max_steps"`
-	Ref         string  `json:"ref"`
-}
-
 // driving defines a tool whose work runs as a job.
-func (s *service) driving(
-	t tool,
-	work func(context.Context, *session, engine.Request, driveArgs) (*result.Result, error),
-) server.ServerTool {
+func (s *service) driving(t tool, work func(context.Context, *call, engine.Request) (*result.Result, error)) server.ServerTool {
 	t.effect = runsCheck
-	return define(s, t, func(ctx context.Context, c *call, in driveArgs) (*sessionReply, error) {
+	return define(s, t, func(ctx context.Context, c *call) (*sessionReply, error) {
 		x := c.session
-		flags, err := c.args.flags(t.params, x.Place())
+		flags, err := c.flags(x.Place())
 		if err != nil {
 			return nil, err
 		}
 		req := engine.Request{Session: x.key.id, Given: config.Given{Flags: flags}}
-		e := errand{tool: t.name, options: in.Ref, work: func(ctx context.Context) (*result.Result, error) { return work(ctx, x, req, in) }}
+		e := errand{tool: t.name, options: c.Ref, work: func(ctx context.Context) (*result.Result, error) { return work(ctx, c, req) }}
 		for _, a := range req.Flags {
 			e.options += fmt.Sprintf("%s=%q ", a.Option.Name, a.Values)
 		}
-		r, err := s.drive(ctx, c, x, e, in.WaitSeconds)
+		r, err := s.drive(ctx, c, e)
 		if errors.Is(err, engine.ErrNoCheck) {
 			return nil, advice.With(fmt.Errorf("session %s has no check to run", x.key.id),
 				"give verdicts with mark_commit, or call start_bisect with the user's check_command")
@@ -63,8 +54,8 @@ func (s *service) stepBisect() server.ServerTool {
 		description: "Run the check on one commit only, to watch a search probe by probe. run_bisect does the whole search. " +
 			`Call again to wait if the status is "running", or for the next probe if it is "open".`,
 		params: []param{sessionParam(), waitParam()},
-	}, func(ctx context.Context, x *session, req engine.Request, _ driveArgs) (*result.Result, error) {
-		return x.Step(ctx, req)
+	}, func(ctx context.Context, c *call, req engine.Request) (*result.Result, error) {
+		return c.session.Step(ctx, req)
 	})
 }
 
@@ -79,16 +70,16 @@ func (s *service) runBisect() server.ServerTool {
 			countParam("max_steps", "Pause after this many probes, unless the search is statistical.", 1, mostSteps).orElse(defaultSteps),
 			waitParam(),
 		}, laterParams()),
-	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
-		planned := config.Config{Settings: x.stored.Settings}
+	}, func(ctx context.Context, c *call, req engine.Request) (*result.Result, error) {
+		planned := config.Config{Settings: c.session.stored.Settings}
 		if req.Flags.Apply(&planned); statistical(&planned.Settings) {
-			return x.Run(ctx, req, 0)
+			return c.session.Run(ctx, req, 0)
 		}
-		r, err := x.Run(ctx, req, in.MaxSteps)
+		r, err := c.session.Run(ctx, req, c.MaxSteps)
 		// The limit is not for a search that turned statistical, nor for the explanation.
 		if err == nil &&
 			(r.Status == state.Open && statistical(&r.Settings) || r.Status == state.Found && r.Settings.Explain) {
-			return x.Run(ctx, engine.Request{Session: req.Session}, 0)
+			return c.session.Run(ctx, engine.Request{Session: req.Session}, 0)
 		}
 		return r, err
 	})
@@ -104,8 +95,8 @@ func (s *service) explainCulprit() server.ServerTool {
 			"Give a check only if the search was by hand. A new bad_if starts the search again. " +
 			`Call again while the status is "running", then show the user explanation.patch.`,
 		params: slices.Concat([]param{sessionParam(), refParam("Default: the first."), waitParam()}, checkParams(), optionParams("bad-if", "jobs", "flaky", "max-runs")),
-	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
-		return x.Explain(ctx, req, in.Ref)
+	}, func(ctx context.Context, c *call, req engine.Request) (*result.Result, error) {
+		return c.session.Explain(ctx, req, c.Ref)
 	})
 }
 
@@ -117,7 +108,7 @@ func (s *service) fixCulprit() server.ServerTool {
 		description: "Get the smallest revert that was seen to cure the user's checkout as it stands, in fix.patch. It applies nothing. " +
 			`Call again while the status is "running".`,
 		params: []param{sessionParam(), refParam("Default: all."), waitParam()},
-	}, func(ctx context.Context, x *session, req engine.Request, in driveArgs) (*result.Result, error) {
-		return x.Fix(ctx, req, in.Ref)
+	}, func(ctx context.Context, c *call, req engine.Request) (*result.Result, error) {
+		return c.session.Fix(ctx, req, c.Ref)
 	})
 }

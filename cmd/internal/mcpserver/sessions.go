@@ -42,7 +42,7 @@ func (s *service) bisectStatus() server.ServerTool {
 		description: "Show how a session stands, at once, also while it runs. " +
 			"Every reply about a session has the fields that this one lists.",
 		params: []param{sessionParam()},
-	}, func(ctx context.Context, c *call, _ struct{}) (*sessionReply, error) {
+	}, func(ctx context.Context, c *call) (*sessionReply, error) {
 		return s.status(ctx, c.session)
 	})
 }
@@ -54,7 +54,7 @@ func (s *service) stopBisect() server.ServerTool {
 		effect:      effect{idempotent: true},
 		description: "Pause a running search, whichever process runs it. Every verdict is kept, and run_bisect goes on from there.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, c *call, _ struct{}) (*sessionReply, error) {
+	}, func(ctx context.Context, c *call) (*sessionReply, error) {
 		x := c.session
 		if j := s.jobs.of(x); j != nil && j.active() {
 			j.stop(engine.ErrStopped)
@@ -85,7 +85,7 @@ func (s *service) resetBisect() server.ServerTool {
 		effect:      effect{destructive: true, idempotent: true},
 		description: "Delete a session for good, when the user is done with its result. Pause a running one with stop_bisect first.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, c *call, _ struct{}) (*resetReply, error) {
+	}, func(ctx context.Context, c *call) (*resetReply, error) {
 		x := c.session
 		if err := s.checkIdle(x); err != nil {
 			return nil, err
@@ -112,10 +112,6 @@ const undo = "undo"
 var verdicts = []string{"good", "bad", "skip", "old", "new", undo}
 
 func (s *service) markCommit() server.ServerTool {
-	type markArgs struct {
-		Verdict string `json:"verdict"`
-		Ref     string `json:"ref"`
-	}
 	return define(s, tool{
 		name:   "mark_commit",
 		title:  "Give a verdict by hand",
@@ -124,14 +120,11 @@ func (s *service) markCommit() server.ServerTool {
 			"With no check, the next commit to test then replaces what is in the worktree at next.path. With one, call run_bisect next.",
 		params: []param{
 			sessionParam(),
-			textParam(
-				"verdict",
-				"good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
-					"undo: take back the last verdict, or the one given by hand on ref.",
-				verdicts...).needed(),
+			textParam("verdict", "good: the check passes. bad: it fails. skip: it cannot be tested. old, new: from before or after the change. "+
+				"undo: take back the last verdict, or the one given by hand on ref.").oneOf(verdicts...).needed(),
 			textParam("ref", "The commit; for skip also a range such as a..b. Default: the commit that waits to be tested, next.commit."),
 		},
-	}, func(ctx context.Context, c *call, in markArgs) (*sessionReply, error) {
+	}, func(ctx context.Context, c *call) (*sessionReply, error) {
 		x := c.session
 		err := s.checkIdle(x)
 		if err != nil {
@@ -139,12 +132,12 @@ func (s *service) markCommit() server.ServerTool {
 		}
 		var r *result.Result
 		switch {
-		case in.Verdict == undo:
-			r, err = x.Undo(ctx, x.key.id, in.Ref)
-		case in.Ref == "":
-			r, err = x.Mark(ctx, x.key.id, in.Verdict, nil)
+		case c.Verdict == undo:
+			r, err = x.Undo(ctx, x.key.id, c.Ref)
+		case c.Ref == "":
+			r, err = x.Mark(ctx, x.key.id, c.Verdict, nil)
 		default:
-			r, err = x.Mark(ctx, x.key.id, in.Verdict, []string{in.Ref})
+			r, err = x.Mark(ctx, x.key.id, c.Verdict, []string{c.Ref})
 		}
 		if err != nil {
 			return nil, err

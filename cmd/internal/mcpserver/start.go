@@ -16,10 +16,6 @@ import (
 
 const startTool = "start_bisect"
 
-type repoArgs struct {
-	RepoPath string `json:"repo_path"`
-}
-
 // searchParams say where to search, and with which check.
 func searchParams() []param {
 	return append([]param{
@@ -36,12 +32,8 @@ func (s *service) findCulprit() server.ServerTool {
 			`gives the guilty lines. It never touches the user's checkout. While the status is "running", call run_bisect with the id.`,
 		params: append(searchParams(), waitParam()),
 	}
-	type findArgs struct {
-		repoArgs
-		WaitSeconds float64 `json:"wait_seconds"`
-	}
-	return define(s, t, func(ctx context.Context, c *call, in findArgs) (*sessionReply, error) {
-		w, req, err := s.newSearch(ctx, c, t, in.RepoPath)
+	return define(s, t, func(ctx context.Context, c *call) (*sessionReply, error) {
+		w, req, err := s.newSearch(ctx, c)
 		if err != nil {
 			return nil, err
 		}
@@ -52,14 +44,14 @@ func (s *service) findCulprit() server.ServerTool {
 		} else if err != nil {
 			return nil, inRepository(err)
 		}
-		x, err := s.find(ctx, id)
+		c.session, err = s.find(ctx, id)
 		if err != nil {
 			return nil, err
 		}
 		// It is run_bisect's work, so that a call of that joins it.
 		explained := engine.Request{Session: id, Given: config.Given{Flags: req.Flags[len(req.Flags)-1:]}}
-		search := func(ctx context.Context) (*result.Result, error) { return x.Run(ctx, explained, 0) }
-		return s.drive(ctx, c, x, errand{tool: runTool, work: search}, in.WaitSeconds)
+		search := func(ctx context.Context) (*result.Result, error) { return c.session.Run(ctx, explained, 0) }
+		return s.drive(ctx, c, errand{tool: runTool, work: search})
 	})
 }
 
@@ -70,11 +62,11 @@ func (s *service) startBisect() server.ServerTool {
 			"With no check given or configured, it is by hand, with mark_commit. Next, call run_bisect with the id.",
 		params: slices.Concat(searchParams(), []param{
 			textParam("since", "In place of good_ref, a date when it passed: 2024-01-31, 2 weeks ago.").sets("since"),
-			listParam("more_good_refs", "Further commits where the check is known to pass.").sets("good"),
+			newParam("more_good_refs", "array", "Further commits where the check is known to pass.").sets("good"),
 		}, optionParams()),
 	}
-	return define(s, t, func(ctx context.Context, c *call, in repoArgs) (*sessionReply, error) {
-		w, req, err := s.newSearch(ctx, c, t, in.RepoPath)
+	return define(s, t, func(ctx context.Context, c *call) (*sessionReply, error) {
+		w, req, err := s.newSearch(ctx, c)
 		if err != nil {
 			return nil, err
 		}
@@ -87,12 +79,12 @@ func (s *service) startBisect() server.ServerTool {
 }
 
 // newSearch reads the search that a call asks for, and has the guard judge what is started.
-func (s *service) newSearch(ctx context.Context, c *call, t tool, dir string) (w workplace, req engine.Request, err error) {
-	w, err = s.open(ctx, dir)
+func (s *service) newSearch(ctx context.Context, c *call) (w workplace, req engine.Request, err error) {
+	w, err = s.open(ctx, c.RepoPath)
 	if err != nil {
 		return w, req, err
 	}
-	req.Flags, err = c.args.flags(t.params, w.Place())
+	req.Flags, err = c.flags(w.Place())
 	if err != nil {
 		return w, req, err
 	}

@@ -46,12 +46,10 @@ func summarize(whole *result.Result, d *document, hints []string, next string) s
 	if d.Failure != nil {
 		w.quote("Looking for", []string{d.Failure.Summary})
 	}
-	shown := d.Result
-	shown.Probes, shown.Suspects, shown.Hints = whole.Probes, whole.Suspects, nil
 	if d.Fix != nil {
-		w.quote("The fix", text.Lines(render.Style{}.Cure(&shown)+d.Fix.Patch))
+		w.quote("The fix", text.Lines(render.Style{}.Cure(d.Fix)+d.Fix.Patch))
 	} else if d.Likely != nil || len(d.Culprits) > 0 || d.Status != state.Open && d.Status != state.Running {
-		w.quote("The result", text.Lines(render.Style{}.Findings(&shown)))
+		w.quote("The result", text.Lines(render.Style{}.Findings(whole)))
 	}
 	for _, note := range d.Notes {
 		w.add("Note: %s", note)

@@ -24,17 +24,16 @@ func (s *service) listSuspects() server.ServerTool {
 		effect:      reads,
 		description: "List the commits that a session probes first, with reasons. They are guesses: only a search proves one.",
 		params:      []param{sessionParam()},
-	}, func(ctx context.Context, c *call, _ struct{}) (*suspectsReply, error) {
+	}, func(ctx context.Context, c *call) (*suspectsReply, error) {
 		x := c.session
 		ranking, err := x.Suspects(ctx, x.key.id, listedSuspects)
 		if err != nil {
 			return nil, err
 		}
-		for i := range ranking.Suspects {
-			suspect := &ranking.Suspects[i]
-			suspect.Subject = text.Clip(suspect.Subject, maxSubjectBytes)
-			for k, reason := range suspect.Reasons {
-				suspect.Reasons[k] = text.Clip(reason, maxSubjectBytes)
+		for i, suspect := range ranking.Suspects {
+			clip(&ranking.Suspects[i].Subject)
+			for k := range suspect.Reasons {
+				clip(&suspect.Reasons[k])
 			}
 		}
 		var w lines

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -12,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/render"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // An effect is what a tool does to the world, as its annotations tell clients.
@@ -32,13 +34,29 @@ type tool struct {
 
 // A call is one use of a tool.
 type call struct {
+	tool  tool
 	began time.Time
 	args  arguments
+	plainArgs
 	// session is the one that it names, if its tool takes one.
 	session  *session
 	progress mcp.ProgressToken // nil unless the client wants progress
 	// accepted is the seal of the question that the user has just said yes to.
 	accepted string
+}
+
+// plainArgs holds the arguments that are no options, of whichever tool.
+type plainArgs struct {
+	RepoPath    string       `json:"repo_path"`
+	Ref         string       `json:"ref"`
+	Verdict     string       `json:"verdict"`
+	WaitSeconds float64      `json:"wait_seconds"`
+	MaxSteps    int          `json:"max_steps"`
+	MaxBytes    int          `json:"max_bytes"`
+	Offset      int          `json:"offset"`
+	Limit       int          `json:"limit"`
+	Status      state.Status `json:"status"`
+	Full        bool         `json:"full"`
 }
 
 // A reply is a tool's structured content. Its words are the text content too.
@@ -51,8 +69,8 @@ type worded struct {
 
 func (w worded) words() string { return w.Words }
 
-// define joins a tool to its handler, which gets valid arguments decoded into In.
-func define[In any, Out reply](s *service, t tool, handle func(context.Context, *call, In) (Out, error)) server.ServerTool {
+// define joins a tool to its handler, which gets a call with valid arguments.
+func define[Out reply](s *service, t tool, handle func(context.Context, *call) (Out, error)) server.ServerTool {
 	e := t.effect
 	return server.ServerTool{
 		Tool: mcp.Tool{
@@ -69,8 +87,7 @@ func define[In any, Out reply](s *service, t tool, handle func(context.Context, 
 			},
 		},
 		Handler: func(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			var in In
-			c, err := newCall(t, req, &in)
+			c, err := newCall(t, req)
 			about := subject{session: req.GetString("session_id", req.GetString("id", "")), dir: req.GetString("repo_path", "")}
 			if err == nil && c.args["session_id"] != nil {
 				c.session, err = s.find(ctx, about.session)
@@ -78,7 +95,7 @@ func define[In any, Out reply](s *service, t tool, handle func(context.Context, 
 			if err != nil {
 				return about.failure(err), nil
 			}
-			out, err := handle(ctx, c, in)
+			out, err := handle(ctx, c)
 			if q, ok := errors.AsType[*question](err); ok {
 				return q.ask(ctx), nil
 			} else if err != nil {
@@ -89,8 +106,8 @@ func define[In any, Out reply](s *service, t tool, handle func(context.Context, 
 	}
 }
 
-func newCall[In any](t tool, req mcp.CallToolRequest, in *In) (c *call, err error) {
-	c = &call{began: time.Now()}
+func newCall(t tool, req mcp.CallToolRequest) (c *call, err error) {
+	c = &call{tool: t, began: time.Now(), args: arguments{}}
 	if meta := req.Params.Meta; meta != nil {
 		c.progress = meta.ProgressToken
 	}
@@ -98,10 +115,11 @@ func newCall[In any](t tool, req mcp.CallToolRequest, in *In) (c *call, err erro
 	if err != nil {
 		return nil, err
 	}
-	if req.BindArguments(&c.args) != nil {
+	maps.Copy(c.args, req.GetArguments())
+	if req.GetArguments() == nil && req.Params.Arguments != nil {
 		err = errors.New("the arguments are not a JSON object")
-	} else if c.args, err = c.args.validate(t.params); err == nil {
-		err = json.Unmarshal(must(json.Marshal(c.args)), in)
+	} else if err = c.args.validate(t.params); err == nil {
+		err = json.Unmarshal(must(json.Marshal(c.args)), &c.plainArgs)
 	}
 	return c, advice.With(err, "correct the arguments and call "+t.name+" again")
 }

@@ -34,9 +34,10 @@ func waitParam() param {
 	return p
 }
 
-// drive has an errand done for a session, or joins the job that is doing it, and
+// drive has an errand done for a call's session, or joins the job that is doing it, and
 // waits a while for the end.
-func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seconds float64) (*sessionReply, error) {
+func (s *service) drive(ctx context.Context, c *call, e errand) (*sessionReply, error) {
+	x, seconds := c.session, c.WaitSeconds
 	if s.jobs.waiting.Add(1) > maxWaiting {
 		seconds = 0
 	}
@@ -76,10 +77,7 @@ func (s *service) drive(ctx context.Context, c *call, x *session, e errand, seco
 		case !e.asksFor(j) && (!watched || e.tool != stepTool):
 			continue // This call's own work is still to do. For a step, any probe has done it.
 		}
-		if j.err != nil {
-			return nil, j.err
-		}
-		return describe(j.result), nil
+		return j.reply, j.err
 	}
 }
 

@@ -137,7 +137,7 @@ func (j *job) Run(ctx context.Context, r runner) error {
 	j.evidence = read.Evidence
 	describing.Wait()
 	if errors.As(err, new(*worktree.SubmoduleError)) && j.order.Code.Onto == "" {
-		skip := advice.On(j.prober.session.ID, "skip", text.Short(j.Commit()))
+		skip := advice.At(j.prober.session.ID, "skip", text.Short(j.Commit()))
 		err = advice.Attach(err, advice.Try("if it is gone for good", skip))
 	}
 	return errors.Join(err, j.output.Close())

@@ -24,7 +24,7 @@ func (p *Prober) remoteOpener(request project.Request) schedule.Opener[runner] {
 		slot, err := launcher.Open(ctx, p.repo, request.Check, index)
 		return slot, advice.Attach(err,
 			advice.Say("if git-culprit is not on the other machine's PATH, say where it is with --worker-path"),
-			advice.Try("see what a launcher has to do", advice.On("", "help", "remote")))
+			advice.TryShell("see what a launcher has to do", "git culprit help remote"))
 	}
 }
 

@@ -32,11 +32,9 @@ func curesFor(session string, err error) []advice.Advice {
 			advice.TryShell(why+"once it can be reached, get them all with", "git fetch --refetch --no-filter"),
 		}
 	case errors.Is(err, git.ErrLFSFilter):
-		without := advice.Resume(session)
-		without.Env = []string{"GIT_LFS_SKIP_SMUDGE=1"}
 		return []advice.Advice{
 			advice.TryShell("get the large files with", "git lfs fetch --all"),
-			advice.Try("or probe without them", without),
+			advice.TryShell("or probe without them", "GIT_LFS_SKIP_SMUDGE=1 "+advice.Resume(session).String()),
 		}
 	}
 	return nil

@@ -57,8 +57,7 @@ func revert(r *result.Result, x *result.Explanation) string {
 }
 
 // Cure says what fix has found, without the patch.
-func (s Style) Cure(r *result.Result) string {
-	cure := r.Fix
+func (s Style) Cure(cure *state.Cure) string {
 	var f facts
 	headline := Fact{Label: "Fix:", Text: cure.Message}
 	switch {
@@ -73,5 +72,5 @@ func (s Style) Cure(r *result.Result) string {
 	}
 	p := &page{Style: s}
 	p.block(Block{Fact: headline, Facts: f})
-	return p.String() + s.Hints(r.Hints)
+	return p.String()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/cmd/internal/result"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // shownItems is how many of a culprit's files are listed, or of a submodule's commits.
@@ -148,7 +149,7 @@ func (o *outline) excerpt() {
 	}
 }
 
-func (o *outline) files(changes []result.Change) {
+func (o *outline) files(changes []git.Change) {
 	var lines []string
 	for _, c := range changes {
 		name, size := c.Path, fmt.Sprintf("+%d -%d", c.Added, c.Deleted)

@@ -70,7 +70,7 @@ func (d description) restsOnBorrowed() {
 	st := &d.session.Standing
 	d.message("With your dependencies the check first fails on %s. That commit asks for others in %s, so a later change to that may be the cause.",
 		text.Short(st.Suspects[0]), text.List(st.Borrowed))
-	d.try("to tell, have each commit's installed", d.resume(advice.Switch("setup")).WithBlank("<command>"))
+	d.try("to tell, have each commit's installed", d.resume(advice.Fill("setup", "<command>")))
 }
 
 // borrowed notes that a commit which the result rests on ran with dependencies other than its own.
@@ -89,7 +89,7 @@ func (d description) borrowed() {
 	differAcrossProof := st.Culprit != nil && (len(runs.On(st.Culprit.Commit)) == 0 || len(runs.On(st.Culprit.Parent)) == 0)
 	if differAcrossProof || st.Status == state.Failed {
 		d.try(seen+"; a change of dependencies may be the real cause, so install them your way",
-			d.resume(advice.Switch("setup")).WithBlank("<command>"))
+			d.resume(advice.Fill("setup", "<command>")))
 	} else if st.Culprit == nil {
 		d.say("%s", seen)
 	}

@@ -83,19 +83,13 @@ func (d description) addChanges(ctx context.Context, c *Culprit) {
 	var moves []git.Move
 	var beside sync.WaitGroup
 	beside.Go(func() { moves, _ = d.repo.Moves(ctx, c.Parent, c.Commit) })
-	changes, _ := d.repo.Changes(ctx, parent, c.Commit)
+	c.Changes, _ = d.repo.Changes(ctx, parent, c.Commit)
 	beside.Wait()
-	for _, change := range changes {
-		c.Changes = append(c.Changes, Change(change))
-	}
 	for _, m := range moves {
 		search := advice.Command{
-			Dir:   filepath.Join(places.Checkout(d.repo, d.session), m.Path),
-			Verb:  "run",
-			Args:  either(d.session, nil, []string{"--find-fix"}),
-			Blank: "-- <check for the submodule>",
+			Dir: filepath.Join(places.Checkout(d.repo, d.session), m.Path), Verb: "run",
+			Good: []string{text.Short(m.From)}, Bad: text.Short(m.To), Options: d.direction(), Blank: "-- <check for the submodule>",
 		}
-		search.Args = append(search.Args, between(m.From, m.To))
 		sub := Submodule{Path: m.Path, From: m.From, To: m.To, Commits: []Commit{}, Search: search.String()}
 		for _, commit := range m.Commits {
 			sub.Commits = append(sub.Commits, Commit{Commit: commit.Hash, Subject: commit.Subject})
@@ -103,8 +97,6 @@ func (d description) addChanges(ctx context.Context, c *Culprit) {
 		c.Submodules = append(c.Submodules, sub)
 	}
 }
-
-func between(old, next string) string { return text.Short(old) + ".." + text.Short(next) }
 
 // pullRequest matches the subjects that forges give a merged or a squashed pull request.
 var pullRequest = regexp.MustCompile(`\([#!](\d{1,9})\)\s*$|(?i)^merged? .*pull request #(\d{1,9})\b|^Merged PR (\d{1,9}):`)

@@ -46,7 +46,11 @@ func (d description) diagnose(ctx context.Context) {
 		d.tooSlow()
 	case st.Uncommitted != nil:
 		d.blameUncommitted()
-	case st.Status == state.Failed && !d.failedControl(ctx) && !d.wrongFailure(ctx):
+	case st.Reason == state.NotReproduced:
+		d.notReproduced(ctx)
+	case st.Reason == state.NotTested:
+		d.untested()
+	case st.Status == state.Failed && !d.wrongFailure(ctx):
 		d.failed(ctx)
 	}
 	if d.session.Standing.Status != state.Open {
@@ -64,7 +68,7 @@ func (d description) advise(a advice.Advice) {
 
 // try offers a command, unless it would only lead back to this result.
 func (d description) try(when string, command advice.Command) {
-	isSame := command.Session == d.session.ID && command.Blank == "" && len(command.Options) > 0
+	isSame := command.Session == d.session.ID && len(command.Options) > 0
 	if !isSame || config.Changes(d.settings, command.Options) {
 		d.advise(advice.Try(when, command))
 	}
@@ -128,9 +132,9 @@ func (d description) restOfChange() {
 	// Less than the interval's width could be noise.
 	least := max(restShare*math.Abs(m.End-m.Start), m.High-m.Low)
 	if math.Abs(m.Before-m.Start) > least && s.Standing.Base != "" {
-		d.try("the metric also changes before it", d.rerunHere(between(s.Standing.Base, c.Parent)))
+		d.try("the metric also changes before it", d.rerunHere(text.Short(c.Parent), text.Short(s.Standing.Base)))
 	}
 	if math.Abs(m.End-m.After) > least && c.Commit != s.New.Commit {
-		d.try("the metric also changes after it", d.rerunHere(between(c.Commit, s.New.Commit)))
+		d.try("the metric also changes after it", d.rerunHere(text.Short(s.New.Commit), text.Short(c.Commit)))
 	}
 }

@@ -46,9 +46,9 @@ func (d description) wantsTerminal() {
 	if e := d.result.Excerpt; e == nil || !slices.ContainsFunc(e.Lines, asksPerson.MatchString) {
 		return
 	}
-	args := append(either(d.session, nil, []string{"--find-fix"}), text.Short(d.session.New.Commit))
+	byHand := advice.Command{Verb: "start", Bad: text.Short(d.session.New.Commit), Options: d.direction()}
 	for _, end := range d.session.Old {
-		args = append(args, text.Short(end.Commit))
+		byHand.Good = append(byHand.Good, text.Short(end.Commit))
 	}
-	d.try("the check wants a terminal, which probes lack; test each commit by hand", advice.On("", "start", args...))
+	d.try("the check wants a terminal, which probes lack; test each commit by hand", byHand)
 }

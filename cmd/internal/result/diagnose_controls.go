@@ -15,18 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// failedControl covers the searches whose probes did not test what the user did, and reports whether the search ended so.
-func (d description) failedControl(ctx context.Context) bool {
-	switch d.session.Standing.Reason {
-	case state.NotReproduced:
-		d.notReproduced(ctx)
-	case state.NotTested:
-		d.untested(ctx)
-	default:
-		return false
-	}
-	return true
-}
+// This file covers the searches whose probes did not test what the user did.
 
 func (d description) notReproduced(ctx context.Context) {
 	reference, _ := d.runs.Reference()
@@ -43,7 +32,7 @@ func (d description) notReproduced(ctx context.Context) {
 	switch {
 	case buildFailed:
 		d.message("The check fails in your checkout, but a probe of %s does not build%s", end, quoted(probe))
-		d.try("say how you build", d.resume(advice.Switch("build")).WithBlank("<command>"))
+		d.try("say how you build", d.resume(advice.Fill("build", "<command>")))
 	case ledger.Plain.Answer(probe.Facts).Verdict == bisect.Good:
 		d.message("The check passes in a probe of %s, and fails in your checkout%s", end, quoted(reference))
 		if read := reference.Facts.Use.Read; len(read) > 0 {
@@ -57,7 +46,7 @@ func (d description) notReproduced(ctx context.Context) {
 	}
 	if lacked := probe.Facts.Use.Lacked; len(lacked) > 0 && !buildFailed {
 		d.try("the probe lacked "+text.List(lacked)+"; if a build makes that, name it",
-			d.resume(advice.Switch("build")).WithBlank("<command>"))
+			d.resume(advice.Fill("build", "<command>")))
 	}
 	d.say("the two outputs are in %s and %s",
 		outputFile(d.repo, d.session, reference.Facts.Output), outputFile(d.repo, d.session, probe.Facts.Output))
@@ -73,7 +62,7 @@ func (d description) offerToSend(ignored string) {
 		copies = append(copies, advice.Set("copy", config.SeenFrom(d.repo.Prefix, name)))
 	}
 	d.try("if it is an input, and may leave this machine", d.resume(copies...))
-	d.try("if a build makes it, name that", d.resume(advice.Switch("build")).WithBlank("<command>"))
+	d.try("if a build makes it, name that", d.resume(advice.Fill("build", "<command>")))
 	d.try("if its lack is the bug", d.resume(advice.Switch("any-failure")))
 }
 
@@ -100,7 +89,7 @@ func (d description) typo(run ledger.Run) bool {
 
 func isSpoiled(r ledger.Run) bool { return r.Facts.HasKind(state.SpoilEdit) }
 
-func (d description) untested(ctx context.Context) {
+func (d description) untested() {
 	witness := d.nameWithHash(d.session.Standing.Witness)
 	d.message("The check does not test the commit's code: on %s it fails just the same with the sources spoiled.", witness)
 	run, hasRun := d.runs.As(ledger.Comparing).Where(isSpoiled).Last()
@@ -117,7 +106,7 @@ func (d description) untested(ctx context.Context) {
 	}
 	if yours := run.Facts.Use.Read; len(yours) > 0 {
 		d.try("it read your untracked "+text.List(yours)+"; if that is made from the sources, say how",
-			d.resume(advice.Switch("build")).WithBlank("<command>"))
+			d.resume(advice.Fill("build", "<command>")))
 		return
 	}
 	d.say("it may run an installed copy, a program on your PATH, or a container or server that is already up; " +

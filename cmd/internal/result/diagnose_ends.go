@@ -108,7 +108,7 @@ func (d description) passesHere() {
 func (d description) wrongEnd() {
 	s, witness := d.session, d.session.Standing.Witness
 	if len(d.runs.On(witness).As(ledger.ByHand)) > 0 {
-		d.try("that goes against its verdict by hand; take that back with", advice.On(s.ID, "undo", text.Short(witness)))
+		d.try("that goes against its verdict by hand; take that back with", advice.At(s.ID, "undo", text.Short(witness)))
 		return
 	}
 	runs, direction := d.runs.Counting(), ledger.DirectionOf(s)
@@ -119,7 +119,7 @@ func (d description) wrongEnd() {
 		d.try("the check "+either(s, "fails on the old end and passes on the new one; to find the fix",
 			"passes on the old end and fails on the new one; to find the culprit"), d.turned())
 	case witness != s.New.Commit && !s.Settings.FindFix && len(d.followedTests()) > 0:
-		d.try("the same test fails there; to look further back", d.rerunHere("--bad", text.Short(witness)))
+		d.try("the same test fails there; to look further back", d.rerunHere(text.Short(witness)))
 	}
 }
 
@@ -142,11 +142,11 @@ func (d description) baseIsBad(ctx context.Context) {
 	}
 	d.message("The check already %s on %s, where %s and %s part. It was %s before that, and %s on the way to %[3]s.",
 		behaves, base, other, endName(d.endAt(bounds.Tip())), either(s, "broken", "fixed"), either(s, "fixed", "broken"))
-	before := either(s, []string{"--bad", base}, []string{"--find-fix", "--bad", base})
-	d.try("find what "+either(s, "broke", "fixed")+" it", d.rerunHere(before...))
+	d.try("find what "+either(s, "broke", "fixed")+" it", d.rerunHere(base))
 	if i >= 0 {
-		after := either(s, []string{"--find-fix", base + ".." + other}, []string{base + ".." + other})
-		d.try("find what "+either(s, "fixed", "broke")+" it", d.rerunHere(after...))
+		d.settings = new(*d.settings)
+		d.settings.FindFix = !d.settings.FindFix
+		d.try("find what "+either(s, "fixed", "broke")+" it", d.rerunHere(other, base))
 	}
 }
 

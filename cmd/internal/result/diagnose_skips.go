@@ -36,15 +36,15 @@ func (d description) cureFor(r ledger.Run) {
 		d.try("the build timed out; if the limit is too short", longer)
 	case state.BuildFailed, state.Asked:
 		// A flag replaces the session's whole list.
-		patches := append(advice.Each("patch", t.Patch...), advice.Switch("patch"))
-		d.try("if a later commit makes them testable", d.resume(patches...).WithBlank("<commit>"))
+		patches := append(advice.Each("patch", t.Patch...), advice.Fill("patch", "<commit>"))
+		d.try("if a later commit makes them testable", d.resume(patches...))
 	case state.Unrunnable:
 		d.say("exit code %d means that a command is missing or cannot run; "+
 			"look for a typo, a missing tool or folder, or a file that is not executable", *r.Facts.ExitCode)
 	case state.OtherFailure:
-		d.try("some failures do not match --bad-if; see one with", advice.On("", "output", text.Short(r.Commit)))
+		d.try("some failures do not match --bad-if; see one with", advice.At("", "output", text.Short(r.Commit)))
 	case state.Different, state.NotRun:
-		d.try("some commits fail in another way, or do not reach the test; see one with", advice.On("", "output", text.Short(r.Commit)))
+		d.try("some commits fail in another way, or do not reach the test; see one with", advice.At("", "output", text.Short(r.Commit)))
 		d.try("to count those as bad too", d.resume(advice.Switch("any-failure")))
 	case state.Conflict, state.NoValue:
 		d.say("%s was skipped: %s", text.Short(r.Commit), r.Why)
@@ -55,7 +55,7 @@ func (d description) cureFor(r ledger.Run) {
 func (d description) skipsByHand() {
 	for _, r := range d.runs.As(ledger.ByHand).With(bisect.Skip) {
 		if slices.Contains(d.result.Suspects, r.Commit) {
-			undo := advice.On(d.session.ID, "undo", text.Short(r.Commit))
+			undo := advice.At(d.session.ID, "undo", text.Short(r.Commit))
 			d.try("suspects were skipped by hand; to have one tested after all", undo)
 			return
 		}

@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,9 +103,9 @@ func (d description) explained(c *Culprit) {
 		x.Lines = linesOf(run.Facts.Evidence, c.Tests)
 	}
 	explain := func(options ...advice.Option) advice.Command {
-		command := advice.Command{Verb: "explain", Session: s.ID, Options: options}
+		command := advice.On(s.ID, "explain", options...)
 		if c != d.result.Culprit {
-			command.Args = []string{text.Short(c.Commit)}
+			command.Rev = text.Short(c.Commit)
 		}
 		return command
 	}
@@ -117,14 +118,15 @@ func (d description) explained(c *Culprit) {
 		d.say("hunks are tested as changes that are not committed; a check that reads HEAD does not see them")
 		if !ledger.IsStatistical(s) {
 			d.try("if the check fails only sometimes", explain(advice.Switch("flaky")))
-			d.try("if its output differs from run to run, say what the failure is", explain(advice.Switch("bad-if")).WithBlank("<regex>"))
+			d.try("if its output differs from run to run, say what the failure is", explain(advice.Fill("bad-if", "<regex>")))
 		}
 	}
 
 	undo := cmp.Or(stored.UndoCommit, outputFile(d.repo, s, stored.Undo))
 	if x.Revert == state.StillBad && undo != "" {
-		args := []string{between(c.Commit, x.RevertOn), "--patch", undo}
-		d.try("find the second "+either(s, "cause", "fix"), d.rerunHere(either(s, args, append(args, "--find-fix"))...))
+		second := d.rerunHere(text.Short(x.RevertOn), text.Short(c.Commit))
+		second.Options = slices.Insert(second.Options, 0, advice.Set("patch", undo))
+		d.try("find the second "+either(s, "cause", "fix"), second)
 	}
 }
 

@@ -137,7 +137,7 @@ func culpritsOf(s *state.Session, runs ledger.Runs) []*Culprit {
 // otherFailures says what to do about the failures that the search did not follow.
 func (d description) otherFailures() {
 	f := d.result.Failure
-	if f == nil || d.session.Standing.Status != state.Found {
+	if f == nil {
 		return
 	}
 	if len(f.Unresolved) > 0 {
@@ -155,7 +155,7 @@ func (d description) crashOnParent() {
 	isCalm := func(r ledger.Run) bool { return len(failure.Crashes(r.Facts.Evidence.Lines)) == 0 }
 	if run, hasRun := passes.On(parent).Last(); hasRun && !isCalm(run) && passes.Any(isCalm) {
 		d.try("the parent passes, but prints a crash that other passing runs do not, so the bug may be older; see it with",
-			advice.On(d.session.ID, "output", text.Short(parent)))
+			advice.At(d.session.ID, "output", text.Short(parent)))
 	}
 }
 

@@ -28,7 +28,7 @@ func (d description) outputChanged() {
 	d.message("The check passes on the bad end %s, but its output changed at %s (%s).",
 		d.nameWithHash(d.session.Standing.Witness), text.Short(stored.Commit), stored.Subject)
 	d.advise(advice.TryShell("if that change is the bug, see it with", "git show "+text.Short(stored.Commit)))
-	d.try("if it is not, say what a good run prints", d.resume(advice.Switch("expect")).WithBlank("<text>"))
+	d.try("if it is not, say what a good run prints", d.resume(advice.Fill("expect", "<text>")))
 }
 
 // tooSlow covers a check that does not end within the time limit.

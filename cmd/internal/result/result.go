@@ -10,6 +10,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // Version is that of the JSON documents.
@@ -134,9 +135,9 @@ type Culprit struct {
 	ReleasedIn  string `json:"released_in,omitempty"`
 	PullRequest int    `json:"pull_request,omitempty"`
 	// Lines show how it fails.
-	Lines      []string    `json:"lines,omitempty"`
-	Changes    []Change    `json:"changes,omitempty"`
-	Submodules []Submodule `json:"submodules,omitempty"`
+	Lines      []string     `json:"lines,omitempty"`
+	Changes    []git.Change `json:"changes,omitempty"`
+	Submodules []Submodule  `json:"submodules,omitempty"`
 	// Explanation is not set for a result's first culprit, which has [Result].Explanation.
 	Explanation *Explanation `json:"explanation,omitempty"`
 }
@@ -145,15 +146,6 @@ type Culprit struct {
 type Proof struct {
 	Culprit state.Rate `json:"culprit"`
 	Parent  state.Rate `json:"parent"`
-}
-
-// A Change is what the culprit did to one file.
-type Change struct {
-	Path    string `json:"path"`
-	From    string `json:"from,omitempty"`
-	Added   int    `json:"added"`
-	Deleted int    `json:"deleted"`
-	Binary  bool   `json:"binary,omitempty"`
 }
 
 // A Submodule is one that the culprit moves.

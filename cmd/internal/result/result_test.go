@@ -29,7 +29,10 @@ func defaults(t *testing.T, repo testrepo.Repo) state.Settings {
 func TestACommandToPasteHasEveryOption(t *testing.T) {
 	repo := testrepo.New(t, `commit a; commit b`)
 	plain := defaults(t, repo)
-	if got := rerun(repo.Session("a", "b", plain), true, "a..b").String(); got != "git culprit run a..b -- make test" {
+	rerun := func(settings state.Settings) advice.Command {
+		return description{session: repo.Session("a", "b", settings), settings: &settings}.rerun(true, "b", "a")
+	}
+	if got := rerun(plain).String(); got != "git culprit run a..b -- make test" {
 		t.Errorf("with no option it is %s", got)
 	}
 	samples := map[config.Kind][]string{
@@ -37,13 +40,13 @@ func TestACommandToPasteHasEveryOption(t *testing.T) {
 		config.Text: {"bad", "7", "time"}, config.List: {"x"},
 	}
 	for _, o := range config.Options {
-		if o.Group != config.Search || slices.Contains([]string{"check", "exec", "find-fix"}, o.Name) {
+		if o.Group != config.Search || slices.Contains([]string{"check", "exec"}, o.Name) {
 			continue
 		}
 		isKept := func(sample string) bool {
 			c := config.Config{Settings: plain}
 			config.Layer{{Option: o, Values: []string{sample}}}.Apply(&c)
-			return len(rerun(repo.Session("a", "b", c.Settings), true).Options) == 1
+			return len(rerun(c.Settings).Options) == 1
 		}
 		if !slices.ContainsFunc(samples[o.Kind], isKept) {
 			t.Errorf("--%s is lost", o.Name)

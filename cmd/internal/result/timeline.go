@@ -45,14 +45,13 @@ type Window struct {
 
 // NewTimeline returns the timeline of a session's result, still without its steps.
 func NewTimeline(ctx context.Context, repo *git.Repo, s *state.Session, r *Result) *Timeline {
-	ends := revgraph.Given(s)
-	timeline := &Timeline{Result: r, Subdir: s.Subdir}
-	timeline.Rerun = rerun(s, false, endsByHash(s, ends.Old, ends.New)...).String()
+	d, ends := description{session: s, settings: &r.Settings}, revgraph.Given(s)
+	timeline := &Timeline{Result: r, Subdir: s.Subdir, Rerun: d.rerunThere(ends.New, ends.Old...)}
 	c := s.Standing.Culprit
 	if c != nil && len(s.Standing.Carried) > 0 {
 		timeline.Retry = timeline.Rerun // A test or a branch was carried along, from the ends.
 	} else if c != nil && c.Onto == "" && carriesInto(ctx, repo, s, either(s, c.Commit, c.Parent)) {
-		timeline.Retry = rerun(s, false, endsByHash(s, []string{c.Parent}, c.Commit)...).String()
+		timeline.Retry = d.rerunThere(c.Commit, c.Parent)
 	}
 	return timeline
 }

@@ -71,7 +71,7 @@ func (d description) blameUncommitted() {
 	case u.NoBaseline:
 		d.message("The check fails with your uncommitted changes, but that may not be their fault: "+
 			"on %s without them, it does not build or fails in another way.", head)
-		d.try("see how it goes there with", advice.On(d.session.ID, "output", text.Short(d.session.New.Commit)))
+		d.try("see how it goes there with", advice.At(d.session.ID, "output", text.Short(d.session.New.Commit)))
 	case u.Status == state.Unproven:
 		d.message("The check passed on %s and failed with your uncommitted changes, but not every time.", head)
 		d.try("if it fails only sometimes", d.resume(advice.Switch("flaky")))
@@ -95,13 +95,13 @@ func (d description) lookFurtherBack(failsSince string) {
 		couldNotRun := d.runs.Any(func(r ledger.Run) bool { return r.Facts.ChangesCode() && r.Verdict == bisect.Skip })
 		if couldNotRun {
 			d.try("older commits cannot run the test or fail it in another way, so the bug came with that commit or before; "+
-				"see how with", advice.On(s.ID, "output", text.Short(failsSince)+"~1"))
+				"see how with", advice.At(s.ID, "output", text.Short(failsSince)+"~1"))
 		}
 		return
 	}
-	var ends []string
+	bad := ""
 	if s.Standing.Uncommitted == nil {
-		ends = []string{"--bad", text.Short(s.Standing.Culprit.Commit)}
+		bad = text.Short(s.Standing.Culprit.Commit)
 	}
-	d.try("the bug may be older than the good end; to look further back", d.rerunHere(ends...))
+	d.try("the bug may be older than the good end; to look further back", d.rerunHere(bad))
 }

@@ -36,7 +36,7 @@ func claimsOf(s *state.Session) []claim {
 	for _, r := range ledger.Read(s).Decided() {
 		switch {
 		case r.Role == ledger.ByHand:
-			undo := advice.Try("take that one back with", advice.On("", "undo", text.Short(r.Commit)))
+			undo := advice.Try("take that one back with", advice.At("", "undo", text.Short(r.Commit)))
 			all = append(all, claim{r.Commit, r.Verdict, "by hand", undo})
 		case r.Role == ledger.Searching && r.Facts.Onto == "" && r.Facts.IsPlain() && !ledger.IsStatistical(s):
 			undo := advice.Try("take the last one back with", advice.On("", "undo"))
