@@ -72,7 +72,9 @@ var (
 type audit struct {
 	opt   Options
 	claim claim
-	slots []Slot
+	// conclusion is that of the plan under review, or nil while the search goes on.
+	conclusion *Conclusion
+	slots      []Slot
 	// purpose is that of control probes, and of the runs that repeat a proof.
 	purpose Purpose
 	// unproven accepts a conclusion without the runs that only confirm it.
@@ -110,7 +112,8 @@ func newAudit(opt Options, c claim, seen runs, slots []Slot) *audit {
 
 // review returns the plan if it stands, and else what must happen first.
 func (a *audit) review(plan Plan) Plan {
-	f := a.objection(plan.Conclusion)
+	a.conclusion = plan.Conclusion
+	f := a.objection()
 	switch {
 	case f.kind == noObjection:
 		if plan.Conclusion != nil && a.hasCulprit() && a.isExact() {
@@ -132,23 +135,19 @@ func (a *audit) review(plan Plan) Plan {
 	return plan
 }
 
-// objection goes through the doubts in turn. c is nil while the search goes on.
-func (a *audit) objection(c *Conclusion) finding {
+// objection goes through the doubts in turn.
+func (a *audit) objection() finding {
 	if f := a.doubtOutage(); f.kind != noObjection {
 		return f
 	}
-	f := firstObjection(a.doubtDisputes, a.doubtCures, a.doubtShaky)
-	if f.kind == noObjection && c != nil {
-		f = firstObjection(
-			a.doubtEnds,
-			func() finding { return a.doubtSkips(c) },
-			func() finding { return a.doubtUntriedMachines(c) },
-			func() finding { return a.doubtMachines(c) },
-		)
+	doubts := []func() finding{a.doubtDisputes, a.doubtCures, a.doubtShaky}
+	if a.conclusion != nil {
+		doubts = append(doubts, a.doubtEnds, a.doubtSkips, a.doubtUntriedMachines, a.doubtMachines)
 	}
-	if f.kind == noObjection && c != nil && !a.unproven {
-		f = firstObjection(a.prove, a.wantPassAfter)
+	if a.conclusion != nil && !a.unproven {
+		doubts = append(doubts, a.prove, a.wantPassAfter)
 	}
+	f := firstObjection(doubts)
 	// What the audit finds may rest on an outage too. An explanation is spared that for
 	// its remedies, which it is given anew with every plan.
 	isFinal := f.kind == concluded || f.kind == needsRemedy && a.purpose != Explain
@@ -158,7 +157,7 @@ func (a *audit) objection(c *Conclusion) finding {
 	return f
 }
 
-func firstObjection(doubts ...func() finding) finding {
+func firstObjection(doubts []func() finding) finding {
 	for _, doubt := range doubts {
 		if f := doubt(); f.kind != noObjection {
 			return f
@@ -171,12 +170,9 @@ func (a *audit) isExact() bool { return !a.claim.noisy }
 
 func (a *audit) hasCulprit() bool { return a.claim.culprit != Target{} }
 
-// seeksPass reports that the culprit is where passing starts.
-func (a *audit) seeksPass() bool { return a.opt.FindFix && !a.opt.Metric }
-
 // passingEnd is the end on which the check should pass. Its commit may be None.
 func (a *audit) passingEnd() Target {
-	if a.seeksPass() {
+	if a.opt.seeksPass() {
 		return a.claim.new
 	}
 	return a.claim.old

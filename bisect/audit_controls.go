@@ -155,8 +155,8 @@ func (a *audit) tryPlace(t Target, place int) finding {
 
 // doubtSkips tries the skips that end a search again: a download can fail once, and a
 // build can trip over what another commit left, or over a probe beside it.
-func (a *audit) doubtSkips(c *Conclusion) finding {
-	skipped := a.hidingSkips(c)
+func (a *audit) doubtSkips() finding {
+	skipped := a.hidingSkips()
 	if len(skipped) == 0 {
 		return accepted()
 	}
@@ -190,7 +190,8 @@ func (a *audit) doubtSkips(c *Conclusion) finding {
 }
 
 // hidingSkips lists the skipped targets that keep a search from its answer, oldest first.
-func (a *audit) hidingSkips(c *Conclusion) []Target {
+func (a *audit) hidingSkips() []Target {
+	c := a.conclusion
 	if a.opt.Trusted || c.Ending != Ambiguous && c.Ending != NoGoodCommit {
 		return nil
 	}

@@ -12,13 +12,13 @@ const machineScore = 4
 // doubtUntriedMachines runs what should pass on every machine, before a search ends in which
 // nothing has passed. Until then the sound slot is only a guess. An explanation is spared
 // that, as its search has seen the check pass.
-func (a *audit) doubtUntriedMachines(c *Conclusion) finding {
+func (a *audit) doubtUntriedMachines() finding {
 	if !a.opt.ManyMachines || a.opt.Trusted || a.purpose == Explain || a.hasCulprit() || a.ran.has(Good) {
 		return accepted()
 	}
 	t := a.passingEnd()
 	if t.Commit == None {
-		t.Commit = c.Witness
+		t.Commit = a.conclusion.Witness
 	}
 	tried := a.ran.of(t).slots()
 	var want []Probe
@@ -35,13 +35,13 @@ func (a *audit) doubtUntriedMachines(c *Conclusion) finding {
 
 // doubtMachines compares the machines before a statistical search ends without a culprit.
 // It pools their runs, so one that is broken or slow drowns the change.
-func (a *audit) doubtMachines(c *Conclusion) finding {
+func (a *audit) doubtMachines() finding {
 	if a.isExact() || a.hasCulprit() {
 		return accepted()
 	}
 	verdicts := a.ran.where(hasVerdict)
 	alike := []runs{verdicts}
-	if c.Ending != NoChange {
+	if a.conclusion.Ending != NoChange {
 		alike = slices.Collect(maps.Values(gather(verdicts).here))
 	}
 	for slot := range verdicts.where(not(a.freeOf(machine))).slots() {

@@ -43,7 +43,7 @@ func (a *audit) prove() finding {
 
 // changed is the verdict that the culprit brings.
 func (a *audit) changed() Verdict {
-	if a.seeksPass() {
+	if a.opt.seeksPass() {
 		return Good
 	}
 	return Bad
@@ -51,7 +51,7 @@ func (a *audit) changed() Verdict {
 
 // sides returns which of the culprit and its parent fails, and which passes.
 func (a *audit) sides() (failing, passing Target) {
-	if a.seeksPass() {
+	if a.opt.seeksPass() {
 		return a.claim.parent, a.claim.culprit
 	}
 	return a.claim.culprit, a.claim.parent

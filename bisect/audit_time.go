@@ -150,7 +150,7 @@ func (a *audit) anchor() Target {
 		return end
 	}
 	passing := gather(a.ran.with(Good)).targets
-	if a.seeksPass() {
+	if a.opt.seeksPass() {
 		return passing[len(passing)-1]
 	}
 	return passing[0]

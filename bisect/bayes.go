@@ -89,23 +89,16 @@ const (
 	branchUnchanged
 )
 
-// ending is empty while the search goes on.
-func (l searchState) ending() Ending {
-	switch l.kind {
-	case changeFound:
-		return Found
-	case changeHidden:
-		return Ambiguous
-	case nothingChanged:
-		return NoChange
-	default:
-		return ""
-	}
-}
+// endings lacks the kinds with which the search goes on.
+var endings = map[stateKind]Ending{changeFound: Found, changeHidden: Ambiguous, nothingChanged: NoChange}
 
 func (x *bayes) plan(seen runs, slots []Slot) (Plan, claim) {
-	seen = seen.where(func(o Observation) bool { return o.Place == 0 })
 	main := x.mainline
+	if main.last() <= x.oldest() {
+		c := &Conclusion{Ending: NoGoodCommit, Witness: x.opt.New}
+		return Plan{Base: main.base.Commit, Conclusion: c}, claim{noisy: true, outOfRuns: c}
+	}
+	seen = seen.where(func(o Observation) bool { return o.Place == 0 })
 	weighed := seen
 	if x.opt.Metric {
 		weighed = withoutRetest(seen)
@@ -122,12 +115,12 @@ func (x *bayes) plan(seen runs, slots []Slot) (Plan, claim) {
 	if left <= 0 {
 		cl.outOfRuns = x.conclude(l, Ambiguous)
 	}
-	if l.ending() == "" && left > 0 {
+	if endings[l.kind] == "" && left > 0 {
 		plan.Start = x.choose(l, seen, slots, left)
 		return plan, cl
 	}
 
-	c := x.conclude(l, cmp.Or(l.ending(), Ambiguous))
+	c := x.conclude(l, cmp.Or(endings[l.kind], Ambiguous))
 	switch c.Ending {
 	case Found:
 		plan.Remaining = 1

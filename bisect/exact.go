@@ -11,18 +11,16 @@ const (
 	doubtAfterSkips = 4
 )
 
-// exact is the strategy for a check that gives the same verdict every time.
-type exact struct{ *history }
-
-// A round is one call of Plan.
+// A round is one plan of the exact search.
 type round struct {
 	*history
 	evidence
 	slots []Slot
 }
 
-func (x *exact) plan(seen runs, slots []Slot) (Plan, claim) {
-	r := &round{history: x.history, evidence: gather(seen), slots: slots}
+// planExactly is the strategy for a check that gives the same verdict every time.
+func (h *history) planExactly(seen runs, slots []Slot) (Plan, claim) {
+	r := &round{history: h, evidence: gather(seen), slots: slots}
 	main := r.mainline
 	f := r.searchMainline()
 	plan := Plan{Base: main.base.Commit, Candidates: len(main.members), Remaining: f.remaining}

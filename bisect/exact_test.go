@@ -90,7 +90,6 @@ func TestBrokenCheckIsCaughtEarly(t *testing.T) {
 	}{
 		"fails":           {badIf(true), false, GoodIsBad},
 		"passes":          {badIf(false), false, BadIsGood},
-		"is not found":    {Observation{Verdict: Skip, Unrunnable: true}, false, GoodIsBad},
 		"skips":           {Observation{Verdict: Skip}, false, Ambiguous},
 		"is never fixed":  {badIf(true), true, GoodIsBad},
 		"was never wrong": {badIf(false), true, BadIsGood},

@@ -80,12 +80,6 @@ func (x *explainer) target(s Subset) Target {
 // Plan applies the audit's remedies itself, as they concern only its own few runs: it goes
 // on with isolated probes, and believes no others.
 func (x *explainer) Plan(seen []Observation, slots []Slot) Plan {
-	seen = slices.Clone(seen)
-	for i, o := range seen {
-		if x.opt.Metric && !measures(o) {
-			seen[i].Verdict = Skip
-		}
-	}
 	left := x.opt.MaxRuns - len(seen)
 	plan, a := x.audited(x.newRound(seen, slots, false), seen, left)
 	needsRemedy := func(p Plan) bool { return p.Remedy != 0 && p.Remedy != Pause }

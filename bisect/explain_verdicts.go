@@ -1,7 +1,6 @@
 package bisect
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -102,12 +101,6 @@ func (q *explainRound) control(t Target) Target {
 	return q.opt.Base
 }
 
-func measures(o Observation) bool {
-	return o.Verdict == Good && !math.IsNaN(o.Value) && !math.IsInf(o.Value, 0)
-}
-
-func bySerial(a, b Observation) int { return cmp.Compare(a.Serial, b.Serial) }
-
 // byValues asks whether a target makes at least half of the culprit's shift. Each
 // value is compared with that of the control just before it in the same slot,
 // because the machine need not be as fast as it was during the search.
@@ -115,8 +108,8 @@ func (q *explainRound) byValues(seen []Observation) func(Target) Verdict {
 	shift := q.opt.Found.Shift.After - q.opt.Found.Shift.Before
 	shares := map[Target][]float64{}
 	last := map[int]Observation{}
-	for _, o := range slices.SortedFunc(slices.Values(seen), bySerial) {
-		if c := last[o.Slot]; measures(o) && measures(c) && c.Target == q.control(o.Target) && c.Target != o.Target {
+	for _, o := range runs(seen).inOrder() {
+		if c := last[o.Slot]; passed(o) && passed(c) && c.Target == q.control(o.Target) && c.Target != o.Target {
 			share := (o.Value - c.Value) / shift
 			if o.Target == q.revert {
 				share++
@@ -131,15 +124,14 @@ func (q *explainRound) byValues(seen []Observation) func(Target) Verdict {
 			steps = append(steps, math.Abs(list[i]-list[i-1]))
 		}
 	}
-	// The median step between normal values is 0.95 deviations. Few steps may be
-	// small by chance.
+	// Few steps may be small by chance.
 	var noise float64
 	if len(steps) > 0 {
-		noise = median(steps) / 0.95 * (1 + 3/float64(len(steps)))
+		noise = median(steps) / medianStep * (1 + 3/float64(len(steps)))
 	}
 
 	return func(t Target) Verdict {
-		if t == q.opt.Base && slices.ContainsFunc(q.runs[t], measures) {
+		if t == q.opt.Base && q.runs[t].has(Good) {
 			return Good
 		}
 		var odds float64
@@ -147,7 +139,7 @@ func (q *explainRound) byValues(seen []Observation) func(Target) Verdict {
 		for _, share := range shares[t] {
 			odds += min(max((share-0.5+1e-6)/max(noise*noise, leastScatter), -limit), limit)
 		}
-		if control := q.runs[q.control(t)]; t == q.revert && len(control) >= 2 && !control.any(measures) {
+		if control := q.runs[q.control(t)]; t == q.revert && len(control) >= 2 && !control.has(Good) {
 			return Skip
 		}
 		return q.decide(t, odds, patience)

@@ -104,12 +104,6 @@ func TestMetricBlamesNobodyForAGradualChange(t *testing.T) {
 	gauge(5, func(c Commit) float64 { return 100 + float64(c)/8 }).wantEnding(t, New(g, opt), Ambiguous)
 }
 
-func TestMetricIgnoresWhatIsNoNumber(t *testing.T) {
-	odd := map[Commit]float64{1: math.NaN(), 129: math.Inf(1), 257: math.Inf(-1)}
-	level := stairs(1, map[Commit]float64{42: 1})
-	gauge(0.01, func(c Commit) float64 { return level(c) + odd[c] }).wantCulprit(t, metricLine(256), 42)
-}
-
 func TestMetricSurvivesOneWildValueAtAnyTime(t *testing.T) {
 	for when := range 18 {
 		w := gauge(2, stairs(100, map[Commit]float64{42: 20}))

@@ -108,9 +108,6 @@ func (p prior) isHeavy(c Commit) bool { return p.weight(c) >= 2*p.usual(c) }
 
 // sum is the weight of some commits together.
 func (p prior) sum(commits []Commit) float64 {
-	if p.extra == nil && p.tip == None {
-		return float64(len(commits))
-	}
 	var sum float64
 	for _, c := range commits {
 		sum += p.weight(c)

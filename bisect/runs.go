@@ -36,7 +36,7 @@ func (r runs) inOrder() runs {
 	sorted := slices.Clone(r)
 	slices.SortFunc(sorted, func(a, b Observation) int {
 		// Purposes descend, so that a search comes before its proof.
-		return cmp.Or(bySerial(a, b), cmp.Compare(a.Commit, b.Commit), cmp.Compare(b.Purpose, a.Purpose))
+		return cmp.Or(cmp.Compare(a.Serial, b.Serial), cmp.Compare(a.Commit, b.Commit), cmp.Compare(b.Purpose, a.Purpose))
 	})
 	return sorted
 }

@@ -65,25 +65,23 @@ func (opt Options) withDefaults() Options {
 	return opt
 }
 
+// seeksPass reports that the culprit is where passing starts.
+func (opt Options) seeksPass() bool { return opt.FindFix && !opt.Metric }
+
 // New returns the strategy that the options ask for.
 func New(g *Graph, opt Options) Strategy {
 	h := newHistory(g, opt)
 	if opt.Flaky || opt.Metric {
-		return &search{history: h, inner: newBayes(h)}
+		return search{opt: h.opt, plan: newBayes(h).plan}
 	}
-	return &search{history: h, inner: &exact{h}}
-}
-
-// A planner is a strategy that takes every run at its word. It sees no unrunnable
-// observations, and Good always means old to it and Bad new.
-type planner interface {
-	plan(seen runs, slots []Slot) (Plan, claim)
+	return search{opt: h.opt, plan: h.planExactly}
 }
 
 // search does what all strategies need done, and has the audit review their plans.
 type search struct {
-	*history
-	inner planner
+	opt Options
+	// plan takes every run at its word. Good always means old to it, and Bad new.
+	plan func(seen runs, slots []Slot) (Plan, claim)
 	// unproven leaves out the runs that only confirm a conclusion.
 	unproven bool
 }
@@ -92,87 +90,29 @@ type search struct {
 // proof. It is for a step whose answer others build on: if two searches both wanted their
 // runs in a certain order, each would undo the other's for ever.
 func Unproven(s Strategy) Strategy {
-	proving, isSearch := s.(*search)
+	proving, isSearch := s.(search)
 	if !isSearch {
 		return s
 	}
-	return &search{history: proving.history, inner: proving.inner, unproven: true}
+	proving.unproven = true
+	return proving
 }
 
-func (s *search) Plan(seen []Observation, slots []Slot) Plan {
-	if x, ok := s.inner.(*bayes); ok && s.mainline.last() <= x.oldest() {
-		return Plan{Base: s.mainline.base.Commit, Conclusion: &Conclusion{Ending: NoGoodCommit, Witness: s.opt.New}}
-	}
-	unrunnableIsBad, ask := s.settleUnrunnable(seen)
-	seen = slices.Clone(seen)
-	for i, o := range seen {
-		switch {
-		case o.Unrunnable && unrunnableIsBad:
-			seen[i].Verdict = Bad
-		case s.opt.Metric && !measures(o), s.opt.Flaky && o.Verdict == "":
-			seen[i].Verdict = Skip
+func (s search) Plan(seen []Observation, slots []Slot) Plan {
+	oriented := slices.Clone(seen)
+	if s.opt.seeksPass() {
+		for i, o := range seen {
+			oriented[i].Verdict = o.Verdict.opposite()
 		}
 	}
-
-	oriented := slices.Clone(seen)
-	for i, o := range seen {
-		oriented[i].Verdict = s.oriented(o.Verdict)
-	}
-	plan, claim := s.inner.plan(oriented, slots)
-	if s.opt.FindFix && !s.opt.Metric {
+	plan, claim := s.plan(oriented, slots)
+	if s.opt.seeksPass() {
 		plan.Conclusion.invert()
 		claim.outOfRuns.invert()
 	}
-	if ask == None {
-		a := newAudit(s.opt, claim, seen, slots)
-		a.unproven = s.unproven
-		plan = a.review(plan)
-	} else {
-		plan = wanting(endProbe(Target{Commit: ask})).into(plan, slots)
-		plan.Cancel = nil
-	}
-	plan.UnrunnableIsBad = unrunnableIsBad
-	return plan
-}
-
-// settleUnrunnable decides what it means that the check could not be started:
-// that is the symptom if the failing end shows it too, and else says nothing. If
-// an end must be probed to know, it is returned.
-func (s *search) settleUnrunnable(seen []Observation) (isBad bool, ask Commit) {
-	some := func(c Commit, test func(Observation) bool) bool {
-		return slices.ContainsFunc(seen, func(o Observation) bool {
-			return o.Target == Target{Commit: c} && o.Place == 0 && test(o)
-		})
-	}
-	ran := func(Observation) bool { return true }
-	unrunnable := func(o Observation) bool { return o.Unrunnable }
-	if s.opt.Metric || !slices.ContainsFunc(seen, unrunnable) {
-		return false, None
-	}
-
-	passing, failing := s.mainline.base.Commit, s.opt.New
-	if s.opt.FindFix {
-		passing, failing = failing, passing
-	}
-	switch {
-	case failing != None && !some(failing, ran):
-		return false, failing
-	case failing != None && !some(failing, unrunnable):
-		return false, None
-	case passing == None:
-		return true, None
-	case !some(passing, ran):
-		return false, passing
-	}
-	// If the passing end cannot run it either, Bad lets that end be found wrong.
-	return some(passing, func(o Observation) bool { return o.Unrunnable || o.Verdict != Skip }), None
-}
-
-func (s *search) oriented(v Verdict) Verdict {
-	if s.opt.FindFix && !s.opt.Metric {
-		return v.opposite()
-	}
-	return v
+	a := newAudit(s.opt, claim, seen, slots)
+	a.unproven = s.unproven
+	return a.review(plan)
 }
 
 func (v Verdict) opposite() Verdict {

@@ -61,9 +61,6 @@ type Probe struct {
 type Observation struct {
 	Probe
 	Verdict Verdict
-	// Unrunnable marks a Skip for which the check could not be started. That
-	// counts as Bad if it is how the failing end fails.
-	Unrunnable bool
 	// Named holds, for hunks that did not build, all of the culprit's hunks that
 	// have what the errors name. It is a hint.
 	Named Subset
@@ -112,8 +109,6 @@ type Plan struct {
 	// Candidates counts the commits after Base, and Remaining those of them that
 	// may still be the culprit.
 	Candidates, Remaining int
-	// UnrunnableIsBad tells how unrunnable observations were counted.
-	UnrunnableIsBad bool
 }
 
 // A Remedy is a change that the caller must make before a search can go on.
@@ -188,21 +183,26 @@ type Conclusion struct {
 // Rates counts the runs on either side of the likeliest culprit. After NoChange
 // they are all in Before.
 type Rates struct {
-	Before, After Rate
+	Before Rate `json:"before"`
+	After  Rate `json:"after"`
 }
 
 // A Rate counts how often the check failed.
 type Rate struct {
-	Failures, Runs int
+	Failures int `json:"failures"`
+	Runs     int `json:"runs"`
 }
 
 // A Shift is the change of a measured value.
 type Shift struct {
 	// Before and After are the levels on either side of the culprit. After
 	// NoChange they are those of the ends.
-	Before, After float64
+	Before float64 `json:"before"`
+	After  float64 `json:"after"`
 	// Low and High bound After minus Before with 95% confidence.
-	Low, High float64
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
 	// Start and End are the levels at the old and the new end.
-	Start, End float64
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
 }

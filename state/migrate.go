@@ -40,6 +40,8 @@ type (
 	oldStanding struct {
 		Standing
 		Variant string `json:"variant"`
+		// UnrunnableIsBad said what follows from the probes.
+		UnrunnableIsBad bool `json:"unrunnable_is_bad"`
 	}
 )
 

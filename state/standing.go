@@ -1,6 +1,10 @@
 package state
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/git-culprit/git-culprit/bisect"
+)
 
 // A Status is how far a search is.
 type Status string
@@ -30,8 +34,6 @@ type Standing struct {
 	Remaining  int    `json:"remaining"`
 	// Next is the commit to test by hand.
 	Next string `json:"next,omitempty"`
-	// UnrunnableIsBad says that Unrunnable probes count as bad.
-	UnrunnableIsBad bool `json:"unrunnable_is_bad,omitempty"`
 
 	// Failure is what is looked for, and Question what makes a run bad for the first culprit,
 	// or for the one that is being searched. Without a Question, any failure does.
@@ -135,27 +137,9 @@ type Culprit struct {
 	RepairedBy []string `json:"repaired_by,omitempty"`
 }
 
-// Rates counts the runs of a flaky check before and after the culprit.
-type Rates struct {
-	Before Rate `json:"before"`
-	After  Rate `json:"after"`
-}
-
-// A Rate counts how often the check failed.
-type Rate struct {
-	Failures int `json:"failures"`
-	Runs     int `json:"runs"`
-}
-
-// A Shift is the change of a measured value.
-type Shift struct {
-	// Before and After are the levels on either side of the culprit, and Low and
-	// High bound their difference with 95% confidence.
-	Before float64 `json:"before"`
-	After  float64 `json:"after"`
-	Low    float64 `json:"low"`
-	High   float64 `json:"high"`
-	// Start and End are the levels at the old and the new end.
-	Start float64 `json:"start"`
-	End   float64 `json:"end"`
-}
+// The figures of a statistical search are stored as it gives them.
+type (
+	Rates = bisect.Rates
+	Rate  = bisect.Rate
+	Shift = bisect.Shift
+)

@@ -49,12 +49,7 @@ func (l *Lab) Plan(slots []bisect.Slot, play func() error) (bisect.Plan, error) 
 	if progress == nil {
 		progress = l.useIdleSlots()
 	}
-	plan := bisect.Plan{
-		Base:            progress.Base,
-		Candidates:      progress.Candidates,
-		Remaining:       progress.Remaining,
-		UnrunnableIsBad: progress.UnrunnableIsBad,
-	}
+	plan := bisect.Plan{Base: progress.Base, Candidates: progress.Candidates, Remaining: progress.Remaining}
 	for _, o := range l.round.orders {
 		plan.Start = append(plan.Start, o.probe)
 	}

@@ -25,20 +25,23 @@ func TestHowARunEndedDecidesItsVerdict(t *testing.T) {
 		question Question
 		want     bisect.Verdict
 	}{
-		"pass":             {state.Settings{}, exited(0), Plain, bisect.Good},
-		"crash":            {state.Settings{}, exited(139), Plain, bisect.Bad},
-		"asked to skip":    {state.Settings{}, exited(125), CannotStart{Of: Plain}, bisect.Skip},
-		"missing":          {state.Settings{}, exited(127), Plain, bisect.Skip},
-		"missing is bug":   {state.Settings{}, exited(127), CannotStart{Of: Plain}, bisect.Bad},
-		"hang":             {state.Settings{}, hung, Plain, bisect.Skip},
-		"hang is bug":      {state.Settings{OnTimeout: "bad"}, hung, Plain, bisect.Bad},
-		"other hang":       {state.Settings{OnTimeout: "bad", BadIf: "x"}, hung, Plain, bisect.Skip},
-		"no match":         {state.Settings{BadIf: "x"}, exited(1), Plain, bisect.Skip},
-		"no match, failed": {state.Settings{BadIf: "x"}, exited(1), Passes{}, bisect.Bad},
-		"match":            {state.Settings{BadIf: "x"}, matched, Plain, bisect.Bad},
-		"measured":         {state.Settings{Metric: "(.*)"}, measured, Plain, bisect.Good},
-		"no number":        {state.Settings{Metric: "(.*)"}, exited(0), Plain, bisect.Skip},
-		"unbuilt":          {state.Settings{}, worktree.Result{Outcome: worktree.BuildFailed, ExitCode: 2}, Plain, bisect.Skip},
+		"pass":              {state.Settings{}, exited(0), Plain, bisect.Good},
+		"crash":             {state.Settings{}, exited(139), Plain, bisect.Bad},
+		"asked to skip":     {state.Settings{}, exited(125), CannotStart{Of: Plain}, bisect.Skip},
+		"missing":           {state.Settings{}, exited(127), Plain, bisect.Skip},
+		"missing is bug":    {state.Settings{}, exited(127), CannotStart{Of: Plain}, bisect.Bad},
+		"hang":              {state.Settings{}, hung, Plain, bisect.Skip},
+		"hang is bug":       {state.Settings{OnTimeout: "bad"}, hung, Plain, bisect.Bad},
+		"other hang":        {state.Settings{OnTimeout: "bad", BadIf: "x"}, hung, Plain, bisect.Skip},
+		"no match":          {state.Settings{BadIf: "x"}, exited(1), Plain, bisect.Skip},
+		"no match, failed":  {state.Settings{BadIf: "x"}, exited(1), Passes{}, bisect.Bad},
+		"match":             {state.Settings{BadIf: "x"}, matched, Plain, bisect.Bad},
+		"measured":          {state.Settings{Metric: "(.*)"}, measured, Plain, bisect.Good},
+		"no number":         {state.Settings{Metric: "(.*)"}, exited(0), Plain, bisect.Skip},
+		"not a number":      {state.Settings{Metric: "(.*)"}, worktree.Result{Outcome: worktree.Exited, Captured: "NaN"}, Plain, bisect.Skip},
+		"infinite":          {state.Settings{Metric: "(.*)"}, worktree.Result{Outcome: worktree.Exited, Captured: "-Inf"}, Plain, bisect.Skip},
+		"failed to measure": {state.Settings{Metric: "time"}, exited(1), Plain, bisect.Skip},
+		"unbuilt":           {state.Settings{}, worktree.Result{Outcome: worktree.BuildFailed, ExitCode: 2}, Plain, bisect.Skip},
 	} {
 		facts := Facts(&c.settings, c.result)
 		if got := c.question.Answer(&facts).Verdict; got != c.want {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/state"
 )
 
 // Observation is the run as a strategy sees it, on the given target.
@@ -19,13 +18,12 @@ func (r Run) Observation(target bisect.Target) bisect.Observation {
 			Alone:   p.Alone,
 			Place:   r.Place,
 		},
-		Verdict:    r.Verdict,
-		Unrunnable: r.Cause == state.Unrunnable && !r.Decided(),
-		Named:      bisect.Subset(p.Named),
-		After:      r.After,
-		Serial:     r.Index,
-		SetupCost:  p.SetupSeconds,
-		CheckCost:  p.Seconds,
+		Verdict:   r.Verdict,
+		Named:     bisect.Subset(p.Named),
+		After:     r.After,
+		Serial:    r.Index,
+		SetupCost: p.SetupSeconds,
+		CheckCost: p.Seconds,
 	}
 	if p.Value != nil {
 		o.Value = *p.Value

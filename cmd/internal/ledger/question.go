@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/state"
@@ -29,9 +30,6 @@ var Plain Question = BadIf{Of: Passes{}}
 func QuestionOf(s *state.Session) Question {
 	st := &s.Standing
 	q := byPurpose{search: Asking(s, st.Question), proofs: map[string]Question{}, explains: map[string]Question{}}
-	if st.UnrunnableIsBad {
-		q.search = CannotStart{Of: q.search}
-	}
 	for _, x := range st.Explanations {
 		q.explains[x.Subject] = Asking(s, x.Question)
 	}
@@ -111,6 +109,21 @@ func (q CannotStart) Answer(p *state.Probe) Answer {
 		answer.Verdict = bisect.Bad
 	}
 	return answer
+}
+
+// failsToStart reports that not starting is the failure of a search in which any counts: the
+// end that should fail cannot start, or a search for a fix has no such end.
+func failsToStart(s *state.Session) bool {
+	end := s.New
+	if s.Settings.FindFix {
+		if len(s.Old) == 0 {
+			return true
+		}
+		end = s.Old[0]
+	}
+	return s.Settings.AnyFailure && slices.ContainsFunc(s.Probes, func(p state.Probe) bool {
+		return p.Commit == end.Commit && p.Cause == state.Unrunnable && roleOf(s, &p) == Searching
+	})
 }
 
 // A Direction says which verdict the commits after the change have. It is the question

@@ -54,12 +54,15 @@ type Target struct {
 // shownIn says in which runs of some code the failure has shown.
 type shownIn struct{ whole, selection bool }
 
-// Asking returns the question that a session has stored, or [Plain] for none.
+// Asking returns the question that a session has stored, or for none that of any failure.
 func Asking(s *state.Session, spec *state.Question) Question {
-	if spec == nil {
-		return Plain
+	switch {
+	case spec != nil:
+		return NewTarget(s, *spec)
+	case failsToStart(s):
+		return CannotStart{Of: Plain}
 	}
-	return NewTarget(s, *spec)
+	return Plain
 }
 
 // NewTarget looks up the runs that a question names. It holds until the session changes.

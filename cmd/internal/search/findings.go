@@ -55,9 +55,6 @@ func (x *Search) addOutputChange(ctx context.Context, st *state.Standing, found 
 func (x *Search) withProof(culprit state.Culprit, found tactic.Finding) state.Finding {
 	c, commits := found.Plan.Conclusion, found.Case.Commits
 	question := ledger.Asking(x.session, found.Case.Question)
-	if found.Plan.UnrunnableIsBad {
-		question = ledger.CannotStart{Of: question}
-	}
 	runs := ledger.Ask(x.session, question).Counting().Where(func(r ledger.Run) bool { return commits.Counts(r.Facts.Trial) })
 	at := func(t bisect.Target) ledger.Runs { return runs.Of(x.history.Hash(t.Commit), x.history.Hash(t.Onto)) }
 	proven := state.Finding{

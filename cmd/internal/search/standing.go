@@ -15,11 +15,10 @@ import (
 func (x *Search) Standing(ctx context.Context) (state.Standing, error) {
 	plan := x.plan
 	st := state.Standing{
-		Status:          state.Open,
-		UnrunnableIsBad: plan.UnrunnableIsBad,
-		Failure:         x.found.Failure,
-		Question:        x.found.Case.Question,
-		Next:            x.next(),
+		Status:   state.Open,
+		Failure:  x.found.Failure,
+		Question: x.found.Case.Question,
+		Next:     x.next(),
 	}
 	x.addExplanations(&st)
 	st.Leads = x.found.Leads
@@ -65,10 +64,8 @@ func fail(st *state.Standing, reason bisect.Ending, witness string) {
 func (x *Search) conclude(ctx context.Context, st *state.Standing, c *bisect.Conclusion) error {
 	st.Confidence = c.Confidence
 	st.Witness = x.history.Hash(c.Witness)
-	st.Shift = (*state.Shift)(c.Shift)
-	if r := c.Rates; r != nil {
-		st.Rates = &state.Rates{Before: state.Rate(r.Before), After: state.Rate(r.After)}
-	}
+	st.Shift = c.Shift
+	st.Rates = c.Rates
 	isWrongEnd := c.Ending == bisect.GoodIsBad || c.Ending == bisect.BadIsGood
 	isGivenEnd := st.Witness == x.bounds.New || slices.Contains(x.bounds.Old, st.Witness)
 	switch {

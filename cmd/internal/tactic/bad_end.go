@@ -28,7 +28,9 @@ func RunsOfEnd(l *lab.Lab, c Case) ledger.Runs {
 	isLent := len(c.Commits.Edits(state.InputsEdit)) > 0
 	runs := all.Counting().Unaltered().Where(func(r ledger.Run) bool { return !isLent || r.Facts.HasKind(state.InputsEdit) })
 	if c.Commits.FailingEnd() == "" {
-		return runs.Where(func(r ledger.Run) bool { return r.Facts.Evidence != nil && !r.Facts.Evidence.Unbuilt && r.Decided() })
+		return runs.Where(func(r ledger.Run) bool {
+			return r.Facts.Evidence != nil && !r.Facts.Evidence.Unbuilt && r.Decided() && !r.CannotStart()
+		})
 	}
 	ends := []string{c.Commits.FailingEnd()}
 	if !c.settings().FindFix {

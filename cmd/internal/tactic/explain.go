@@ -126,10 +126,7 @@ func failuresBehind(l *lab.Lab, found Finding) ledger.Runs {
 		shows, _ := found.Sides()
 		runs = c.runsAt(l, shows)
 	}
-	return runs.Where(func(r ledger.Run) bool {
-		isFailure := r.Verdict == bisect.Bad || found.Plan.UnrunnableIsBad && r.CannotStart()
-		return isFailure && r.Facts.Evidence != nil
-	})
+	return runs.With(bisect.Bad).Where(func(r ledger.Run) bool { return r.Facts.Evidence != nil })
 }
 
 // inSubmodule goes on in a submodule that the guilty hunks move. It searches the commits that

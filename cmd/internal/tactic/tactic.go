@@ -104,7 +104,7 @@ func ruled(l *lab.Lab, c Case, ending bisect.Ending, witness string) Finding {
 	var plan bisect.Plan
 	if c.Commits.New() != c.Commits.Old() {
 		seen := l.Peek(c.Commits, c.Question)
-		plan = bisect.Plan{Base: seen.Base, Candidates: seen.Candidates, Remaining: seen.Remaining, UnrunnableIsBad: seen.UnrunnableIsBad}
+		plan = bisect.Plan{Base: seen.Base, Candidates: seen.Candidates, Remaining: seen.Remaining}
 	}
 	plan.Conclusion = &bisect.Conclusion{Ending: ending, Witness: c.number(witness)}
 	return Finding{Case: c, Plan: plan, isRuled: true}
