@@ -7,6 +7,7 @@ package man
 import (
 	"embed"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -27,16 +28,7 @@ func pages() map[string]string {
 }
 
 // Topics lists, sorted, the pages other than git-culprit(1), such as "benchmarks".
-func Topics() []string {
-	var topics []string
-	for topic := range pages() {
-		if topic != "" {
-			topics = append(topics, topic)
-		}
-	}
-	slices.Sort(topics)
-	return topics
-}
+func Topics() []string { return slices.Sorted(maps.Keys(pages()))[1:] }
 
 // Source returns the Markdown of a topic, whose letter case does not matter. The
 // topic "" is git-culprit(1).
@@ -45,15 +37,12 @@ func Source(topic string) (string, bool) {
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err == nil
 }
 
-// Text returns a topic as plain text for a terminal with width columns, or with 80
-// if width is not positive. Examples are never wrapped, so that they can be pasted.
+// Text returns a topic as plain text for a terminal with width columns. Examples are
+// never wrapped, so that they can be pasted.
 func Text(topic string, width int) (string, bool) {
 	source, ok := Source(topic)
 	if !ok {
 		return "", false
-	}
-	if width <= 0 {
-		width = 80
 	}
 	return plainText(source, width), true
 }

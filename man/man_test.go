@@ -13,7 +13,7 @@ func TestTopics(t *testing.T) {
 		t.Errorf("topics are %q", topics)
 	}
 	for _, topic := range append(Topics(), "Benchmarks") {
-		if text, ok := Text(topic, 0); !ok || !strings.HasPrefix(text, "NAME\n    git-culprit-"+strings.ToLower(topic)+" - ") {
+		if text, ok := Text(topic, 80); !ok || !strings.HasPrefix(text, "NAME\n    git-culprit-"+strings.ToLower(topic)+" - ") {
 			t.Errorf("topic %s starts with %.60q", topic, text)
 		}
 	}
@@ -65,10 +65,11 @@ func TestPlainText(t *testing.T) {
            git culprit run v1.2..HEAD -- make test
     2. Wait.
 
-    code  meaning
-    ----  --------------------
-    125   this commit cannot
-          be tested at all
+    code
+        meaning
+    125
+        this commit cannot be
+        tested at all
     0
 `
 	if diff := cmp.Diff(want, plainText(source, 30)); diff != "" {
@@ -76,10 +77,14 @@ func TestPlainText(t *testing.T) {
 	}
 }
 
-func TestWideTableBecomesRecords(t *testing.T) {
-	const source = "| option | default |\n|---|---|\n| --worktree-dir | .git/culprit/wt |\n| --fresh | |\n"
-	const want = "    option: --worktree-dir\n    default: .git/culprit/wt\n\n    option: --fresh\n"
-	if diff := cmp.Diff(want, plainText(source, 30)); diff != "" {
-		t.Error(diff)
+func TestATableHasColumnsIfTheyFit(t *testing.T) {
+	const source = "# T\n\n| option | default | since |\n|---|---|---|\n| --worktree-dir | wt | 1 |\n| --fresh | | 2 |\n"
+	for width, want := range map[int]string{
+		40: "    option          default  since\n    --worktree-dir  wt       1\n    --fresh                  2\n",
+		30: "    option: --worktree-dir\n        default: wt\n        since: 1\n    option: --fresh\n        since: 2\n",
+	} {
+		if diff := cmp.Diff(want, plainText(source, width)); diff != "" {
+			t.Error(diff)
+		}
 	}
 }

@@ -2,10 +2,12 @@ package man
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/cpuguy83/go-md2man/v2/md2man"
-	"github.com/mattn/go-runewidth"
 	md "github.com/russross/blackfriday/v2"
 )
 
@@ -19,107 +21,121 @@ func parse(source string) *md.Node {
 // plainText lays a page out much as man does.
 func plainText(source string, width int) string {
 	var lines []string
-	for n := parse(source).FirstChild; n != nil; n = n.Next {
-		var block []string
-		switch {
-		case n.Type != md.Heading:
-			block = hang(indent, blockLines(n, width-len(indent)))
-		case n.Prev == nil: // the arguments of roff's title line
-		case n.Level <= 2:
-			block = wrap(inline(n), width)
-		default:
-			block = hang("  ", wrap(inline(n), width-2))
-		}
-		if len(block) > 0 && len(lines) > 0 && n.Prev.Type != md.Heading {
+	// The first block holds the arguments of roff's title line.
+	for n := parse(source).FirstChild.Next; n != nil; n = n.Next {
+		if n.Prev.Type != md.Heading {
 			lines = append(lines, "")
 		}
-		lines = append(lines, block...)
+		switch {
+		case n.Type != md.Heading:
+			lines = append(lines, hang(indent, blockLines(n, width-len(indent)))...)
+		case n.Level <= 2:
+			lines = append(lines, inline(n))
+		default:
+			lines = append(lines, "  "+inline(n))
+		}
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
 
-func blockLines(n *md.Node, width int) []string {
+func blockLines(n *md.Node, width int) (lines []string) {
 	switch n.Type {
 	case md.CodeBlock:
 		return hang(indent, strings.Split(strings.TrimRight(string(n.Literal), "\n"), "\n"))
-	case md.BlockQuote:
-		return hang(indent, childLines(n, width-len(indent)))
 	case md.List:
 		return listLines(n, width)
 	case md.Table:
 		return tableLines(n, width)
-	default:
-		return wrap(inline(n), width)
-	}
-}
-
-func childLines(parent *md.Node, width int) []string {
-	var lines []string
-	for n := parent.FirstChild; n != nil; n = n.Next {
-		if len(lines) > 0 {
-			lines = append(lines, "")
+	case md.Item:
+		for child := n.FirstChild; child != nil; child = child.Next {
+			lines = append(append(lines, ""), blockLines(child, width)...)
 		}
-		lines = append(lines, blockLines(n, width)...)
+		return lines[min(1, len(lines)):]
 	}
-	return lines
+	return wrap(inline(n), width)
 }
 
-func listLines(list *md.Node, width int) []string {
-	var lines []string
+func listLines(list *md.Node, width int) (lines []string) {
 	for item, number := list.FirstChild, 1; item != nil; item, number = item.Next, number+1 {
 		marker := "- "
 		switch {
 		case item.ListFlags&md.ListTypeTerm != 0:
 			marker = ""
-			if item.Prev != nil && item.Prev.ListFlags&md.ListTypeTerm == 0 {
-				lines = append(lines, "")
-			}
 		case item.ListFlags&md.ListTypeDefinition != 0:
 			marker = indent
-			if item.Prev != nil && item.Prev.ListFlags&md.ListTypeTerm == 0 {
-				lines = append(lines, "")
-			}
 		case item.ListFlags&md.ListTypeOrdered != 0:
 			marker = fmt.Sprintf("%d. ", number)
 		}
-		lines = append(lines, hang(marker, childLines(item, width-len(marker)))...)
+		if marker == "" && number > 1 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, hang(marker, blockLines(item, width-len(marker)))...)
 	}
 	return lines
 }
 
-// inline is the text under a node, without markup. Only hard breaks are newlines.
+// tableLines draws a table in columns if those fit, and else lists its rows.
+func tableLines(table *md.Node, width int) []string {
+	var rows [][]string
+	table.Walk(func(n *md.Node, entering bool) md.WalkStatus {
+		if entering && n.Type == md.TableRow {
+			rows = append(rows, nil)
+		} else if entering && n.Type == md.TableCell {
+			rows[len(rows)-1] = append(rows[len(rows)-1], inline(n))
+		}
+		return md.GoToNext
+	})
+	var out strings.Builder
+	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	columns.Flush()
+	lines := strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
+	if slices.ContainsFunc(lines, func(line string) bool { return utf8.RuneCountInString(line) > width }) {
+		return rowLines(rows, width)
+	}
+	return lines
+}
+
+// rowLines shows each row as a definition of its first cell. With more than two columns, their
+// headings stand before the cells, and not in a row of their own.
+func rowLines(rows [][]string, width int) (lines []string) {
+	labels := []string{"", ""}
+	if len(rows[0]) > 2 {
+		labels, rows = rows[0], rows[1:]
+	}
+	for _, row := range rows {
+		margin := ""
+		for i, cell := range row {
+			if cell != "" && labels[i] != "" {
+				cell = labels[i] + ": " + cell
+			}
+			lines = append(lines, hang(margin, wrap(cell, width-len(margin)))...)
+			margin = indent
+		}
+	}
+	return lines
+}
+
+// inline is the text under a node, without markup.
 func inline(parent *md.Node) string {
 	var b strings.Builder
-	parent.Walk(func(n *md.Node, entering bool) md.WalkStatus {
-		switch {
-		case n.Type == md.Text || n.Type == md.Code:
-			b.WriteString(strings.ReplaceAll(string(n.Literal), "\n", " "))
-		case n.Type == md.Hardbreak:
-			b.WriteByte('\n')
-		case n.Type == md.Link && !entering && !strings.HasSuffix(b.String(), string(n.Destination)):
-			fmt.Fprintf(&b, " <%s>", n.Destination)
-		}
+	parent.Walk(func(n *md.Node, _ bool) md.WalkStatus {
+		b.Write(n.Literal)
 		return md.GoToNext
 	})
 	return b.String()
 }
 
 // wrap breaks text between words. A word longer than width gets a line of its own.
-func wrap(text string, width int) []string {
-	var lines []string
-	for part := range strings.Lines(text) {
-		line := ""
-		for word := range strings.FieldsSeq(part) {
-			switch {
-			case line == "":
-				line = word
-			case runewidth.StringWidth(line)+1+runewidth.StringWidth(word) <= width:
-				line += " " + word
-			default:
-				lines, line = append(lines, line), word
-			}
+func wrap(text string, width int) (lines []string) {
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
 		}
-		lines = append(lines, line)
 	}
 	return lines
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
-	"github.com/git-culprit/git-culprit/man"
 )
 
 // A flag is an option of a command. It is a switch if arg is empty.
@@ -19,20 +18,23 @@ type flag struct {
 	key string
 	// arg names the value, and tells completion what to offer.
 	arg, usage, fallback string
+	heading              string
 	choices              []string
 }
 
 var (
-	jsonFlag    = flag{name: "json", usage: "print one JSON document"}
-	sessionFlag = flag{name: "session", arg: "id", usage: "the session to act on, by any unique start of its id"}
+	jsonFlag    = flag{name: "json", heading: "Output", usage: "print one JSON document"}
+	sessionFlag = flag{name: "session", heading: "Output", arg: "id", usage: "the session to act on, by any unique start of its id"}
 )
 
 // optionFlags returns the flags for the settings of some groups.
 func optionFlags(groups ...config.Group) []flag {
 	var flags []flag
+	heading := ""
 	for _, o := range config.Options {
+		heading = cmp.Or(o.Heading, heading)
 		if slices.Contains(groups, o.Group) {
-			flags = append(flags, flag{name: o.Name, short: o.Short, arg: o.Arg, usage: o.Usage, fallback: o.Default, choices: o.Choices})
+			flags = append(flags, flag{name: o.Name, short: o.Short, arg: o.Arg, usage: o.Usage, fallback: o.Default, choices: o.Choices, heading: heading})
 		}
 	}
 	return flags
@@ -71,40 +73,23 @@ func synopsis(cmd command) string {
 	return strings.TrimSpace("usage: git culprit " + cmd.name + " [<options>] " + cmd.usage)
 }
 
-// usage is what -h prints for a command. A long list of flags is grouped and ordered as
-// in the manual.
+// usage is what -h prints for a command.
 func usage(cmd command) string {
-	var out strings.Builder
-	out.WriteString(synopsis(cmd) + "\n\n" + cmd.summary + "\n")
-	rest := append(slices.Clone(cmd.flags), flag{name: "help", short: "h", usage: "show this list"})
+	flags := append(slices.Clone(cmd.flags), flag{name: "help", short: "h", heading: "Output", usage: "show this list"})
 	width := 0
-	for _, f := range rest {
+	for _, f := range flags {
 		width = max(width, len(f.spelling()))
 	}
-	list := func(heading string, flags []flag) {
-		if len(flags) > 0 {
-			out.WriteString("\n" + heading)
+	var out strings.Builder
+	out.WriteString(synopsis(cmd) + "\n\n" + cmd.summary + "\n")
+	for i, f := range flags {
+		if len(flags) > mostUngrouped && (i == 0 || f.heading != flags[i-1].heading) {
+			out.WriteString("\n" + f.heading + "\n")
+		} else if i == 0 {
+			out.WriteString("\n")
 		}
-		for _, f := range flags {
-			fmt.Fprintf(&out, "   %-*s  %s\n", width, f.spelling(), f.meaning())
-		}
+		fmt.Fprintf(&out, "   %-*s  %s\n", width, f.spelling(), f.meaning())
 	}
-
-	if len(rest) <= mostUngrouped {
-		list("", rest)
-		return out.String()
-	}
-	for _, group := range man.OptionGroups() {
-		var flags []flag
-		for _, name := range group.Options {
-			if i := slices.IndexFunc(rest, func(f flag) bool { return f.name == name }); i >= 0 {
-				flags = append(flags, rest[i])
-				rest = slices.Delete(rest, i, i+1)
-			}
-		}
-		list(group.Heading+"\n", flags)
-	}
-	list("Other\n", rest)
 	return out.String()
 }
 

@@ -54,6 +54,8 @@ const (
 
 // An Option is a flag, a TOML key, a git config key and an MCP argument.
 type Option struct {
+	// Heading, in help, stands above this option and those that follow it.
+	Heading     string
 	Name, Short string
 	// Arg names the value in help and tells completion what to offer.
 	Arg     string
@@ -82,10 +84,10 @@ const (
 	maxRuns    = 100_000
 )
 
-// Options lists every option, in the order of the manual.
+// Options lists every option.
 var Options = []*Option{
 	{
-		Name: "good", Arg: "rev", Group: Ends, Usage: "a commit where the check passes; found by stepping back if none is given",
+		Heading: "The ends", Name: "good", Arg: "rev", Group: Ends, Usage: "a commit where the check passes; found by stepping back if none is given",
 		value: list(func(c *Config) *[]string { return &c.Good }),
 	},
 	{
@@ -97,7 +99,7 @@ var Options = []*Option{
 		value: str(func(c *Config) *string { return &c.Since }, nil),
 	},
 	{
-		Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",
+		Heading: "The check", Name: "exec", Short: "x", Arg: "string", Powerful: true, Usage: "the check, as a shell command",
 		value: str(func(c *Config) *string { return &c.Exec }, nil),
 	},
 	{
@@ -180,7 +182,7 @@ var Options = []*Option{
 		value: scalar(Text, func(c *Config) *[]int { return &c.AbortOn }, parseCodes, formatCodes),
 	},
 	{
-		Name: "find-fix", Default: "false", Usage: "look for a fix: the old end fails and the new one passes",
+		Heading: "Where to look", Name: "find-fix", Default: "false", Usage: "look for a fix: the old end fails and the new one passes",
 		value: toggle(func(c *Config) *bool { return &c.FindFix }),
 	},
 	{
@@ -200,7 +202,7 @@ var Options = []*Option{
 		value: toggleOff(func(c *Config) *bool { return &c.NoGuess }),
 	},
 	{
-		Name: "copy", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "copy a file or folder from your checkout into each probe",
+		Heading: "Files", Name: "copy", Arg: "path", Powerful: true, Voids: VoidsAll, locate: Place.inCheckout, Usage: "copy a file or folder from your checkout into each probe",
 		value: list(func(c *Config) *[]string { return &c.Copy }),
 	},
 	{
@@ -232,7 +234,7 @@ var Options = []*Option{
 		value: toggleOff(func(c *Config) *bool { return &c.NoCheckout }),
 	},
 	{
-		Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, it has 5 runs, and up to 8 if they are quick",
+		Heading: "The search", Name: "confirm", Arg: "n", Default: "1", Usage: "how often to repeat the proof; unless given, it has 5 runs, and up to 8 if they are quick",
 		value: repeats(),
 	},
 	{
@@ -268,7 +270,7 @@ var Options = []*Option{
 		value: str(func(c *Config) *string { return &c.TermNew }, checkTerm),
 	},
 	{
-		Name: "launcher", Arg: "command", Powerful: true, Personal: true, Local: true, Usage: "run probes on another machine, through a command such as ssh or srun",
+		Heading: "Where probes run", Name: "launcher", Arg: "command", Powerful: true, Personal: true, Local: true, Usage: "run probes on another machine, through a command such as ssh or srun",
 		value: list(func(c *Config) *[]string { return &c.Launchers }),
 	},
 	{
@@ -284,7 +286,7 @@ var Options = []*Option{
 		value: toggleOff(func(c *Config) *bool { return &c.NoDetach }),
 	},
 	{
-		Name: "quiet", Short: "q", Default: "false", Group: Display, Usage: "print no progress",
+		Heading: "Output", Name: "quiet", Short: "q", Default: "false", Group: Display, Usage: "print no progress",
 		value: toggle(func(c *Config) *bool { return &c.Quiet }),
 	},
 	{
