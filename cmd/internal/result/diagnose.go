@@ -56,6 +56,16 @@ func (d description) diagnose(ctx context.Context) {
 	if d.session.Standing.Status != state.Open {
 		d.borrowed()
 		d.leads()
+		d.unreadReports()
+	}
+}
+
+// unreadReports says why the failure is known without the test results that the check was to write.
+func (d description) unreadReports() {
+	if f := d.session.Standing.Failure; f != nil {
+		if run, ok := d.runs.Named(f.Run); ok && run.Facts.Evidence != nil && run.Facts.Evidence.Problem != "" {
+			d.say("test results were not read: %s", run.Facts.Evidence.Problem)
+		}
 	}
 }
 
