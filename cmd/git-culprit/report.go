@@ -49,7 +49,7 @@ func writeReport(ctx context.Context, c *call) error {
 	if file == "" || file == "-" {
 		return c.report(document{Version: result.Version, Format: format, Report: page}, page)
 	}
-	file, err = c.engine.Place().Abs(file)
+	file, err = c.engine.UserPath(file)
 	if err == nil {
 		err = os.WriteFile(file, []byte(page), 0o666)
 	}
