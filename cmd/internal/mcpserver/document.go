@@ -67,6 +67,12 @@ func abridge(r *result.Result, probes, suspects int) document {
 	if r.Likely != nil {
 		d.cutStored(&r.Likely.Culprit)
 	}
+	for i := range r.Causes {
+		cutLists(&d, "causes", &r.Causes[i].After, &r.Causes[i].With, &r.Causes[i].Untested)
+	}
+	if r.OutputChanged != nil {
+		clip(&r.OutputChanged.Subject)
+	}
 	d.cutCommits("overturned", &r.Overturned)
 	if u := r.Uncommitted; u != nil {
 		cutLists(&d, "uncommitted.paths", &u.Paths)
