@@ -28,8 +28,7 @@ func (o *Option) isDefault(t *state.Settings) bool {
 // Paths in the checkout are written as they are typed in its folder dir.
 func Flags(t *state.Settings, dir string, keep func(*Option) bool) []advice.Option {
 	var flags []advice.Option
-	ordered := slices.SortedStableFunc(slices.Values(Options), func(a, b *Option) int { return b.rank() - a.rank() })
-	for _, o := range ordered {
+	for _, o := range Options {
 		if o.Group != Search || o.isDefault(t) || !keep(o) {
 			continue
 		}
@@ -38,14 +37,6 @@ func Flags(t *state.Settings, dir string, keep func(*Option) bool) []advice.Opti
 		}
 	}
 	return flags
-}
-
-// rank orders flags: where probes run, then what changes a verdict's meaning, then the rest.
-func (o *Option) rank() int {
-	if o.Local {
-		return int(VoidsAll) + 1
-	}
-	return int(o.Voids)
 }
 
 func (o *Option) flag(value, dir string) advice.Option {
