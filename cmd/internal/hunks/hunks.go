@@ -3,10 +3,11 @@
 package hunks
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 	"sync"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 // A Diff is a patch in pieces, of which any choice applies. Each hunk of text is
@@ -21,22 +22,20 @@ type Diff struct {
 	hunks []hunk
 }
 
-// A file is a section of git's diff. Names are as git quotes them.
+// A file is a section of git's diff.
 type file struct {
-	// text is the whole section, and first its "diff --git" line.
-	text, first string
-	// path is the new name, or the old one of a deleted file, without quotes.
-	path string
-	// from and to are the names of a renamed file.
-	from, to string
-	// The lines of the header, by what they are about.
-	mode, rename, index, minus, plus string
-	// whole says that the section cannot be taken apart, and bound holds those that
-	// must be applied with it.
-	whole bool
+	*gitdiff.File
+	// text is the whole section, and binary the part of it that patches a binary file.
+	text, binary string
+	// bound holds the sections that must be applied with it.
 	bound []*file
 	body  []hunk
 }
+
+// path is the new name, or the old one of a deleted file.
+func (f *file) path() string { return cmp.Or(f.NewName, f.OldName) }
+
+func (f *file) changesMode() bool { return f.OldMode != 0 && f.NewMode != 0 }
 
 type kind int
 
@@ -51,9 +50,8 @@ const (
 type hunk struct {
 	file *file
 	kind kind
-	// text is all that follows the second range of the "@@" line, or a binary patch.
-	text                         string
-	oldStart, oldCount, newCount int
+	// fragments has the one of some lines, or all of a whole file.
+	fragments []*gitdiff.TextFragment
 }
 
 // Len returns the number of hunks.
@@ -83,9 +81,9 @@ func (d *Diff) Paths(chosen []int) []string {
 	paths := []string{}
 	for _, i := range chosen {
 		f := d.hunks[i].file
-		paths = append(paths, f.path)
+		paths = append(paths, f.path())
 		for _, other := range f.bound {
-			paths = append(paths, other.path)
+			paths = append(paths, other.path())
 		}
 	}
 	slices.Sort(paths)
@@ -95,7 +93,7 @@ func (d *Diff) Paths(chosen []int) []string {
 // Names returns all files that the diff changes.
 func (d *Diff) Names() (names []string) {
 	for _, f := range d.files {
-		names = append(names, f.path)
+		names = append(names, f.path())
 	}
 	return names
 }
@@ -132,7 +130,7 @@ func (d *Diff) GuiltyFirst(chosen, supporting []int) []byte {
 	var first, last []int
 	for _, i := range chosen {
 		f := d.hunks[i].file
-		if slices.Contains(supporting, i) && (!isGuilty[f] || f.rename+f.mode == "") {
+		if slices.Contains(supporting, i) && (!isGuilty[f] || !f.IsRename && !f.changesMode()) {
 			last = append(last, i)
 		} else {
 			first = append(first, i)
@@ -146,75 +144,59 @@ func (d *Diff) GuiltyFirst(chosen, supporting []int) []byte {
 
 // patchAfter makes the chosen hunks in files that have some others already.
 func (d *Diff) patchAfter(applied, chosen []int) []byte {
-	picked := map[*file][]hunk{}
+	picked := map[*file][]int{}
 	for _, i := range chosen {
-		h := d.hunks[i]
-		for _, earlier := range applied {
-			if other := d.hunks[earlier]; other.file == h.file && earlier < i {
-				h.oldStart += other.newCount - other.oldCount
-			}
-		}
-		for _, f := range append([]*file{h.file}, h.file.bound...) {
-			picked[f] = append(picked[f], h)
+		own := d.hunks[i].file
+		for _, f := range append([]*file{own}, own.bound...) {
+			picked[f] = append(picked[f], i)
 		}
 	}
 	var patch []byte
 	for _, f := range d.files {
 		switch hunks := picked[f]; {
 		case len(hunks) == 0:
-		case hunks[0].kind == wholeFile || len(hunks) == len(f.body):
+		case d.hunks[hunks[0]].kind == wholeFile || len(hunks) == len(f.body):
 			patch = append(patch, f.text...)
 		default:
-			patch = f.appendPart(patch, hunks)
+			patch = append(patch, d.part(f, applied, hunks)...)
 		}
 	}
 	return patch
 }
 
-// appendPart writes a section with only some of the file's hunks. Its index line
-// stays, as a three-way merge needs the old blob and ignores the new one.
-func (f *file) appendPart(patch []byte, hunks []hunk) []byte {
-	has := func(k kind) bool { return slices.ContainsFunc(hunks, func(h hunk) bool { return h.kind == k }) }
-	first, rename, plus := f.first, f.rename, f.plus
-	if rename != "" && !has(renaming) {
-		first, rename = fmt.Sprintf("diff --git %s %s\n", prefixed("a/", f.from), prefixed("b/", f.from)), ""
-		plus = strings.Replace(strings.Replace(f.minus, "---", "+++", 1), "a/", "b/", 1)
-	}
-	patch = append(patch, first...)
-	if has(modeChange) {
-		patch = append(patch, f.mode...)
-	}
-	patch = append(patch, rename...)
-	if has(lines) {
-		patch = append(patch, f.index+f.minus+plus...)
-	}
-	var moved int
-	for _, h := range hunks {
-		switch h.kind {
+// part writes a section with only some of a file's hunks. Its index line stays, as a three-way
+// merge needs the old blob and ignores the new one.
+func (d *Diff) part(f *file, applied, chosen []int) string {
+	part := gitdiff.File{OldName: f.OldName, NewName: f.OldName, OldMode: f.OldMode}
+	binaryPatch := ""
+	for _, i := range chosen {
+		switch h := d.hunks[i]; h.kind {
+		case renaming:
+			part.IsRename, part.NewName = true, f.NewName
+		case modeChange:
+			part.NewMode = f.NewMode
 		case binary:
-			patch = append(patch, f.index+h.text...)
-		case lines:
-			// An empty range is named by the line before it.
-			start := h.oldStart + moved + min(h.newCount, 1) - min(h.oldCount, 1)
-			patch = fmt.Appendf(patch, "@@ -%s +%s%s", span(h.oldStart, h.oldCount), span(start, h.newCount), h.text)
-			moved += h.newCount - h.oldCount
+			binaryPatch = f.binary
 		default:
+			fragment := *h.fragments[0]
+			fragment.OldPosition += d.growthBefore(i, applied)
+			// An empty range is named by the line before it.
+			fragment.NewPosition = fragment.OldPosition + d.growthBefore(i, chosen) + min(fragment.NewLines, 1) - min(fragment.OldLines, 1)
+			part.TextFragments = append(part.TextFragments, &fragment)
 		}
 	}
-	return patch
+	if binaryPatch != "" || part.TextFragments != nil {
+		part.OldOIDPrefix, part.NewOIDPrefix = f.OldOIDPrefix, f.NewOIDPrefix
+	}
+	return part.String() + binaryPatch
 }
 
-func span(start, count int) string {
-	if count == 1 {
-		return fmt.Sprint(start)
+// growthBefore is how many lines some hunks add to the file of hunk i, above it.
+func (d *Diff) growthBefore(i int, hunks []int) (growth int64) {
+	for _, earlier := range hunks {
+		if h := d.hunks[earlier]; earlier < i && h.file == d.hunks[i].file && h.kind == lines {
+			growth += h.fragments[0].NewLines - h.fragments[0].OldLines
+		}
 	}
-	return fmt.Sprintf("%d,%d", start, count)
-}
-
-// prefixed puts a folder before a name that may be in quotes.
-func prefixed(folder, name string) string {
-	if rest, quoted := strings.CutPrefix(name, `"`); quoted {
-		return `"` + folder + rest
-	}
-	return folder + name
+	return growth
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
@@ -83,16 +85,14 @@ func (d *Diff) Named(output string) []int {
 }
 
 func (h hunk) changedWords() []string {
-	body := h.text
-	if h.kind == wholeFile {
-		body = h.file.text
-	}
-	_, body, _ = strings.Cut(body[:min(len(body), maxHunk)], "@@")
 	words := map[string]bool{}
-	for line := range strings.Lines(body) {
-		if h.kind != binary && (line[0] == '+' || line[0] == '-') {
-			for _, word := range identifier.FindAllString(line, -1) {
-				words[word] = true
+	room := maxHunk
+	for _, fragment := range h.fragments {
+		for _, line := range fragment.Lines {
+			if room -= len(line.Line); room >= 0 && line.Op != gitdiff.OpContext {
+				for _, word := range identifier.FindAllString(line.Line, -1) {
+					words[word] = true
+				}
 			}
 		}
 	}
