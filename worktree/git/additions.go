@@ -121,8 +121,12 @@ func holds(lines, block []string) bool {
 	return strings.Contains("\n"+strings.Join(lines, ""), "\n"+strings.Join(block, ""))
 }
 
-// settleAdditions resolves the conflicts in the index with [Database.MergeText].
-func (t *Tree) settleAdditions(ctx context.Context) error {
+// settleAdditions takes the outcome of a merge, and resolves any conflicts in the index with
+// [Database.MergeText].
+func (t *Tree) settleAdditions(ctx context.Context, outcome error) error {
+	if !errors.Is(outcome, ErrConflict) {
+		return outcome
+	}
 	records, err := t.git.split(ctx, "\x00", "ls-files", "-z", "--unmerged")
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (db Database) Patched(ctx context.Context, commit string, patch []byte) (st
 		return "", err
 	}
 	if len(patch) > 0 {
-		if err := apply(ctx, git, patch, "--cached", nil); err != nil {
+		if err := apply(ctx, git, patch); err != nil {
 			return "", err
 		}
 	}

@@ -18,11 +18,7 @@ func (t *Tree) Patch(ctx context.Context, commit string, diff []byte) error {
 			return err
 		}
 	}
-	err := t.patchPlainly(ctx, diff)
-	if errors.Is(err, ErrConflict) {
-		return t.settleAdditions(ctx)
-	}
-	return err
+	return t.throughIndex(ctx, func() error { return t.settleAdditions(ctx, t.patchIndex(ctx, diff)) })
 }
 
 // pick cherry-picks a commit. If that is not here or conflicts, it changes nothing.
@@ -34,30 +30,27 @@ func (t *Tree) pick(ctx context.Context, commit string) (picked bool, err error)
 	if err != nil {
 		return false, err
 	}
-	err = t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit)
-	if errors.Is(err, ErrConflict) {
-		err = t.settleAdditions(ctx)
-	}
+	err = t.settleAdditions(ctx, t.combine(ctx, "cherry-pick", "--no-commit", "--mainline=1", commit))
 	if !errors.Is(err, ErrConflict) {
 		return err == nil, err
 	}
 	return false, t.git.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", before)
 }
 
-func (t *Tree) patchPlainly(ctx context.Context, diff []byte) error {
+func (t *Tree) patchIndex(ctx context.Context, diff []byte) error {
 	check := func(option string) (bool, error) {
 		return t.git.reading(bytes.NewReader(diff)).ask(ctx, "apply", "--check", "--cached", option)
 	}
 	if has, err := check("--reverse"); err != nil {
 		return err
 	} else if !has {
-		return t.Apply(ctx, diff)
+		return apply(ctx, t.git, diff)
 	}
 	// If it fits both ways, only the files that it was made from can tell which holds.
 	if fits, err := check("--no-reverse"); err != nil || !fits || !t.hasOriginals(ctx, diff) {
 		return err
 	}
-	return t.Apply(ctx, diff, "--3way")
+	return merge(ctx, t.git, diff)
 }
 
 // hasOriginals reports whether a patch names the files that it was made from, and
@@ -69,45 +62,43 @@ func (t *Tree) hasOriginals(ctx context.Context, patch []byte) bool {
 	return t.git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--build-fake-ancestor="+index) == nil
 }
 
-// Apply applies a patch to the files and the index, merging where it must. The options are git's.
-func (t *Tree) Apply(ctx context.Context, patch []byte, options ...string) error {
-	if err := t.applyToFiles(ctx, patch, options); err != nil {
-		return err
-	}
-	return t.reconvert(ctx, false)
+// Apply applies a patch to the files and the index, merging where it must.
+func (t *Tree) Apply(ctx context.Context, patch []byte) error {
+	return t.throughIndex(ctx, func() error { return apply(ctx, t.git, patch) })
 }
 
-func (t *Tree) applyToFiles(ctx context.Context, patch []byte, options []string) error {
-	misfits, err := t.misfits(ctx)
-	if err != nil {
-		return err
-	}
-	if len(misfits) == 0 {
-		return apply(ctx, t.git, patch, "--index", options)
-	}
-	// Git would refuse such files, so the patch goes to the index and they follow.
+// throughIndex makes a change in the index, and has the files follow. Git would refuse to patch
+// those that it takes for changed; see [Tree.misfits].
+func (t *Tree) throughIndex(ctx context.Context, change func() error) error {
 	before, err := t.git.text(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
-	if err := apply(ctx, t.git, patch, "--cached", options); err != nil {
+	if err := change(); err != nil {
 		return err
 	}
 	after, err := t.git.text(ctx, "write-tree")
 	if err == nil {
 		err = t.git.run(ctx, "read-tree", "--reset", before)
 	}
+	if err == nil {
+		err = t.git.run(ctx, "read-tree", "--reset", "-u", after)
+	}
 	if err != nil {
 		return err
 	}
-	return t.git.run(ctx, "read-tree", "--reset", "-u", after)
+	return t.reconvert(ctx, false)
 }
 
-func apply(ctx context.Context, git runner, patch []byte, where string, options []string) error {
-	// Older gits fail to merge some kinds of change that they can apply.
-	err := git.reading(bytes.NewReader(patch)).run(ctx, append([]string{"apply", where}, options...)...)
-	if exitedWith(err, 1) && len(options) == 0 {
-		err = git.reading(bytes.NewReader(patch)).run(ctx, "apply", where, "--3way")
+// apply patches an index. It merges only where it must, as older gits fail to merge some kinds of
+// change that they can apply.
+func apply(ctx context.Context, git runner, patch []byte) error {
+	if err := git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--cached"); !exitedWith(err, 1) {
+		return err
 	}
-	return conflict(err)
+	return merge(ctx, git, patch)
+}
+
+func merge(ctx context.Context, git runner, patch []byte) error {
+	return conflict(git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--cached", "--3way"))
 }
