@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 
 	"github.com/git-culprit/git-culprit/worktree"
 )
@@ -16,50 +14,10 @@ import (
 // archive writes the files, folders and links in dir.
 func archive(w io.Writer, dir string) error {
 	out := tar.NewWriter(w)
-	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if file == dir || err != nil {
-			return err
-		}
-		name, err := filepath.Rel(dir, file)
-		if err != nil {
-			return err
-		}
-		return archiveEntry(out, file, filepath.ToSlash(name), entry)
-	})
-	if err != nil {
+	if err := out.AddFS(os.DirFS(dir)); err != nil {
 		return fmt.Errorf("send carried files: %w", err)
 	}
 	return out.Close()
-}
-
-func archiveEntry(out *tar.Writer, file, name string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
-	header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}
-	switch {
-	case info.IsDir():
-		header.Typeflag = tar.TypeDir
-		return out.WriteHeader(header)
-	case info.Mode()&fs.ModeSymlink != 0:
-		header.Typeflag = tar.TypeSymlink
-		if header.Linkname, err = os.Readlink(file); err != nil {
-			return err
-		}
-		return out.WriteHeader(header)
-	}
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	header.Typeflag, header.Size = tar.TypeReg, info.Size()
-	if err := out.WriteHeader(header); err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return err
 }
 
 // extract makes dir and fills it from an archive. No name or link leads outside.

@@ -40,52 +40,41 @@ func (s setup) Check() error {
 		return errors.New("a slot or a timeout is negative")
 	case len(c.Command) == 0 && c.Script == "":
 		return errors.New("there is no check")
-	case c.Subdir != "" && !filepath.IsLocal(filepath.FromSlash(c.Subdir)):
-		return fmt.Errorf("folder %q is outside the checkout", c.Subdir)
 	}
-	for _, name := range slices.Concat(c.Copy, c.Supply) {
-		if err := worktree.CheckPath(name); err != nil {
-			return fmt.Errorf("carry %q: %w", name, err)
-		}
-	}
-	for _, patch := range c.Patches {
-		if err := checkHashes(patch.Commit); err != nil {
-			return err
-		}
-	}
-	return nil
+	return checkCode(c.Subdir, slices.Concat(c.Copy, c.Supply), c.Patches)
 }
 
 type probe worktree.Probe
 
 func (p probe) Check() error {
-	if p.Commit == "" {
+	switch {
+	case p.Commit == "":
 		return errors.New("there is no commit")
-	}
-	if p.Reference || p.Uncommitted || len(p.Inputs) > 0 {
+	case p.Reference || p.Uncommitted || len(p.Inputs) > 0:
 		return errors.New("a worker has no checkout to take files from")
+	case p.Timeout < 0:
+		return errors.New("the timeout is negative")
 	}
-	if p.Timeout < 0 || p.Subdir != "" && !filepath.IsLocal(filepath.FromSlash(p.Subdir)) {
-		return errors.New("the timeout is negative, or the folder is outside the checkout")
-	}
-	for _, name := range p.Spoiled {
-		if err := worktree.CheckPath(name); err != nil {
-			return fmt.Errorf("spoil %q: %w", name, err)
-		}
-	}
-	for _, patch := range p.Patches {
-		if err := checkHashes(patch.Commit); err != nil {
-			return err
-		}
-	}
-	return checkHashes(p.Commit, p.Onto)
+	return checkCode(p.Subdir, p.Spoiled, p.Patches, p.Commit, p.Onto)
 }
 
-// checkHashes lets empty ones pass.
-func checkHashes(hashes ...string) error {
-	for _, hash := range hashes {
-		if hash != "" && !git.IsHash(hash) {
-			return fmt.Errorf("%q is no hash", hash)
+// checkCode makes sure that a folder and the files to write are in the checkout, and that
+// commits are hashes or empty.
+func checkCode(subdir string, written []string, patches []worktree.Patch, commits ...string) error {
+	if subdir != "" && !filepath.IsLocal(filepath.FromSlash(subdir)) {
+		return fmt.Errorf("folder %q is outside the checkout", subdir)
+	}
+	for _, name := range written {
+		if err := worktree.CheckPath(name); err != nil {
+			return fmt.Errorf("write %q: %w", name, err)
+		}
+	}
+	for _, patch := range patches {
+		commits = append(commits, patch.Commit)
+	}
+	for _, commit := range commits {
+		if commit != "" && !git.IsHash(commit) {
+			return fmt.Errorf("%q is no hash", commit)
 		}
 	}
 	return nil

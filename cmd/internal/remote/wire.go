@@ -62,14 +62,12 @@ func (f frame) bytes() []byte {
 	return append(append(fmt.Appendf(nil, "%s %d\n", f.kind, len(f.body)), f.body...), '\n')
 }
 
-// A garbledError is text in the place of a frame.
-type garbledError string
-
-func (e garbledError) Error() string {
-	if strings.Contains(string(e), greeting) {
-		return "the launcher started more than one worker"
+// garbled describes text in the place of a frame.
+func garbled(text string) error {
+	if strings.Contains(text, greeting) {
+		return errors.New("the launcher started more than one worker")
 	}
-	return fmt.Sprintf("unexpected %.200q among the messages", string(e))
+	return fmt.Errorf("unexpected %.200q among the messages", text)
 }
 
 // readFrame returns io.EOF if the input ends, even within a frame.
@@ -87,7 +85,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	size, notNumber := strconv.ParseUint(number, 10, 63)
 	switch {
 	case err != nil || !known || notNumber != nil:
-		return frame{}, garbledError(header)
+		return frame{}, garbled(header)
 	case size > uint64(limit):
 		return frame{}, tooLarge(kind(name), size)
 	}
