@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -17,7 +18,7 @@ const (
 type Output struct {
 	file  *os.File
 	total int64
-	tail  []byte // all past the head, or at least the last tailSize of it
+	tail  bytes.Buffer // the last tailSize bytes past the head
 }
 
 // CreateOutput starts an output file in [Store.OutputDir].
@@ -46,30 +47,21 @@ func (o *Output) Write(p []byte) (int, error) {
 			return n, err
 		}
 	}
-	for len(p) > 0 {
-		n := min(len(p), tailSize-len(o.tail))
-		if n > 0 {
-			o.tail = append(o.tail, p[:n]...)
-		} else {
-			n = copy(o.tail[(o.total-headSize)%tailSize:], p)
-		}
-		o.total, p = o.total+int64(n), p[n:]
-	}
+	o.total += int64(len(p))
+	o.tail.Write(p)
+	o.tail.Next(max(0, o.tail.Len()-tailSize))
 	return size, nil
 }
 
 // Close writes the tail.
 func (o *Output) Close() error {
 	var gapErr error
-	oldest := int64(0)
 	if gap := o.total - headSize - tailSize; gap > 0 {
 		_, gapErr = fmt.Fprintf(o.file, "\n[git-culprit left out %d bytes here]\n", gap)
-		oldest = gap % tailSize
 	}
-	_, firstErr := o.file.Write(o.tail[oldest:])
-	_, restErr := o.file.Write(o.tail[:oldest])
-	o.tail = nil
-	return errors.Join(gapErr, firstErr, restErr, o.file.Close())
+	_, tailErr := o.tail.WriteTo(o.file)
+	o.tail = bytes.Buffer{}
+	return errors.Join(gapErr, tailErr, o.file.Close())
 }
 
 // Remove deletes the closed file of a probe that gave no verdict.

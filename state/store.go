@@ -13,11 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // ErrNotFound is returned for an id that no session has.
@@ -214,24 +215,15 @@ func replace(path string, data []byte) error {
 	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return errors.Join(err, os.Remove(temp.Name()))
 	}
-	if runtime.GOOS == "windows" {
-		// Windows refuses while a reader has the file open, and cannot sync folders.
-		for range 50 {
-			if err = os.Rename(temp.Name(), path); err == nil {
-				break
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-		return err
-	}
-	if err := os.Rename(temp.Name(), path); err != nil {
+	// Windows refuses for as long as a reader has the file open.
+	if err := robustio.Rename(temp.Name(), path); err != nil {
 		return err
 	}
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	_ = dir.Sync() // Some network file systems cannot.
+	_ = dir.Sync() // Windows and some network file systems cannot.
 	return dir.Close()
 }
 

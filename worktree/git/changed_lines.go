@@ -12,38 +12,28 @@ type ChangedLine struct{ Commit, Path, Text string }
 
 // ChangedLines calls visit for the lines that some commits change, in their order, but not
 // in binary files or those over 256 KiB. It fetches nothing, and so stops at a file that
-// a partial clone lacks. It returns the commits that it has read whole, after an error too.
-func (db Database) ChangedLines(ctx context.Context, commits []string, visit func(ChangedLine)) ([]string, error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	git := db.git.offline()
-	git = git.setting("core.bigFileThreshold=256k", "core.quotePath=false")
+// a partial clone lacks.
+func (db Database) ChangedLines(ctx context.Context, commits []string, visit func(ChangedLine)) error {
+	git := db.git.offline().setting("core.bigFileThreshold=256k", "core.quotePath=false")
 	parser := patchParser{visit: visit}
-	err := git.reading(lines(commits)).stream(ctx, &recordWriter{sep: '\n', emit: parser.line},
+	return git.reading(lines(commits)).stream(ctx, &recordWriter{sep: '\n', emit: parser.line},
 		"diff-tree", "--stdin", "-p", "-U0", "--root", "--always", "--no-renames")
-	if err != nil {
-		return parser.begun[:max(0, len(parser.begun)-1)], err
-	}
-	return parser.begun, nil
 }
 
 // A patchParser reads the hash of each commit, and then its patch.
 type patchParser struct {
-	visit func(ChangedLine)
-	begun []string
-
-	path   string
-	inHunk bool
+	visit        func(ChangedLine)
+	commit, path string
+	inHunk       bool
 }
 
 func (p *patchParser) line(line []byte) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(line, []byte(prefix)) }
 	switch {
 	case p.inHunk && (starts("+") || starts("-")):
-		p.visit(ChangedLine{Commit: p.begun[len(p.begun)-1], Path: p.path, Text: string(line[1:])})
+		p.visit(ChangedLine{Commit: p.commit, Path: p.path, Text: string(line[1:])})
 	case starts("@@ "):
-		p.inHunk = len(p.begun) > 0
+		p.inHunk = true
 	case starts("diff "):
 		p.inHunk = false
 	case starts("--- ") || starts("+++ "):
@@ -53,7 +43,7 @@ func (p *patchParser) line(line []byte) {
 			p.path = path
 		}
 	case hashPattern.Match(line):
-		p.begun = append(p.begun, string(line))
+		p.commit = string(line)
 		p.inHunk = false
 	}
 }
@@ -65,8 +55,7 @@ func (db Database) Blame(ctx context.Context, span Range, path string) (map[stri
 	for _, hidden := range span.Hidden {
 		args = append(args, "^"+hidden)
 	}
-	git := db.git.offline()
-	lines, err := git.split(ctx, "\n", append(args, "--", path)...)
+	lines, err := db.git.offline().split(ctx, "\n", append(args, "--", path)...)
 	counts := map[string]int{}
 	for _, line := range lines {
 		// An entry begins with the commit, two line numbers and the count.

@@ -18,9 +18,9 @@ func TestChangedLinesAreToldFromAPatchsOwn(t *testing.T) {
 		git rev-list --reverse HEAD`))
 
 	var got []git.ChangedLine
-	read, err := open(t, dir).ChangedLines(t.Context(), commits, func(l git.ChangedLine) { got = append(got, l) })
-	if diff := cmp.Diff(commits, read); err != nil || diff != "" {
-		t.Fatal(err, diff)
+	err := open(t, dir).ChangedLines(t.Context(), commits, func(l git.ChangedLine) { got = append(got, l) })
+	if err != nil {
+		t.Fatal(err)
 	}
 	var want []git.ChangedLine
 	inFile := func(commit, path string, texts ...string) {

@@ -131,7 +131,7 @@ func (m *Maker) ownLines(ctx context.Context, commit, tip string) (own map[line]
 func (m *Maker) linesOf(ctx context.Context, commits []string) map[string][]line {
 	isWordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	changed := map[string][]line{}
-	_, _ = m.repo.ChangedLines(ctx, commits, func(c git.ChangedLine) {
+	_ = m.repo.ChangedLines(ctx, commits, func(c git.ChangedLine) {
 		if strings.ContainsFunc(c.Text, isWordy) {
 			changed[c.Commit] = append(changed[c.Commit], line{c.Path, strings.TrimSpace(c.Text)})
 		}

@@ -5,36 +5,30 @@ import "context"
 // A Clock runs a pool's work beside the loop. The real one uses goroutines. A simulation
 // brings its own, and decides itself when each piece of work ends.
 type Clock interface {
-	// Start begins some work, which ends soon if ctx does. Wait returns done once it has.
-	Start(ctx context.Context, work func(), done Event)
-	// Wait returns the events of the work that ends next, or none if ctx ends first.
-	Wait(ctx context.Context) []Event
+	// Start begins the work of the slot with that ID. It ends soon if ctx does.
+	Start(ctx context.Context, work func(), slot int)
+	// Wait returns the IDs of the slots whose work ends next, or none if ctx ends first.
+	Wait(ctx context.Context) []int
 }
 
-// An Event says that a slot has finished opening, or finished its job.
-type Event struct {
-	// Slot is the slot's ID.
-	Slot int
-}
+type realClock struct{ ended chan int }
 
-type realClock struct{ events chan Event }
-
-func (c realClock) Start(_ context.Context, work func(), done Event) {
+func (c realClock) Start(_ context.Context, work func(), slot int) {
 	go func() {
 		work()
-		c.events <- done
+		c.ended <- slot
 	}()
 }
 
-func (c realClock) Wait(ctx context.Context) []Event {
-	var events []Event
+func (c realClock) Wait(ctx context.Context) []int {
+	var ended []int
 	select {
-	case e := <-c.events:
-		events = append(events, e)
+	case slot := <-c.ended:
+		ended = append(ended, slot)
 	case <-ctx.Done():
 	}
-	for len(c.events) > 0 {
-		events = append(events, <-c.events)
+	for len(c.ended) > 0 {
+		ended = append(ended, <-c.ended)
 	}
-	return events
+	return ended
 }

@@ -95,8 +95,8 @@ func (p *Pool[R]) Run(ctx context.Context, task Task[R], limit int) error {
 		if over && len(p.busy()) == 0 {
 			return failure
 		}
-		for _, e := range p.wait(ctx) {
-			isRecorded, err := p.finish(ctx, p.slots[e.Slot-1])
+		for _, id := range p.wait(ctx) {
+			isRecorded, err := p.finish(ctx, p.slots[id-1])
 			failure = cmp.Or(failure, err)
 			if isRecorded {
 				recorded++
@@ -154,19 +154,19 @@ func (p *Pool[R]) launch(ctx context.Context, task Task[R], probe bisect.Probe) 
 	s.job = j
 	s.at = probe.Target
 	runner := s.runner
-	p.options.Clock.Start(ctx, func() { j.err = work.Run(ctx, runner) }, Event{Slot: s.id})
+	p.options.Clock.Start(ctx, func() { j.err = work.Run(ctx, runner) }, s.id)
 	return nil
 }
 
-// wait returns the next events. If ctx ends while no job runs, it returns none.
-func (p *Pool[R]) wait(ctx context.Context) []Event {
+// wait returns the slots whose work ends next. If ctx ends while no job runs, it returns none.
+func (p *Pool[R]) wait(ctx context.Context) []int {
 	if len(p.busy()) > 0 {
 		ctx = context.WithoutCancel(ctx)
 	}
 	return p.options.Clock.Wait(ctx)
 }
 
-// finish deals with a slot's event, and reports whether that recorded a probe.
+// finish deals with the end of a slot's work, and reports whether that recorded a probe.
 func (p *Pool[R]) finish(ctx context.Context, s *slot[R]) (bool, error) {
 	j := s.job
 	if j == nil {

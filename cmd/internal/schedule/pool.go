@@ -95,7 +95,7 @@ func Open[R io.Closer](ctx context.Context, options Options[R]) (*Pool[R], error
 		return nil, err
 	}
 	if options.Clock == nil {
-		options.Clock = realClock{events: make(chan Event, options.Size.Width+1)}
+		options.Clock = realClock{ended: make(chan int, options.Size.Width+1)}
 	}
 	p := &Pool[R]{options: options, guard: guard{tried: map[string]bool{}}}
 	p.ctx, p.cancel = context.WithCancel(ctx)
@@ -116,8 +116,8 @@ func (p *Pool[R]) Size() Size { return p.options.Size }
 func (p *Pool[R]) Close() {
 	p.cancel()
 	for p.isOpening() {
-		for _, e := range p.options.Clock.Wait(context.WithoutCancel(p.ctx)) {
-			p.slots[e.Slot-1].takeRunner()
+		for _, id := range p.options.Clock.Wait(context.WithoutCancel(p.ctx)) {
+			p.slots[id-1].takeRunner()
 		}
 	}
 	for _, s := range p.slots {
@@ -147,7 +147,7 @@ func (p *Pool[R]) reopen(s *slot[R]) {
 		}
 		o.runner, o.err = s.open(ctx, s.index)
 	}
-	p.options.Clock.Start(ctx, work, Event{Slot: s.id})
+	p.options.Clock.Start(ctx, work, s.id)
 }
 
 // takeRunner ends the slot's opening, and returns it.

@@ -138,14 +138,3 @@ func (x *Search) Configure() {
 
 // baseIsNew reports that the old ends descend from the new one, which leaves nothing to search.
 func (x *Search) baseIsNew() bool { return slices.Contains(x.bases, x.bounds.New) }
-
-// observe returns the runs that lie in the history, as a strategy sees them.
-func (x *Search) observe(runs ledger.Runs) []bisect.Observation {
-	var seen []bisect.Observation
-	for _, r := range runs {
-		if target, ok := x.history.Target(r.Commit, r.Facts.Onto); ok {
-			seen = append(seen, r.Observation(target))
-		}
-	}
-	return seen
-}

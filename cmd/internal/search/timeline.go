@@ -35,9 +35,11 @@ func Replay(ctx context.Context, repo *git.Repo, s *state.Session, timeline *res
 		lacks := func(e state.Edit) bool { return !r.Facts.Has(e) }
 		return inRange && !slices.ContainsFunc(s.Standing.Carried, lacks)
 	})
-	seen := x.observe(runs)
-	for i := range seen {
-		if seen[i].Purpose == bisect.Manual {
+	seen := make([]bisect.Observation, len(runs))
+	for i, r := range runs {
+		target, _ := x.history.Target(r.Commit, r.Facts.Onto)
+		seen[i] = r.Observation(target)
+		if r.Purpose == bisect.Manual {
 			seen[i].Purpose = bisect.Search
 		}
 	}

@@ -3,8 +3,6 @@ package sim
 import (
 	"context"
 	"math"
-
-	"github.com/git-culprit/git-culprit/cmd/internal/schedule"
 )
 
 // A Clock is a [schedule.Clock] on which no real time passes. It does each piece of work
@@ -17,18 +15,18 @@ type Clock struct {
 type pending struct {
 	cancelled func() error
 	ends      float64
-	done      schedule.Event
+	slot      int
 }
 
-func (c *Clock) Start(ctx context.Context, work func(), done schedule.Event) {
-	c.pending = append(c.pending, pending{cancelled: ctx.Err, ends: c.now, done: done})
+func (c *Clock) Start(ctx context.Context, work func(), slot int) {
+	c.pending = append(c.pending, pending{cancelled: ctx.Err, ends: c.now, slot: slot})
 	work()
 }
 
 // Spend is for the work that is being started.
 func (c *Clock) Spend(time float64) { c.pending[len(c.pending)-1].ends += time }
 
-func (c *Clock) Wait(context.Context) []schedule.Event {
+func (c *Clock) Wait(context.Context) []int {
 	next := math.Inf(1)
 	for i, p := range c.pending {
 		if p.cancelled() != nil {
@@ -36,16 +34,16 @@ func (c *Clock) Wait(context.Context) []schedule.Event {
 		}
 		next = min(next, c.pending[i].ends)
 	}
-	var events []schedule.Event
+	var ended []int
 	var later []pending
 	for _, p := range c.pending {
 		if p.ends == next {
 			c.now = next
-			events = append(events, p.done)
+			ended = append(ended, p.slot)
 		} else {
 			later = append(later, p)
 		}
 	}
 	c.pending = later
-	return events
+	return ended
 }

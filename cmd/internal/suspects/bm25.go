@@ -1,6 +1,10 @@
 package suspects
 
-import "math"
+import (
+	"maps"
+	"math"
+	"slices"
+)
 
 // BM25's usual parameters, known as k1 and b.
 const (
@@ -27,13 +31,13 @@ func (c *corpus) bm25(q query, of func(commit) field) bm25 {
 		b.meanLength += float64(of(commit).length) / total
 	}
 	b.meanLength = max(b.meanLength, leastMeanLength)
-	for term, n := range c.users() {
+	for term, n := range c.users {
 		// A word that half of the commits use tells nothing.
 		b.worth[term] = q.emphasis[term] * max(0, math.Log((total-n+0.5)/(n+0.5)))
 	}
 	for i, commit := range c.commits {
 		f := of(commit)
-		for term := range f.uses {
+		for _, term := range slices.Sorted(maps.Keys(f.uses)) {
 			b.scores[i] += b.term(f, term)
 		}
 		b.best = max(b.best, b.scores[i])
@@ -41,27 +45,8 @@ func (c *corpus) bm25(q query, of func(commit) field) bm25 {
 	return b
 }
 
-// users counts, for each term, the commits that have it in their message or their paths.
-// A project's own name may be rare in messages, but the paths show that it is no clue.
-func (c *corpus) users() []float64 {
-	users := make([]float64, len(c.terms))
-	for _, commit := range c.commits {
-		for term := range users {
-			if commit.message.has(term) || commit.paths.has(term) {
-				users[term]++
-			}
-		}
-	}
-	return users
-}
-
-func (f field) has(term int) bool { return f.uses != nil && f.uses[term] > 0 }
-
 // term is what one of the failure's words adds to the score of a field.
 func (b bm25) term(f field, term int) float64 {
-	if f.uses == nil {
-		return 0
-	}
 	n := float64(f.uses[term])
 	damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(f.length)/b.meanLength)
 	return b.worth[term] * n * (saturation + 1) / (n + damping)

@@ -1,7 +1,6 @@
 package suspects
 
 import (
-	"math"
 	"regexp"
 	"strings"
 
@@ -27,6 +26,9 @@ type corpus struct {
 	terms   map[string]int
 	written []string
 	queries []query
+	// users counts, for each term, the commits that have it in their message or their paths.
+	// A project's own name may be rare in messages, but the paths show that it is no clue.
+	users map[int]float64
 
 	commits []commit
 	files   []file
@@ -50,9 +52,8 @@ type commit struct {
 }
 
 type file struct {
-	path  string
-	kind  fileKind
-	words field
+	path string
+	kind fileKind
 	// changes counts the commits that change the file.
 	changes int
 }
@@ -60,12 +61,12 @@ type file struct {
 // A field is a text, reduced to its length in words and its uses of the failure's.
 type field struct {
 	length int
-	// uses is indexed by term. It is nil if the text has none.
-	uses []uint8
+	// uses is by term.
+	uses map[int]int
 }
 
 func newCorpus(failures []Failure) *corpus {
-	c := &corpus{terms: map[string]int{}, fileIDs: map[string]int{}, reverted: map[string]bool{}}
+	c := &corpus{terms: map[string]int{}, users: map[int]float64{}, fileIDs: map[string]int{}, reverted: map[string]bool{}}
 	for _, f := range failures[:min(len(failures), maxFailures)] {
 		lines := strings.Join(f.Lines, "\n")
 		q := query{emphasis: map[int]float64{}, mentions: findMentions(f.Test + "\n" + lines)}
@@ -98,12 +99,16 @@ func (c *corpus) lookFor(q query, text string, emphasis float64) {
 // add takes the commits newest first.
 func (c *corpus) add(e git.LogEntry) {
 	subject, _, _ := strings.Cut(e.Message, "\n")
-	added := commit{hash: e.Hash, subject: c.read(subject), message: c.read(e.Message)}
+	added := commit{hash: e.Hash, subject: c.read(subject), message: c.read(e.Message), paths: c.read(strings.Join(e.Paths, " "))}
+	for term := range c.written {
+		if added.message.uses[term]+added.paths.uses[term] > 0 {
+			c.users[term]++
+		}
+	}
 	for _, path := range e.Paths {
 		id := c.fileID(path)
 		c.files[id].changes++
 		added.files = append(added.files, id)
-		added.paths.append(c.files[id].words)
 	}
 	for _, path := range e.Deleted {
 		added.deleted = append(added.deleted, c.fileID(path))
@@ -119,37 +124,21 @@ func (c *corpus) fileID(path string) int {
 	if !known {
 		id = len(c.files)
 		c.fileIDs[path] = id
-		c.files = append(c.files, file{path: path, kind: kindOf(path), words: c.read(path)})
+		c.files = append(c.files, file{path: path, kind: kindOf(path)})
 	}
 	return id
 }
 
 func (c *corpus) read(text string) field {
-	var f field
+	f := field{uses: map[int]int{}}
 	if len(c.terms) == 0 {
 		return f
 	}
 	eachWord(text, func(term, _ string) {
 		f.length++
 		if i, wanted := c.terms[term]; wanted {
-			f.count(i, 1, len(c.terms))
+			f.uses[i]++
 		}
 	})
 	return f
-}
-
-func (f *field) append(other field) {
-	f.length += other.length
-	for term, n := range other.uses {
-		f.count(term, n, len(other.uses))
-	}
-}
-
-// count adds uses of one of so many terms. It stops at a number past which more would
-// hardly change a score.
-func (f *field) count(term int, uses uint8, terms int) {
-	if f.uses == nil {
-		f.uses = make([]uint8, terms)
-	}
-	f.uses[term] += min(uses, math.MaxUint8-f.uses[term])
 }
