@@ -6,6 +6,9 @@ type Question struct {
 	// of those fails. Otherwise it is how these runs ended and what they printed.
 	Failures []string `json:"failures"`
 	Tests    []Test   `json:"tests,omitempty"`
+	// Titles, with no Tests, are what the runner may call those that are carried. A run that fails
+	// with the lines which name them shows the failure, whatever the values.
+	Titles []string `json:"titles,omitempty"`
 	// ByOutput makes the whole output the question. It is then compared with that of
 	// Failures, and with that of the run Passing if there is one.
 	ByOutput bool   `json:"by_output,omitempty"`
@@ -41,6 +44,8 @@ type Others string
 const (
 	// OthersPass looks for where the failure first shows, whatever came before it.
 	OthersPass Others = "pass"
+	// OthersAndSkipsPass does so across commits that cannot be tested too.
+	OthersAndSkipsPass Others = "pass-all"
 	// OthersFail looks for where passing ends.
 	OthersFail Others = "fail"
 )

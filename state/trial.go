@@ -33,6 +33,8 @@ type Edit struct {
 	// Tests are those for whose sake the change is carried.
 	Tests []Test `json:"tests,omitempty"`
 	Reach Reach  `json:"reach,omitempty"`
+	// Without holds the IDs of the parts of those that are left out.
+	Without []string `json:"without,omitempty"`
 	// Paths are those that are lent, or that are not spoiled.
 	Paths []string `json:"paths,omitempty"`
 	// Inner is what the submodule at Path is pointed at.
@@ -100,6 +102,13 @@ func SomeHunks(digest, hunks string) Edit {
 func InSubmodule(path string, inner Trial) Edit {
 	label := cmp.Or(inner.Label(), fmt.Sprintf("with %s at %.7s", path, inner.Commit))
 	return Edit{Kind: SubmoduleEdit, ID: path + " " + inner.Key(), Path: path, Inner: &inner, Label: label}
+}
+
+// LeavingOut returns the edit that carries the same tests without one more part.
+func (e Edit) LeavingOut(part string) Edit {
+	e.Without = append(slices.Clip(e.Without), part)
+	e.ID += "-" + part
+	return e
 }
 
 // Is reports whether two edits make the same change.

@@ -101,8 +101,13 @@ func (m *Maker) Named(t state.Trial, output string) bisect.Subset {
 	if first.Kind != state.HunksEdit {
 		return ""
 	}
+	return bisect.SubsetOf(m.diffs[first.From+first.To].Named(m.printed(output)))
+}
+
+// printed returns the output of a probe, or "" if that is gone.
+func (m *Maker) printed(output string) string {
 	printed, _ := os.ReadFile(filepath.Join(m.outputDir, output))
-	return bisect.SubsetOf(m.diffs[first.From+first.To].Named(string(printed)))
+	return text.Plain(string(printed))
 }
 
 // Keep writes a patch beside the output of the session's probes.

@@ -33,6 +33,7 @@ type Maker struct {
 
 	work     memo[*inputs.Work]
 	tests    memo[*newtest.Tests]
+	parts    memo[[]newtest.Part]
 	changes  memo[*TestChange]
 	repairs  memo[[]state.Edit]
 	rebases  memo[*Rebase]

@@ -20,25 +20,13 @@ type TestChange struct {
 	// Edit carries that to any commit.
 	Edit  state.Edit
 	Paths []string
-	// Titles are those of the tests in it that can be carried without the others.
+	// Titles are what a runner may call the tests: their titles, or else their files.
 	Titles []string
 	// Added and Removed hold the lines, without their indentation.
 	Added, Removed []string
 	// These are for a change that is the user's. IsAllOfWork says that they have made no
 	// other, and IsInAllFiles that they have made none in other files.
 	IsAllOfWork, IsInAllFiles bool
-}
-
-// Names returns what a runner may call the tests: their titles, or else their files.
-func (c *TestChange) Names() []string {
-	if len(c.Titles) > 0 {
-		return c.Titles
-	}
-	var names []string
-	for _, name := range c.Paths {
-		names = append(names, strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	}
-	return names
 }
 
 // Rewrites reports that a change takes back some of an older one: it removes a line which
@@ -59,7 +47,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 		if err != nil {
 			return nil, err
 		}
-		patch, err := tests.Patch(ctx, from, "")
+		patch, err := tests.Patch(ctx, from, "", nil)
 		if len(patch) == 0 {
 			return nil, err
 		}
@@ -68,11 +56,16 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 			return nil, err
 		}
 		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
-		if reach == state.WholeFiles {
-			edit.ID += string(reach) // It changes the newest commit as its hunks would, but not the others.
+		if reach == state.WholeFiles || reach == state.FileHunks {
+			edit.ID += string(reach) // It may change the newest commit as the test's hunks do, but not the others.
 		}
 		edit.Paths = diff.Names()
 		change := &TestChange{Edit: edit, Paths: edit.Paths, Titles: tests.Titles()}
+		if len(change.Titles) == 0 {
+			for _, name := range change.Paths {
+				change.Titles = append(change.Titles, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+			}
+		}
 		change.Added, change.Removed = changedLines(patch)
 		switch {
 		case to == state.NotCommitted && from == m.session.New.Commit:
@@ -81,6 +74,17 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 			return nil, nil
 		}
 		return change, err
+	})
+}
+
+// Parts returns those of some carried tests that a run had, with what its output says of them.
+func (m *Maker) Parts(ctx context.Context, e state.Edit, run *state.Probe) ([]newtest.Part, error) {
+	return m.parts.get(e.ID+run.Output, func() ([]newtest.Part, error) {
+		tests, err := m.newTests(ctx, e)
+		if err != nil || run.Onto != "" {
+			return nil, err
+		}
+		return tests.Parts(ctx, run.Commit, e.Without, m.printed(run.Output))
 	})
 }
 
@@ -151,7 +155,7 @@ func (m *Maker) applyTests(ctx context.Context, e state.Edit, code *worktree.Pro
 	if err != nil {
 		return err
 	}
-	patch, err := tests.Patch(ctx, code.Commit, code.Onto)
+	patch, err := tests.Patch(ctx, code.Commit, code.Onto, e.Without)
 	switch {
 	case len(patch) == 0:
 	case e.To == state.NotCommitted && code.Commit == e.From, len(code.Diff) == 0:

@@ -150,6 +150,8 @@ func (q *Target) Sight(p *state.Probe) Sighting {
 		return Shows
 	case q.isUnbuilt(p):
 		return Untestable
+	case p.ExitCode != nil && failure.NamesAlike(q.failures[0].Evidence, p.Evidence, q.spec.Titles, q.passes):
+		return Shows
 	case q.beside != nil && failure.Same(p.Evidence, q.beside, q.passes[:len(q.passes)-1]):
 		return Clear
 	case q.failures[0].Evidence.Unbuilt && !p.Evidence.Unbuilt && len(p.Evidence.Failed) > 0:
@@ -315,6 +317,8 @@ func (q *Target) judge(sighting Sighting, plain Answer, shown shownIn) Answer {
 		return Answer{Verdict: bisect.Good}
 	case sighting == Clear:
 		return Answer{Verdict: bisect.Good, Why: "only other tests fail"}
+	case q.spec.Others == state.OthersAndSkipsPass && !shown.whole && !shown.selection:
+		return Answer{Verdict: bisect.Good, Why: "does not show the failure"}
 	case sighting == Untestable && plain.Verdict == bisect.Skip:
 		return plain
 	case sighting == Untestable:

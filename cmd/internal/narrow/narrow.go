@@ -7,6 +7,7 @@ package narrow
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +35,25 @@ func To(tests []state.Test, check Command, files toolchain.Files) (Command, bool
 	if len(tests) == 0 || len(strings.Join(toolchain.Each(tests, state.Test.ID), "")) > maxNames {
 		return Command{}, false
 	}
-	return by(all.Runner(tests[0].Runner).Select, tests, check, files)
+	return by(all.Runner(tests[0].Runner).Select, withoutPlaces(tests), check, files)
+}
+
+// placeInTable matches the end of a subtest's name that only counts rows, as in "#07".
+var placeInTable = regexp.MustCompile(`(#\d+|^\d+)$`)
+
+// withoutPlaces takes the whole table for a row that is named by its place, as another commit has
+// it elsewhere.
+func withoutPlaces(tests []state.Test) []state.Test {
+	tests = slices.Clone(tests)
+	for i, test := range tests {
+		if separator := all.Runner(test.Runner).Subtests; separator != "" {
+			parts := strings.Split(test.Name, separator)
+			if at := slices.IndexFunc(parts[1:], placeInTable.MatchString); at >= 0 {
+				tests[i].Name = strings.Join(parts[:1+at], separator)
+			}
+		}
+	}
+	return tests
 }
 
 // InOrder is [To] for tests that the commit has, and that are to run in their order.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/space"
@@ -32,6 +33,8 @@ type Case struct {
 	Titles []string
 	// Old is set if no test is named, and the bad end has failures anyway beside the one to follow.
 	Old *OldFailures
+	// fitting is set once the carried tests have been fitted anew.
+	fitting *fitting
 	// parts holds the outputs of the runs that have been followed as a part of the failure.
 	parts []string
 	// Question says what makes a run bad. If it is nil, any failure does.
@@ -47,6 +50,7 @@ type Source interface {
 
 	Work(ctx context.Context) (*state.Edit, error)
 	Tests(ctx context.Context, from, to string, failing []state.Test, reach state.Reach) (*edits.TestChange, error)
+	Parts(ctx context.Context, tests state.Edit, run *state.Probe) ([]newtest.Part, error)
 	Repairs(ctx context.Context, firstBroken, fixer string, named []string) ([]state.Edit, error)
 	Rebase(ctx context.Context, good state.End, bad string) (*edits.Rebase, error)
 	Select(ctx context.Context, tests []state.Test) (*state.Selection, error)

@@ -21,7 +21,7 @@ var isUnclear = saw(ledger.Inferred, ledger.NoTurn, ledger.Absent, ledger.Differ
 // shows, taking all else for good. That is 21. Then it asks of 20, until one answer is yes:
 //
 //  1. Was it seen to pass? Then 21 is the culprit.
-//  2. Does it fail with only some of today's lines, or with those that name a carried test? Then the search follows those.
+//  2. Does it fail with only some of today's lines? Then the search follows those.
 //  3. Can the test be run alone, to see? Then the search goes on in that way.
 //  4. Does the test fail there under an earlier name? Then the search goes on with both.
 //  5. Does it lack the test? Then 21 added it, and [carry] takes over.
@@ -70,11 +70,6 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 
 	if part, isPart := partOfFailure(l, c, before); isPart {
 		return followPart(ctx, l, c, part, first, next)
-	}
-	if form, ok := before.Where(func(r ledger.Run) bool { return c.isEarlierForm(l, r) }).Last(); ok {
-		both := c.asking(func(q *state.Question) { q.Failures = append(slices.Clip(q.Failures), form.Facts.Output) })
-		found, err := climb(ctx, l, both, next)
-		return found.changedAt(first), err
 	}
 	if moved := otherNumbers(l, c, shows); len(moved) > 0 {
 		return climb(ctx, l, c.asking(func(q *state.Question) { q.Tests = slices.Concat(q.Tests, moved) }), next)

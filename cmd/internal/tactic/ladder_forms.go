@@ -2,10 +2,8 @@ package tactic
 
 import (
 	"context"
-	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/state"
@@ -57,17 +55,4 @@ func hasOlderForm(l *lab.Lab, c Case) bool {
 	return c.runs(l).Where(saw(ledger.Different)).Any(func(r ledger.Run) bool {
 		return c.number(r.Commit) < c.Commits.Options().New
 	})
-}
-
-// isEarlierForm reports that a run fails the carried tests in other words, under a runner that we do not know.
-func (c Case) isEarlierForm(l *lab.Lab, r ledger.Run) bool {
-	if len(c.Titles) == 0 || len(c.namedTests()) > 0 || c.Old != nil || r.Sighting != ledger.Different ||
-		slices.Contains(c.Question.Failures, r.Facts.Output) {
-		return false
-	}
-	var passing []*state.Evidence
-	for _, pass := range l.All(nil).With(bisect.Good) {
-		passing = append(passing, pass.Facts.Evidence)
-	}
-	return failure.NamesAlike(c.Shown.Facts.Evidence, r.Facts.Evidence, c.Titles, passing)
 }

@@ -12,11 +12,19 @@ import (
 
 // partOfFailure returns a run that names no test, and fails with only some of today's lines.
 func partOfFailure(l *lab.Lab, c Case, runs ledger.Runs) (ledger.Run, bool) {
-	if len(c.Question.Tests) > 0 || c.Question.ByOutput || c.Question.OnlyNew || c.Shown.Facts.Evidence.Unbuilt || !c.looksBack() {
+	if !c.looksBack() || c.Shown.Facts.Evidence.Unbuilt {
+		return ledger.Run{}, false // An older commit with only a later error of today's has a fault of its own.
+	}
+	return partOf(l, c, *c.Shown, runs)
+}
+
+// partOf returns one of some runs whose failure is all in another's.
+func partOf(l *lab.Lab, c Case, whole ledger.Run, runs ledger.Runs) (ledger.Run, bool) {
+	if len(c.Question.Tests) > 0 || c.Question.ByOutput || c.Question.OnlyNew {
 		return ledger.Run{}, false
 	}
 	return runs.Where(saw(ledger.Different)).Where(func(r ledger.Run) bool {
-		return !slices.Contains(c.parts, r.Facts.Output) && l.All(c.aboutRun(r).Question)[c.Shown.Index].Sighting == ledger.Shows
+		return !slices.Contains(c.parts, r.Facts.Output) && l.All(c.aboutRun(r).Question)[whole.Index].Sighting == ledger.Shows
 	}).Last()
 }
 

@@ -3,113 +3,171 @@ package tactic
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// maxOneAtATime is how many carried tests are tried without the others.
-const maxOneAtATime = 8
+// hopelessSkips is how many commits below an obstacle may be untestable before no pass is looked for.
+const hopelessSkips = 6
 
-// A fit is one way to carry the user's tests.
-type fit struct {
-	change *edits.TestChange
-	// what says what an old commit then has.
-	what string
+// An obstacle is a run of carried tests that says nothing about today's failure, which today shows.
+type obstacle struct {
+	ledger.Run
+	today ledger.Run
+	// edge, if set, is the commit after it, where that failure first shows.
+	edge string
 }
 
-// refit carries the user's tests in another way, once the commit before the oldest failure neither
-// passes nor fails with them. The first way in which that commit does either is taken.
+// A fitting is the last obstacle that was cleared, and the run that then showed today's failure.
+type fitting struct {
+	cleared string
+	today   ledger.Run
+}
+
+// refit carries tests in another way if no commit passes them, and something in them is in the way.
 //
-// Say that they have added a test of the bug and one of a wish, which fails on every commit, and the
-// runner names neither. Then one test is carried at a time. Or say that a new row needs a table's
-// form of today. Then the whole file is.
+// Say that the user's new test has a line about a later feature, which older commits fail or cannot
+// compile. Then that line is left out. Or say that they have added a row for the bug and one for a wish, on
+// which old code crashes. Then one row is carried at a time. Or a new row needs a table's form of today,
+// and the whole file is. The control is the same for all: today's code must still show the failure.
 func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	carried := c.Commits.Edits(state.TestsEdit)
-	if len(carried) == 0 || c.Shown == nil || c.Old != nil || c.isFlaky() {
+	if len(c.Commits.Edits(state.TestsEdit)) == 0 || c.Question == nil || c.isFlaky() || c.hasPassed(l) {
 		return next(ctx, c)
 	}
-	before, isHidden := hiddenBeforeFailure(l, c.withQuestion(), carried[0])
-	if !isHidden {
+	old, err := findObstacle(ctx, l, c)
+	switch {
+	case err != nil:
+		return Finding{}, err
+	case old == nil:
 		return next(ctx, c)
 	}
-	fits, err := otherFits(ctx, c, carried[0])
+	fits, err := fitsFor(ctx, l, c, *old)
 	if err != nil {
-		return Finding{}, fmt.Errorf("look for a new test: %w", err)
+		return Finding{}, err
 	}
 	for _, f := range fits {
-		refitted, err := ifItTells(l, c.in(c.Commits.With(f.change.Edit)), before)
+		fitted, err := ifItTells(l, c, f, *old)
 		if err != nil {
-			return Finding{Case: c.withQuestion()}, err
+			return Finding{}, err
 		}
-		if refitted == nil {
-			continue
+		if fitted != nil {
+			l.Note(fmt.Sprintf("%s can be tested %s, so the search goes on that way.", text.Short(old.Commit), f.what))
+			return refit(ctx, l, *fitted, next)
 		}
-		refitted.Titles = f.change.Names()
-		l.Note(fmt.Sprintf("%s can be tested with %s, so that is carried instead.", text.Short(before), f.what))
-		if found, err := next(ctx, *refitted); err != nil || found.IsProven {
-			return found, err
-		}
+	}
+	if isHopeless(l, c, *old) {
+		return ruled(l, c, bisect.NoGoodCommit, old.edge), nil
 	}
 	return next(ctx, c)
 }
 
-// hiddenBeforeFailure returns the commit before the oldest that fails with some tests, if that
-// neither passes nor fails with them, and no other passes.
-func hiddenBeforeFailure(l *lab.Lab, c Case, tests state.Edit) (commit string, isHidden bool) {
-	runs := l.All(c.Question).Counting().Where(func(r ledger.Run) bool { return r.Facts.Has(tests) })
-	oldest := c.Commits.Options().New
-	for _, r := range runs.Where(func(r ledger.Run) bool { return r.Verdict == bisect.Bad || c.isEarlierForm(l, r) }) {
-		oldest = min(oldest, c.number(r.Commit))
-	}
-	parents := c.Commits.History().Graph.Parents(oldest)
-	if len(parents) == 0 || len(runs.With(bisect.Good)) > 0 {
-		return "", false
-	}
-	commit = c.hash(parents[0])
-	return commit, runs.On(commit).Any(saw(ledger.Different, ledger.Untestable))
-}
+func (c Case) carried() state.Edit { return c.Commits.Edits(state.TestsEdit)[0] }
 
-// otherFits returns each of some carried tests alone, if they are several, and then their whole files.
-func otherFits(ctx context.Context, c Case, tests state.Edit) (fits []fit, err error) {
-	all, err := c.Source.Tests(ctx, tests.From, tests.To, tests.Tests, tests.Reach)
-	if all == nil {
-		return nil, err
+// findObstacle returns nil if the search has met none yet.
+func findObstacle(ctx context.Context, l *lab.Lab, c Case) (*obstacle, error) {
+	today, hasFailed := c.runs(l).On(c.Commits.New()).With(bisect.Bad).Last()
+	if c.fitting != nil {
+		today = c.fitting.today
+	} else if !hasFailed {
+		return nil, nil
 	}
-	for _, title := range all.Titles[:min(len(all.Titles), maxOneAtATime)] {
-		one, err := c.Source.Tests(ctx, tests.From, tests.To, []state.Test{{Name: title}}, tests.Reach)
-		if err != nil {
-			return nil, err
-		}
-		if one != nil && len(all.Titles) > 1 {
-			fits = append(fits, fit{one, "only the test " + text.Line(title)})
+	for _, r := range c.runs(l).With(bisect.Bad) {
+		others, hasTodays, err := partsInTheWay(ctx, c, c.carried(), today, r)
+		if err != nil || len(others) > 0 && !hasTodays && !slices.ContainsFunc(others, isStep) {
+			return &obstacle{Run: r, today: today}, err
 		}
 	}
-	whole, err := c.Source.Tests(ctx, tests.From, tests.To, tests.Tests, state.WholeFiles)
-	if whole != nil {
-		fits = append(fits, fit{whole, "all of your " + text.List(whole.Paths)})
+
+	// The test may fail in another form down to commits that cannot run it. Each has an edge.
+	if old, err := beforeEdge(l, c, c, today); old != nil || err != nil || len(c.namedTests()) != 1 {
+		return old, err
 	}
-	return fits, err
+	return beforeEdge(l, c, c.asking(func(q *state.Question) { q.SameKind = true }), today)
 }
 
-// ifItTells returns the case about how its carried tests fail on the bad end. It returns nil
-// unless they do, and an older commit passes or fails them.
-func ifItTells(l *lab.Lab, c Case, older string) (*Case, error) {
-	run, err := l.Try(c.Commits.At(older), c.withQuestion().Question, bisect.Search)
-	if err != nil || !saw(ledger.Shows, ledger.Clear, ledger.Inferred)(run) {
+// beforeEdge finds where a case's failure first shows, if some older commits give no verdict on it.
+func beforeEdge(l *lab.Lab, c, asked Case, today ledger.Run) (*obstacle, error) {
+	if len(skippedBelowFailures(l, asked)) < 2 {
+		return nil, nil // One commit may have been broken for a moment.
+	}
+	first, err := locate(l, asked.asking(func(q *state.Question) { q.Others = state.OthersAndSkipsPass }))
+	if err != nil || !first.Is(bisect.Found) {
 		return nil, err
 	}
-	today, err := l.Try(c.Commits.At(c.Commits.New()), nil, bisect.Endpoint)
+	_, parent := first.Sides()
+	before, hasRun := c.runsAt(l, parent).Last()
+	if !hasRun || parent.Onto != bisect.None {
+		return nil, nil
+	}
+	return &obstacle{Run: before, today: today, edge: first.culprit()}, nil
+}
+
+// skippedBelowFailures returns the commits that gave no verdict, and are older than all that fail.
+func skippedBelowFailures(l *lab.Lab, c Case) (commits []string) {
+	oldest, hasFailed := c.oldestFailure(l)
+	for _, r := range c.runs(l).With(bisect.Skip) {
+		if hasFailed && c.number(r.Commit) < c.number(oldest.Commit) && !slices.Contains(commits, r.Commit) {
+			commits = append(commits, r.Commit)
+		}
+	}
+	return commits
+}
+
+// isHopeless reports that no older commit is likely to run the test, as it needs the code of the edge.
+func isHopeless(l *lab.Lab, c Case, old obstacle) bool {
+	if old.edge == "" || c.Commits.PassingEnd() != "" || !saw(ledger.Untestable, ledger.NoTurn)(old.Run) {
+		return false
+	}
+	e := old.Facts.Evidence
+	isOwnError := e != nil && slices.ContainsFunc(e.ErrorFiles, func(name string) bool { return slices.Contains(c.carried().Paths, name) })
+	return isOwnError || len(skippedBelowFailures(l, c)) >= hopelessSkips
+}
+
+// ifItTells returns the case with a fit. It returns nil unless today's code then shows some of its
+// failure, and the obstacle's commit fails too or passes.
+func ifItTells(l *lab.Lab, c Case, f fit, old obstacle) (*Case, error) {
+	fitted := c.in(c.Commits.With(f.edit))
+	before, err := fitted.try(l, old.Commit, bisect.Search)
+	if err != nil || saw(ledger.Untestable, ledger.Absent, ledger.NoTurn)(before) {
+		return nil, err
+	}
+	alike := fitted.about(old.today.Failing(c.namedTests())...).asking(func(q *state.Question) { q.SameKind = true })
+	now, err := alike.try(l, old.today.Commit, bisect.Endpoint)
 	if err != nil {
 		return nil, err
 	}
-	refitted := c.ShownBy(ledger.Runs{today}).limitedTo(c.Tests)
-	if refitted.Shown == nil || refitted.Shown.Facts.Evidence.Unbuilt {
+	if now.Sighting != ledger.Shows {
+		if _, isPart := partOf(l, c, old.today, ledger.Runs{now}); !isPart {
+			return nil, nil
+		}
+		fitted = fitted.aboutRun(now)
+		fitted.Shown = &now
+	}
+	before = l.All(fitted.Question)[before.Index]
+	if !before.Decided() {
 		return nil, nil
 	}
-	return &refitted, nil
+	fitted.fitting = &fitting{cleared: old.Commit, today: now}
+	if old.Verdict == bisect.Skip && before.Verdict == bisect.Bad {
+		fitted.Commits = fitted.Commits.Below(old.Commit) // The newer commits have been searched.
+	}
+	isEdgeToBlame := old.edge != "" && before.Verdict == bisect.Good
+	if isEdgeToBlame {
+		atEdge, err := fitted.try(l, old.edge, bisect.Search)
+		if err != nil {
+			return nil, err
+		}
+		isEdgeToBlame = atEdge.Verdict == bisect.Bad
+	}
+	// Without a step, the test may fail for any commit's reason. So it may only blame the one
+	// at which the whole test begins to fail.
+	if f.lacksStep && !isEdgeToBlame {
+		return nil, nil
+	}
+	return &fitted, nil
 }

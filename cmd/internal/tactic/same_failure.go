@@ -35,7 +35,7 @@ func sameFailure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 // withQuestion returns the case that asks about the failure that it was shown.
 func (c Case) withQuestion() Case {
 	t := c.settings()
-	c.Question = &state.Question{Failures: []string{c.Shown.Facts.Output}, Tests: c.Tests}
+	c.Question = &state.Question{Failures: []string{c.Shown.Facts.Output}, Tests: c.Tests, Titles: c.Titles}
 	switch {
 	case c.Shown.Facts.Matched:
 		c = c.about()

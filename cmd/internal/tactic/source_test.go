@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -98,6 +99,10 @@ func (w *world) Tests(_ context.Context, from, to string, failing []state.Test, 
 	change.IsAllOfWork = to == state.NotCommitted && from == hashOf(w.head) && before == after
 	change.IsInAllFiles = change.IsAllOfWork
 	return change, nil
+}
+
+func (*world) Parts(context.Context, state.Edit, *state.Probe) ([]newtest.Part, error) {
+	return nil, nil
 }
 
 func (t test) lines(i int) []string {

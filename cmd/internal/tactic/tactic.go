@@ -34,7 +34,6 @@ var forFailures = []Tactic{
 	hang,
 	changedOutput,
 	calibrate,
-	refit,
 	sameFailure,
 	cannotStart,
 	mistyped,
@@ -57,6 +56,7 @@ var forFailures = []Tactic{
 	carry,
 	// Where does the failure begin?
 	repair,
+	refit,
 	intoBranch,
 	ladder,
 }

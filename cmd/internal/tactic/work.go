@@ -129,7 +129,7 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 			continue
 		}
 
-		c.Titles = tests.Names()
+		c.Titles = tests.Titles
 		found, err := next(ctx, c.in(carried))
 		switch {
 		case err != nil:

@@ -48,6 +48,7 @@ var (
 	comment    = regexp.MustCompile(`^\s*(//|/\*|\*[ /]|\*$|#+\s|--\s|$)`)
 	annotation = regexp.MustCompile(`^\s*(@[\w.]+(\(.*)?|#\[.*[\](]|\[\w+(\(.*\))?\])\s*$`)
 	closer     = regexp.MustCompile(`^\s*([)\]}]|\{\s*$|(end|fi|done|esac|else|elif|except|finally)\b)`)
+	ended      = regexp.MustCompile(`[,;]( +(//|#).*)?\s*$`)
 
 	word   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 	titled = regexp.MustCompile("^[^'\"`=]*?([\\w.]+)[ (]\\s*(?:'(.*?)'|\"(.*?)\"|`(.*?)`)\\s*(?:,|do\\b|\\{|\\)\\s*\\{)")
@@ -72,22 +73,23 @@ func parseFile(source string) *block {
 	return file
 }
 
+// literal matches strings, and the comments in which a quote opens none.
+var literal = regexp.MustCompile(`(?m)"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` +
+	"`[^`]*`" + `|(?:^|\s)(?://|/?\*\*? |#+ ).*`)
+
 // linesOf keeps a string of several lines in one piece, as its indentation is data.
-func linesOf(source string) []string {
-	lines := slices.Collect(strings.Lines(source))
-	for i := 0; i < len(lines); i++ {
-		for _, quote := range []string{`"""`, `'''`, "`"} {
-			isOpen := func(line string) bool { return strings.Count(line, quote)%2 == 1 }
-			if !isOpen(lines[i]) || comment.MatchString(lines[i]) {
-				continue
-			}
-			if end := i + 2 + slices.IndexFunc(lines[i+1:], isOpen); end > i+1 {
-				if i > 0 && strings.HasPrefix(lines[i], quote) && strings.HasSuffix(lines[i-1], "(\n") {
-					i-- // It is an argument, which need not be indented.
-				}
-				lines = slices.Replace(lines, i, end, strings.Join(lines[i:end], ""))
-			}
+func linesOf(source string) (lines []string) {
+	const hidden = "\x00" // No text has it.
+	joined := literal.ReplaceAllStringFunc(source, func(found string) string {
+		return found[:1] + strings.ReplaceAll(found[1:], "\n", hidden)
+	})
+	for line := range strings.Lines(joined) {
+		last := len(lines) - 1
+		if last >= 0 && strings.HasSuffix(lines[last], "(\n") && strings.Contains(line, hidden) && scan.Indent(line) == 0 {
+			line = lines[last] + line // It is an argument, which need not be indented.
+			lines = lines[:last]
 		}
+		lines = append(lines, strings.ReplaceAll(line, hidden, "\n"))
 	}
 	return lines
 }
@@ -115,13 +117,30 @@ func blockEnd(lines []string) int {
 	for i := 1; i < len(lines); i++ {
 		switch own := scan.Indent(lines[i]); {
 		case comment.MatchString(lines[i]) && (own <= indent || strings.TrimSpace(lines[i]) == ""):
+		case strings.TrimSpace(lines[i]) == "{" && own == indent && ended.MatchString(lines[end-1]):
+			return end // It opens the next row, and not this one's body.
 		case own > indent || own == indent && closer.MatchString(lines[i]):
 			end = i + 1
+		case isOpen(lines[:i]) && slices.ContainsFunc(lines[i:], closesAt(indent)):
+			end = i + 1 // A label, a directive or the text of a here-document need not be indented.
 		default:
 			return end
 		}
 	}
 	return end
+}
+
+// isOpen reports that the first of some lines ends in a brace, which none of them closes.
+func isOpen(lines []string) bool {
+	if !strings.HasSuffix(lines[0], "{\n") || slices.ContainsFunc(lines[1:], closesAt(scan.Indent(lines[0]))) {
+		return false
+	}
+	code := literal.ReplaceAllString(strings.Join(lines, ""), "")
+	return strings.Count(code, "{") > strings.Count(code, "}")
+}
+
+func closesAt(indent int) func(line string) bool {
+	return func(line string) bool { return scan.Indent(line) == indent && strings.HasPrefix(line[indent:], "}") }
 }
 
 func parseBlock(lead string, lines []string, isInList bool) *block {
@@ -227,7 +246,7 @@ func (b *block) isLike(other *block) bool {
 
 // find returns the child that stands for a block of another version, or nil.
 func (b *block) find(other *block) *block {
-	if b == nil {
+	if b == nil || other == nil {
 		return nil
 	}
 	if b.index == nil {

@@ -59,7 +59,7 @@ func TestCarry(t *testing.T) {
 				}
 				tests, err := newtest.Between(t.Context(), repo, "before", "today", failing, state.TestHunks)
 				ts.Check(err)
-				patch, err := tests.Patch(t.Context(), "old", "")
+				patch, err := tests.Patch(t.Context(), "old", "", nil)
 				ts.Check(err)
 				ts.Logf("%s", patch)
 				if len(patch) > 0 {

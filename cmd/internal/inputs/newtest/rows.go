@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// row matches an entry of a table: something in brackets, and a comma.
-var row = regexp.MustCompile(`(?s)^\s*[({\[].*[)}\]],\s*$`)
+// row matches an entry of a table: something in brackets, a comma, and perhaps a comment.
+var row = regexp.MustCompile(`(?s)^\s*[({\[].*[)}\]],( +(//|#)[^\n]*)?\s*$`)
 
 func (b *block) isRow() bool { return row.MatchString(strings.TrimPrefix(b.text(), b.lead)) }
 

@@ -80,20 +80,41 @@ type target struct {
 	lacked  words
 	// functions holds the keys of those that have been taken.
 	functions words
+	// formerly holds the commit's own names for folders of today, and cut the parts in each edited file.
+	formerly map[string]string
+	cut      map[string]*cutter
 }
 
-// Patch returns what gives a commit the tests. If onto is set, it is for the merge of the commit
-// onto that one. It is empty if the commit has the tests, or no place for them.
-func (t *Tests) Patch(ctx context.Context, commit, onto string) ([]byte, error) {
+// Patch returns what gives a commit the tests, without some of their parts. If onto is set, it is for the
+// merge of the commit onto that one. It is empty if the commit has the tests, or no place for them.
+func (t *Tests) Patch(ctx context.Context, commit, onto string, without []string) ([]byte, error) {
 	if len(t.seeds)+len(t.whole) == 0 {
 		return nil, nil
 	}
+	x, err := t.fit(ctx, commit, onto, without)
+	if err != nil {
+		return nil, err
+	}
+	for today, former := range x.formerly {
+		moveFolder(x.edited, today, former)
+		moveFolder(x.old, today, former)
+	}
+	maps.DeleteFunc(x.edited, func(name string, entry git.Entry) bool { return entry == x.old[name] })
+	maps.DeleteFunc(x.old, func(name string, _ git.Entry) bool { return x.edited[name].Hash == "" })
+	if len(x.edited) == 0 {
+		return nil, nil
+	}
+	return t.repo.DiffEntries(ctx, x.old, x.edited)
+}
+
+// fit works out the files that a commit gets.
+func (t *Tests) fit(ctx context.Context, commit, onto string, without []string) (*target, error) {
 	old, err := t.filesOf(ctx, commit, onto)
 	if err != nil {
 		return nil, err
 	}
-	x := &target{Tests: t, ctx: ctx, old: maps.Clone(old), edited: tree{}, lacked: words{}, functions: words{}}
-	formerly := x.followMoves(commit)
+	x := &target{Tests: t, ctx: ctx, old: maps.Clone(old), edited: tree{}, lacked: words{}, functions: words{}, cut: map[string]*cutter{}}
+	x.formerly = x.followMoves(commit)
 	for _, name := range slices.Sorted(maps.Keys(t.seeds)) {
 		x.graft(name)
 	}
@@ -107,15 +128,8 @@ func (t *Tests) Patch(ctx context.Context, commit, onto string) ([]byte, error) 
 		}
 	}
 	x.supplyNamed()
-	for today, former := range formerly {
-		moveFolder(x.edited, today, former)
-	}
-	maps.DeleteFunc(x.edited, func(name string, entry git.Entry) bool { return entry == old[name] })
-	maps.DeleteFunc(old, func(name string, _ git.Entry) bool { return x.edited[name].Hash == "" })
-	if x.err != nil || len(x.edited) == 0 {
-		return nil, x.err
-	}
-	return t.repo.DiffEntries(ctx, old, x.edited)
+	x.leaveOut(without)
+	return x, x.err
 }
 
 // filesOf foresees a merge, file by file. Of a file that both sides change it has the commit's
