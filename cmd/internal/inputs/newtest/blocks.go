@@ -53,7 +53,7 @@ var (
 	word   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 	titled = regexp.MustCompile("^[^'\"`=]*?([\\w.]+)[ (]\\s*(?:'(.*?)'|\"(.*?)\"|`(.*?)`)\\s*(?:,|do\\b|\\{|\\)\\s*\\{)")
 	// opensTest matches a macro or a command that takes a test's name, and then its body.
-	opensTest = regexp.MustCompile(`^\s*(?:[A-Z_]*TEST[A-Z_]*\((?:\w+, *)?(\w+)\)(?: *\{)?|(?:sub)?test\w* +(?:'(.+?)'|"(.+?)"|(\w[\w.-]*)) .*[{'])\s*$`)
+	opensTest = regexp.MustCompile(`^\s*(?:[A-Z_]*TEST[A-Z_]*\((?:\w+, *)?(\w+)\)(?: *\{)?|(?:sub)?test\w* +(?:'(.+?)'|"(.+?)"|(\w\S*)) .*[{'])\s*$`)
 	saysTest  = regexp.MustCompile(`(?i:(^|[^a-z])test)|Test|\b(it|describe|context|suite|Run|Fact)\b`)
 	saysSetup = regexp.MustCompile(`(?i)^(set_?up|tear_?down|init$|testmain$)`)
 	defines   = regexp.MustCompile(`^\s*(?:(?:\w+ )*(?:class|mod|type|struct|def) (\w+)|(?:[\w<>*:]+ +)+(?:\(\w+ \*?(\w+)\) )?\*?(\w+)[(\[<]|(\w+)\(\) *\{)`)
