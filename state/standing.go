@@ -128,6 +128,8 @@ type Culprit struct {
 	AddsTest bool `json:"adds_test,omitempty"`
 	// TestAddedBy is set if it was proven with a test from a later commit, or from [NotCommitted].
 	TestAddedBy string `json:"test_added_by,omitempty"`
+	// TestTrimmed says that parts of that test were left out.
+	TestTrimmed bool `json:"test_trimmed,omitempty"`
 	// TestFailsSince is set if it brings a test that passes on no older commit that was tried.
 	// It is the oldest one on which that test failed.
 	TestFailsSince string `json:"test_fails_since,omitempty"`

@@ -30,6 +30,7 @@ func TestTo(t *testing.T) {
 	}{
 		{test: goTest, args: "go test -race ./... -args -x", want: `go test -race app/auth -run=^TestA$/^b\.c$ -args -x`},
 		{test: goTest, args: "timeout 9 go test -coverpkg ./... .", want: `timeout 9 go test -coverpkg ./... . -run=^TestA$/^b\.c$`},
+		{test: state.Test{Runner: "go", Suite: "app", Name: "TestA/b/#07/c"}, args: "go test", want: "go test -run=^TestA$/^b$"},
 		{test: goTest, args: "make test", want: `make test GOFLAGS=-mod=mod -run=^TestA$/^b\.c$`},
 		{
 			test: goTest, script: `cd "$dir" && go test -tags 'a b' $(go list ./...) 2>&1 | cat`,

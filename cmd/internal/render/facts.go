@@ -216,6 +216,9 @@ func (f *facts) addCaveats(r *result.Result, c *result.Culprit) {
 	default:
 		f.say("Note", "both were given the test from "+text.Short(c.TestAddedBy)+", which reveals this older bug")
 	}
+	if c.TestTrimmed {
+		f.say("Note", "parts of it that older commits cannot pass were left out; the rest fails today as well")
+	}
 	if c.TestFailsSince != "" {
 		f.say("Note", "it brings the test, which has failed from the start: carried back, that passes on no "+
 			"commit tried, and fails as far back as "+text.Short(c.TestFailsSince))

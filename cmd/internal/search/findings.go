@@ -94,6 +94,7 @@ func (x *Search) culprit(ctx context.Context, found tactic.Finding) (*state.Culp
 	}
 	for _, e := range commits.Edits(state.TestsEdit) {
 		culprit.TestAddedBy = e.To
+		culprit.TestTrimmed = len(e.Without) > 0
 	}
 	for _, e := range commits.Edits(state.BranchEdit) {
 		culprit.WithBranch = e.To

@@ -129,6 +129,9 @@ func checkWithAllTests(l *lab.Lab, found Finding) (Finding, error) {
 	for i, part := range parts {
 		if err := checkPart(l, part); err != nil {
 			waiting := part.unproven()
+			if found.Is(bisect.Found) && !part.Is(bisect.Found) {
+				waiting = found.unproven() // The culprit stays likely while another test is looked at.
+			}
 			waiting.Failure = found.Failure
 			waiting.Parts = parts[:i]
 			return waiting, err

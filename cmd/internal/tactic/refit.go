@@ -50,15 +50,27 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	if err != nil {
 		return Finding{}, err
 	}
+	var fruitless *Finding
 	for _, f := range fits {
+		if fruitless != nil && !f.isSingle {
+			break
+		}
 		fitted, err := ifItTells(l, c, f, *old)
 		if err != nil {
 			return Finding{}, err
 		}
-		if fitted != nil {
-			l.Note(fmt.Sprintf("%s can be tested %s, so the search goes on that way.", text.Short(old.Commit), f.what))
-			return refit(ctx, l, *fitted, next)
+		if fitted == nil {
+			continue
 		}
+		l.Note(fmt.Sprintf("%s can be tested %s, so the search goes on that way.", text.Short(old.Commit), f.what))
+		found, err := refit(ctx, l, *fitted, next)
+		if err != nil || found.Is(bisect.Found) || !f.isSingle {
+			return found, err
+		}
+		fruitless = &found // That test was a wish, and the next may not be.
+	}
+	if fruitless != nil {
+		return *fruitless, nil
 	}
 	if isHopeless(l, c, *old) {
 		return ruled(l, c, bisect.NoGoodCommit, old.edge), nil

@@ -31,6 +31,8 @@ type fit struct {
 	what string
 	// lacksStep says that a statement is left out which the failure may depend on.
 	lacksStep bool
+	// isSingle says that it has one test or row of several.
+	isSingle bool
 }
 
 // fitsFor returns the ways to try. Each obstacle that is cleared lies below the last, or costs the
@@ -122,7 +124,7 @@ func oneAtATime(ctx context.Context, c Case, today ledger.Run) (fits []fit, err 
 	slices.SortStableFunc(cases, func(a, b newtest.Part) int { return cmp.Compare(b.Echo, a.Echo) })
 	for i, one := range cases[:min(len(cases), maxOneAtATime)] {
 		others := slices.Delete(slices.Clone(cases), i, i+1)
-		fits = append(fits, fit{edit: leavingOut(c.carried(), others), what: "with only " + quoted(one)})
+		fits = append(fits, fit{edit: leavingOut(c.carried(), others), what: "with only " + quoted(one), isSingle: true})
 	}
 	return fits, nil
 }

@@ -124,20 +124,20 @@ func (g *graft) update(old, before, today *block) string {
 	case g.holdsSeed(today):
 		return g.compose(old, before, today)
 	case slices.Contains(g.seeds, today):
-		return g.used.add(g.mergeSeed(old, before, today))
+		return g.used.add(g.mergeBlock(old, before, today))
 	case g.isMixed && today.indent() == "", today.isTest(), today.kind == importing, !isNamed && !isSetup:
 		return old.text()
 	case g.setsLacked(old, today) && isSetup, old.signature() != today.signature():
 		return g.used.add(today.text())
 	case !today.isLike(before):
-		return g.used.add(g.merge(old.text(), before.text(), today.text()))
+		return g.used.add(g.mergeBlock(old, before, today))
 	}
 	return old.text()
 }
 
-// mergeSeed makes a change in an old test or table. Where that takes all of today's text, whose other
+// mergeBlock makes a change in an old test or table. Where that takes all of today's text, whose other
 // rows may not build there, the changed rows alone are added.
-func (g *graft) mergeSeed(old, before, today *block) string {
+func (g *graft) mergeBlock(old, before, today *block) string {
 	merged := g.merge(old.text(), before.text(), today.text())
 	if !g.hasRows || merged != today.text() || old.isLike(before) {
 		return merged
