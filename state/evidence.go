@@ -22,6 +22,8 @@ type Evidence struct {
 	// files that the errors name.
 	Unbuilt    bool     `json:"unbuilt,omitempty"`
 	ErrorFiles []string `json:"error_files,omitempty"`
+	// Places holds each "file:line" that a run of carried tests names.
+	Places []string `json:"places,omitempty"`
 	// Signal names the signal that ended the check or a program in it, as in "SIGSEGV".
 	Signal string `json:"signal,omitempty"`
 

@@ -30,6 +30,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 
 		"v3-likely": "open c41", "v3-fixed": "found bug", "v3-submodule": "found move lib",
 		"v3-drift": "failed good-is-bad dep 2", "v3-bump": "found bump dep 2", "v3-clock": "failed good-is-bad 2024-02-29",
+		"v3-order": "failed good-is-bad TestUnit TestImport", "v3-trimmed": "found bug",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
@@ -77,7 +78,8 @@ func TestStoredSessionsOpen(t *testing.T) {
 				t.Errorf("its explanation took more runs: %+v", end.Probes[len(status.Probes):])
 			}
 			for _, cause := range end.Causes {
-				got = append(got, strings.Fields(cause.Name+" "+cause.Bad+" "+cause.Since)...)
+				got = append(got, strings.Fields(cause.Name+" "+cause.Bad+" "+cause.Since+" "+cause.Test)...)
+				got = append(got, cause.After...)
 			}
 			wasExplained := strings.HasSuffix(kind, "-explained") || strings.HasSuffix(kind, "-submodule") || kind == "v3-fixed" || kind == "v3-bump"
 			if strings.Join(got, " ") != want || wasExplained != (status.Explanation != nil) {

@@ -77,14 +77,21 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 	})
 }
 
+// NotePlaces keeps the lines that a failing run of carried tests names, as its output may be cut later.
+func (m *Maker) NotePlaces(run *state.Probe) {
+	if run.Evidence != nil && run.Evidence.Stopped && (run.HasKind(state.TestsEdit) || run.HasKind(state.WorkEdit)) {
+		run.Evidence.Places = newtest.PlacesIn(m.printed(run.Output))
+	}
+}
+
 // Parts returns those of some carried tests that a run had, with what its output says of them.
 func (m *Maker) Parts(ctx context.Context, e state.Edit, run *state.Probe) ([]newtest.Part, error) {
 	return m.parts.get(e.ID+run.Output, func() ([]newtest.Part, error) {
 		tests, err := m.newTests(ctx, e)
-		if err != nil || run.Onto != "" {
+		if err != nil || run.Onto != "" || run.Evidence == nil {
 			return nil, err
 		}
-		return tests.Parts(ctx, run.Commit, e.Without, m.printed(run.Output))
+		return tests.Parts(ctx, run.Commit, e.Without, run.Evidence)
 	})
 }
 

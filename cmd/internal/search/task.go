@@ -120,6 +120,7 @@ func (x *Search) slim(facts *state.Probe) {
 		}
 		return
 	}
+	x.edits.NotePlaces(facts)
 	runs := x.lab.All(nil)
 	if !x.session.Settings.OutputChanges {
 		// Until a failure is known, it may come to a search for changed output.

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // A Part is a block that a commit gets with the tests, and that can be left out again. The
@@ -29,27 +32,50 @@ type Part struct {
 
 var asserts = regexp.MustCompile(`(?i:assert|expect|should|must_|check)|require\.|\.(Error|Fatal)|^\s*(is|ok|like)(_\w+)?[ (]`)
 
+// maxPlaces is how many that an output names are kept.
+const maxPlaces = 64
+
+var fileAndLine = regexp.MustCompile(`([\pL\pN_.@+-]+\.\pL\w*)(?:", line |:? line |: ?|\()(\d+)`)
+
+// PlacesIn returns each "file:line" that an output names, without the file's folder. Those of tests come first.
+func PlacesIn(output string) []string {
+	var ofTests, others []string
+	seen := map[string]bool{}
+	for _, match := range fileAndLine.FindAllStringSubmatch(output, -1) {
+		found := match[1] + ":" + match[2]
+		switch {
+		case seen[found]:
+		case testPath.MatchString(match[1]):
+			ofTests = append(ofTests, found)
+		default:
+			others = append(others, found)
+		}
+		seen[found] = true
+	}
+	return append(ofTests, others...)[:min(len(seen), maxPlaces)]
+}
+
 // Parts returns those that a commit gets along with the tests, without some, beside what it then printed.
-func (t *Tests) Parts(ctx context.Context, commit string, without []string, output string) ([]Part, error) {
+func (t *Tests) Parts(ctx context.Context, commit string, without []string, printed *state.Evidence) ([]Part, error) {
 	x, err := t.fit(ctx, commit, "", without)
 	if err != nil {
 		return nil, err
 	}
-	printed := words{}
-	printed.add(output)
+	said := words{}
+	said.add(strings.Join(slices.Concat(printed.Lines, failure.Alarms(printed), []string{failure.Wording(printed.Failed...)}), "\n"))
 	var parts []Part
 	for _, name := range slices.Sorted(maps.Keys(x.cut)) {
 		c := x.cut[name]
-		place := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), "?")) + `(?:", line | line |[:(])(\d+)`)
 		named := map[*block]bool{}
-		for _, match := range place.FindAllStringSubmatch(output, -1) {
-			if number, _ := strconv.Atoi(match[1]); 0 < number && number <= len(c.lines) {
+		for _, found := range printed.Places {
+			line, isHere := strings.CutPrefix(found, path.Base(name)+":")
+			if number, _ := strconv.Atoi(line); isHere && 0 < number && number <= len(c.lines) {
 				named[c.lines[number-1]] = true
 			}
 		}
 		for _, p := range c.parts {
 			p.IsNamed = named[p.block]
-			p.Echo = printed.shareOf(p.block.text())
+			p.Echo = said.shareOf(p.block.text())
 			parts = append(parts, p.Part)
 		}
 	}
