@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/suspects"
 	"github.com/git-culprit/git-culprit/cmd/internal/tactic"
@@ -20,7 +21,7 @@ func (x *Search) Scope() suspects.Scope {
 }
 
 // Clues returns what a guess can go by, given the repository's other sessions. It reports
-// false while the failure has yet to be seen.
+// false while the failure has yet to be seen, or to be told from what any run prints.
 func (x *Search) Clues(others func() []*state.Session) (suspects.Clues, bool) {
 	run, tests, ok := x.tellingRun()
 	if !ok {
@@ -28,7 +29,17 @@ func (x *Search) Clues(others func() []*state.Session) (suspects.Clues, bool) {
 	}
 	clues := suspects.CluesOf(run, tests)
 	clues.Earlier = suspects.EarlierThan(x.session, tests, others())
-	return clues, true
+	e := run.Facts.Evidence
+	if len(tests) > 0 || len(clues.Failures) == 0 || len(e.Lines) == 0 || len(failure.Alarms(e)) > 0 || e.Unbuilt {
+		return clues, true
+	}
+	// Lines that speak of no failure may be a build's warnings. The first pass shows which are.
+	pass, hasPassed := ledger.Ask(x.session, ledger.Plain).Counting().With(bisect.Good).Last()
+	clues.Failures = nil
+	if hasPassed {
+		clues.Failures = []suspects.Failure{{Lines: failure.Telling(e, []*state.Evidence{pass.Facts.Evidence})}}
+	}
+	return clues, hasPassed || len(clues.Earlier)+len(clues.Read) > 0
 }
 
 // tellingRun returns the first run that showed what is searched for, and its failing tests.
