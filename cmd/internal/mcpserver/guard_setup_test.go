@@ -3,6 +3,7 @@
 package mcpserver_test
 
 import (
+	"bytes"
 	"os"
 	"testing"
 
@@ -54,4 +55,21 @@ func TestRootHoldsForCarriedFiles(t *testing.T) {
 	w.ok(os.Symlink(w.path("private"), w.path("app/t.sh")))
 	c := w.serve("app", "--root", w.path("app"))
 	c.refused("start_bisect", args{"check_command": "sh t.sh"}, "t.sh is outside the folders")
+}
+
+// An ignored file is lent to probes unasked, but not one that leads out of the root.
+func TestRootHoldsForLentFiles(t *testing.T) {
+	w := newWorld(t)
+	w.repo("app")
+	w.write("private", "the-secret\n")
+	w.write("app/own.env", "the-setting\n")
+	w.write("app/.git/info/exclude", "*.env\n")
+	w.ok(os.Symlink(w.path("private"), w.path("app/linked.env")))
+	c := w.serve("app", "--root", w.path("app"))
+	c.call("run_bisect", args{"session_id": c.start(args{"check_command": `cat *.env >>"$HOME/read"; test $(cat n) -lt 2`})})
+	read, err := os.ReadFile(w.path("read"))
+	w.ok(err)
+	if !bytes.Contains(read, []byte("the-setting")) || bytes.Contains(read, []byte("the-secret")) {
+		t.Errorf("the probes read:\n%s", read)
+	}
 }
