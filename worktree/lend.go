@@ -57,6 +57,8 @@ type loans struct {
 	items    map[string]*item
 	// takesOverlays is nil until that has been tried.
 	takesOverlays *bool
+	// isStarted says that [Site.StartFromUsers] has lent something.
+	isStarted bool
 
 	// copied, mounted and leftOut say what became of the paths that the probe was to get.
 	copied, mounted, leftOut []string
@@ -119,6 +121,8 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 		}
 		if p.Uncommitted {
 			names = slices.Clone(status.Untracked)
+		} else if names, err = w.unignoredOutput(ctx); err != nil {
+			return err
 		}
 		if w.check.ShowIgnored {
 			names = append(names, status.Ignored...)
@@ -131,7 +135,7 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 	if err := w.bring(ctx, names, nil); err != nil {
 		return err
 	}
-	if err := w.setTimes(ctx, p, w.mayHoldOutput(names)); err != nil {
+	if err := w.setTimes(ctx, p, w.loans.isStarted || w.mayHoldOutput(names)); err != nil {
 		return err
 	}
 	// A program of the user's would stand for today's code.

@@ -39,6 +39,7 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 // state, so after a failure it tries with the folders writable, and then anew.
 func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 	w.built = ""
+	w.isUnbuilt = w.hasReference
 	if err := w.endReference(ctx); err != nil {
 		return err
 	}
@@ -75,6 +76,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		return err
 	}
 	w.isNew = isNew
+	w.isUnbuilt = w.isUnbuilt || isNew
 	if err := errors.Join(w.removeLinks(), detachSubmodules(w.tree.GitDir, w.dir)); err != nil {
 		return err
 	}
@@ -134,7 +136,14 @@ func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []str
 			return false, err
 		}
 	}
-	if err := t.Clean(ctx, clean, keep); err != nil || clean {
+	if clean {
+		return false, t.Clean(ctx, true, keep)
+	}
+	output, err := w.unignoredOutput(ctx)
+	if err == nil {
+		err = t.Clean(ctx, false, slices.Concat(keep, output))
+	}
+	if err != nil {
 		return false, err
 	}
 	if err := w.dropStale(ctx, t); err != nil {

@@ -74,3 +74,39 @@ func setTime(top, name string, written time.Time) error {
 	}
 	return os.Chtimes(path, time.Time{}, written)
 }
+
+// StartFromUsers gives a worktree that has built nothing yet a copy of some of the user's output,
+// to go on from. It reports whether it has. That works only at the user's own path.
+func (s Site) StartFromUsers(ctx context.Context, names []string) (isLent bool, err error) {
+	w := s.w
+	if !w.isUnbuilt || s.Clean || !w.check.SamePath || !w.check.ShowIgnored {
+		return false, nil
+	}
+	var all Bulk
+	for _, name := range names {
+		all = all.plus(w.measure(name, MaxCopied).Bulk)
+	}
+	if all.exceeds(MaxCopied) {
+		return false, nil
+	}
+	for _, name := range names {
+		err = errors.Join(err, w.copyIn(ctx, name, nil))
+	}
+	w.loans.isStarted = true
+	w.leftovers = true
+	return true, err
+}
+
+// unignoredOutput returns the user's build output that git does not ignore. Probes treat it as if git did.
+func (w *Worktree) unignoredOutput(ctx context.Context) ([]string, error) {
+	if !w.check.ShowIgnored || w.check.Root == "" {
+		return nil, nil
+	}
+	status, err := w.usersStatus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(status.Untracked), func(name string) bool {
+		return !files.WithinAny(name, w.check.Owned) && !files.IsBuildOutput(filepath.Join(w.check.Root, name), w.check.Objects)
+	}), nil
+}

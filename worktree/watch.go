@@ -127,7 +127,8 @@ func (x *watch) end(p Probe) state.Use {
 	inFolder := map[string]int{}
 	lent := slices.Concat(x.w.loans.copied, x.w.loans.mounted)
 	for _, name := range slices.Compact(read) {
-		isWanted := p.Reference || slices.Contains(x.w.check.Watched, name)
+		// What the project sees to is made anew wherever it differs.
+		isWanted := p.Reference || slices.Contains(x.w.check.Watched, name) && !files.WithinAny(name, x.w.check.Owned)
 		if !isWanted || !x.isStillUsers(name) || len(use.Read) == maxUsed {
 			continue
 		}

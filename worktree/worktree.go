@@ -68,6 +68,8 @@ type Check struct {
 	// Stale holds globs for the files that a tool takes for up to date if their source has the same
 	// size and the same second as before.
 	Stale []string
+	// Owned holds the untracked paths of Root that the [Project] sees to.
+	Owned []string
 	// Objects is for [files.IsBuildOutput].
 	Objects []string
 	// Nest, if set, is a path with slashes. The worktree then lies that deep in its
@@ -204,6 +206,7 @@ type Worktree struct {
 
 	offering   bool      // a person works in it
 	isNew      bool      // the last probe was the first in the folder
+	isUnbuilt  bool      // no probe but the reference came before it
 	leftovers  bool      // earlier probes left ignored files
 	checkedOut time.Time // when the files last changed
 	built      string    // the codeKey of what the build's output is from

@@ -1,16 +1,22 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/git-culprit/git-culprit/worktree"
 )
 
-// lookFor returns an error if a program is missing or, for the name "access-times", if
-// reading a temporary file leaves no trace.
+// lookFor returns an error if a program is missing; for the name "namespaces", if they are forbidden;
+// and for "access-times", if reading a temporary file leaves no trace.
 func lookFor(name string) error {
+	if name == "namespaces" {
+		return worktree.SamePathError(context.Background())
+	}
 	if name != "access-times" {
 		_, err := exec.LookPath(name)
 		return err

@@ -33,13 +33,13 @@ func (v *provider) KindOf(name string) worktree.Kind {
 
 // BuildsAs reports that two plans have their probes built alike.
 func (plan *Plan) BuildsAs(other *Plan) bool {
-	return plan.Check.Build == other.Check.Build && slices.Equal(plan.Output, other.Output)
+	return plan.Check.Build == other.Check.Build && len(plan.Parts) == len(other.Parts) && slices.Equal(plan.Output, other.Output)
 }
 
 // AddsNothingTo reports that a plan gives a probe of the user's own commit just what the plan for
 // the reference does.
 func (plan *Plan) AddsNothingTo(reference *Plan) bool {
-	return plan.BuildsAs(reference) && len(plan.Parts) == len(reference.Parts) && len(plan.Hidden) == 0
+	return plan.BuildsAs(reference) && len(plan.Hidden) == 0
 }
 
 var (

@@ -139,6 +139,7 @@ func (plan *Plan) complete(ctx context.Context) error {
 	plan.surveyNeighbours()
 	plan.surveyShared()
 	plan.surveyOutput()
+	plan.Check.Owned = plan.Owned
 	return errors.Join(plan.surveyFullPaths(ctx), plan.keepUntracked(ctx))
 }
 

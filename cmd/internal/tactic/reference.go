@@ -110,7 +110,7 @@ func withInputs(ctx context.Context, l *lab.Lab, c Case, saw ledger.Run) (Case, 
 	}
 	if lent == nil {
 		if read := bare.Facts.Use.Read; len(read) > 0 && c.Session.Place == state.InView {
-			l.Note("The check reads your ignored " + text.List(read) + ", which probes start with (--no-setup).")
+			l.Note("The check reads your " + text.List(read) + ", which probes start with (--no-setup).")
 		}
 		return c, nil
 	}

@@ -1,25 +1,27 @@
 package cbuild
 
 import (
+	"bytes"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
-// This file deals with a configure script that was written by hand. What it wrote for the user,
-// such as config.mak and config.h, fits today's sources. So each probe's build starts with its own
-// script, which writes over what was lent. The user's flags are a guess, as such a script need not
-// record them, and the calibration tests that guess.
+// This file finds a folder that a script written by hand has configured. The user's flags are a guess,
+// as such a script need not record them. The clean build tests that guess.
 
-// ownConfigure returns that step, or nil. It waits for the reference, which runs as the user has configured.
-func ownConfigure(ctx context.Context, s *toolchain.Survey) ([]toolchain.Build, error) {
-	if len(s.Reads) == 0 || configuresItself(s) {
+// fileName matches the words of a script that may be one, and its lines of comment.
+var fileName = regexp.MustCompile(`(?m)^[ \t]*#.*|[\w.+-]+`)
+
+// ownConfigure returns nil if there is none. It waits for the reference, which runs as the user has configured.
+func ownConfigure(ctx context.Context, s *toolchain.Survey) (*configuredFolder, error) {
+	if len(s.Reads) == 0 || !s.MayRun || s.Check.Build != "" || configuresItself(s) {
 		return nil, nil
 	}
 	tracked, err := s.Repo.Tracked(ctx)
@@ -38,11 +40,31 @@ func ownConfigure(ctx context.Context, s *toolchain.Survey) ([]toolchain.Build, 
 		if output == "" || !files.WithinAny(output, s.Reads) && !slices.ContainsFunc(s.Reads, isMadeThere) {
 			continue
 		}
-		// An old commit may be from before there was a script.
-		command := "test ! -f configure || " + text.Quote(append([]string{"./configure"}, recordedFlags(s, dir, output)...)...)
-		return []toolchain.Build{{Command: s.InFolder(dir, command), Output: output}}, nil
+		// The script may leave its work to another.
+		read := append(namedIn(s, []string{script}, tracked), script)
+		isNoScript := func(name string) bool { return !bytes.HasPrefix(files.Head(s.Path(name)), []byte("#!")) }
+		read = append(read, namedIn(s, slices.DeleteFunc(slices.Clone(read), isNoScript), tracked)...)
+		status, err := s.Repo.Status(ctx)
+		made := namedIn(s, read, slices.Concat(status.Untracked, status.Ignored))
+		isNoSetting := func(name string) bool { return !strings.HasPrefix(path.Base(name), "config") || s.Carries(name) }
+		return &configuredFolder{
+			name: dir, source: dir, flags: recordedFlags(s, dir, output), makefile: output,
+			inputs: append(toolchain.Literally(read...), "*Makefile.in", "*.h.in"),
+			made:   append(slices.DeleteFunc(made, isNoSetting), output),
+		}, err
 	}
 	return nil, nil
+}
+
+// namedIn returns those of some files whose names stand in some scripts.
+func namedIn(s *toolchain.Survey, scripts, names []string) []string {
+	said := map[string]bool{}
+	for _, script := range scripts {
+		for _, word := range fileName.FindAllString(s.Text(script), -1) {
+			said[word] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !said[path.Base(name)] })
 }
 
 // configuredMakefile returns the untracked Makefile beside a script, or else an untracked file that

@@ -41,16 +41,18 @@ func survey(ctx context.Context, s *toolchain.Survey) error {
 	}
 	used := usedPaths(s)
 	if f := usedAutoconfFolder(s, used); f != nil {
-		return f.survey(ctx, s)
+		return surveyAutoconf(ctx, s, f)
 	}
 	folder, err := usedBuildFolder(ctx, s, used)
 	if err != nil {
 		return err
 	}
 	if folder == nil || folder.name == "." {
-		if step, err := ownConfigure(ctx, s); step != nil || err != nil {
-			s.Builds = append(s.Builds, step...)
+		switch f, err := ownConfigure(ctx, s); {
+		case err != nil:
 			return err
+		case f != nil:
+			return f.addTo(ctx, s)
 		}
 	}
 	if folder == nil {
