@@ -37,6 +37,8 @@ type Edit struct {
 	Without []string `json:"without,omitempty"`
 	// Paths are those that are lent, or that are not spoiled.
 	Paths []string `json:"paths,omitempty"`
+	// NoBuild, of inputs, leaves out the build that was chosen unasked.
+	NoBuild bool `json:"no_build,omitempty"`
 	// Inner is what the submodule at Path is pointed at.
 	Path  string `json:"path,omitempty"`
 	Inner *Trial `json:"inner,omitempty"`

@@ -78,7 +78,7 @@ func (w *Worktree) run(ctx context.Context, p Probe, out io.Writer, checkStarts 
 	subdir := cmp.Or(p.Subdir, w.check.Subdir)
 	r := Result{Clean: !w.leftovers && !w.provision.Leftovers && w.built == "", Borrowed: w.provision.Borrowed}
 	r.Differs = w.provision.Differs
-	if w.check.Build != "" && w.built == "" {
+	if w.check.Build != "" && w.built == "" && !p.NoBuild {
 		enter(ctx, Building)
 		build := Command{Args: proc.Shell(w.check.Build), Subdir: subdir}
 		exit, err := w.execute(ctx, p.Commit, build, proc.Limit{Usual: w.check.BuildTimeout}, out)

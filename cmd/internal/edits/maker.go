@@ -101,6 +101,7 @@ func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) e
 		return nil
 	case state.InputsEdit:
 		code.Inputs = e.Paths
+		code.NoBuild = e.NoBuild
 		return nil
 	case state.SpoilEdit:
 		return m.applySpoiling(ctx, e, code)

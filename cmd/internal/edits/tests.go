@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,18 @@ type TestChange struct {
 	// These are for a change that is the user's. IsAllOfWork says that they have made no
 	// other, and IsInAllFiles that they have made none in other files.
 	IsAllOfWork, IsInAllFiles bool
+}
+
+// message matches a string of several words, up to its first placeholder.
+var message = regexp.MustCompile(`["']([^"'%\\${]+ [^"'%\\${]+ [^"'%\\${]+)`)
+
+// Prints reports that a change only adds lines, and among them the words of one that was printed.
+// So it is a check, whatever its file is called.
+func (c *TestChange) Prints(printed []string) bool {
+	all := strings.Join(printed, "\n")
+	return len(c.Removed) == 0 && slices.ContainsFunc(message.FindAllStringSubmatch(strings.Join(c.Added, "\x00"), -1), func(match []string) bool {
+		return strings.Contains(all, strings.TrimSpace(match[1]))
+	})
 }
 
 // Rewrites reports that a change takes back some of an older one: it removes a line which

@@ -47,8 +47,12 @@ func (n NewLines) Excerpt(printed []byte, root string) (lines []string) {
 }
 
 // NamesAlike reports that a run shares with the target a line for each of some tests that the
-// target mentions, and that no passing run has. So those tests fail in both, whatever else is said.
+// target mentions, and that no passing run has. So those tests fail in both, and with the same exceptions.
 func NamesAlike(target, other *state.Evidence, titles []string, passing []*state.Evidence) (isAlike bool) {
+	exceptions := func(e *state.Evidence) []string { return distinct(exceptionName, strings.Join(e.Lines, "\n")) }
+	if len(titles) == 0 || !slices.Equal(exceptions(target), exceptions(other)) {
+		return false
+	}
 	for _, title := range titles {
 		naming := slices.DeleteFunc(without(keysOf(target), setOf(passing...)), func(key uint32) bool {
 			return !strings.Contains(target.Signature.Texts[key], title)

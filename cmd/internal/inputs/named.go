@@ -5,12 +5,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/places"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -39,12 +41,47 @@ func (c *Captured) findNamedFiles(ctx context.Context) error {
 			}
 		}
 	}
+	if err := c.followNamedFiles(ctx); err != nil {
+		return err
+	}
 	for _, name := range scripts {
 		if slices.Contains(c.Named, name) {
 			continue
 		}
 		if err := c.findScript(ctx, name); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// maxFollowed is the size past which a file that a reproducer names is left to the reference to find.
+const maxFollowed = 16 << 20
+
+// fileWord matches what may be the path of a file with an extension.
+var fileWord = regexp.MustCompile(`[\pL\pN_./+-]*[\pL\pN_]\.\pL\w*`)
+
+// followNamedFiles adds the untracked files that the named ones name in turn. A reproducer's
+// input is as much a part of the check as the reproducer.
+func (c *Captured) followNamedFiles(ctx context.Context) error {
+	for i := 0; i < len(c.Named); i++ {
+		root := c.from[c.Named[i]]
+		var names []string
+		for _, word := range fileWord.FindAllString(text.OfFile(filepath.Join(root, c.Named[i])), -1) {
+			names = append(names, path.Join(c.session.Subdir, word), path.Join(path.Dir(c.Named[i]), word))
+		}
+		names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+			info, missing := os.Lstat(filepath.Join(root, name))
+			isSmallFile := missing == nil && info.Mode().IsRegular() && info.Size() <= maxFollowed
+			return !isSmallFile || worktree.CheckPath(name) != nil || c.from[name] != "" || Covers(&c.session.Settings, name)
+		})
+		untracked, err := untrackedSources(ctx, c.repo, root, names)
+		if err != nil {
+			return err
+		}
+		for _, name := range untracked {
+			c.Named = append(c.Named, name)
+			c.from[name] = root
 		}
 	}
 	return nil

@@ -196,6 +196,14 @@ func (runs Runs) Named(output string) (Run, bool) {
 	return runs.Where(func(r Run) bool { return output != "" && r.Facts.Output == output }).Last()
 }
 
+// Evidence returns that of each run. It may be nil.
+func (runs Runs) Evidence() (all []*state.Evidence) {
+	for _, r := range runs {
+		all = append(all, r.Facts.Evidence)
+	}
+	return all
+}
+
 // Last returns the newest run.
 func (runs Runs) Last() (Run, bool) {
 	if len(runs) == 0 {

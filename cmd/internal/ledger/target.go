@@ -258,6 +258,8 @@ func (q *Target) sightByNewLines(p *state.Probe) Sighting {
 		return Shows
 	case q.isUnbuilt(p):
 		return Untestable
+	case has > 0 && failure.NamesAlike(q.failures[0].Evidence, p.Evidence, q.spec.Titles, q.passes):
+		return Shows
 	case has == 0 && slices.ContainsFunc(q.shown, hasSameOthers):
 		return Clear
 	}

@@ -69,7 +69,7 @@ func (d description) leads() {
 func (d description) restsOnBorrowed() {
 	st := &d.session.Standing
 	d.message("With your dependencies the check first fails on %s. That commit asks for others in %s, so a later change to that may be the cause.",
-		text.Short(st.Suspects[0]), text.List(st.Borrowed))
+		text.Short(st.Witness), text.List(st.Borrowed))
 	d.try("to tell, have each commit's installed", d.resume(advice.Fill("setup", "<command>")))
 }
 

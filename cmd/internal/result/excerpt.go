@@ -39,6 +39,11 @@ func (d description) addExcerpt() {
 	if e != nil && e.Stopped && !d.settings.OutputChanges {
 		excerpt.Lines = linesOf(e, d.followedTests())
 		excerpt.Signal = e.Signal
+		// A long output may be full of lines that only sound like failures.
+		telling := failure.Telling(e, d.runs.With(bisect.Good).Evidence())
+		if len(e.Failed) == 0 && len(telling) > 0 && !strings.Contains(strings.Join(excerpt.Lines, "\n"), telling[0]) {
+			excerpt.Lines = telling
+		}
 	}
 	if f := d.session.Standing.Failure; f != nil && len(f.Lines) > 0 && run.Sighting == ledger.Shows {
 		excerpt.Lines = f.Lines

@@ -67,6 +67,9 @@ func (d description) blameUncommitted() {
 	switch {
 	case u.FailsSince != "":
 		d.message("Your uncommitted test passes on no commit that was tried, and fails as far back as %s.", d.nameWithHash(u.FailsSince))
+		if f := d.session.Standing.Failure; f != nil && f.BeginsAt != "" {
+			d.advise(advice.TryShell("it fails as it does today from "+text.Short(f.BeginsAt)+" on; see that commit with", "git show "+text.Short(f.BeginsAt)))
+		}
 		d.lookFurtherBack(u.FailsSince)
 	case u.NoBaseline:
 		d.message("The check fails with your uncommitted changes, but that may not be their fault: "+

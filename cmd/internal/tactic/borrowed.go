@@ -48,10 +48,13 @@ func borrowed(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 	if holds {
 		holds, err = shows(parent, ledger.Clear)
 	}
-	if err != nil || holds {
-		return found, err
+	switch {
+	case err != nil:
+		return found.unproven(), err
+	case holds:
+		return found, nil
 	}
-	doubted := ruled(l, found.Case, bisect.Ambiguous, "")
+	doubted := ruled(l, found.Case, bisect.Ambiguous, found.culprit())
 	suspects := append(c.Commits.History().Commits(later), culprit.Commit)
 	doubted.Plan.Conclusion.Suspects = slices.Sorted(slices.Values(suspects))
 	doubted.Plan.Remaining = len(suspects)

@@ -33,6 +33,8 @@ type Case struct {
 	Titles []string
 	// Old is set if no test is named, and the bad end has failures anyway beside the one to follow.
 	Old *OldFailures
+	// isSideline says that another failing test has its culprit already.
+	isSideline bool
 	// fitting is set once the carried tests have been fitted anew.
 	fitting *fitting
 	// parts holds the outputs of the runs that have been followed as a part of the failure.

@@ -37,6 +37,7 @@ func eachTest(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 			t.leaveAlone(l, g)
 			continue
 		}
+		g.isSideline = len(t.culprits()) > 0
 		found, err := followGroup(ctx, l, g.in(g.Commits.Suspecting(t.culprits()...)), t.hasOthers, next)
 		if err = t.add(g, found, err); err != nil {
 			for _, waiting := range groups[i+1:] {

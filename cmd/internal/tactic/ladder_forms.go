@@ -1,6 +1,7 @@
 package tactic
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -9,8 +10,12 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// maxForms is how many ways in which one test has failed are told apart.
-const maxForms = 3
+const (
+	// maxForms is how many ways in which one test has failed are told apart.
+	maxForms = 3
+	// otherWordings is how many runs with other values than today's make it worth finding where those begin.
+	otherWordings = 3
+)
 
 // lookBetweenForms looks for a pass between the ways in which a test has failed, and returns
 // the commit at which today's begins. It returns "" if the test has failed in only one way.
@@ -23,7 +28,18 @@ func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (cha
 	if len(c.Question.Tests) != 1 || c.isFlaky() || c.settings().FindFix {
 		return "", nil
 	}
-	form := c.asking(func(q *state.Question) { q.SameKind = true })
+	changedAt, err = lookBetween(ctx, l, c.asking(func(q *state.Question) { q.SameKind = true }), next)
+	// Other values are another form too, once they seem to be all that old commits give.
+	exact := c.asking(func(q *state.Question) { q.SameWords = true })
+	if err != nil || c.hasPassed(l) || len(exact.runs(l).Where(saw(ledger.Different))) < otherWordings {
+		return changedAt, err
+	}
+	exactlyAt, err := lookBetween(ctx, l, exact, next)
+	return cmp.Or(exactlyAt, changedAt), err
+}
+
+func lookBetween(ctx context.Context, l *lab.Lab, form Case, next Solver) (changedAt string, err error) {
+	tests := form.Question.Tests
 	for range maxForms {
 		if !form.runs(l).Any(saw(ledger.Different)) {
 			break
@@ -42,8 +58,9 @@ func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (cha
 		if changedAt == "" {
 			changedAt = begins.culprit()
 		}
-		form = form.about(older.Failing(c.Question.Tests)...).in(form.Commits.Below(older.Commit))
-		if form.Commits.New() == form.Commits.Old() || !hasOlderForm(l, form) {
+		form = form.about(older.Failing(tests)...).in(form.Commits.Below(older.Commit))
+		// Values change too often to follow them all.
+		if form.Question.SameWords || form.Commits.New() == form.Commits.Old() || !hasOlderForm(l, form) {
 			break
 		}
 	}

@@ -90,7 +90,20 @@ func withInputs(ctx context.Context, l *lab.Lab, c Case, saw ledger.Run) (Case, 
 	if err != nil {
 		return c, err
 	}
-	seen, lacked := c.asSeen(), bare.Facts.Use.Lacked
+	seen := c.asSeen()
+	if bare.Cause == state.BuildFailed && c.settings().Build == "" {
+		// Our build was a guess. The check may well make what it reads by itself.
+		unbuilt := c.in(c.Commits.With(state.Edit{Kind: state.InputsEdit, ID: "no build", NoBuild: true}))
+		run, err := unbuilt.try(l, saw.Commit, bisect.Endpoint)
+		if err != nil {
+			return c, err
+		}
+		if run.Verdict == bisect.Good || seen.isShownBy(l, run) || run.Decided() && len(run.Facts.Evidence.Failed) > 0 && len(run.Facts.Use.Lacked) == 0 {
+			l.Note("That build fails, and the check needs none, so probes do without.")
+			return unbuilt, nil
+		}
+	}
+	lacked := bare.Facts.Use.Lacked
 	ignored := slices.DeleteFunc(slices.Clone(lacked), func(name string) bool {
 		return slices.ContainsFunc(saw.Facts.Use.Untracked, func(file string) bool { return files.Within(file, name) })
 	})

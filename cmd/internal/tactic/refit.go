@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -36,8 +37,11 @@ type fitting struct {
 // which old code crashes. Then one row is carried at a time. Or a new row needs a table's form of today,
 // and the whole file is. The control is the same for all: today's code must still show the failure.
 func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	if len(c.Commits.Edits(state.TestsEdit)) == 0 || c.Question == nil || c.isFlaky() || c.hasPassed(l) {
+	if len(c.Commits.Edits(state.TestsEdit)) == 0 || c.Question == nil || c.isFlaky() {
 		return next(ctx, c)
+	}
+	if c.hasPassed(l) {
+		return unlessIllFitted(ctx, c, next)
 	}
 	old, err := findObstacle(ctx, l, c)
 	switch {
@@ -76,6 +80,20 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return ruled(l, c, bisect.NoGoodCommit, old.edge), nil
 	}
 	return next(ctx, c)
+}
+
+// unlessIllFitted clears a culprit that changes only files for tests, and fails the carried one in another
+// way than today. The test then lacks a helper there, which says nothing about the code.
+func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) {
+	found, err := next(ctx, c)
+	if err != nil || !found.Is(bisect.Found) || found.ChangedAt == "" || c.Checkout == nil {
+		return found, err
+	}
+	changed, err := c.Checkout.Changed(ctx, c.hash(found.Plan.Conclusion.Parent.Commit), found.culprit())
+	if err != nil || slices.ContainsFunc(changed, func(name string) bool { return !newtest.IsForTests(name) }) {
+		return found, err
+	}
+	return next(ctx, c.asking(func(q *state.Question) { q.SameKind = true }))
 }
 
 func (c Case) carried() state.Edit { return c.Commits.Edits(state.TestsEdit)[0] }
@@ -137,7 +155,7 @@ func isHopeless(l *lab.Lab, c Case, old obstacle) bool {
 	}
 	e := old.Facts.Evidence
 	isOwnError := e != nil && slices.ContainsFunc(e.ErrorFiles, func(name string) bool { return slices.Contains(c.carried().Paths, name) })
-	return isOwnError || len(skippedBelowFailures(l, c)) >= hopelessSkips
+	return isOwnError || c.isSideline || len(skippedBelowFailures(l, c)) >= hopelessSkips
 }
 
 // ifItTells returns the case with a fit. It returns nil unless today's code then shows some of its

@@ -39,7 +39,7 @@ type fit struct {
 // tests a part, so this ends.
 func fitsFor(ctx context.Context, l *lab.Lab, c Case, old obstacle) ([]fit, error) {
 	isAbove := c.fitting != nil && c.number(old.Commit) >= c.number(c.fitting.cleared)
-	if len(c.Commits.Edits(state.RepairEdit)) > 0 || isAbove && old.Verdict != bisect.Bad {
+	if len(c.Commits.Edits(state.RepairEdit)) > 0 || (isAbove || c.isSideline) && old.Verdict != bisect.Bad {
 		return nil, nil
 	}
 	fits, err := trimmed(ctx, l, c, old)

@@ -26,7 +26,8 @@ func repair(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	hidden, err := next(ctx, c)
 	// Whatever a test needs to get as far as its own build error brings that error too.
 	testIsUnbuilt := len(c.Commits.Edits(state.TestsEdit)) > 0 && len(c.Tests) == 0 && c.Shown.Facts.Evidence.Unbuilt
-	if err != nil || c.settings().NoRepair || testIsUnbuilt {
+	isWish := c.isSideline && hidden.Is(bisect.NoGoodCommit)
+	if err != nil || c.settings().NoRepair || testIsUnbuilt || isWish {
 		return hidden, err
 	}
 	return repairHidden(ctx, l, c, hidden, next)

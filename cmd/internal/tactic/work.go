@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
+	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -55,7 +56,7 @@ func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen 
 		return next(ctx, c) // One failure of a flaky check proves nothing against the changes.
 	}
 	if found.Failure == nil {
-		found.Failure = &state.Failure{Run: seen.Shown.Facts.Output, Tests: NamesOf(seen.Tests), Lines: seen.newLines()}
+		found.Failure = &state.Failure{Run: seen.Shown.Facts.Output, Tests: NamesOf(seen.Tests), Lines: seen.newLines(), BeginsAt: found.ChangedAt}
 	}
 	return found, err
 }
@@ -80,7 +81,8 @@ func workToTry(ctx context.Context, c Case) (*state.Edit, error) {
 
 // causeOrReveal finds out whether the changes cause the failure, or only reveal it. The fewest of
 // their hunks that make it appear on HEAD are tried on older commits. Those of product code count
-// only if HEAD lacks the test, as a bug in the changes may well pass where its code was not in use.
+// only if HEAD lacks the test, or they bring the failure's very words. A bug in the changes may well pass
+// where its code was not in use.
 func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, next Solver) (Finding, error) {
 	asked, head := c.withQuestion(), c.Commits.New()
 	onHead := asked.runsAt(l, bisect.Target{Commit: c.number(head)})
@@ -90,10 +92,14 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 	for _, reach := range []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks} {
 		// A new test that does not compile may show just that: an interface has changed.
 		mayBeTest := mayCarry(asked) || reach == state.TestHunks && asked.looksBack() && !c.settings().NoCarryTests
-		if !mayBeTest || reach == state.AllHunks && !lacksTest {
+		if !mayBeTest {
 			break
 		}
 		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
+		telling := failure.Telling(c.Shown.Facts.Evidence, l.All(nil).With(bisect.Good).Evidence())
+		if tests != nil && reach == state.AllHunks && !lacksTest && !tests.Prints(telling) {
+			break
+		}
 		if tests != nil && reach == state.TestHunks && isCutBadly(l, asked, tests.Edit) {
 			tests, err = c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), state.FileHunks)
 		}
@@ -146,7 +152,9 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 			return earlier, err
 		}
 		oldest, hasFailed := found.Case.oldestFailure(l)
-		return blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed}), nil
+		nowhere := blameWork(l, asked, state.Uncommitted{FailsSince: oldest.Commit, NoBaseline: !hasFailed && !headPassed})
+		nowhere.ChangedAt = found.ChangedAt
+		return nowhere, nil
 	}
 	return blamed, nil
 }

@@ -47,7 +47,7 @@ const (
 var (
 	comment    = regexp.MustCompile(`^\s*(//|/\*|\*[ /]|\*$|#+\s|--\s|$)`)
 	annotation = regexp.MustCompile(`^\s*(@[\w.]+(\(.*)?|#\[.*[\](]|\[\w+(\(.*\))?\])\s*$`)
-	closer     = regexp.MustCompile(`^\s*([)\]}]|\{\s*$|(end|fi|done|esac|else|elif|except|finally)\b)`)
+	closer     = regexp.MustCompile(`^\s*([)\]}]|\{\s*$|(end|fi|done|esac|else|elif|elsif|except|rescue|ensure|finally)\b)`)
 	ended      = regexp.MustCompile(`[,;]( +(//|#).*)?\s*$`)
 
 	word   = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
@@ -56,9 +56,12 @@ var (
 	opensTest = regexp.MustCompile(`^\s*(?:[A-Z_]*TEST[A-Z_]*\((?:\w+, *)?(\w+)\)(?: *\{)?|(?:sub)?test\w* +(?:'(.+?)'|"(.+?)"|(\w\S*)) .*[{'])\s*$`)
 	saysTest  = regexp.MustCompile(`(?i:(^|[^a-z])test)|Test|\b(it|describe|context|suite|Run|Fact)\b`)
 	saysSetup = regexp.MustCompile(`(?i)^(set_?up|tear_?down|init$|testmain$)`)
-	defines   = regexp.MustCompile(`^\s*(?:(?:\w+ )*(?:class|mod|type|struct|def) (\w+)|(?:[\w<>*:]+ +)+(?:\(\w+ \*?(\w+)\) )?\*?(\w+)[(\[<]|(\w+)\(\) *\{)`)
-	assigns   = regexp.MustCompile(`^([^=("']*?)(?::=| =|=)[^=]`)
-	imports   = regexp.MustCompile(`^\s*(import|from|use|using)\b|^\s*(const|var|let) .*= require\([^()]*\);?\s*$`)
+	defines   = regexp.MustCompile(`^\s*(?:(?:\w+ )*(?:class|mod|type|struct|def) (?:\w+::)*(\w+)|(?:[\w<>*:]+ +)+(?:\(\w+ \*?(\w+)\) )?\*?(\w+)[(\[<]|(\w+)\(\) *\{)`)
+	// A function's name may start the line under the type of its result.
+	resultType   = regexp.MustCompile(`^\w[\w *]*\n$`)
+	bareFunction = regexp.MustCompile(`^\w+\([^;]*$`)
+	assigns      = regexp.MustCompile(`^([^=("']*?)(?::=| =|=)[^=]`)
+	imports      = regexp.MustCompile(`^\s*(import|from|use|using)\b|^\s*(const|var|let) .*= require\([^()]*\);?\s*$`)
 	// importsAll matches an import that does its work without being named.
 	importsAll = regexp.MustCompile(`\*;?\s*$|^\s*(import )?[_.] "|^import ('|".*";)`)
 	opensList  = regexp.MustCompile(`^\s*((import|from|use)\b.*|const|var|let)\s*[({]\s*$`)
@@ -80,7 +83,7 @@ var literal = regexp.MustCompile(`(?m)"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:[^"\\\n]
 // linesOf keeps a string of several lines in one piece, as its indentation is data.
 func linesOf(source string) (lines []string) {
 	const hidden = "\x00" // No text has it.
-	joined := literal.ReplaceAllStringFunc(source, func(found string) string {
+	joined := literal.ReplaceAllStringFunc(joinDocuments(source, hidden), func(found string) string {
 		return found[:1] + strings.ReplaceAll(found[1:], "\n", hidden)
 	})
 	for line := range strings.Lines(joined) {
@@ -94,6 +97,25 @@ func linesOf(source string) (lines []string) {
 	return lines
 }
 
+// opensDocument matches the start of a here-document, and the word that ends it.
+var opensDocument = regexp.MustCompile(`(?:^|[^<\w])<<<?[-~]?['"]?([A-Z][A-Za-z_]*)\b`)
+
+// joinDocuments puts a mark in place of the newlines within each here-document.
+func joinDocuments(source, mark string) string {
+	lines := slices.Collect(strings.Lines(source))
+	for i := 0; i < len(lines); i++ {
+		opened := opensDocument.FindStringSubmatch(lines[i])
+		if opened == nil {
+			continue
+		}
+		isEnd := func(line string) bool { return strings.Trim(line, " \t\n;,)") == opened[1] }
+		for end := i + 1 + slices.IndexFunc(lines[i+1:], isEnd); i < end; i++ {
+			lines[i] = strings.TrimSuffix(lines[i], "\n") + mark
+		}
+	}
+	return strings.Join(lines, "")
+}
+
 func (b *block) parseBody(lines []string) {
 	lead := ""
 	for len(lines) > 0 {
@@ -101,7 +123,8 @@ func (b *block) parseBody(lines []string) {
 		if !comment.MatchString(lines[0]) {
 			end = blockEnd(lines)
 		}
-		if comment.MatchString(lines[0]) || annotation.MatchString(lines[0]) {
+		isResultType := len(lines) > 1 && resultType.MatchString(lines[0]) && bareFunction.MatchString(lines[1])
+		if comment.MatchString(lines[0]) || annotation.MatchString(lines[0]) || isResultType {
 			lead += strings.Join(lines[:end], "")
 		} else {
 			b.children = append(b.children, parseBlock(lead, lines[:end], b.kind == list))
@@ -155,6 +178,9 @@ func parseBlock(lead string, lines []string, isInList bool) *block {
 	}
 	b := &block{lead: lead, head: strings.Join(lines[:start], ""), tail: strings.Join(lines[end:], "")}
 	first, _, _ := strings.Cut(lines[0], "\n")
+	if above := linesOf(lead); len(above) > 0 && resultType.MatchString(above[len(above)-1]) {
+		first = strings.TrimSpace(above[len(above)-1]) + " " + first
+	}
 	b.classify(first, isInList)
 	b.parseBody(lines[start:end])
 	return b
@@ -262,6 +288,11 @@ func (b *block) find(other *block) *block {
 // holds reports that some block inside passes a test.
 func (b *block) holds(is func(*block) bool) bool {
 	return b != nil && slices.ContainsFunc(b.children, func(child *block) bool { return is(child) || child.holds(is) })
+}
+
+// methods returns the functions in a block that are no tests.
+func (b *block) methods() []*block {
+	return slices.DeleteFunc(slices.Clone(b.children), func(child *block) bool { return child.kind != helper || child.signature() == "" })
 }
 
 func (b *block) isTest() bool { return b.kind == test }

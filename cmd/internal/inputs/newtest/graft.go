@@ -125,6 +125,8 @@ func (g *graft) update(old, before, today *block) string {
 		return g.compose(old, before, today)
 	case slices.Contains(g.seeds, today):
 		return g.used.add(g.mergeBlock(old, before, today))
+	case !g.isMixed && g.lacksMethod(old, today):
+		return g.compose(old, before, today)
 	case g.isMixed && today.indent() == "", today.isTest(), today.kind == importing, !isNamed && !isSetup:
 		return old.text()
 	case g.setsLacked(old, today) && isSetup, old.signature() != today.signature():
@@ -139,10 +141,13 @@ func (g *graft) update(old, before, today *block) string {
 // rows may not build there, the changed rows alone are added.
 func (g *graft) mergeBlock(old, before, today *block) string {
 	merged := g.merge(old.text(), before.text(), today.text())
-	if !g.hasRows || merged != today.text() || old.isLike(before) {
+	if merged != today.text() || before == nil || old.isLike(before) {
 		return merged
 	}
-	if rows, areRows := withRows(old, before, today); areRows {
+	if calls, areCalls := withCalls(old, before, today, g.seeds); areCalls {
+		return calls
+	}
+	if rows, areRows := withRows(old, before, today); areRows && g.hasRows {
 		return rows
 	}
 	return merged
@@ -153,6 +158,11 @@ func (g *graft) isLacked(old, b *block) bool {
 	return slices.ContainsFunc(b.names, func(name string) bool {
 		return (g.used[name] || g.wanted[name] && b.kind != importing) && !old.declares(name)
 	})
+}
+
+// lacksMethod reports that a class has a helper which is used, and which its old version does not have.
+func (g *graft) lacksMethod(old, class *block) bool {
+	return class.signature() != "" && slices.ContainsFunc(class.methods(), func(method *block) bool { return g.isLacked(old, method) })
 }
 
 // setsLacked reports that a block sets a variable which is used, and which old code never sets.
@@ -172,8 +182,11 @@ func (g *graft) declarations(old, b *block) string {
 				body.WriteString(g.used.add(child.text()))
 			}
 		}
-		if body.Len() == 0 {
+		switch {
+		case body.Len() == 0:
 			return ""
+		case strings.TrimSpace(b.tail) == "":
+			return g.used.add(b.text()) // Its last name closes it.
 		}
 		return g.used.add(b.head) + body.String() + g.used.add(b.tail)
 	}

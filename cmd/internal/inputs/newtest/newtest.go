@@ -29,11 +29,14 @@ const maxSearched = 30
 
 var (
 	testPath = regexp.MustCompile(`(?i:(^|[^a-z])((conf|unit)?test(s|data|suite|utils?|helpers?)?|specs?|fixtures?|` +
-		`golden|snap(shots?)?|expected|e2e|bats)([^a-z]|$))|Tests?[./]|(^|/)t/`)
+		`golden|snap(shots?)?|expected|e2e|bats)([^a-z]|$))|Tests?[./]|(^|/)(t/|test\w+\.\w+$)`)
 	placeholder = regexp.MustCompile(` *([$#]\{.*?\}|%\w|\\.) *`)
 	dataPath    = regexp.MustCompile(`(?i)(^|/)testdata/|` +
 		`\.(jsonl?|txt|[ct]sv|xml|ya?ml|gold(en)?|snap|dat|bin|in|out|ok|(std)?err|stdout|exp(ected)?|png|zip|gz)$`)
 )
+
+// IsForTests reports that a file is named like a test, or like what only tests use.
+func IsForTests(name string) bool { return testPath.MatchString(name) }
 
 func isData(name string) bool { return dataPath.MatchString(name) && !project.IsOfBuild(name) }
 

@@ -36,3 +36,30 @@ func withRows(old, before, today *block) (text string, areRows bool) {
 	}
 	return old.lead + old.head + strings.Join(texts, "") + old.tail, true
 }
+
+// withCalls returns an old function that runs one test a line, with the lines for some more. It reports
+// false if the change is to anything else.
+func withCalls(old, before, today *block, tests []*block) (text string, areCalls bool) {
+	var texts []string
+	for _, child := range old.children {
+		texts = append(texts, child.text())
+	}
+	for _, child := range today.children {
+		if child.isLike(before.find(child)) {
+			continue
+		}
+		i := slices.IndexFunc(tests, func(test *block) bool { return len(test.names) > 0 && mentions(child.head, test.names[0]) })
+		if i < 0 {
+			return "", false
+		}
+		start, _, _ := strings.Cut(child.head, tests[i].names[0])
+		alike := slices.IndexFunc(old.children, func(other *block) bool {
+			return strings.HasPrefix(other.head, start) && saysTest.MatchString(other.head)
+		})
+		if alike < 0 {
+			return "", false
+		}
+		texts[alike] += child.head
+	}
+	return old.lead + old.head + strings.Join(texts, "") + old.tail, true
+}

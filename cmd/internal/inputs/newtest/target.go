@@ -250,8 +250,11 @@ func (x *target) graft(name string) {
 		g.wanted = x.lacked
 		source = x.withoutMoved(old.blocks(), today.blocks())
 	}
+	isLacked := func(b *block) bool {
+		return slices.ContainsFunc(b.names, func(name string) bool { return x.lacked[name] })
+	}
 	helps := today.blocks() != nil && slices.ContainsFunc(today.blocks().children, func(b *block) bool {
-		return b.kind != importing && slices.ContainsFunc(b.names, func(name string) bool { return x.lacked[name] })
+		return b.kind != importing && isLacked(b) || source != "" && slices.ContainsFunc(b.methods(), isLacked)
 	})
 	switch {
 	case g.isMixed && source == "": // Making the file would take product code.

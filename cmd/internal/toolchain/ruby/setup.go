@@ -40,10 +40,13 @@ var Setup = toolchain.Setup{
 
 func buildFor(s *toolchain.Survey, dir, output string) string {
 	isExtension := path.Ext(output) == ".so" || path.Ext(output) == ".bundle"
-	if isExtension && strings.Contains(s.Text(path.Join(dir, "Rakefile")), "ExtensionTask") {
+	switch {
+	case !isExtension || !strings.Contains(s.Text(path.Join(dir, "Rakefile")), "ExtensionTask"):
+		return ""
+	case files.Exists(s.Path(path.Join(dir, "Gemfile.lock"))):
 		return "bundle exec rake compile"
 	}
-	return ""
+	return "rake compile"
 }
 
 // ownGems is where a probe installs gems, unless the project has a folder for them.
@@ -70,7 +73,9 @@ func survey(_ context.Context, s *toolchain.Survey) error {
 	if _, missing := exec.LookPath("bundle"); i < 0 || missing != nil {
 		return nil //nolint:nilerr // Then no check uses it.
 	}
-	b := &bundle{dir: dirs[i], user: s.Tree(), name: ownGems, followsLockfile: s.FollowsLockfiles}
+	// Bundler writes a lockfile whenever it runs. Without one, the user's gems do not go by the Gemfile.
+	isInUse := files.Exists(s.Path(path.Join(dirs[i], "Gemfile.lock"))) || s.Names(shell.Named("bundler?"))
+	b := &bundle{dir: dirs[i], user: s.Tree(), name: ownGems, followsLockfile: s.FollowsLockfiles && isInUse}
 	b.config = s.Text(path.Join(b.dir, ".bundle/config"))
 	if folder := b.configuredPath(); folder != "" {
 		b.from = shell.Call{Dir: b.dir}.Resolve(s.Root, folder)
