@@ -79,6 +79,8 @@ type audit struct {
 	purpose Purpose
 	// unproven accepts a conclusion without the runs that only confirm it.
 	unproven bool
+	// repeatsToCome is how often the caller repeats the proof afterwards.
+	repeatsToCome int
 
 	evidence evidence
 	// ran holds the runs in the usual place in the order of time, without those by hand.

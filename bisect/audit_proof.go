@@ -128,7 +128,7 @@ func (a *audit) owesRepeat(done int, repeats runs, more int) bool {
 	switch {
 	case done < a.opt.Confirm:
 		return true
-	case !a.opt.GrowProof || done >= maxRepeats || len(repeats) == 0:
+	case !a.opt.GrowProof || done >= a.mostRepeats() || len(repeats) == 0:
 		return false
 	}
 	return a.isNearlyFree(len(repeats)+more, repeats)
@@ -146,6 +146,8 @@ func (a *audit) isNearlyFree(count int, repeats runs) bool {
 	return seconds <= max(freeSeconds, freeShare*search.seconds())
 }
 
+func (a *audit) mostRepeats() int { return maxRepeats - a.repeatsToCome }
+
 // leastRuns is how many runs the proof has at least, on both sides together.
 func (a *audit) leastRuns() int {
 	switch {
@@ -157,19 +159,23 @@ func (a *audit) leastRuns() int {
 	return leastRuns
 }
 
-// staysPut reports that a slow proof runs the same side again before it turns to the other, so
-// that each is built once. The side that comes first gets the smaller half of the runs.
+// staysPut reports that a proof runs the same side again before it turns to the other, as each turn
+// takes a build. A slow proof turns once, and the side that comes first gets the smaller half of the
+// runs. One that is nearly free turns after every second run.
 func (a *audit) staysPut(repeats runs, slot Slot) bool {
 	verdicts := repeats.where(hasVerdict)
-	if len(verdicts) == 0 || len(verdicts) >= a.leastRuns() || verdicts[len(verdicts)-1].Target != slot.At {
+	if len(verdicts) == 0 || !a.opt.GrowProof || verdicts[len(verdicts)-1].Target != slot.At {
 		return false
 	}
 	here := len(verdicts.of(slot.At))
+	if a.isNearlyFree(2*a.mostRepeats(), repeats) {
+		return here%2 == 1 && here < a.mostRepeats()
+	}
 	share := a.leastRuns() / 2
 	if here < len(verdicts) {
 		share = a.leastRuns() - share
 	}
-	return here < share && !a.isNearlyFree(2*maxRepeats, repeats)
+	return len(verdicts) < a.leastRuns() && here < share
 }
 
 // lacksCleanCulprit reports that the culprit has yet to show its change in a clean worktree.

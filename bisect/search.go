@@ -84,6 +84,18 @@ type search struct {
 	plan func(seen runs, slots []Slot) (Plan, claim)
 	// unproven leaves out the runs that only confirm a conclusion.
 	unproven bool
+	// repeatsToCome are made by the caller, after the proof.
+	repeatsToCome int
+}
+
+// BeforeRepeat returns a strategy whose proof leaves room for one repeat that its caller makes.
+func BeforeRepeat(s Strategy) Strategy {
+	proving, isSearch := s.(search)
+	if !isSearch {
+		return s
+	}
+	proving.repeatsToCome = 1
+	return proving
 }
 
 // Unproven returns a strategy that concludes as soon as s knows its answer, without the
@@ -112,6 +124,7 @@ func (s search) Plan(seen []Observation, slots []Slot) Plan {
 	}
 	a := newAudit(s.opt, claim, seen, slots)
 	a.unproven = s.unproven
+	a.repeatsToCome = s.repeatsToCome
 	return a.review(plan)
 }
 

@@ -197,6 +197,9 @@ func (c Commits) Strategy() bisect.Strategy {
 	if c.strategies[key] == nil {
 		c.strategies[key] = bisect.New(&c.history.Graph, c.weighed())
 	}
+	if c.Selection() != nil {
+		return bisect.BeforeRepeat(c.strategies[key]) // The whole check has the last word.
+	}
 	return c.strategies[key]
 }
 

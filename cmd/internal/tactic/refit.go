@@ -3,12 +3,14 @@ package tactic
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -82,7 +84,7 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	return next(ctx, c)
 }
 
-// unlessIllFitted clears a culprit that changes only files for tests, and fails the carried one in another
+// unlessIllFitted clears a culprit that changes no code but that of tests, and fails the carried one in another
 // way than today. The test then lacks a helper there, which says nothing about the code.
 func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) {
 	found, err := next(ctx, c)
@@ -90,7 +92,10 @@ func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) 
 		return found, err
 	}
 	changed, err := c.Checkout.Changed(ctx, c.hash(found.Plan.Conclusion.Parent.Commit), found.culprit())
-	if err != nil || slices.ContainsFunc(changed, func(name string) bool { return !newtest.IsForTests(name) }) {
+	mayBeProduct := func(name string) bool {
+		return path.Ext(name) != "" && !project.IsSetting(name) && !newtest.IsForTests(name)
+	}
+	if err != nil || !slices.ContainsFunc(changed, newtest.IsForTests) || slices.ContainsFunc(changed, mayBeProduct) {
 		return found, err
 	}
 	return next(ctx, c.asking(func(q *state.Question) { q.SameKind = true }))
