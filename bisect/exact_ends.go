@@ -36,7 +36,7 @@ func (r *round) overlooked(w window) []int {
 	for _, steps := range r.steps(w.chain) {
 		tried = append(tried, steps...)
 	}
-	for depth := 2; depth < w.last() && !r.opt.Trusted; depth *= 2 {
+	for depth := 1; depth < w.last() && !r.opt.Trusted; depth *= 2 {
 		isInside := func(i int) bool { return depth <= w.last()-i && w.last()-i < 2*depth }
 		if !slices.ContainsFunc(tried, isInside) {
 			picks = append(picks, w.last()-depth)

@@ -60,6 +60,10 @@ func TestStatusInOddOutput(t *testing.T) {
 			Inferred,
 		},
 		{
+			"an old mocha joins the titles of a report", "\n  auth\n    ✓ login\n\n  1 passing (1ms)\n",
+			read("\n  auth\n    1) login\n\n  0 passing (1ms)\n  1 failing\n\n  1) auth login:\n     Error: no\n").Failed[0], Passed,
+		},
+		{
 			"a name with a port in it", "--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:40001 (0s)\n" + goEnd,
 			read("--- FAIL: TestA (0s)\n    --- FAIL: TestA/127.0.0.1:51234 (0s)\n" + goEnd).Failed[0], Failed,
 		},

@@ -33,7 +33,8 @@ type Case struct {
 	Titles []string
 	// Old is set if no test is named, and the bad end has failures anyway beside the one to follow.
 	Old *OldFailures
-	// isSideline says that another failing test has its culprit already.
+	// isSideline says that other failing tests are waiting, or have their culprit already. If this one
+	// passes nowhere, little is tried to make it.
 	isSideline bool
 	// fitting is set once the carried tests have been fitted anew.
 	fitting *fitting

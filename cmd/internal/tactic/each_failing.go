@@ -25,7 +25,17 @@ func eachTest(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 	if len(c.Tests) == 0 {
 		return next(ctx, c)
 	}
+	// A test that is a wish passes nowhere, and would take all the runs. So each gets a first look.
 	groups := groupsOf(l, c)
+	if len(groups) > 1 {
+		if found, err := eachGroup(ctx, l, c, groups, true, next); err != nil || found.IsProven {
+			return found, err
+		}
+	}
+	return eachGroup(ctx, l, c, groups, false, next)
+}
+
+func eachGroup(ctx context.Context, l *lab.Lab, c Case, groups []Case, isFirstLook bool, next Solver) (Finding, error) {
 	t := tally{hasOthers: len(groups) > 1}
 	for i, g := range groups {
 		if t.hasOthers && failsOnPassingEnd(l, g) && !allFailOnPassingEnd(l, groups) {
@@ -37,7 +47,7 @@ func eachTest(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 			t.leaveAlone(l, g)
 			continue
 		}
-		g.isSideline = len(t.culprits()) > 0
+		g.isSideline = isFirstLook || len(t.culprits()) > 0
 		found, err := followGroup(ctx, l, g.in(g.Commits.Suspecting(t.culprits()...)), t.hasOthers, next)
 		if err = t.add(g, found, err); err != nil {
 			for _, waiting := range groups[i+1:] {

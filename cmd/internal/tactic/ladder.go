@@ -170,7 +170,11 @@ func stretch(ctx context.Context, l *lab.Lab, c Case, first Finding, next Solver
 	end := c.Commits.PassingEnd()
 	if end == "" && !c.hasPassed(l) && len(c.runs(l).Where(saw(ledger.Different))) >= maxOtherFailures {
 		oldest, _ := c.asking(othersFail).oldestFailure(l)
-		return ruled(l, c.asking(othersFail), bisect.NoGoodCommit, oldest.Commit).changedAt(first), nil
+		found, err := giveUp(l, c, oldest.Commit)
+		if err == nil {
+			found.Case = c.asking(othersFail)
+		}
+		return found.changedAt(first), err
 	}
 	found, err := next(ctx, c.asking(func(q *state.Question) { q.SeenOnly = true }))
 	if err == nil && found.Is(bisect.Ambiguous) && !c.hasPassed(l) && c.runs(l).Of(end, "").Any(saw(ledger.Different)) {

@@ -79,7 +79,7 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return *fruitless, nil
 	}
 	if isHopeless(l, c, *old) {
-		return ruled(l, c, bisect.NoGoodCommit, old.edge), nil
+		return giveUp(l, c, old.edge)
 	}
 	return next(ctx, c)
 }

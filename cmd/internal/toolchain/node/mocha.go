@@ -28,6 +28,8 @@ type mochaParser struct {
 	groups         testlog.Groups
 	listed         bool
 	endedInFailure bool // the last test failed, as it does with --bail
+	// failed holds the names in the list. Before version 4, a report joins its titles with spaces.
+	failed []string
 
 	ended           bool
 	passes, failing int
@@ -99,6 +101,7 @@ func (p *mochaParser) readList(line string, isPass bool) {
 	case len(mark) > 1 && strings.TrimLeft(mark, "0123456789") == ")":
 		p.listed = true
 		p.endedInFailure = true
+		p.failed = append(p.failed, p.groups.Name(indent, title))
 	default:
 		p.groups.Enter(indent, content)
 	}
@@ -117,7 +120,11 @@ func (p *mochaParser) endTitle() {
 	case isHook || strings.HasPrefix(title, "Uncaught error outside test suite"):
 		p.aborted = true
 	default:
-		p.details = p.record.Fail("", group+title)
+		name := group + title
+		if p.reports <= len(p.failed) && strings.ReplaceAll(p.failed[p.reports-1], testlog.Nested, " ") == name {
+			name = p.failed[p.reports-1]
+		}
+		p.details = p.record.Fail("", name)
 	}
 }
 
