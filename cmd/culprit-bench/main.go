@@ -33,7 +33,7 @@ var rows = []row{
 	{name: "known", title: "1,024 commits, searched again or with a right --suspect", trials: 10, run: known},
 	{name: "ranking", title: "1,000 commits with long messages", trials: 5, run: ranking},
 	{name: "merges", title: "40,873 commits, merge-heavy, instant check", trials: 10, run: mergeHeavy},
-	{name: "parallel", title: "1,024 commits, a check that waits 1 s", trials: 3, run: parallel},
+	{name: "parallel", title: "1,024 commits, a check that waits 1 s", trials: 8, run: parallel},
 	{name: "instant", title: "1,024 commits, instant check", trials: 20, run: instant},
 	{name: "built", title: "200 built sources of 0.1 s, 64 commits that each change one", trials: 2, run: built},
 	{name: "unranged", title: "no range, a release every 128 commits, the bug 9 to 320 deep", trials: 30, run: noRange},
