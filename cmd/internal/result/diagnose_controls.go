@@ -17,9 +17,15 @@ import (
 
 // This file covers the searches whose probes did not test what the user did.
 
+// probeOfWitness passes over a try without our build, as that build's error says more.
+func (d description) probeOfWitness() (ledger.Run, bool) {
+	wasBuilt := func(r ledger.Run) bool { return !r.Facts.Find(state.InputsEdit).NoBuild }
+	return d.runs.Counting().On(d.session.Standing.Witness).Where(wasBuilt).Last()
+}
+
 func (d description) notReproduced(ctx context.Context) {
 	reference, _ := d.runs.Reference()
-	probe, hasRun := d.runs.Counting().On(d.session.Standing.Witness).Last()
+	probe, hasRun := d.probeOfWitness()
 	if reference.Facts == nil || !hasRun {
 		d.message("No probe of the bad end fails as your checkout does.")
 		if kept, _ := inputs.KeptHere(ctx, d.repo, d.session); hasRun {

@@ -96,6 +96,8 @@ func (d description) excerpted() (ledger.Run, bool) {
 		return d.runs.Named(st.Findings[0].Run)
 	case st.Culprit != nil && d.settings.FindFix:
 		return d.runs.BestOutput(st.Culprit.Parent)
+	case st.Reason == string(state.NotReproduced):
+		return d.probeOfWitness()
 	case st.Status == state.Ambiguous:
 		return d.runs.Counting().Unaltered().With(bisect.Skip).Last()
 	}

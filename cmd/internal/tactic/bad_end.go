@@ -25,8 +25,11 @@ func badEnd(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 // a verdict by hand moved it. With no such end, any run may stand in.
 func RunsOfEnd(l *lab.Lab, c Case) ledger.Runs {
 	all := l.All(nil)
-	isLent := len(c.Commits.Edits(state.InputsEdit)) > 0
-	runs := all.Counting().Unaltered().Where(func(r ledger.Run) bool { return !isLent || r.Facts.HasKind(state.InputsEdit) })
+	lent := c.Commits.At(c.Commits.New()).Find(state.InputsEdit)
+	runs := all.Counting().Unaltered().Where(func(r ledger.Run) bool {
+		own := r.Facts.Find(state.InputsEdit)
+		return (lent.Kind == "" || own.Kind != "") && own.NoBuild == lent.NoBuild
+	})
 	if c.Commits.FailingEnd() == "" {
 		return runs.Where(func(r ledger.Run) bool {
 			return r.Facts.Evidence != nil && !r.Facts.Evidence.Unbuilt && r.Decided() && !r.CannotStart()

@@ -123,7 +123,7 @@ func (b *block) parseBody(lines []string) {
 		if !comment.MatchString(lines[0]) {
 			end = blockEnd(lines)
 		}
-		isResultType := len(lines) > 1 && resultType.MatchString(lines[0]) && bareFunction.MatchString(lines[1])
+		isResultType := len(lines) > 1 && resultType.MatchString(lines[0]) && bareFunction.MatchString(lines[1]) && !imports.MatchString(lines[0])
 		if comment.MatchString(lines[0]) || annotation.MatchString(lines[0]) || isResultType {
 			lead += strings.Join(lines[:end], "")
 		} else {
