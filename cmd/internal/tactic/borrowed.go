@@ -54,10 +54,7 @@ func borrowed(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, er
 	case holds:
 		return found, nil
 	}
-	doubted := ruled(l, found.Case, bisect.Ambiguous, found.culprit())
-	suspects := append(c.Commits.History().Commits(later), culprit.Commit)
-	doubted.Plan.Conclusion.Suspects = slices.Sorted(slices.Values(suspects))
-	doubted.Plan.Remaining = len(suspects)
+	doubted := amongSuspects(l, found.Case, append(c.Commits.History().Commits(later), culprit.Commit))
 	doubted.Borrowed = differs
 	return doubted, nil
 }

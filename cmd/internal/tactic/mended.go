@@ -1,6 +1,7 @@
 package tactic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -42,6 +43,7 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 			}
 		}
 	}
+	var hiding *ledger.Run
 	for _, commit := range places {
 		later := c
 		if c.number(commit) <= found.Case.Commits.Options().New {
@@ -54,6 +56,14 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 		if isPass(run) {
 			return mended(ctx, l, c.in(c.Commits.Above(commit)), next)
 		}
+		if hiding == nil && !run.Decided() && slices.Contains(undoing, commit) && c.number(commit) != bisect.None {
+			hiding = &run
+		}
+	}
+	if hiding != nil {
+		if anew, err := pastHiddenMend(ctx, l, c, found, *hiding, next); err != nil || anew != nil {
+			return *cmp.Or(anew, new(found.unproven())), err
+		}
 	}
 	switch passed, err := lookWhereValuesChange(l, found); {
 	case err != nil:
@@ -62,6 +72,29 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 		return mended(ctx, l, c.in(c.Commits.Above(passed)), next)
 	}
 	return found, nil
+}
+
+// pastHiddenMend is for a commit that undoes some of the culprit, and gives no verdict. The search goes
+// on above it, where a repair may bring a pass to light. It returns nil if the culprit stands.
+//
+// That the commit does not build says nothing, nor that it was broken for a moment. But if its check ran, the
+// failure has left the output just where the culprit's lines changed, and any commit until it is back is a suspect too.
+func pastHiddenMend(ctx context.Context, l *lab.Lab, c Case, found Finding, hiding ledger.Run, next Solver) (*Finding, error) {
+	above := c.in(c.Commits.Above(hiding.Commit))
+	anew, err := mended(ctx, l, above, next)
+	switch {
+	case err != nil:
+		return nil, err
+	case anew.Is(bisect.Found) && !anew.isNewTest:
+		return &anew, nil
+	case anew.ChangedAt == "" || saw(ledger.Untestable, ledger.Absent)(hiding):
+		return nil, nil
+	}
+	hidden := above.Commits.Below(anew.ChangedAt).Candidates()
+	if len(hidden) <= 1 {
+		return nil, nil
+	}
+	return new(amongSuspects(l, found.Case, append(hidden, found.Plan.Conclusion.Culprit.Commit))), nil
 }
 
 // isPass reports that a run is free of the failure, and not for lack of the test.

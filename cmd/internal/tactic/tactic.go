@@ -110,6 +110,15 @@ func ruled(l *lab.Lab, c Case, ending bisect.Ending, witness string) Finding {
 	return Finding{Case: c, Plan: plan, isRuled: true}
 }
 
+// amongSuspects ends a case with some commits that no run can choose between.
+func amongSuspects(l *lab.Lab, c Case, suspects []bisect.Commit) Finding {
+	suspects = slices.Compact(slices.Sorted(slices.Values(suspects)))
+	found := ruled(l, c, bisect.Ambiguous, c.hash(suspects[0]))
+	found.Plan.Conclusion.Suspects = suspects
+	found.Plan.Remaining = len(suspects)
+	return found
+}
+
 // saw returns a test for the runs with one of the sightings.
 func saw(sightings ...ledger.Sighting) func(ledger.Run) bool {
 	return func(r ledger.Run) bool { return slices.Contains(sightings, r.Sighting) }
