@@ -62,7 +62,8 @@ func (a *audit) doubtOutage() finding {
 // wantPassAfter holds back a conclusion until a pass has followed the failures that it
 // rests on. The proof of an exact search has one already.
 func (a *audit) wantPassAfter() finding {
-	if a.isExact() && (a.hasCulprit() || a.opt.Confirm == 0) {
+	restsOnPasses := a.conclusion.Ending == BadIsGood
+	if a.isExact() && (a.hasCulprit() || a.opt.Confirm == 0 || restsOnPasses) {
 		return accepted()
 	}
 	if streak := a.unvouched(); len(streak) > 0 {

@@ -141,7 +141,7 @@ func (w *Worktree) tidy(ctx context.Context, t *git.Tree, clean bool, keep []str
 	}
 	output, err := w.unignoredOutput(ctx)
 	if err == nil {
-		err = t.Clean(ctx, false, slices.Concat(keep, output))
+		err = t.Clean(ctx, false, slices.Concat(keep, output, w.store.kept()))
 	}
 	if err != nil {
 		return false, err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-culprit/git-culprit/worktree/files"
@@ -22,6 +24,21 @@ const (
 	noMountsMark = "no-mounts"
 	agedMark     = "aged"
 )
+
+// keptList is the file that lists what [Site.Keep] was given.
+const keptList = "kept"
+
+func (s store) kept() []string {
+	list, _ := os.ReadFile(s.path(keptList)) // Most worktrees have none.
+	return strings.FieldsFunc(string(list), func(r rune) bool { return r == 0 })
+}
+
+// Keep has later probes treat some untracked paths as if git ignored them.
+func (s Site) Keep(names []string) error {
+	store := s.w.store
+	list := strings.Join(slices.Concat(store.kept(), names), "\x00")
+	return errors.Join(os.MkdirAll(store.path(), 0o777), os.WriteFile(store.path(keptList), []byte(list), 0o666))
+}
 
 func (s store) isMarked(name string) bool { return files.Exists(s.path(name)) }
 

@@ -67,13 +67,26 @@ func (f *configuredFolder) Provide(ctx context.Context, p toolchain.Probe) error
 		if err := errors.Join(os.RemoveAll(stamp), os.MkdirAll(filepath.Join(site.Dir, f.name), 0o777)); err != nil {
 			return err
 		}
-		for _, step := range f.steps(slices.Contains(inputs, path.Join(f.source, "configure"))) {
-			if succeeded, err := p.Configure(ctx, step); !succeeded {
-				return err
-			}
+		if succeeded, err := f.configure(ctx, p, slices.Contains(inputs, path.Join(f.source, "configure"))); !succeeded {
+			return err
 		}
 	}
 	return errors.Join(os.MkdirAll(site.Store, 0o777), os.WriteFile(stamp, []byte(key), 0o666))
+}
+
+// configure keeps what it makes for later probes. Few projects have git ignore all of that.
+func (f *configuredFolder) configure(ctx context.Context, p toolchain.Probe, hasScript bool) (succeeded bool, err error) {
+	succeeded = true
+	made, err := p.Added(ctx, func() (err error) {
+		for _, step := range f.steps(hasScript) {
+			if succeeded, err = p.Configure(ctx, step); !succeeded {
+				break
+			}
+		}
+		return err
+	})
+	err = errors.Join(err, p.Site().Keep(made))
+	return succeeded && err == nil, err
 }
 
 func (f *configuredFolder) steps(hasScript bool) []worktree.Command {
