@@ -1,8 +1,11 @@
 package result
 
 import (
+	"slices"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
+	"github.com/git-culprit/git-culprit/state"
 )
 
 // OutputChanged is where the output of a check that passes became what it is today.
@@ -28,7 +31,11 @@ func (d description) outputChanged() {
 	d.message("The check passes on the bad end %s, but its output changed at %s (%s).",
 		d.nameWithHash(d.session.Standing.Witness), text.Short(stored.Commit), stored.Subject)
 	d.advise(advice.TryShell("if that change is the bug, see it with", "git show "+text.Short(stored.Commit)))
-	d.try("if it is not, say what a good run prints", d.resume(advice.Fill("expect", "<text>")))
+	isGoodEnd := slices.ContainsFunc(d.session.Old, func(end state.End) bool { return end.Commit == before.Commit })
+	if hasBefore && !isGoodEnd {
+		d.try("if the output was wrong before it too, find the change before", d.rerunHere(text.Short(before.Commit)))
+	}
+	d.try("or say what a good run prints", d.resume(advice.Fill("expect", "<text>")))
 }
 
 // tooSlow covers a check that does not end within the time limit.
