@@ -79,6 +79,8 @@ const (
 	UnlentEdit EditKind = "unlent"
 	// RepairEdit is some hunks of a commit that mended the build.
 	RepairEdit EditKind = "repair"
+	// PartEdit gives the parent of the commit To all of that one's change, but for some runs of lines.
+	PartEdit EditKind = "part"
 	// BranchEdit is the work of a branch that was rebased from the commit From, and is at To.
 	BranchEdit EditKind = "branch"
 	// CheckoutEdit makes a probe a copy of the user's checkout: of its ignored files, and if To is
@@ -186,10 +188,12 @@ func (t Trial) Then(e Edit) Trial {
 	return t
 }
 
-// Label returns that of the last edit which has one.
+// Label returns that of the last edit which has one. A part is only the ground for other edits.
 func (t Trial) Label() (label string) {
 	for _, e := range t.Edits {
-		label = cmp.Or(e.Label, label)
+		if e.Kind != PartEdit || label == "" {
+			label = cmp.Or(e.Label, label)
+		}
 	}
 	return label
 }

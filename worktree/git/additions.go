@@ -153,7 +153,7 @@ func (t *Tree) settleAdditions(ctx context.Context, outcome error) error {
 }
 
 func (t *Tree) settleFile(ctx context.Context, path string, base, ours, theirs Entry) error {
-	objects := Database{t.git}
+	objects := Database{git: t.git}
 	var contents [][]byte
 	for _, entry := range []Entry{base, ours, theirs} {
 		if !entry.IsFile() {

@@ -82,8 +82,11 @@ func (db Database) Changes(ctx context.Context, from, to string) ([]Change, erro
 // Diff returns the patch from one commit to another, as `git apply` takes it.
 func (db Database) Diff(ctx context.Context, from, to string) ([]byte, error) {
 	plain := db.git.setting("diff.suppressBlankEmpty=false", "core.quotePath=true")
-	return plain.bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index",
-		"--ignore-submodules=none", from, to)
+	lines := "--unified=3"
+	if db.isByLine {
+		lines = "--unified=0"
+	}
+	return plain.bytes(ctx, "diff-tree", "-r", "-p", "-M", "--binary", "--full-index", lines, "--ignore-submodules=none", from, to)
 }
 
 // identity makes our commits the same wherever and whenever they are made.

@@ -40,10 +40,15 @@ func (db Database) Patched(ctx context.Context, commit string, patch []byte) (st
 	if err := git.run(ctx, "read-tree", commit); err != nil {
 		return "", err
 	}
-	if len(patch) > 0 {
-		if err := apply(ctx, git, patch); err != nil {
-			return "", err
-		}
+	switch {
+	case len(patch) == 0:
+	case db.isByLine:
+		err = conflict(git.reading(bytes.NewReader(patch)).run(ctx, "apply", "--cached", "--unidiff-zero"))
+	default:
+		err = apply(ctx, git, patch)
+	}
+	if err != nil {
+		return "", err
 	}
 	return commitIndex(ctx, git, commit)
 }

@@ -19,7 +19,18 @@ import (
 var ErrNoRepository = errors.New("not a git repository")
 
 // A Database is a repository's objects, refs and settings: all that git can tell without its folders.
-type Database struct{ git runner }
+type Database struct {
+	git runner
+	// isByLine is set by [Database.ByLine].
+	isByLine bool
+}
+
+// ByLine returns the database whose Diff and Patched deal in hunks without context. Those part at every
+// line that stays, and fit only the commit that they were cut from.
+func (db Database) ByLine() Database {
+	db.isByLine = true
+	return db
+}
 
 // A Repo is a repository as seen from one folder. All its paths are absolute.
 type Repo struct {
@@ -95,7 +106,7 @@ func newRepo(ctx context.Context, probe runner) (*Repo, error) {
 	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
-	return &Repo{userEnv: env, Database: Database{runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}}, nil
+	return &Repo{userEnv: env, Database: Database{git: runner{version: version, env: without(env, "GIT_DIFF_OPTS")}}}, nil
 }
 
 func find(ctx context.Context, dir string, inherit bool, options ...string) (*Repo, error) {

@@ -94,7 +94,7 @@ func (s *Sender) Close() error {
 // returns an [*LFSError] for a commit with files that no pack holds.
 func (s *Sender) Send(ctx context.Context, commits ...string) error {
 	if s.partial && len(commits) == 2 {
-		bases, err := Database{s.git}.MergeBases(ctx, commits[0], commits[1])
+		bases, err := Database{git: s.git}.MergeBases(ctx, commits[0], commits[1])
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ type Lacking map[string]error
 // SendSubmodules sends the submodules of a commit, and theirs. It goes on past
 // those that cannot be had, as a probe may not need them, and notes them in lacking.
 func (s *Sender) SendSubmodules(ctx context.Context, commit string, lacking Lacking) error {
-	file, err := Database{s.git}.File(ctx, commit, ".gitmodules")
+	file, err := Database{git: s.git}.File(ctx, commit, ".gitmodules")
 	if file == nil || err != nil {
 		return err
 	}

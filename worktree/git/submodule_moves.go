@@ -61,7 +61,7 @@ func (r *Repo) OpenMoved(ctx context.Context, commit string, m Move) (*Repo, err
 	for _, source := range module.Sources(dir, []string{r.GitDir, r.CommonDir}) {
 		// Its files may not be checked out, so its git folder stands in for them.
 		git := newTree(r.git, source, source).git
-		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, Database: Database{git}, userEnv: r.userEnv}
+		repo := &Repo{CommonDir: source, GitDir: source, Root: dir, Database: Database{git: git}, userEnv: r.userEnv}
 		if repo.git.run(ctx, "rev-list", "--no-walk", m.From, m.To, "--") == nil {
 			return repo, nil
 		}

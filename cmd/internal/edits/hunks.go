@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
@@ -36,6 +37,12 @@ func (c *Change) Part(chosen bisect.Subset) state.Edit {
 	indexes, _ := chosen.Indexes(c.Len()) // Applying the edit reports that.
 	e.Label = fmt.Sprintf("with %s of %s", text.Number(len(indexes)), text.Count(c.Len(), "hunk"))
 	return e
+}
+
+// others returns the hunks that are not in a subset.
+func (c *Change) others(subset string) ([]int, error) {
+	chosen, err := bisect.Subset(subset).Indexes(c.Len())
+	return slices.DeleteFunc(slices.Concat(c.ByFile()...), func(hunk int) bool { return slices.Contains(chosen, hunk) }), err
 }
 
 // ChangeBy takes a commit apart against its first parent, which it returns too. A root has

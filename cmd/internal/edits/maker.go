@@ -95,6 +95,8 @@ func (m *Maker) apply(ctx context.Context, e state.Edit, code *worktree.Probe) e
 		return m.applyClock(ctx, e, code)
 	case state.RepairEdit:
 		return m.applyRepair(ctx, e, code)
+	case state.PartEdit:
+		return m.applyPart(ctx, e, code)
 	case state.CheckoutEdit:
 		code.Reference = true
 		code.Uncommitted = e.To == state.NotCommitted

@@ -90,11 +90,10 @@ func (m *Maker) without(ctx context.Context, e state.Edit) (string, error) {
 	if err != nil || e.Hunks == "" {
 		return e.From, err
 	}
-	reverted, err := bisect.Subset(e.Hunks).Indexes(change.Len())
+	kept, err := change.others(e.Hunks)
 	if err != nil {
 		return "", err
 	}
-	kept := slices.DeleteFunc(slices.Concat(change.ByFile()...), func(hunk int) bool { return slices.Contains(reverted, hunk) })
 	if e.From == emptyTrees[len(e.From)] {
 		// A patch is applied to a commit.
 		if e.From, err = m.repo.Undo(ctx, e.To, e.From); err != nil {

@@ -175,10 +175,17 @@ func (m *Maker) applyTests(ctx context.Context, e state.Edit, code *worktree.Pro
 	if err != nil {
 		return err
 	}
-	patch, err := tests.Patch(ctx, code.Commit, code.Onto, e.Without)
+	// A repair may change the same files, so the tests are fitted to what it leaves.
+	on := code.Commit
+	for _, earlier := range code.Patches {
+		if repaired, err := m.repo.Patched(ctx, on, earlier.Diff); err == nil && code.Onto == "" {
+			on = repaired
+		}
+	}
+	patch, err := tests.Patch(ctx, on, code.Onto, e.Without)
 	switch {
 	case len(patch) == 0:
-	case e.To == state.NotCommitted && code.Commit == e.From, len(code.Diff) == 0:
+	case on == code.Commit && (e.To == state.NotCommitted && on == e.From || len(code.Diff) == 0):
 		// Hunks of the user's other changes are cut against the bad end with its tests.
 		code.Diff = slices.Concat(patch, code.Diff)
 	default:

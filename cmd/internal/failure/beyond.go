@@ -49,7 +49,10 @@ func (n NewLines) Excerpt(printed []byte, root string) (lines []string) {
 // NamesAlike reports that a run shares with the target a line for each of some tests that the
 // target mentions, and that no passing run has. So those tests fail in both, and with the same exceptions.
 func NamesAlike(target, other *state.Evidence, titles []string, passing []*state.Evidence) (isAlike bool) {
-	exceptions := func(e *state.Evidence) []string { return distinct(exceptionName, strings.Join(e.Lines, "\n")) }
+	exceptions := func(e *state.Evidence) []string {
+		isNoWord := func(line string) bool { return scan.Content(line) == "" || isNoise(scan.Content(line)) }
+		return distinct(exceptionName, strings.Join(slices.DeleteFunc(slices.Clone(e.Lines), isNoWord), "\n"))
+	}
 	if len(titles) == 0 || !slices.Equal(exceptions(target), exceptions(other)) {
 		return false
 	}

@@ -191,7 +191,11 @@ func proof(r *result.Result, c *result.Culprit) string {
 		words += merged
 	}
 	for _, commit := range c.RepairedBy {
-		words += ", with the build repaired as in " + text.Short(commit)
+		if commit == c.Commit {
+			words += ", with the part of the culprit that the check needs"
+		} else {
+			words += ", with the build repaired as in " + text.Short(commit)
+		}
 	}
 	return words
 }

@@ -89,7 +89,7 @@ func (x *Search) culprit(ctx context.Context, found tactic.Finding) (*state.Culp
 	culprit.ChangedAt = found.ChangedAt
 	culprit.AddsTest = found.AddsTest
 	culprit.TestFailsSince = found.TestFailsSince
-	for _, e := range commits.Edits(state.RepairEdit) {
+	for _, e := range slices.Concat(commits.Edits(state.RepairEdit), commits.Edits(state.PartEdit)) {
 		culprit.RepairedBy = append(culprit.RepairedBy, e.To)
 	}
 	for _, e := range commits.Edits(state.TestsEdit) {

@@ -55,6 +55,7 @@ type Source interface {
 	Tests(ctx context.Context, from, to string, failing []state.Test, reach state.Reach) (*edits.TestChange, error)
 	Parts(ctx context.Context, tests state.Edit, run *state.Probe) ([]newtest.Part, error)
 	Repairs(ctx context.Context, firstBroken, fixer string, named []string) ([]state.Edit, error)
+	Pieces(ctx context.Context, commit string) ([]int, error)
 	Rebase(ctx context.Context, good state.End, bad string) (*edits.Rebase, error)
 	Select(ctx context.Context, tests []state.Test) (*state.Selection, error)
 }

@@ -129,6 +129,13 @@ func curesOf(ctx context.Context, maker *edits.Maker, found Finding) (cures []st
 		}
 		cures = append(cures, revert)
 	}
+	for _, part := range found.Case.Commits.Edits(state.PartEdit) {
+		rest, err := maker.RevertRest(ctx, part)
+		if err != nil {
+			return nil, err
+		}
+		cures = append(cures, rest)
+	}
 	if found.Uncommitted == nil {
 		cures = append(cures, x.Change.Revert())
 	}

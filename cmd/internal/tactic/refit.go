@@ -3,14 +3,13 @@ package tactic
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
-	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
@@ -92,10 +91,7 @@ func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) 
 		return found, err
 	}
 	changed, err := c.Checkout.Changed(ctx, c.hash(found.Plan.Conclusion.Parent.Commit), found.culprit())
-	mayBeProduct := func(name string) bool {
-		return path.Ext(name) != "" && !project.IsSetting(name) && !newtest.IsForTests(name)
-	}
-	if err != nil || !slices.ContainsFunc(changed, newtest.IsForTests) || slices.ContainsFunc(changed, mayBeProduct) {
+	if err != nil || !slices.ContainsFunc(changed, newtest.IsForTests) || slices.ContainsFunc(changed, edits.MayBeProduct) {
 		return found, err
 	}
 	return next(ctx, c.asking(func(q *state.Question) { q.SameKind = true }))

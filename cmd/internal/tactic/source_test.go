@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/state"
@@ -137,6 +138,17 @@ func (w *world) Repairs(_ context.Context, _, fixer string, named []string) ([]s
 	return repairs, nil
 }
 
+// Pieces has one for each part whose code a commit changes.
+func (w *world) Pieces(_ context.Context, commit string) (pieces []int, _ error) {
+	c := w.commits[numberOf(commit)]
+	for i, was := range w.commits[c.parents[0]].files {
+		if was.code != c.files[i].code {
+			pieces = append(pieces, i)
+		}
+	}
+	return pieces, nil
+}
+
 func (w *world) Rebase(context.Context, state.End, string) (*edits.Rebase, error) {
 	r := w.rebase
 	if r == nil {
@@ -163,6 +175,15 @@ func (w *world) assemble(t state.Trial) (f files, fits bool) {
 	for _, e := range t.Edits {
 		if e.Kind == state.WorkEdit {
 			f = *w.work
+		}
+		if e.Kind == state.PartEdit {
+			left, _ := bisect.Subset(e.Hunks).Indexes(len(f))
+			parent := f
+			f = w.filesOf(e.To)
+			for _, i := range left {
+				f[i].code = parent[i].code
+			}
+			continue
 		}
 		for _, digit := range e.Hunks {
 			i := int(digit - '0')

@@ -56,6 +56,7 @@ var forFailures = []Tactic{
 	carry,
 	// Where does the failure begin?
 	repair,
+	inPart,
 	refit,
 	intoBranch,
 	ladder,
