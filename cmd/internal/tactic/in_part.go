@@ -3,7 +3,6 @@ package tactic
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
@@ -14,7 +13,7 @@ import (
 )
 
 // maxParts is how many parts of one commit are tried.
-const maxParts = 24
+const maxParts = 16
 
 // inPart is for a check that passes nowhere, as it needs something that came along with the bug.
 //
@@ -28,7 +27,8 @@ func inPart(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	if err != nil || !isWanted || found.Is(bisect.Found) || c.hasPassed(l) || found.Case.hasPassed(l) {
 		return found, err
 	}
-	for _, edge := range edgesOf(l, c, found) {
+	c = c.in(found.Case.Commits) // Its tests may have been fitted to reach further back.
+	for _, edge := range edgesOf(l, c) {
 		cured, err := withPassingPart(ctx, l, c, edge)
 		if err != nil {
 			return Finding{}, err
@@ -40,18 +40,16 @@ func inPart(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	return found, nil
 }
 
-// edgesOf returns failing runs on the commits where the check begins to run, and to fail as it does today.
-func edgesOf(l *lab.Lab, c Case, found Finding) (edges ledger.Runs) {
-	failures := c.runs(l).Where(saw(ledger.Shows))
-	oldest, _ := c.oldestFailure(l)
-	for _, commit := range slices.Compact([]string{oldest.Commit, found.ChangedAt}) {
-		failed, hasFailed := failures.Of(commit, "").Last()
-		if !hasFailed || failed.Facts.Evidence == nil {
+// edgesOf returns failing runs on the commits where the check begins to fail as it does today, and to fail at all.
+func edgesOf(l *lab.Lab, c Case) (edges ledger.Runs) {
+	for _, asked := range []Case{c.asking(func(q *state.Question) { q.SameKind = true }), c} {
+		oldest, hasFailed := asked.oldestFailure(l)
+		if !hasFailed || oldest.Facts.Evidence == nil || oldest.Facts.Onto != "" || len(edges.On(oldest.Commit)) > 0 {
 			continue
 		}
-		parents := c.Commits.History().Graph.Parents(c.number(commit))
-		if len(parents) == 1 && (commit == found.ChangedAt || c.runs(l).On(c.hash(parents[0])).OnlySkips()) {
-			edges = append(edges, failed)
+		parents := c.Commits.History().Graph.Parents(c.number(oldest.Commit))
+		if len(parents) == 1 && asked.runs(l).On(c.hash(parents[0])).OnlySkips() {
+			edges = append(edges, oldest)
 		}
 	}
 	return edges
