@@ -66,7 +66,7 @@ func takeWork(ctx context.Context, repo *git.Repo, s *state.Session) ([]byte, er
 		s.Work = &state.Work{}
 		return nil, context.Cause(ctx)
 	}
-	taken, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(s.Settings.Copy, s.Settings.Link), project.IsBuildOutput)
+	taken, err := repo.Uncommitted(ctx, s.New.Commit, slices.Concat(s.Settings.Copy, s.Carried.Copy, s.Settings.Link), project.IsBuildOutput)
 	if err != nil {
 		return nil, fmt.Errorf("read the uncommitted changes, which --no-uncommitted leaves out: %w", err)
 	}

@@ -28,6 +28,9 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	if c.Seen != nil {
 		runs = append(runs, *c.Seen)
 	}
+	if len(runs) == 1 && mayBeSteady(runs) {
+		return Finding{}, l.Want(runs[0].Facts.Trial, bisect.Probe{Purpose: bisect.Endpoint})
+	}
 	lastLines, isSteady := steadyPart(runs)
 	if !isSteady {
 		return passing, nil
@@ -47,14 +50,18 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	return passing, nil
 }
 
-// steadyPart finds what all of some runs print, if they pass, name no test, and one is short. That
-// is the whole output, and lastLines is 0, or else its end: a check that builds first says so only
-// when there is something to build.
-func steadyPart(runs ledger.Runs) (lastLines int, isSteady bool) {
+// mayBeSteady reports that some runs all pass and name no test, and that one is short.
+func mayBeSteady(runs ledger.Runs) bool {
 	isUnfit := func(r ledger.Run) bool {
 		return r.Verdict != bisect.Good || r.Facts.Evidence == nil || len(r.Facts.Evidence.Runs) > 0
 	}
-	if len(runs) < 2 || runs.Any(isUnfit) || !runs.Any(func(r ledger.Run) bool { return isShort(r.Facts.Evidence) }) {
+	return !runs.Any(isUnfit) && runs.Any(func(r ledger.Run) bool { return isShort(r.Facts.Evidence) })
+}
+
+// steadyPart finds what all of some runs print. That is the whole output, and lastLines is 0, or else its
+// end: a check that builds first says so only when there is something to build.
+func steadyPart(runs ledger.Runs) (lastLines int, isSteady bool) {
+	if !mayBeSteady(runs) {
 		return 0, false
 	}
 	first := runs[0].Facts.Evidence
