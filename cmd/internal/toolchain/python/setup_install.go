@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -188,11 +189,12 @@ func (e *pythonEnv) Provide(ctx context.Context, p toolchain.Probe) error {
 
 // provideTwin brings in or makes a twin with those requirements.
 func (e *pythonEnv) provideTwin(ctx context.Context, p toolchain.Probe, id string, lacking []need, pins []worktree.Version) error {
-	return p.Layer(ctx, id, func() ([]string, error) {
+	moved := e.movedPrograms(p)
+	return p.Layer(ctx, id+toolchain.Digest(fmt.Sprint(moved)), func() ([]string, error) {
 		if free, err := p.Vacate(ctx, e.twin); !free || err != nil {
 			return nil, err
 		}
-		if err := e.writeTwin(ctx, p.Site()); err != nil {
+		if err := cmp.Or(e.writeTwin(ctx, p.Site()), e.writePrograms(p.Site(), moved)); err != nil {
 			return nil, fmt.Errorf("make a twin of %s: %w", e.prefix+e.interpreter, err)
 		}
 		for _, n := range lacking {
