@@ -74,6 +74,11 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		if run.Verdict == bisect.Skip {
 			continue
 		}
+		if !isFirst {
+			if isOwn, err := bringsOwnLines(l, found, own, top); isOwn || err != nil {
+				return found, err
+			}
+		}
 
 		deeper, err := carry(ctx, l, older, next)
 		switch {
@@ -97,6 +102,18 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return found, nil
 	}
 	return found, nil
+}
+
+// bringsOwnLines is for a culprit that was found with a carried test, and has changed that test too. It reports that
+// those lines fail on top by themselves, and pass on the culprit. They then test what it mended, and tell of no older bug.
+func bringsOwnLines(l *lab.Lab, found Finding, own *edits.TestChange, top string) (bool, error) {
+	c := found.Case.in(found.Case.Commits.With(own.Edit))
+	if before, err := c.try(l, top, bisect.Search); before.Verdict != bisect.Bad {
+		return false, err
+	}
+	culprit, _ := found.Sides()
+	after, err := l.Try(c.Commits.Trial(culprit), c.Question, bisect.Search)
+	return err == nil && isPass(after), err
 }
 
 // inEarlierLife is for a carried test that passes nowhere. Older commits may have had it themselves,
