@@ -83,7 +83,12 @@ func (a *audit) doubtShaky() finding {
 func (a *audit) doubtEnds() finding {
 	for _, end := range a.claim.wrongEnds {
 		f := wanting(a.control(end, surroundings...))
-		if len(a.isolated(end)) > 0 {
+		passesAtHome := a.opt.IsAtHome && end == a.claim.new && a.evidence.verdict(end) == Good
+		switch {
+		case len(a.isolated(end)) == 0:
+		case passesAtHome:
+			f = accepted()
+		default:
 			f = a.doubtPlace(end)
 		}
 		// An end that passes may have a bug that only shows now and then.

@@ -39,6 +39,8 @@ type Options struct {
 	Thorough bool
 	// Places counts those that the search may move to, each further from the usual one.
 	Places int
+	// IsAtHome says that the usual place is the user's own. A new end that passes there is tried in no other.
+	IsAtHome bool
 	// CanPause lets the search doubt failures that no pass has followed, and ask for [Pause].
 	// The observations then need their Serial.
 	CanPause bool

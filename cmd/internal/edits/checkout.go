@@ -81,9 +81,9 @@ func (c *Checkout) Lacks(name string) bool {
 	return !filepath.IsAbs(name) && !files.Exists(filepath.Join(places.Checkout(c.repo, c.session), c.session.Subdir, name))
 }
 
-// KeptHere lists the ignored paths of the checkout that the session's workers do not get.
-func (c *Checkout) KeptHere(ctx context.Context) ([]string, error) {
-	return c.paths.get("kept", func() ([]string, error) { return inputs.KeptHere(ctx, c.repo, c.session) })
+// Ignored is [inputs.Ignored].
+func (c *Checkout) Ignored(ctx context.Context) ([]string, error) {
+	return c.paths.get("ignored", func() ([]string, error) { return inputs.Ignored(ctx, c.repo, c.session) })
 }
 
 // Changed lists the files that differ between two commits.

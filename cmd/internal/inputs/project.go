@@ -39,11 +39,8 @@ func ProjectRequest(ctx context.Context, repo *git.Repo, s *state.Session) (_ pr
 	return request, err
 }
 
-// KeptHere lists the ignored paths of the checkout that a session's workers, if it has any, do not get.
-func KeptHere(ctx context.Context, repo *git.Repo, s *state.Session) ([]string, error) {
-	if len(s.Settings.Launchers) == 0 {
-		return nil, nil
-	}
+// Ignored lists the ignored paths of the checkout that are no caches, and that the user has not asked to bring in.
+func Ignored(ctx context.Context, repo *git.Repo, s *state.Session) ([]string, error) {
 	status, err := repo.Status(ctx)
 	return slices.DeleteFunc(status.Ignored, func(name string) bool { return project.IsCache(name) || Covers(&s.Settings, name) }), err
 }

@@ -26,10 +26,10 @@ func (d description) probeOfWitness() (ledger.Run, bool) {
 func (d description) notReproduced(ctx context.Context) {
 	reference, _ := d.runs.Reference()
 	probe, hasRun := d.probeOfWitness()
-	if reference.Facts == nil || !hasRun {
+	if reference.Facts == nil || !hasRun || ledger.Plain.Answer(reference.Facts).Verdict == bisect.Good {
 		d.message("No probe of the bad end fails as your checkout does.")
-		if kept, _ := inputs.KeptHere(ctx, d.repo, d.session); hasRun {
-			d.offerToSend(failure.Missed(probe.Facts.Evidence, kept))
+		if ignored, _ := inputs.Ignored(ctx, d.repo, d.session); hasRun {
+			d.offerToSend(failure.Missed(probe.Facts.Evidence, ignored))
 		}
 		return
 	}
@@ -62,12 +62,17 @@ func (d description) offerToSend(ignored string) {
 	if ignored == "" {
 		return
 	}
-	d.message("The check misses %s on the worker. Git ignores that, so it goes to no other machine unasked.", ignored)
+	when := "if it is an input"
+	d.message("The check passes in your checkout, but a probe misses your ignored %s.", ignored)
+	if len(d.settings.Launchers) > 0 {
+		when += ", and may leave this machine"
+		d.message("The check misses %s on the worker. Git ignores that, so it goes to no other machine unasked.", ignored)
+	}
 	var copies []advice.Option
 	for _, name := range append(slices.Clip(d.settings.Copy), ignored) { // A flag replaces the session's whole list.
 		copies = append(copies, advice.Set("copy", config.SeenFrom(d.repo.Prefix, name)))
 	}
-	d.try("if it is an input, and may leave this machine", d.resume(copies...))
+	d.try(when, d.resume(copies...))
 	d.try("if a build makes it, name that", d.resume(advice.Fill("build", "<command>")))
 	d.try("if its lack is the bug", d.resume(advice.Switch("any-failure")))
 }

@@ -122,6 +122,7 @@ func (x *Search) findEnds(ctx context.Context) error {
 func (x *Search) Configure() {
 	ledger.Configure(x.session, &x.options)
 	x.options.Places = len(places.Further(x.session))
+	x.options.IsAtHome = x.session.Place == state.InView
 	x.setPrior()
 	old := ""
 	if len(x.bases) > 0 {

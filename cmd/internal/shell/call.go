@@ -26,8 +26,8 @@ type Call struct {
 	Reads, Writes []string
 	// Dir is where it runs: absolute, or else from where the caller's folders start.
 	Dir string
-	// Idle says that it is in a Makefile, under a target that does not seem to be made.
-	Idle bool
+	// ByMake says that a Makefile leads to it, and Idle that this is under a target that does not seem to be made.
+	ByMake, Idle bool
 }
 
 // Name returns a program's name, without its folder and extension.

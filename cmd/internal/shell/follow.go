@@ -60,6 +60,7 @@ func (r Reader) Follow(calls []Call) (found []Call) {
 		}
 		for i := range inner {
 			inner[i].Idle = inner[i].Idle || c.Idle
+			inner[i].ByMake = c.ByMake || IsMake(c)
 		}
 		found = append(found, inner...)
 		queue = append(queue, inner...)

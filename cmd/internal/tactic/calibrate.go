@@ -146,13 +146,15 @@ func unlikeReference(ctx context.Context, l *lab.Lab, c Case, probe ledger.Run, 
 	return next(ctx, c)
 }
 
-// lacksIgnored stands in for [calibrate] where probes run on other machines. Those get no ignored
-// file unasked, as it may be a secret. A failure that misses one is not what the user saw.
+// lacksIgnored ends a search for a failure that misses an ignored file, if that is our doing. Probes on
+// other machines get none unasked, as it may be a secret. And those that are lent what the checkout read
+// as it passed may need others too, which it only looked for.
 func lacksIgnored(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
-	if c.Checkout == nil || c.Question == nil {
+	isHalfLent := c.Seen != nil && c.Seen.Verdict == bisect.Good && len(c.Commits.At(c.Commits.New()).Find(state.InputsEdit).Paths) > 0
+	if c.Checkout == nil || c.Question == nil || len(c.settings().Launchers) == 0 && !isHalfLent {
 		return next(ctx, c)
 	}
-	ignored, err := c.Checkout.KeptHere(ctx)
+	ignored, err := c.Checkout.Ignored(ctx)
 	if err != nil {
 		return Finding{}, fmt.Errorf("look at the checkout: %w", err)
 	}

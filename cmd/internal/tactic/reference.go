@@ -22,7 +22,7 @@ type Checkout interface {
 	IsCheckedOut(ctx context.Context, commit string) bool
 	Inputs(names []string) *state.Edit
 	Spoil(ctx context.Context, commit string, spared []string) (*edits.Spoiling, error)
-	KeptHere(ctx context.Context) ([]string, error)
+	Ignored(ctx context.Context) ([]string, error)
 	Lacks(name string) bool
 	Excerpt(output string, lines failure.NewLines) []string
 	Changed(ctx context.Context, from, to string) ([]string, error)

@@ -100,7 +100,7 @@ func recordedFlags(s *toolchain.Survey, dir, output string) []string {
 	return nil
 }
 
-// configuresItself reports that the user's commands run a configure script.
+// configuresItself reports that the user's commands run a configure script. A Makefile only does so to renew itself.
 func configuresItself(s *toolchain.Survey) bool {
-	return s.WillCall(configures) && slices.ContainsFunc(s.Calls, func(c shell.Call) bool { return !shell.IsMake(c) })
+	return slices.ContainsFunc(s.AllCalls(), func(c shell.Call) bool { return !c.ByMake && configures.MatchString(c.Line()) })
 }
