@@ -3,6 +3,7 @@ package cbuild
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
@@ -98,3 +100,19 @@ func madeByBuilding(s *toolchain.Survey, name string) bool {
 
 var generatedName = regexp.MustCompile(`^(Makefile(\.in)?|configure~?|config\.(status|log|cache|h|h\.in)|aclocal\.m4|autom4te\.cache|` +
 	`libtool|stamp-h\d*|\.(deps|libs|dirstamp)|.*\.(l?o|l?a|trs|pc))$`)
+
+// makeScript makes the configure script in a probe's folder dir. The project's own way comes last, as that
+// often fetches things too.
+func makeScript(ctx context.Context, p toolchain.Probe, dir string) (succeeded bool, err error) {
+	usual := worktree.Command{Args: []string{"autoreconf", "-fi"}, Subdir: dir}
+	own := slices.DeleteFunc([]string{"autogen.sh", "bootstrap", "bootstrap.sh", "buildconf"}, func(name string) bool {
+		return toolchain.TreeOf(p).Text(path.Join(dir, name)) == ""
+	})
+	if len(own) == 0 {
+		return p.Configure(ctx, usual)
+	}
+	if err := p.Install(ctx, usual); !errors.As(err, new(*toolchain.InstallError)) {
+		return err == nil, err
+	}
+	return p.Configure(ctx, worktree.Command{Args: []string{"sh", "./" + own[0]}, Env: []string{"NOCONFIGURE=1"}, Subdir: dir})
+}

@@ -41,7 +41,7 @@ func (f *configuredFolder) addTo(ctx context.Context, s *toolchain.Survey) error
 	shown := text.Quote(append([]string{"./configure"}, f.flags...)...)
 	s.Note("Probes are configured as your checkout is: %s (--no-setup).", shown)
 	if f.isAutoconf {
-		shown = "autoreconf -fi && " + shown
+		shown = "autoreconf -fi, or else the project's own script for that, and " + shown
 	}
 	s.WillRun(shown)
 	return err
@@ -76,33 +76,29 @@ func (f *configuredFolder) Provide(ctx context.Context, p toolchain.Probe) error
 
 // configure keeps what it makes for later probes. Few projects have git ignore all of that.
 func (f *configuredFolder) configure(ctx context.Context, p toolchain.Probe, hasScript bool) (succeeded bool, err error) {
-	succeeded = true
 	made, err := p.Added(ctx, func() (err error) {
-		for _, step := range f.steps(hasScript) {
-			if succeeded, err = p.Configure(ctx, step); !succeeded {
-				break
-			}
-		}
+		succeeded, err = f.runScript(ctx, p, hasScript)
 		return err
 	})
 	err = errors.Join(err, p.Site().Keep(made))
 	return succeeded && err == nil, err
 }
 
-func (f *configuredFolder) steps(hasScript bool) []worktree.Command {
+func (f *configuredFolder) runScript(ctx context.Context, p toolchain.Probe, hasScript bool) (succeeded bool, err error) {
 	way, _ := filepath.Rel(f.name, f.source) // Both start at the top.
 	configure := worktree.Command{Args: append([]string{filepath.ToSlash(way) + "/configure"}, f.flags...), Subdir: f.name}
 	switch {
-	case !f.isAutoconf && hasScript:
-		return []worktree.Command{configure}
-	case !f.isAutoconf:
-		return nil // The commit is from before there was one.
+	case f.isAutoconf:
+		configure.Args = slices.Insert(configure.Args, 0, "sh")
+	case !hasScript:
+		return true, nil // The commit is from before there was one.
 	}
-	configure.Args = slices.Insert(configure.Args, 0, "sh")
-	if hasScript {
-		return []worktree.Command{configure}
+	if !hasScript {
+		if succeeded, err := makeScript(ctx, p, f.source); !succeeded {
+			return false, err
+		}
 	}
-	return []worktree.Command{{Args: []string{"autoreconf", "-fi"}, Subdir: f.source}, configure}
+	return p.Configure(ctx, configure)
 }
 
 func (*configuredFolder) Adapt(worktree.Site, *worktree.Command) {}
