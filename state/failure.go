@@ -88,6 +88,8 @@ type OutputChange struct {
 	// Before and After are the Output of a run on its parent, and of one on the commit.
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Earlier, if set, is where the output from before it began.
+	Earlier *OutputChange `json:"earlier,omitempty"`
 }
 
 // Causes that only a [Question] gives.

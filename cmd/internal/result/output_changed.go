@@ -2,6 +2,7 @@ package result
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/advice"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -31,9 +32,17 @@ func (d description) outputChanged() {
 	d.message("The check passes on the bad end %s, but its output changed at %s (%s).",
 		d.nameWithHash(d.session.Standing.Witness), text.Short(stored.Commit), stored.Subject)
 	d.advise(advice.TryShell("if that change is the bug, see it with", "git show "+text.Short(stored.Commit)))
+	for earlier := stored.Earlier; earlier != nil; earlier = earlier.Earlier {
+		before, hasBefore = d.runs.Named(earlier.Before)
+		if after, hasAfter := d.runs.Named(earlier.After); hasBefore && hasAfter {
+			gone, came := ChangedOutput(d.repo, d.session, before, after)
+			d.say("before that it changed at %s (%s), from %q to %q",
+				text.Short(earlier.Commit), earlier.Subject, strings.Join(gone, "\n"), strings.Join(came, "\n"))
+		}
+	}
 	isGoodEnd := slices.ContainsFunc(d.session.Old, func(end state.End) bool { return end.Commit == before.Commit })
 	if hasBefore && !isGoodEnd {
-		d.try("if the output was wrong before it too, find the change before", d.rerunHere(text.Short(before.Commit)))
+		d.try("if the output was wrong even before, find an earlier change", d.rerunHere(text.Short(before.Commit)))
 	}
 	d.try("or say what a good run prints", d.resume(advice.Fill("expect", "<text>")))
 }

@@ -24,8 +24,10 @@ func (x *Search) addFindings(ctx context.Context, st *state.Standing) (err error
 	if !tactic.FollowsFailure(x.session) {
 		return nil
 	}
-	if changed := x.found.ChangedOutput; changed != nil {
-		return x.addOutputChange(ctx, st, *changed)
+	for _, changed := range slices.Backward(x.found.OutputChanges) {
+		if err := x.addOutputChange(ctx, st, changed); err != nil {
+			return err
+		}
 	}
 	edge, err := x.repo.ShallowCommits()
 	if err != nil {
@@ -43,12 +45,15 @@ func (x *Search) addFindings(ctx context.Context, st *state.Standing) (err error
 	return nil
 }
 
+// addOutputChange takes the earliest first.
 func (x *Search) addOutputChange(ctx context.Context, st *state.Standing, found tactic.Finding) error {
 	c, located := found.Case, found.Plan.Conclusion
 	commit, err := x.edits.Describe(ctx, x.history.Hash(located.Culprit.Commit))
 	before, _ := x.lab.RunsAt(c.Commits, located.Parent, c.Question).With(bisect.Good).Last()
 	after, _ := x.lab.RunsAt(c.Commits, located.Culprit, c.Question).With(bisect.Bad).Last()
-	st.OutputChange = &state.OutputChange{Commit: commit.Hash, Subject: commit.Subject, Before: before.Facts.Output, After: after.Facts.Output}
+	st.OutputChange = &state.OutputChange{
+		Commit: commit.Hash, Subject: commit.Subject, Before: before.Facts.Output, After: after.Facts.Output, Earlier: st.OutputChange,
+	}
 	return err
 }
 

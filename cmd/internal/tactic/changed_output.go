@@ -11,8 +11,12 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// shortOutput is the most distinct lines that an output has which a person reads as a whole.
-const shortOutput = 50
+const (
+	// shortOutput is the most distinct lines that an output has which a person reads as a whole.
+	shortOutput = 50
+	// maxOutputChanges is how many changes of one output are found.
+	maxOutputChanges = 3
+)
 
 // changedOutput is for a bad end that passes, as a script does that only prints the wrong
 // thing. If its output is short and steady and names no test, the search finds where that
@@ -39,15 +43,38 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	c.Shown = &runs[0]
 	c.Tests = nil
 	c.Question = &state.Question{Failures: []string{runs[0].Facts.Output}, ByOutput: true, LastLines: lastLines}
-	found, err := compareEnds(ctx, l, c, chain(l, []Tactic{prove, ladder}))
+	found, err := compareEnds(ctx, l, c.asking(othersPass), chain(l, []Tactic{prove}))
 	if err != nil {
 		found.IsLikely = false
 		return found, err
 	}
-	if found.IsProven {
-		passing.ChangedOutput = &found
+	for found.Is(bisect.Found) {
+		passing.OutputChanges = append(passing.OutputChanges, found)
+		if len(passing.OutputChanges) == maxOutputChanges {
+			break
+		}
+		if found, err = changeBefore(l, found); err != nil {
+			return found, err
+		}
 	}
 	return passing, nil
+}
+
+// changeBefore finds where the output from before a change began, as that may have been wrong already. It
+// only looks if some older run has passed with yet another.
+func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
+	_, parent := later.Sides()
+	passes := func(r ledger.Run) bool { return ledger.Plain.Answer(r.Facts).Verdict == bisect.Good }
+	before, hasPassed := later.Case.runsAt(l, parent).Where(passes).Last()
+	if !hasPassed || parent.Onto != bisect.None {
+		return Finding{}, nil
+	}
+	c := later.Case.in(later.Case.Commits.Below(before.Commit)).aboutRun(before).asking(func(q *state.Question) { q.Passing = "" })
+	isOlder := func(r ledger.Run) bool { return c.number(r.Commit) < parent.Commit }
+	if !c.runs(l).With(bisect.Good).Where(passes).Any(isOlder) {
+		return Finding{}, nil
+	}
+	return locate(l, c)
 }
 
 // mayBeSteady reports that some runs all pass and name no test, and that one is short.

@@ -33,8 +33,8 @@ type Finding struct {
 	Failure *state.Failure
 	// Parts holds, if failing tests were followed one by one, the findings that have ended.
 	Parts []Finding
-	// ChangedOutput is set if the bad end passes, and is about where its output began.
-	ChangedOutput *Finding
+	// OutputChanges are set if the bad end passes. The first is about where its output began, and each other about the output before.
+	OutputChanges []Finding
 	// Uncommitted is set if the user's changes are to blame, or no commit passes their test.
 	Uncommitted *state.Uncommitted
 
