@@ -37,7 +37,7 @@ func (d description) outputChanged() {
 		if after, hasAfter := d.runs.Named(earlier.After); hasBefore && hasAfter {
 			gone, came := ChangedOutput(d.repo, d.session, before, after)
 			d.say("before that it changed at %s (%s), from %q to %q",
-				text.Short(earlier.Commit), earlier.Subject, strings.Join(gone, "\n"), strings.Join(came, "\n"))
+				text.Short(earlier.Commit), earlier.Subject, inBrief(gone), inBrief(came))
 		}
 	}
 	isGoodEnd := slices.ContainsFunc(d.session.Old, func(end state.End) bool { return end.Commit == before.Commit })
@@ -46,6 +46,11 @@ func (d description) outputChanged() {
 	}
 	d.try("or say what a good run prints", d.resume(advice.Fill("expect", "<text>")))
 }
+
+// briefLength is how much of some lines a hint quotes.
+const briefLength = 80
+
+func inBrief(lines []string) string { return text.Clip(strings.Join(lines, "\n"), briefLength) }
 
 // tooSlow covers a check that does not end within the time limit.
 func (d description) tooSlow() {
