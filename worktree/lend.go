@@ -1,10 +1,12 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -132,14 +134,27 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 		kind := w.kindOf(name)
 		return kind == Withheld || kind != Unknown && !w.check.SamePath || kind == Doomed && w.measure(name, worthMounting).exceeds(worthMounting)
 	})
-	if err := w.bring(ctx, names, nil); err != nil {
+	namesLacked := func(abs string) bool { return namesAny(abs, p.Lacks) }
+	if err := w.bring(ctx, names, namesLacked); err != nil {
 		return err
 	}
 	if err := w.setTimes(ctx, p, w.loans.isStarted || w.mayHoldOutput(names)); err != nil {
 		return err
 	}
 	// A program of the user's would stand for today's code.
-	return w.bring(ctx, p.Inputs, func(abs string) bool { return files.IsBuildOutput(abs, w.check.Objects) })
+	return w.bring(ctx, p.Inputs, func(abs string) bool { return files.IsBuildOutput(abs, w.check.Objects) || namesLacked(abs) })
+}
+
+// namesAny reports that a file, and no large one, has one of some names in it.
+func namesAny(abs string, names []string) bool {
+	if len(names) == 0 {
+		return false
+	}
+	if info, err := os.Lstat(abs); err != nil || !info.Mode().IsRegular() || info.Size() > worthMounting.Bytes {
+		return false
+	}
+	content, _ := os.ReadFile(abs) // The copy reports one that cannot be read.
+	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(content, []byte(name)) })
 }
 
 // fewInputs is how many ignored files a checkout may have without any being a build's.
@@ -159,7 +174,7 @@ func (w *Worktree) mayHoldOutput(names []string) bool {
 	})
 }
 
-// bring mounts or copies each of the user's paths, the smallest first. skip may be nil.
+// bring mounts or copies each of the user's paths, the smallest first. It copies none that skip picks.
 func (w *Worktree) bring(ctx context.Context, names []string, skip func(abs string) bool) error {
 	var items []*item
 	for _, name := range names {

@@ -111,6 +111,8 @@ type Probe struct {
 	Reference, Uncommitted bool
 	// Inputs holds untracked paths of the user's that it gets if it lacks them.
 	Inputs []string
+	// Lacks holds files that the commit does not have. It gets no copy of a file of the user's that names one.
+	Lacks []string
 	// NoBuild runs the check without the build.
 	NoBuild bool
 	// Spoiled holds tracked files that are overwritten with nonsense.

@@ -60,12 +60,19 @@ func NamesAlike(target, other *state.Evidence, titles []string, passing []*state
 		naming := slices.DeleteFunc(without(keysOf(target), setOf(passing...)), func(key uint32) bool {
 			return !strings.Contains(target.Signature.Texts[key], title)
 		})
-		if len(naming) > 0 && NewLines(naming).In(other) == 0 {
+		if len(naming) > 0 && !failsAt(other, naming) {
 			return false
 		}
 		isAlike = isAlike || len(naming) > 0
 	}
 	return isAlike
+}
+
+// failsAt reports that a run has some of the lines that name a test, as a part of its failure. A plain line
+// may only say that the test has begun, so then it takes most of them, and one beside an alarm or at the end.
+func failsAt(e *state.Evidence, naming NewLines) bool {
+	isNear := func(key uint32) bool { return slices.Contains(nearAlarms(keysOf(e)), key) }
+	return NewLines(between(naming, mention, alarm)).In(e) > 0 || 2*naming.In(e) > len(naming) && slices.ContainsFunc(naming, isNear)
 }
 
 // EndsAlike reports that a run has all the target's lines, of which there are some, and ends in

@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,21 @@ func Missed(e *state.Evidence, names []string) string {
 		}
 	}
 	return ""
+}
+
+// Unfound returns the paths of which a build that failed says that there are none, without any "../" before them.
+func Unfound(e *state.Evidence) (names []string) {
+	if e == nil || !e.Unbuilt {
+		return nil
+	}
+	for _, line := range e.Lines {
+		for _, word := range pathWord.FindAllString(line, -1) {
+			if path.Ext(word) != "" && complaint.MatchString(line) {
+				names = append(names, path.Clean("/" + word)[1:])
+			}
+		}
+	}
+	return names
 }
 
 // Mistyped returns an argument of the check that its failure misses, or "".

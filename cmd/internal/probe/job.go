@@ -53,6 +53,7 @@ func (s scheduled) Begin(ctx context.Context, probe bisect.Probe, slot int) (sch
 	if err := j.place(ctx, probe.Place); err != nil {
 		return nil, errors.Join(err, output.Close(), output.Remove())
 	}
+	j.earlier = builtIn(p.session, slot)
 	// The run of a variant may have a subject of its own.
 	hasSubject := func(r state.Probe) bool { return r.Commit == j.Commit() && r.IsPlain() }
 	if i := slices.IndexFunc(p.session.Probes, hasSubject); i >= 0 {
@@ -71,6 +72,8 @@ type job struct {
 	// elsewhere is set for a control in another place, and plan for any probe on this machine.
 	elsewhere state.Place
 	plan      *project.Plan
+	// earlier holds the commits whose output the worktree may have.
+	earlier []string
 	// follow is called once the run is in the ledger, if it is set.
 	follow func() error
 
@@ -132,7 +135,7 @@ func (j *job) Run(ctx context.Context, r runner) error {
 	}
 	withPhases := worktree.WithPhases(ctx, func(phase worktree.Phase) { j.prober.observer.Entered(j.slot, phase) })
 	j.prober.observer.Entered(j.slot, "")
-	read, err := r.Probe(withPhases, j.order.Code, out)
+	read, err := j.probe(withPhases, r, out)
 	j.result = read.Run
 	j.evidence = read.Evidence
 	describing.Wait()

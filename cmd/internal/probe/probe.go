@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/config"
@@ -88,6 +89,8 @@ type Prober struct {
 	pool     *schedule.Pool[runner] // nil until a probe is needed
 	// viewWorks says that the same-path view has been tried, and fits the commands.
 	viewWorks bool
+	// needed holds the names of the files that a build has missed without any leftovers.
+	needed sync.Map
 	// outputBytes is the size of the session's output, or 0 until it is counted.
 	outputBytes int64
 }

@@ -122,9 +122,11 @@ func (x *Search) slim(facts *state.Probe) {
 	}
 	x.edits.NotePlaces(facts)
 	runs := x.lab.All(nil)
+	isEnd := facts.Commit == x.start.Commits.FailingEnd()
+	isCompared := x.found.Case.Question != nil && x.found.Case.Question.ByOutput
 	if !x.session.Settings.OutputChanges {
-		// Until a failure is known, it may come to a search for changed output.
-		if x.found.Failure != nil || len(runs) > untrimmedRuns {
+		// Until a failure is known, it may come to a search for changed output. And one on the end may prove stray.
+		if !isCompared && (x.found.Failure != nil && !isEnd || len(runs) > untrimmedRuns) {
 			e.Sketch = state.Sketch{}
 		}
 		if ledger.Plain.Answer(facts).Verdict == bisect.Good {
@@ -134,7 +136,6 @@ func (x *Search) slim(facts *state.Probe) {
 			}
 		}
 	}
-	isEnd := facts.Commit == x.start.Commits.FailingEnd()
 	if x.found.Failure == nil && len(runs) < untrimmedRuns && !isEnd {
 		return
 	}
