@@ -88,13 +88,17 @@ func linesOf(source string) (lines []string) {
 	})
 	for line := range strings.Lines(joined) {
 		last := len(lines) - 1
-		if last >= 0 && strings.HasSuffix(lines[last], "(\n") && strings.Contains(line, hidden) && scan.Indent(line) == 0 {
+		if last >= 0 && awaitsValue(lines[last]) && strings.Contains(line, hidden) && scan.Indent(line) == 0 {
 			line = lines[last] + line // It is an argument, which need not be indented.
 			lines = lines[:last]
 		}
 		lines = append(lines, strings.ReplaceAll(line, hidden, "\n"))
 	}
 	return lines
+}
+
+func awaitsValue(line string) bool {
+	return strings.HasSuffix(line, "(\n") || scan.Indent(line) > 0 && strings.ContainsAny(line[max(0, len(line)-2):], ",=+[")
 }
 
 // opensDocument matches the start of a here-document, and the word that ends it.

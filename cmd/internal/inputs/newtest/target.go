@@ -233,12 +233,19 @@ func (x *target) merge(old, before, today string) string {
 
 func (x *target) mergeWhole(name string) {
 	old, before, today := x.versions(name)
-	x.carried += today.source
+	source := today.source
 	if x.replaces || old.source == "" || today.source == "" || old.content == before.content {
 		x.put(name, x.today[name])
 	} else {
-		x.write(name, old.encode(x.merge(old.source, before.source, today.source)))
+		source = x.merge(old.source, before.source, today.source)
+		x.write(name, old.encode(source))
 	}
+	// A list of all fixtures would bring those of later tests.
+	isOwn := words{}
+	for line := range strings.Lines(old.source) {
+		isOwn[line] = !x.replaces
+	}
+	x.carried += strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(source)), func(line string) bool { return isOwn[line] }), "")
 }
 
 // graft gives a file its seeds, or else the helpers that those in other files lack.
