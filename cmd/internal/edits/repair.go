@@ -41,7 +41,7 @@ func (m *Maker) Repairs(ctx context.Context, firstBroken, fixer string, named []
 				}
 			}
 			id := fmt.Sprintf("%s %.4x", text.Short(fixer), sha256.Sum256(diff.Patch(chosen)))
-			edit := state.Edit{Kind: state.RepairEdit, ID: id, To: fixer, Hunks: string(bisect.SubsetOf(chosen))}
+			edit := state.Edit{Kind: state.RepairEdit, ID: id, To: fixer, Hunks: string(bisect.SubsetOf(chosen)), Paths: diff.Paths(chosen)}
 			if len(chosen) > 0 && !slices.ContainsFunc(repairs, edit.Is) {
 				repairs = append(repairs, edit)
 			}

@@ -3,6 +3,7 @@ package tactic
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
@@ -23,7 +24,7 @@ const maxParts = 16
 func inPart(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	found, err := next(ctx, c)
 	isAllowed := c.looksBack() && c.Question != nil && !c.isFlaky() && !c.settings().NoRepair
-	isWanted := isAllowed && !c.isSideline && len(c.Commits.Edits(state.RepairEdit)) == 0
+	isWanted := isAllowed && !c.isSideline && !slices.ContainsFunc(c.Commits.Edits(state.RepairEdit), changesProduct)
 	if err != nil || !isWanted || found.Is(bisect.Found) || c.hasPassed(l) || found.Case.hasPassed(l) {
 		return found, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -61,11 +62,16 @@ func repairHidden(ctx context.Context, l *lab.Lab, c Case, hidden Finding, next 
 		if err == nil && found.Is(bisect.Found) {
 			found, err = withParentPatched(ctx, l, found, next)
 		}
-		if err != nil || found.Is(bisect.Found) {
+		// A repair of tests cannot have brought the bug, so it shows how far back that is seen.
+		if err != nil || found.Is(bisect.Found) || found.Is(bisect.NoGoodCommit) && !changesProduct(edit) {
 			return found, err
 		}
 	}
 	return hidden, nil
+}
+
+func changesProduct(repair state.Edit) bool {
+	return len(repair.Paths) == 0 || slices.ContainsFunc(repair.Paths, func(name string) bool { return !newtest.IsForTests(name) })
 }
 
 // brokenStretch returns the commits that hide the answer, ascending, and the one after them.
