@@ -130,9 +130,10 @@ func (w *Worktree) lend(ctx context.Context, p Probe) error {
 			names = append(names, status.Ignored...)
 		}
 	}
+	isInInput := func(name string) bool { return files.WithinAny(name, p.Inputs) && !slices.Contains(p.Inputs, name) }
 	names = slices.DeleteFunc(names, func(name string) bool {
 		kind := w.kindOf(name)
-		return kind == Withheld || kind != Unknown && !w.check.SamePath || kind == Doomed && w.measure(name, worthMounting).exceeds(worthMounting)
+		return kind == Withheld || isInInput(name) || kind != Unknown && !w.check.SamePath || kind == Doomed && w.measure(name, worthMounting).exceeds(worthMounting)
 	})
 	namesLacked := func(abs string) bool { return namesAny(abs, p.Lacks) }
 	if err := w.bring(ctx, names, namesLacked); err != nil {
@@ -176,9 +177,16 @@ func (w *Worktree) mayHoldOutput(names []string) bool {
 
 // bring mounts or copies each of the user's paths, the smallest first. It copies none that skip picks.
 func (w *Worktree) bring(ctx context.Context, names []string, skip func(abs string) bool) error {
+	isNamed := map[string]bool{}
+	for _, name := range names {
+		isNamed[name] = true
+	}
 	var items []*item
 	for _, name := range names {
-		items = append(items, w.measure(name, worthMounting))
+		// An ignored file comes with its untracked folder, which would otherwise seem to be there already.
+		if !slices.ContainsFunc(files.FoldersAbove(name), func(folder string) bool { return isNamed[folder] }) {
+			items = append(items, w.measure(name, worthMounting))
+		}
 	}
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	avoidsMounts := w.check.SamePath && len(items) > 0 && w.store.isMarked(noMountsMark)

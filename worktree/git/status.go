@@ -8,7 +8,7 @@ import (
 )
 
 // A Status is how a checkout differs from its HEAD. Each list holds files and folders from
-// the top, none inside another.
+// the top, none inside another. An ignored one may lie in an untracked folder.
 type Status struct {
 	// Edited are tracked or staged, and may have been deleted.
 	Edited             []string

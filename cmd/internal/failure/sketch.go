@@ -125,6 +125,9 @@ func OutputDistance(a, b *state.Evidence) float64 {
 // SampledLines counts the distinct lines of an output, up to the size of a sample.
 func SampledLines(e *state.Evidence) int { return len(unpack(e.Sketch.Sample)) }
 
+// OwnLines is [SampledLines] without those that build tools print on their way.
+func OwnLines(e *state.Evidence) int { return min(SampledLines(e), len(keysOf(e))) }
+
 // SharedEnd counts the last lines that two outputs have in common, up to 16.
 func SharedEnd(a, b *state.Evidence) int {
 	ours, theirs := unpack(a.Sketch.Tail), unpack(b.Sketch.Tail)

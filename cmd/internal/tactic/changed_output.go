@@ -8,6 +8,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -61,7 +62,7 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 }
 
 // changeBefore finds where the output from before a change began, as that may have been wrong already. It
-// only looks if some older run has passed with yet another.
+// only looks if some older run has passed with yet another, and few could not be tested.
 func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 	_, parent := later.Sides()
 	passes := func(r ledger.Run) bool { return ledger.Plain.Answer(r.Facts).Verdict == bisect.Good }
@@ -71,9 +72,11 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 	}
 	c := later.Case.in(later.Case.Commits.Below(before.Commit)).aboutRun(before).asking(func(q *state.Question) { q.Passing = "" })
 	isOlder := func(r ledger.Run) bool { return c.number(r.Commit) < parent.Commit }
-	if !c.runs(l).With(bisect.Good).Where(passes).Any(isOlder) {
+	older := c.runs(l).Where(isOlder)
+	if !older.With(bisect.Good).Any(passes) || len(older.With(bisect.Skip)) >= hopelessSkips {
 		return Finding{}, nil
 	}
+	l.Note("The output changed at " + text.Short(later.culprit()) + ". Older commits print yet another, so the search goes on below.")
 	return locate(l, c)
 }
 
@@ -99,7 +102,7 @@ func steadyPart(runs ledger.Runs) (lastLines int, isSteady bool) {
 	for _, r := range runs {
 		lastLines = min(lastLines, failure.SharedEnd(first, r.Facts.Evidence))
 	}
-	isMostOfOne := runs.Any(func(r ledger.Run) bool { return 2*lastLines >= failure.SampledLines(r.Facts.Evidence) })
+	isMostOfOne := runs.Any(func(r ledger.Run) bool { return 2*lastLines >= failure.OwnLines(r.Facts.Evidence) })
 	return lastLines, lastLines > 0 && isMostOfOne
 }
 

@@ -69,7 +69,10 @@ func withPassingPart(ctx context.Context, l *lab.Lab, c Case, edge ledger.Run) (
 	parent := c.Commits.History().Graph.Parents(c.number(edge.Commit))[0]
 	asOnEdge := c.aboutRun(edge).about(edge.Failing(c.namedTests())...).asking(func(q *state.Question) { q.SameWords = true })
 	waiting := halvesOf(pieces)
-	for tried := 0; tried < min(len(waiting), maxParts); tried++ {
+	for tried := range maxParts {
+		if tried == len(waiting) {
+			break
+		}
 		l.Note(fmt.Sprintf("No commit passes the check, which may need something that came with %s. "+
 			"Trying parts of that commit; --no-repair turns that off.", text.Short(edge.Commit)))
 		part := c.in(c.Commits.WithOn(edits.AllBut(edge.Commit, waiting[tried]), []bisect.Commit{parent}).Above(c.hash(parent)))
