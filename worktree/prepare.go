@@ -40,6 +40,8 @@ func (w *Worktree) Offer(ctx context.Context, commit string) (unfit string, err 
 func (w *Worktree) prepare(ctx context.Context, p Probe) error {
 	w.built = ""
 	w.isUnbuilt = w.hasReference
+	// What the reference added to the user's build is half of one without that.
+	w.hasHalfBuild = w.hasReference && w.store.isMarked(agedMark)
 	if err := w.endReference(ctx); err != nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func (w *Worktree) assemble(ctx context.Context, p Probe) error {
 		keep = slices.Concat(w.check.Copy, p.Inputs)
 	}
 	if !isNew {
-		if w.leftovers, err = w.tidy(ctx, w.tree, p.Clean, keep); err != nil {
+		if w.leftovers, err = w.tidy(ctx, w.tree, p.Clean || w.hasHalfBuild, keep); err != nil {
 			return err
 		}
 		// What a check adds to a copied folder is kept with it.

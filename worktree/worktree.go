@@ -219,8 +219,8 @@ type Worktree struct {
 	provision Provision // what it gave the last probe
 	loans     loans
 	watch     watch
-	// hasReference says that the last probe was that.
-	hasReference bool
+	// hasReference says that the last probe was that, and hasHalfBuild that it went on from the user's build.
+	hasReference, hasHalfBuild bool
 
 	hadStale   bool // a look for [Check].Stale found some
 	staleLooks int
