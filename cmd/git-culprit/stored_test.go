@@ -30,7 +30,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 
 		"v3-likely": "open c41", "v3-fixed": "found bug", "v3-submodule": "found move lib",
 		"v3-drift": "failed good-is-bad dep 2", "v3-bump": "found bump dep 2", "v3-clock": "failed good-is-bad 2024-02-29",
-		"v3-order": "failed good-is-bad TestUnit TestImport", "v3-trimmed": "found bug",
+		"v3-order": "failed good-is-bad TestUnit TestImport", "v3-trimmed": "found bug", "v3-part": "found option",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
