@@ -104,6 +104,7 @@ func TestSameWithoutNames(t *testing.T) {
 			target: "FAIL: sum\na.test: Total 9  Passed 8  Failed 1\n", other: "FAIL: sum\na.test: Total 7  Passed 5  Failed 2\n",
 		},
 		{name: "a status as a value", target: "request failed: 404\n", other: "request failed: 500\n"},
+		{name: "a spinner", target: " ⠸ cart › sum\nFAIL: sum\n", other: " ⠧ cart › sum\nFAIL: sum\nerror: no tax\n", same: true},
 		{name: "marks before a line", target: "..F...#<Map>\nerror: no sum\n", other: "....#<Map>\nerror: no sum\n", same: true},
 		{name: "another word", target: "error: the total of the cart is off\n", other: "error: the tax of the cart is off\n"},
 		{name: "a name with one more letter", target: "AppTest > items FAILED\n", other: "AppTest > item FAILED\n"},

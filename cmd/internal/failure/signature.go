@@ -58,7 +58,7 @@ func (s *signature) add(line string) {
 	if strings.Contains(line, "...") {
 		line = line[len(marksBefore.FindString(line)):]
 	}
-	line = line[:min(len(line), 2*scan.MaxShown)]
+	line = withoutSpinner(line[:min(len(line), 2*scan.MaxShown)])
 	content := scan.Content(line)
 	if content == "" {
 		return

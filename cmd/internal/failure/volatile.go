@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/scan"
 )
@@ -220,6 +222,15 @@ func progressEnd(line string, i int) int {
 // marksBefore matches a test runner's marks, before what a test may have printed on the same line.
 // Their number depends on the order of the tests.
 var marksBefore = regexp.MustCompile(`^[.FES]*\.\.\.(?:[.FES]*\.)?(?:[FES]+\b)?`)
+
+// withoutSpinner drops the frame of an animation from the start of a line. Those are drawn in Braille.
+func withoutSpinner(line string) string {
+	content := scan.Content(line)
+	if first, size := utf8.DecodeRuneInString(content); first > unicode.MaxASCII && unicode.Is(unicode.Braille, first) {
+		return content[size:]
+	}
+	return line
+}
 
 // isValue reports whether a number may be the point of its line.
 func isValue(before, number, after string) bool {
