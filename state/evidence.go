@@ -112,7 +112,7 @@ type Signature struct {
 	Keys []byte `json:"keys,omitempty"`
 	// Texts holds the lines that are most likely to be shown, by their keys.
 	Texts map[uint32]string `json:"texts,omitempty"`
-	// Alarms counts the lines that announce a failure, those that repeat too.
+	// Alarms counts the lines that announce a failure, those that repeat too, and adds the failures that the runner counts.
 	Alarms int `json:"alarms,omitempty"`
 }
 

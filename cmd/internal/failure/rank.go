@@ -3,6 +3,7 @@ package failure
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -53,6 +54,17 @@ var comparison = regexp.MustCompile(`(?i)\b(got|want|wanted|expected|actual|rece
 // isTally reports that a line counts tests. Its numbers then depend on what else fails.
 func isTally(content string) bool {
 	return strings.ContainsAny(content, "0123456789") && tally.MatchString(content) && !comparison.MatchString(content)
+}
+
+var failureCount = regexp.MustCompile(`(?i)\b(\d{1,6}) (?:tests? )?(?:failed|failing|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] *(\d{1,6})\b`)
+
+// failuresIn adds up those that such a line counts.
+func failuresIn(content string) (count int) {
+	for _, match := range failureCount.FindAllStringSubmatch(content, -1) {
+		n, _ := strconv.Atoi(match[1] + match[2]) // It is a few digits.
+		count += n
+	}
+	return count
 }
 
 // tallyGist keeps of such a line only the words that not every failure would print.

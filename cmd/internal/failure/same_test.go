@@ -264,3 +264,13 @@ func TestTheNumberOfAThreadTellsNothing(t *testing.T) {
 		t.Errorf("%q differs from %q", short, long)
 	}
 }
+
+func TestARunningCountTellsOnlyByItsNumber(t *testing.T) {
+	repainted := func(times int) string {
+		return strings.Repeat("⠸ errors › open\n1 failed\n\n", times) + "FAIL: tax\n"
+	}
+	old, more := read(repainted(9)), read(repainted(4)+"cart › sum\n2 failed\n")
+	if !FailsMore(more, old) || FailsMore(old, read(repainted(4))) {
+		t.Errorf("it counts %d failures, and %d with one more", old.Signature.Alarms, more.Signature.Alarms)
+	}
+}

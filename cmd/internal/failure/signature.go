@@ -27,7 +27,8 @@ type signature struct {
 	byRank [ranks]endLines
 	kept   map[uint32]bool
 	count  int
-	alarms int
+	// alarms counts the lines that announce a failure, and tallied is the most that one line has counted.
+	alarms, tallied int
 	// plainShapes holds the shapes of plain lines that have been seen.
 	plainShapes [1024]uint32
 
@@ -58,7 +59,7 @@ func (s *signature) add(line string) {
 	if strings.Contains(line, "...") {
 		line = line[len(marksBefore.FindString(line)):]
 	}
-	line = withoutSpinner(line[:min(len(line), 2*scan.MaxShown)])
+	line, isAnimated := withoutSpinner(line[:min(len(line), 2*scan.MaxShown)])
 	content := scan.Content(line)
 	if content == "" {
 		return
@@ -97,7 +98,10 @@ func (s *signature) add(line string) {
 		return
 	}
 	r, generic := rankByWords(content)
-	if r == alarm && !isNoise(content) {
+	// A running count is printed as often as time allows, so only its number tells.
+	if r > plain && isTally(content) {
+		s.tallied = max(s.tallied, failuresIn(content))
+	} else if r == alarm && !isNoise(content) && !isAnimated {
 		s.alarms++
 	}
 	switch {
@@ -208,5 +212,5 @@ func (s *signature) stored() state.Signature {
 	for _, line := range s.inOrder() {
 		keys = append(keys, line.key)
 	}
-	return state.Signature{Keys: pack(keys), Texts: texts, Alarms: s.alarms}
+	return state.Signature{Keys: pack(keys), Texts: texts, Alarms: s.alarms + s.tallied}
 }

@@ -224,12 +224,12 @@ func progressEnd(line string, i int) int {
 var marksBefore = regexp.MustCompile(`^[.FES]*\.\.\.(?:[.FES]*\.)?(?:[FES]+\b)?`)
 
 // withoutSpinner drops the frame of an animation from the start of a line. Those are drawn in Braille.
-func withoutSpinner(line string) string {
+func withoutSpinner(line string) (rest string, hadOne bool) {
 	content := scan.Content(line)
 	if first, size := utf8.DecodeRuneInString(content); first > unicode.MaxASCII && unicode.Is(unicode.Braille, first) {
-		return content[size:]
+		return content[size:], true
 	}
-	return line
+	return line, false
 }
 
 // isValue reports whether a number may be the point of its line.
