@@ -106,11 +106,13 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	return stretch(ctx, l, c, first, next)
 }
 
-// failsOnlyBeside reports that one run has the failure along with every test that fails in another.
+// failsOnlyBeside reports that one run has the failure along with every test that fails in another. A test
+// that has moved does not count, as it runs in another order.
 func failsOnlyBeside(l *lab.Lab, c Case, other ledger.Run) bool {
 	failed := other.Facts.Evidence.Failed
 	return len(failed) > 0 && l.All(c.Question).Where(saw(ledger.Shows)).Any(func(r ledger.Run) bool {
-		return r.Facts.Evidence != nil && len(r.Failing(failed)) == len(failed)
+		isMissing := func(test state.Test) bool { return !r.Names(test) }
+		return slices.ContainsFunc(c.Question.Tests, r.Names) && !slices.ContainsFunc(failed, isMissing)
 	})
 }
 
