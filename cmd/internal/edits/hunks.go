@@ -13,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // emptyTrees holds the hash of the empty tree, by the length of a repository's hashes.
@@ -75,14 +76,16 @@ func (m *Maker) WorkBeyond(ctx context.Context, base state.Trial) (*Change, erro
 }
 
 func (m *Maker) change(ctx context.Context, from, to string) (*Change, error) {
-	return m.diffs.get(from+to, func() (*Change, error) {
-		raw, err := m.repo.Diff(ctx, from, to)
-		if err != nil {
-			return nil, err
-		}
-		diff, err := hunks.Parse(raw)
-		return &Change{Diff: diff, From: from, To: to, Digest: fmt.Sprintf("%x", sha256.Sum256(raw))}, err
-	})
+	return m.diffs.get(from+to, func() (*Change, error) { return changeIn(ctx, m.repo.Database, from, to) })
+}
+
+func changeIn(ctx context.Context, db git.Database, from, to string) (*Change, error) {
+	raw, err := db.Diff(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	diff, err := hunks.Parse(raw)
+	return &Change{Diff: diff, From: from, To: to, Digest: fmt.Sprintf("%x", sha256.Sum256(raw))}, err
 }
 
 func (m *Maker) applyHunks(ctx context.Context, e state.Edit, code *worktree.Probe) error {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
-	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -35,14 +34,7 @@ func AllBut(commit string, pieces []int) state.Edit {
 }
 
 func (m *Maker) byLine(ctx context.Context, commit string) (*Change, error) {
-	return m.diffs.get(commit, func() (*Change, error) {
-		raw, err := m.repo.ByLine().Diff(ctx, commit+"^", commit)
-		if err != nil {
-			return nil, err
-		}
-		diff, err := hunks.Parse(raw)
-		return &Change{Diff: diff, From: commit + "^", To: commit}, err
-	})
+	return m.diffs.get(commit, func() (*Change, error) { return changeIn(ctx, m.repo.ByLine(), commit+"^", commit) })
 }
 
 // withPart returns a commit with the files that an edit from [AllBut] gives.

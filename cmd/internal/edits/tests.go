@@ -177,10 +177,8 @@ func (m *Maker) applyTests(ctx context.Context, e state.Edit, code *worktree.Pro
 	}
 	// A repair may change the same files, so the tests are fitted to what it leaves.
 	on := code.Commit
-	for _, earlier := range code.Patches {
-		if repaired, err := m.repo.Patched(ctx, on, earlier.Diff); err == nil && code.Onto == "" {
-			on = repaired
-		}
+	if code.Onto == "" {
+		on = m.withPatches(ctx, on, code.Patches)
 	}
 	patch, err := tests.Patch(ctx, on, code.Onto, e.Without)
 	switch {
@@ -192,4 +190,14 @@ func (m *Maker) applyTests(ctx context.Context, e state.Edit, code *worktree.Pro
 		code.Patches = append(code.Patches, worktree.Patch{Name: "with the new test", Diff: patch})
 	}
 	return err
+}
+
+// withPatches returns a commit with those of some patches that apply to it.
+func (m *Maker) withPatches(ctx context.Context, commit string, patches []worktree.Patch) string {
+	for _, patch := range patches {
+		if patched, err := m.repo.Patched(ctx, commit, patch.Diff); err == nil {
+			commit = patched
+		}
+	}
+	return commit
 }

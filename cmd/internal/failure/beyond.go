@@ -71,7 +71,8 @@ func NamesAlike(target, other *state.Evidence, titles []string, passing []*state
 // failsAt reports that a run has some of the lines that name a test, as a part of its failure. A plain line
 // may only say that the test has begun, so then it takes most of them, and one beside an alarm or at the end.
 func failsAt(e *state.Evidence, naming NewLines) bool {
-	isNear := func(key uint32) bool { return slices.Contains(nearAlarms(keysOf(e)), key) }
+	near := nearAlarms(keysOf(e))
+	isNear := func(key uint32) bool { return slices.Contains(near, key) }
 	return NewLines(between(naming, mention, alarm)).In(e) > 0 || 2*naming.In(e) > len(naming) && slices.ContainsFunc(naming, isNear)
 }
 

@@ -46,8 +46,11 @@ func Unfound(e *state.Evidence) (names []string) {
 		return nil
 	}
 	for _, line := range e.Lines {
+		if !complaint.MatchString(line) {
+			continue
+		}
 		for _, word := range pathWord.FindAllString(line, -1) {
-			if path.Ext(word) != "" && complaint.MatchString(line) {
+			if path.Ext(word) != "" {
 				names = append(names, path.Clean("/" + word)[1:])
 			}
 		}

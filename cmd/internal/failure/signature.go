@@ -99,7 +99,8 @@ func (s *signature) add(line string) {
 	}
 	r, generic := rankByWords(content)
 	// A running count is printed as often as time allows, so only its number tells.
-	if r > plain && isTally(content) {
+	isCount := r > plain && isTally(content)
+	if isCount {
 		s.tallied = max(s.tallied, failuresIn(content))
 	} else if r == alarm && !isNoise(content) && !isAnimated {
 		s.alarms++
@@ -115,7 +116,7 @@ func (s *signature) add(line string) {
 		*known = shape
 	}
 	gist := gistOf(content, r > plain)
-	if (r == mention || r == alarm) && isTally(content) {
+	if isCount && !unbuilt {
 		r, gist = mention, tallyGist(content)
 	}
 	s.keep(r, gist, line)

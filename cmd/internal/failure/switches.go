@@ -25,14 +25,8 @@ type switches struct {
 
 // turnOn returns the entries for the check's environment, to which env is added already.
 func (s *switches) turnOn(check string, env []string, files toolchain.Files) (added []string) {
-	getenv := func(name string) string {
-		for _, entry := range slices.Backward(env) {
-			if value, found := strings.CutPrefix(entry, name+"="); found {
-				return value
-			}
-		}
-		return os.Getenv(name)
-	}
+	env = append(os.Environ(), env...)
+	getenv := func(name string) string { return toolchain.Getenv(env, name) }
 	for _, runner := range switched() {
 		dir := s.temp.Path(runner.Name)
 		if os.RemoveAll(dir) == nil && !s.areOff && os.Mkdir(dir, 0o700) == nil {

@@ -67,11 +67,7 @@ func (x *Search) Order(ctx context.Context, p bisect.Probe, slot int) (probe.Ord
 
 // keepFromCaches has a probe's tests run again, and reports whether that took anything.
 func (x *Search) keepFromCaches(code *worktree.Probe) bool {
-	var seen []*state.Evidence
-	for _, r := range x.lab.All(nil) {
-		seen = append(seen, r.Facts.Evidence)
-	}
-	defeats, note := x.uncached(seen, code.Env)
+	defeats, note := x.uncached(x.lab.All(nil).Evidence(), code.Env)
 	if len(defeats) > 0 {
 		x.lab.Note(note)
 		code.Env = append(code.Env, defeats...)

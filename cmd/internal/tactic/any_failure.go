@@ -24,5 +24,3 @@ func anyFailure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, 
 	found.Failure = &state.Failure{}
 	return found, err
 }
-
-func othersFail(q *state.Question) { q.Others = state.OthersFail }

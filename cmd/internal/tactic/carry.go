@@ -126,7 +126,7 @@ func inEarlierLife(ctx context.Context, l *lab.Lab, plain, carried Case, isNew b
 	slices.SortStableFunc(failures, func(a, b ledger.Run) int { return cmp.Compare(plain.number(a.Commit), plain.number(b.Commit)) })
 	for _, failed := range failures {
 		trial := plain.Commits.Selecting(carried.Commits.Selection()).At(failed.Commit)
-		run, err := l.Try(trial, new(alike(*plain.Question)), bisect.Search)
+		run, err := l.Try(trial, plain.asking(sameKind).Question, bisect.Search)
 		switch {
 		case err != nil:
 			return Finding{Case: plain}, err

@@ -74,6 +74,13 @@ func (c Case) asking(change func(*state.Question)) Case {
 	return c
 }
 
+// These are the usual changes for [Case.asking].
+func othersPass(q *state.Question) { q.Others = state.OthersPass }
+func othersFail(q *state.Question) { q.Others = state.OthersFail }
+func sameKind(q *state.Question)   { q.SameKind = true }
+func sameWords(q *state.Question)  { q.SameWords = true }
+func seenOnly(q *state.Question)   { q.SeenOnly = true }
+
 // about returns the case that asks whether one of some tests fails.
 func (c Case) about(tests ...state.Test) Case {
 	c.Tests = tests

@@ -117,7 +117,7 @@ func followGroup(ctx context.Context, l *lab.Lab, g Case, hasOthers bool, next S
 
 // failsOnPassingEnd reports that a group has never passed, and fails on that end just as today.
 func failsOnPassingEnd(l *lab.Lab, g Case) bool {
-	alike := g.asking(func(q *state.Question) { q.SameKind = true })
+	alike := g.asking(sameKind)
 	return !g.hasPassed(l) && alike.runs(l).Of(g.Commits.PassingEnd(), "").Any(saw(ledger.Shows))
 }
 

@@ -99,16 +99,13 @@ func ownFailure(l *lab.Lab, found Finding) *state.Question {
 		q.Tests = searched.Tests
 		if own := failures[len(failures)-1].Failing(q.Tests); len(own) > 0 && !c.isFlaky() {
 			q.Tests = own
-			q.SameKind = !failures.Any(func(r ledger.Run) bool { return ledger.NewTarget(c.Session, alike(*q)).Sight(r.Facts) != ledger.Shows })
+			q.SameKind = true
+			alike := ledger.NewTarget(c.Session, *q)
+			q.SameKind = !failures.Any(func(r ledger.Run) bool { return alike.Sight(r.Facts) != ledger.Shows })
 		}
 	case searched.Others == state.OthersFail && found.ChangedAt == "":
 		q.Others = state.OthersFail // The words of the failure were found to tell nothing.
 	}
-	return q
-}
-
-func alike(q state.Question) state.Question {
-	q.SameKind = true
 	return q
 }
 

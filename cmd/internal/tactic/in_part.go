@@ -43,7 +43,7 @@ func inPart(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 
 // edgesOf returns failing runs on the commits where the check begins to fail as it does today, and to fail at all.
 func edgesOf(l *lab.Lab, c Case) (edges ledger.Runs) {
-	for _, asked := range []Case{c.asking(func(q *state.Question) { q.SameKind = true }), c} {
+	for _, asked := range []Case{c.asking(sameKind), c} {
 		oldest, hasFailed := asked.oldestFailure(l)
 		if !hasFailed || oldest.Facts.Evidence == nil || oldest.Facts.Onto != "" || len(edges.On(oldest.Commit)) > 0 {
 			continue
@@ -67,7 +67,7 @@ func withPassingPart(ctx context.Context, l *lab.Lab, c Case, edge ledger.Run) (
 		return nil, fmt.Errorf("take %s apart: %w", text.Short(edge.Commit), err)
 	}
 	parent := c.Commits.History().Graph.Parents(c.number(edge.Commit))[0]
-	asOnEdge := c.aboutRun(edge).about(edge.Failing(c.namedTests())...).asking(func(q *state.Question) { q.SameWords = true })
+	asOnEdge := c.aboutRun(edge).about(edge.Failing(c.namedTests())...).asking(sameWords)
 	waiting := halvesOf(pieces)
 	for tried := range maxParts {
 		if tried == len(waiting) {

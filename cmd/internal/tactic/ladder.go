@@ -41,7 +41,7 @@ func ladder(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 	}
 	found, err := climb(ctx, l, c, next)
 	if err == nil && found.Is(bisect.Found) && hasUnclearBranch(l, found) {
-		found, err = climb(ctx, l, c.asking(func(q *state.Question) { q.SeenOnly = true }), next)
+		found, err = climb(ctx, l, c.asking(seenOnly), next)
 	}
 	if changedAt != "" && (!found.Is(bisect.Found) || found.culprit() != changedAt) {
 		found.ChangedAt = changedAt
@@ -116,8 +116,6 @@ func failsOnlyBeside(l *lab.Lab, c Case, other ledger.Run) bool {
 	})
 }
 
-func othersPass(q *state.Question) { q.Others = state.OthersPass }
-
 // hidesProof reports that the runs of a proof would not reach the test, although others have.
 func hidesProof(l *lab.Lab, c Case, sides ...bisect.Target) bool {
 	return slices.ContainsFunc(sides, func(t bisect.Target) bool {
@@ -178,7 +176,7 @@ func stretch(ctx context.Context, l *lab.Lab, c Case, first Finding, next Solver
 		}
 		return found.changedAt(first), err
 	}
-	found, err := next(ctx, c.asking(func(q *state.Question) { q.SeenOnly = true }))
+	found, err := next(ctx, c.asking(seenOnly))
 	if err == nil && found.Is(bisect.Ambiguous) && !c.hasPassed(l) && c.runs(l).Of(end, "").Any(saw(ledger.Different)) {
 		found = ruled(l, c.asking(othersFail), bisect.GoodIsBad, end)
 	}

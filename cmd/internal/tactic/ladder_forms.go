@@ -7,7 +7,6 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
-	"github.com/git-culprit/git-culprit/state"
 )
 
 const (
@@ -28,9 +27,9 @@ func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (cha
 	if len(c.Question.Tests) != 1 || c.isFlaky() || c.settings().FindFix {
 		return "", nil
 	}
-	changedAt, err = lookBetween(ctx, l, c.asking(func(q *state.Question) { q.SameKind = true }), next)
+	changedAt, err = lookBetween(ctx, l, c.asking(sameKind), next)
 	// Other values are another form too, once they seem to be all that old commits give.
-	exact := c.asking(func(q *state.Question) { q.SameWords = true })
+	exact := c.asking(sameWords)
 	if err != nil || c.hasPassed(l) || len(exact.runs(l).Where(saw(ledger.Different))) < otherWordings {
 		return changedAt, err
 	}

@@ -1,7 +1,6 @@
 package tactic
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,7 +9,6 @@ import (
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
-	"github.com/git-culprit/git-culprit/state"
 )
 
 // maxUndoings is how many commits that undo some of a culprit are tried.
@@ -61,8 +59,11 @@ func mended(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, erro
 		}
 	}
 	if hiding != nil {
-		if anew, err := pastHiddenMend(ctx, l, c, found, *hiding, next); err != nil || anew != nil {
-			return *cmp.Or(anew, new(found.unproven())), err
+		switch anew, err := pastHiddenMend(ctx, l, c, found, *hiding, next); {
+		case err != nil:
+			return found.unproven(), err
+		case anew != nil:
+			return *anew, nil
 		}
 	}
 	switch passed, err := lookWhereValuesChange(l, found); {
@@ -124,7 +125,7 @@ func lookWhereValuesChange(l *lab.Lab, found Finding) (passed string, err error)
 	if !isSteady || byCommit[c.Commits.New()] != today || byCommit[found.culprit()] == today {
 		return "", nil
 	}
-	exact := c.asking(othersPass).asking(func(q *state.Question) { q.SameWords = true })
+	exact := c.asking(othersPass).asking(sameWords)
 	plan, err := l.Search(c.Commits.Above(found.culprit()), exact.Question)
 	if err != nil || plan.Conclusion.Ending != bisect.Found {
 		return "", err

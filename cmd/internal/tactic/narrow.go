@@ -98,7 +98,7 @@ func describeTests(tests []state.Test) string {
 // question's tests must fail without the others as it does among them.
 func tryAlone(l *lab.Lab, c Case, at bisect.Target) (run ledger.Run, failsAlike bool, err error) {
 	for _, test := range c.Question.Tests {
-		alike := c.about(test).asking(func(q *state.Question) { q.SameKind = true })
+		alike := c.about(test).asking(sameKind)
 		run, err = l.Try(c.Commits.Trial(at), alike.Question, bisect.Search)
 		if err != nil || run.Sighting != ledger.Shows {
 			return run, false, err

@@ -94,7 +94,7 @@ func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) 
 	if err != nil || !slices.ContainsFunc(changed, newtest.IsForTests) || slices.ContainsFunc(changed, edits.MayBeProduct) {
 		return found, err
 	}
-	return next(ctx, c.asking(func(q *state.Question) { q.SameKind = true }))
+	return next(ctx, c.asking(sameKind))
 }
 
 func (c Case) carried() state.Edit { return c.Commits.Edits(state.TestsEdit)[0] }
@@ -118,7 +118,7 @@ func findObstacle(ctx context.Context, l *lab.Lab, c Case) (*obstacle, error) {
 	if old, err := beforeEdge(l, c, c, today); old != nil || err != nil || len(c.namedTests()) != 1 {
 		return old, err
 	}
-	return beforeEdge(l, c, c.asking(func(q *state.Question) { q.SameKind = true }), today)
+	return beforeEdge(l, c, c.asking(sameKind), today)
 }
 
 // beforeEdge finds where a case's failure first shows, if some older commits give no verdict on it.
@@ -167,7 +167,7 @@ func ifItTells(l *lab.Lab, c Case, f fit, old obstacle) (*Case, error) {
 	if err != nil || saw(ledger.Untestable, ledger.Absent, ledger.NoTurn)(before) {
 		return nil, err
 	}
-	alike := fitted.about(old.today.Failing(c.namedTests())...).asking(func(q *state.Question) { q.SameKind = true })
+	alike := fitted.about(old.today.Failing(c.namedTests())...).asking(sameKind)
 	now, err := alike.try(l, old.today.Commit, bisect.Endpoint)
 	if err != nil {
 		return nil, err

@@ -96,8 +96,7 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 			break
 		}
 		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
-		telling := failure.Telling(c.Shown.Facts.Evidence, l.All(nil).With(bisect.Good).Evidence())
-		if tests != nil && reach == state.AllHunks && !lacksTest && !tests.Prints(telling) {
+		if tests != nil && reach == state.AllHunks && !lacksTest && !tests.Prints(c.tellingLines(l)) {
 			break
 		}
 		if tests != nil && reach == state.TestHunks && isCutBadly(l, asked, tests.Edit) {
@@ -157,6 +156,10 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 		return nowhere, nil
 	}
 	return blamed, nil
+}
+
+func (c Case) tellingLines(l *lab.Lab) []string {
+	return failure.Telling(c.Shown.Facts.Evidence, l.All(nil).With(bisect.Good).Evidence())
 }
 
 // isCutBadly is the control for the guess at which lines make up a test: with those alone, HEAD
