@@ -73,6 +73,7 @@ func TestRareWorlds(t *testing.T) {
 		"a retitled test was changed on purpose":      {1798706936},
 		"two parts of a failure hide each other":      {1798707527},
 		"a mend is hidden, and the test broken again": {1798716365, 1798717482},
+		"a deleted test is added again":               {1798726106},
 		"a test that hid the failure has moved":       {1798725039, 1798725272},
 		"a commit that passed lacks the test":         {20261979, 20262466, 20264793, 20265094, 20265281},
 	} {

@@ -46,7 +46,7 @@ func passesNowhere(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 // beforeItWasOff is for a test that an older commit is seen to pass. It was then only switched
 // off for a while, and the commits that lack it are skipped.
 func beforeItWasOff(ctx context.Context, l *lab.Lab, c Case, found Finding, next Solver) (older Finding, wasOff bool, err error) {
-	strict := found.Case.withoutAbsentPasses()
+	strict := found.Case.withoutAbsentPasses().asking(seenOnly)
 	if end := strict.Commits.PassingEnd(); end != "" {
 		if _, err := strict.try(l, end, bisect.Endpoint); err != nil {
 			return found, false, err
