@@ -8,6 +8,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/worktree"
+	"github.com/git-culprit/git-culprit/worktree/files"
 )
 
 // A watch looks at the files that say what to install, and that no toolchain installs from.
@@ -35,13 +36,25 @@ func (plan *Plan) surveyUnfollowed() {
 	w := watch{user: plan.Tree()}
 	for _, dir := range plan.Folders() {
 		for _, glob := range globs {
-			w.pathspecs = append(w.pathspecs, path.Join(dir, glob))
+			if plan.mayHaveInstalled(dir, glob) {
+				w.pathspecs = append(w.pathspecs, path.Join(dir, glob))
+			}
 		}
 	}
 	// A project that has none today has installed nothing from one, and its probes save the look.
 	if len(w.among(plan.Tracked)) > 0 {
 		plan.Parts = append(plan.Parts, w)
 	}
+}
+
+// mayHaveInstalled is false only if an install from such a file in dir would have left a record, and there is none.
+func (plan *Plan) mayHaveInstalled(dir, glob string) bool {
+	for _, t := range all.Toolchains {
+		if t.Setup.InstallRecord != "" && slices.Contains(t.Setup.Unfollowed, glob) {
+			return files.Exists(plan.Path(path.Join(dir, t.Setup.InstallRecord)))
+		}
+	}
+	return true
 }
 
 func (w watch) among(names []string) []string {

@@ -28,6 +28,9 @@ type Setup struct {
 	Manifests []string
 	// Unfollowed are those that it cannot install from. A probe whose own differ is borrowed.
 	Unfollowed []string
+	// InstallRecord, if set, is the file that any install from those leaves beside them. Without
+	// it the user has no packages that a probe could borrow.
+	InstallRecord string
 	// Markers are the other files that a [Survey] should list. All of these files are searched
 	// for paths that lead beside the checkout.
 	Markers []string

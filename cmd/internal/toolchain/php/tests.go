@@ -8,10 +8,11 @@ import (
 
 // Setup only names its tools.
 var Setup = toolchain.Setup{
-	Programs:     shell.Named("php", "phpunit"),
-	RunsAnything: true,
-	Wrappers:     []shell.Wrapper{{Program: shell.Named("php"), Valued: "-c -d", Inline: "-r"}},
-	Unfollowed:   []string{"composer.json", "composer.lock"},
+	Programs:      shell.Named("php", "phpunit"),
+	RunsAnything:  true,
+	Wrappers:      []shell.Wrapper{{Program: shell.Named("php"), Valued: "-c -d", Inline: "-r"}},
+	Unfollowed:    []string{"composer.json", "composer.lock"},
+	InstallRecord: "vendor/composer/installed.json",
 }
 
 // Tests is what is known of PHP's tests and of what its tools print.
