@@ -137,3 +137,8 @@ func SharedEnd(a, b *state.Evidence) int {
 	}
 	return n
 }
+
+// EndsInAll reports that an output ends in the whole of a short one. Either may be nil.
+func EndsInAll(e, short *state.Evidence) bool {
+	return e != nil && short != nil && SharedEnd(e, short) == len(unpack(short.Sketch.Tail))
+}

@@ -298,6 +298,10 @@ func (q *Target) sightByOutput(p *state.Probe) Sighting {
 func (q *Target) Answer(p *state.Probe) Answer {
 	sighting := q.Sight(p)
 	shown := q.showing[p.Whole().Key()]
+	// What a check says only the first time, as of a download, is no part of its output.
+	if q.spec.ByOutput && sighting == Clear && shown.whole && failure.EndsInAll(p.Evidence, q.failures[0].Evidence) {
+		sighting = Shows
+	}
 	answer := q.judge(sighting, Plain.Answer(p), shown)
 	// Half a patch that fails in another way says nothing. But a revert that does has a second
 	// cause, which need not look like the first.

@@ -67,7 +67,7 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 	_, parent := later.Sides()
 	passes := func(r ledger.Run) bool { return ledger.Plain.Answer(r.Facts).Verdict == bisect.Good }
 	before, hasPassed := later.Case.runsAt(l, parent).Where(passes).Last()
-	if !hasPassed || parent.Onto != bisect.None {
+	if !hasPassed || parent.Onto != bisect.None || !isShort(before.Facts.Evidence) {
 		return Finding{}, nil
 	}
 	c := later.Case.in(later.Case.Commits.Below(before.Commit)).aboutRun(before).asking(func(q *state.Question) { q.Passing = "" })
@@ -77,7 +77,12 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 		return Finding{}, nil
 	}
 	l.Note("The output changed at " + text.Short(later.culprit()) + ". Older commits print yet another, so the search goes on below.")
-	return locate(l, c)
+	found, err := locate(l, c)
+	if err == nil && found.Is(bisect.Found) {
+		// A first run may say more than any other.
+		_, err = l.Repeat(c.Commits.Trial(found.Plan.Conclusion.Parent), c.Question, 2)
+	}
+	return found, err
 }
 
 // mayBeSteady reports that some runs all pass and name no test, and that one is short.
@@ -102,8 +107,14 @@ func steadyPart(runs ledger.Runs) (lastLines int, isSteady bool) {
 	for _, r := range runs {
 		lastLines = min(lastLines, failure.SharedEnd(first, r.Facts.Evidence))
 	}
-	isMostOfOne := runs.Any(func(r ledger.Run) bool { return 2*lastLines >= failure.OwnLines(r.Facts.Evidence) })
-	return lastLines, lastLines > 0 && isMostOfOne
+	// What comes before that end must not be noise of the check's own, which is new in every run.
+	isSteadyToo := func(r ledger.Run) bool {
+		alike := runs.Where(func(other ledger.Run) bool {
+			return failure.OutputDistance(r.Facts.Evidence, other.Facts.Evidence) == 0
+		})
+		return len(alike) > 1 || 2*lastLines >= failure.OwnLines(r.Facts.Evidence)
+	}
+	return lastLines, lastLines > 0 && runs.Any(isSteadyToo)
 }
 
 // isShort reports that an output is worth comparing as a whole, unasked.
