@@ -57,6 +57,8 @@ const (
 	FileHunks Reach = "files"
 	// WholeFiles takes those files as they are today, and so the older changes to them too.
 	WholeFiles Reach = "whole"
+	// FormerFiles puts the first into the file that an old commit has under another name.
+	FormerFiles Reach = "former"
 	// DataHunks adds the files that no program runs, and AllHunks every other.
 	DataHunks Reach = "data"
 	AllHunks  Reach = "all"

@@ -15,6 +15,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/files"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // A Checkout has the edits that tie a search to what the user saw in their own files.
@@ -24,6 +25,7 @@ type Checkout struct {
 	heads      memo[string]
 	paths      memo[[]string]
 	excerpts   memo[[]string]
+	diffs      memo[[]git.Change]
 }
 
 // Reference returns the edit that makes a probe of a commit a copy of the checkout. It returns nil
@@ -86,15 +88,9 @@ func (c *Checkout) Ignored(ctx context.Context) ([]string, error) {
 	return c.paths.get("ignored", func() ([]string, error) { return inputs.Ignored(ctx, c.repo, c.session) })
 }
 
-// Changed lists the files that differ between two commits.
-func (c *Checkout) Changed(ctx context.Context, from, to string) ([]string, error) {
-	return c.paths.get(from+to, func() (names []string, err error) {
-		changes, err := c.repo.Changes(ctx, from, to)
-		for _, change := range changes {
-			names = append(names, change.Path)
-		}
-		return names, err
-	})
+// Changes lists the files that differ between two commits.
+func (c *Checkout) Changes(ctx context.Context, from, to string) ([]git.Change, error) {
+	return c.diffs.get(from+to, func() ([]git.Change, error) { return c.repo.Changes(ctx, from, to) })
 }
 
 func digestOf(names []string) string {

@@ -69,7 +69,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 			return nil, err
 		}
 		edit.ID = fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(from), patch...)))
-		if reach == state.WholeFiles || reach == state.FileHunks {
+		if reach == state.WholeFiles || reach == state.FileHunks || reach == state.FormerFiles {
 			edit.ID += string(reach) // It may change the newest commit as the test's hunks do, but not the others.
 		}
 		edit.Paths = diff.Names()

@@ -149,8 +149,8 @@ func hasMoved(e *state.Evidence, runs []state.TestRun, t state.Test) bool {
 }
 
 // Trim drops from e, which may be nil, the lists of tests and the assertions of those
-// not in keep. StatusOf stays the same for those in keep and in e.Failed, and is
-// Unknown for the rest.
+// not in keep. StatusOf stays the same for those in keep and in e.Failed, and for
+// passes of their namesakes, and is Unknown for the rest.
 func Trim(e *state.Evidence, keep []state.Test) {
 	if e == nil || len(e.Runs) == 0 {
 		return
@@ -168,6 +168,16 @@ func Trim(e *state.Evidence, keep []state.Test) {
 		wanted[t.Name] = append(wanted[t.Name], t)
 		if _, fails := failureOf(e, t); !fails && recorders[t.Runner] != nil {
 			recorders[t.Runner].Note(t.Suite, t.Name, StatusOf(e, t))
+		}
+	}
+	// A test of the same name may turn out to be one of them, in a file that has moved since.
+	for _, run := range e.Runs {
+		for suite, listed := range run.Suites {
+			for name := range wanted {
+				if listed.Tests[name] == Passed {
+					recorders[run.Runner].Note(suite, name, Passed)
+				}
+			}
 		}
 	}
 	for i, f := range e.Failed {

@@ -2,6 +2,7 @@ package tactic
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
@@ -87,6 +88,12 @@ func (c Case) about(tests ...state.Test) Case {
 	return c.asking(func(q *state.Question) { q.Tests = tests })
 }
 
+// alsoCalled returns the case in which some more tests stand for its own. It runs the whole check, as
+// its selection lacks those.
+func (c Case) alsoCalled(aliases []state.Test) Case {
+	return c.in(c.Commits.Selecting(nil)).asking(func(q *state.Question) { q.Tests = slices.Concat(q.Tests, aliases) })
+}
+
 // namedTests returns the tests that the question is about.
 func (c Case) namedTests() []state.Test {
 	if c.Question == nil {
@@ -117,6 +124,11 @@ func (c Case) runsAt(l *lab.Lab, t bisect.Target) ledger.Runs {
 // try is [lab.Lab.Try] for one of the case's commits.
 func (c Case) try(l *lab.Lab, commit string, purpose bisect.Purpose) (ledger.Run, error) {
 	return l.Try(c.Commits.At(commit), c.Question, purpose)
+}
+
+// showsAlike reports that a run fails much as today's code does.
+func (c Case) showsAlike(l *lab.Lab, run ledger.Run) bool {
+	return c.Question == nil || l.All(c.asking(sameKind).Question)[run.Index].Sighting == ledger.Shows
 }
 
 // oldestFailure returns the run that shows the failure on the oldest commit.

@@ -2,6 +2,7 @@ package tactic
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
@@ -108,6 +109,15 @@ func (f Finding) all() []Finding {
 }
 
 func (f Finding) culprit() string { return f.Case.hash(f.Plan.Conclusion.Culprit.Commit) }
+
+// changedFiles lists those of the culprit.
+func (f Finding) changedFiles(ctx context.Context) (names []string, err error) {
+	changes, err := f.Case.Checkout.Changes(ctx, f.Case.hash(f.Plan.Conclusion.Parent.Commit), f.culprit())
+	for _, change := range changes {
+		names = append(names, change.Path)
+	}
+	return names, err
+}
 
 // unproven returns a finding that has to wait for more runs after all.
 func (f Finding) unproven() Finding {

@@ -92,8 +92,7 @@ func climb(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	case err != nil:
 		return Finding{}, err
 	case len(earlier) > 0:
-		renamed := c.asking(func(q *state.Question) { q.Tests = slices.Concat(q.Tests, earlier) })
-		found, err := climb(ctx, l, renamed.in(c.Commits.Selecting(nil)), next)
+		found, err := climb(ctx, l, c.alsoCalled(earlier), next)
 		return found.changedAt(first), err
 	case isAbsent:
 		found, err := next(ctx, c.asking(func(q *state.Question) { q.AbsentPasses = true }))

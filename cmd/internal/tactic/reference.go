@@ -13,6 +13,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/files"
+	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
 // A Checkout is what tactics learn from the user's own files. [edits.Checkout] is the real one, and
@@ -25,7 +26,7 @@ type Checkout interface {
 	Ignored(ctx context.Context) ([]string, error)
 	Lacks(name string) bool
 	Excerpt(output string, lines failure.NewLines) []string
-	Changed(ctx context.Context, from, to string) ([]string, error)
+	Changes(ctx context.Context, from, to string) ([]git.Change, error)
 }
 
 // reference starts from what the user saw, by running the check in a copy of their checkout.

@@ -90,7 +90,7 @@ func unlessIllFitted(ctx context.Context, c Case, next Solver) (Finding, error) 
 	if err != nil || !found.Is(bisect.Found) || found.ChangedAt == "" || c.Checkout == nil {
 		return found, err
 	}
-	changed, err := c.Checkout.Changed(ctx, c.hash(found.Plan.Conclusion.Parent.Commit), found.culprit())
+	changed, err := found.changedFiles(ctx)
 	if err != nil || !slices.ContainsFunc(changed, newtest.IsForTests) || slices.ContainsFunc(changed, edits.MayBeProduct) {
 		return found, err
 	}
@@ -163,6 +163,9 @@ func isHopeless(l *lab.Lab, c Case, old obstacle) bool {
 // failure, and the obstacle's commit fails too or passes.
 func ifItTells(l *lab.Lab, c Case, f fit, old obstacle) (*Case, error) {
 	fitted := c.in(c.Commits.With(f.edit))
+	if len(f.aliases) > 0 {
+		fitted = fitted.alsoCalled(f.aliases)
+	}
 	before, err := fitted.try(l, old.Commit, bisect.Search)
 	if err != nil || saw(ledger.Untestable, ledger.Absent, ledger.NoTurn)(before) {
 		return nil, err

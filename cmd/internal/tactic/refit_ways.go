@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
@@ -33,6 +34,8 @@ type fit struct {
 	lacksStep bool
 	// isSingle says that it has one test or row of several.
 	isSingle bool
+	// aliases are the failing tests as the old commit then calls them.
+	aliases []state.Test
 }
 
 // fitsFor returns the ways to try. Each obstacle that is cleared lies below the last, or costs the
@@ -46,11 +49,15 @@ func fitsFor(ctx context.Context, l *lab.Lab, c Case, old obstacle) ([]fit, erro
 	if err != nil || old.Verdict == bisect.Bad {
 		return fits, err
 	}
+	former, err := inFormerFiles(ctx, c, old.Commit)
+	if err != nil {
+		return nil, err
+	}
 	singles, err := oneAtATime(ctx, c, old.today)
 	if err != nil {
 		return nil, err
 	}
-	fits = append(fits, singles...)
+	fits = slices.Concat(former, fits, singles)
 	tests := c.carried()
 	for _, reach := range []state.Reach{state.FileHunks, state.WholeFiles} {
 		change, err := c.Source.Tests(ctx, tests.From, tests.To, tests.Tests, reach)
@@ -111,6 +118,41 @@ func partsInTheWay(
 		}
 	}
 	return others, hasTodays, err
+}
+
+// inFormerFiles returns a fit if a commit has a file of the tests under another name. What that file imports,
+// and where it lies, suit the code of its day.
+func inFormerFiles(ctx context.Context, c Case, commit string) ([]fit, error) {
+	tests := c.carried()
+	if c.Checkout == nil || tests.Reach != state.TestHunks {
+		return nil, nil
+	}
+	changes, err := c.Checkout.Changes(ctx, commit, tests.From)
+	if err != nil {
+		return nil, fmt.Errorf("look for renamed tests: %w", err)
+	}
+	var names []string
+	var aliases []state.Test
+	for _, change := range changes {
+		if change.From == "" || !slices.Contains(tests.Paths, change.Path) {
+			continue
+		}
+		names = append(names, change.From)
+		for _, test := range c.namedTests() {
+			if above, isInFile := strings.CutSuffix(change.Path, test.Suite); isInFile && test.Suite != "" {
+				test.Suite = strings.TrimPrefix(change.From, above)
+				aliases = append(aliases, test)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	change, err := c.Source.Tests(ctx, tests.From, tests.To, tests.Tests, state.FormerFiles)
+	if change == nil {
+		return nil, err
+	}
+	return []fit{{edit: change.Edit, what: "in " + text.List(names), aliases: aliases}}, nil
 }
 
 // oneAtATime returns a fit for each test or row, if they are several. Those that today's output

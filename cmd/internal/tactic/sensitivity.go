@@ -26,8 +26,8 @@ func culpritIsTested(ctx context.Context, l *lab.Lab, c Case, next Solver) (Find
 	if err != nil || !found.Is(bisect.Found) || !mayControl(c) {
 		return found, err
 	}
-	culprit, parent := found.Sides()
-	changed, err := c.Checkout.Changed(ctx, c.hash(parent.Commit), found.culprit())
+	culprit, _ := found.Sides()
+	changed, err := found.changedFiles(ctx)
 	if err != nil {
 		return found, fmt.Errorf("list what the culprit changes: %w", err)
 	}

@@ -49,8 +49,9 @@ type Tests struct {
 	// seeds holds the blocks to carry by their file, and whole the files whose every hunk is.
 	seeds map[string][]*block
 	whole []string
-	// replaces says that those take the place of an old commit's.
-	replaces bool
+	// replaces says that those take the place of an old commit's, and followsRenames that a file
+	// which has been renamed since is changed under its old name.
+	replaces, followsRenames bool
 	// hasRows says that a failing test is a part of another.
 	hasRows bool
 	// files holds those that have been read, by their hash.
@@ -61,6 +62,9 @@ type Tests struct {
 // runner is only a line that the failure printed. With no others, all changes to tests count.
 func Between(ctx context.Context, repo *git.Repo, from, to string, failing []state.Test, reach state.Reach) (*Tests, error) {
 	t := &Tests{repo: repo, base: from, replaces: reach == state.WholeFiles, seeds: map[string][]*block{}, files: map[string]*file{}}
+	if reach == state.FormerFiles {
+		t.followsRenames, reach = true, state.TestHunks
+	}
 	t.hasRows = slices.ContainsFunc(failing, failure.IsSubtest)
 	changes, err := repo.Changes(ctx, from, to)
 	if err != nil {

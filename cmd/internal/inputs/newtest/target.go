@@ -80,7 +80,7 @@ type target struct {
 	lacked  words
 	// functions holds the keys of those that have been taken.
 	functions words
-	// formerly holds the commit's own names for folders of today, and cut the parts in each edited file.
+	// formerly holds the commit's own names for folders or files of today, and cut the parts in each edited file.
 	formerly map[string]string
 	cut      map[string]*cutter
 }
@@ -96,8 +96,8 @@ func (t *Tests) Patch(ctx context.Context, commit, onto string, without []string
 		return nil, err
 	}
 	for today, former := range x.formerly {
-		moveFolder(x.edited, today, former)
-		moveFolder(x.old, today, former)
+		move(x.edited, today, former)
+		move(x.old, today, former)
 	}
 	maps.DeleteFunc(x.edited, func(name string, entry git.Entry) bool { return entry == x.old[name] })
 	maps.DeleteFunc(x.old, func(name string, _ git.Entry) bool { return x.edited[name].Hash == "" })
@@ -151,37 +151,6 @@ func (t *Tests) filesOf(ctx context.Context, commit, onto string) (tree, error) 
 		}
 	}
 	return side, cmp.Or(errBase, errOther)
-}
-
-// followMoves is for tests that lie beside their code, in a folder that has moved since the commit.
-// It gives the commit's files today's folder, and returns the former one by that.
-func (x *target) followMoves(commit string) map[string]string {
-	formerly := map[string]string{}
-	for name := range x.seeds {
-		folder := path.Dir(name)
-		if x.hasFolder(folder) {
-			continue
-		}
-		changes, err := x.repo.Changes(x.ctx, commit, x.base)
-		x.err = cmp.Or(x.err, err)
-		i := slices.IndexFunc(changes, func(c git.Change) bool {
-			return c.From != "" && path.Dir(c.Path) == folder && !testPath.MatchString(c.Path)
-		})
-		if i >= 0 {
-			formerly[folder] = path.Dir(changes[i].From)
-			moveFolder(x.old, formerly[folder], folder)
-		}
-	}
-	return formerly
-}
-
-func moveFolder(entries tree, from, to string) {
-	for name, entry := range maps.Clone(entries) {
-		if path.Dir(name) == from {
-			delete(entries, name)
-			entries[path.Join(to, path.Base(name))] = entry
-		}
-	}
 }
 
 // versions returns a file as the commit has it, and as it was before and after the change.
