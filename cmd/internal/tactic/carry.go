@@ -75,7 +75,7 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 			continue
 		}
 		if !isFirst {
-			if isOwn, err := bringsOwnLines(l, found, own, top); isOwn || err != nil {
+			if isOther, err := failsWithoutCarried(ctx, l, found, change.Edit.Reach, top); isOther || err != nil {
 				return found, err
 			}
 		}
@@ -90,6 +90,8 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 			return olderUnlessMeant(ctx, found, own, deeper)
 		case deeper.Case.hasPassed(l):
 			return deeper, nil
+		case !isFirst && older.showsAlike(l, run):
+			return deeper, nil // The parent has the failure, and only passed as its test did not look for it.
 		case isFirst:
 			again := func(ctx context.Context, c Case) (Finding, error) { return carry(ctx, l, c, next) }
 			earlier, err := inEarlierLife(ctx, l, found.Case.withoutAbsentPasses(), deeper.Case, found.isNewTest, again)
@@ -104,16 +106,16 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 	return found, nil
 }
 
-// bringsOwnLines is for a culprit that was found with a carried test, and has changed that test too. It reports that
-// those lines fail on top by themselves, and pass on the culprit. They then test what it mended, and tell of no older bug.
-func bringsOwnLines(l *lab.Lab, found Finding, own *edits.TestChange, top string) (bool, error) {
-	c := found.Case.in(found.Case.Commits.With(own.Edit))
-	if before, err := c.try(l, top, bisect.Search); before.Verdict != bisect.Bad {
+// failsWithoutCarried is for a culprit that was found with a carried test, and has changed that test too. It reports
+// that the test fails on top as it was before the carried change. Other lines then fail there, which may test
+// what has been mended since, and tell of no older bug.
+func failsWithoutCarried(ctx context.Context, l *lab.Lab, found Finding, reach state.Reach, top string) (bool, error) {
+	others, err := changeToTests(ctx, found, found.Case.carried().From, reach)
+	if others == nil {
 		return false, err
 	}
-	culprit, _ := found.Sides()
-	after, err := l.Try(c.Commits.Trial(culprit), c.Question, bisect.Search)
-	return err == nil && isPass(after), err
+	run, err := found.Case.in(found.Case.Commits.With(others.Edit)).try(l, top, bisect.Search)
+	return run.Verdict == bisect.Bad, err
 }
 
 // inEarlierLife is for a carried test that passes nowhere. Older commits may have had it themselves,

@@ -11,7 +11,14 @@ var row = regexp.MustCompile(`(?s)^\s*[({\[].*[)}\]],( +(//|#)[^\n]*)?\s*$`)
 
 func (b *block) isRow() bool { return row.MatchString(strings.TrimPrefix(b.text(), b.lead)) }
 
-// withRows returns an old block whose tables end in the rows that a change adds or alters. The old
+// rowNamedLike returns the index of the row whose first string is that of another, or -1.
+func (b *block) rowNamedLike(other *block) int {
+	nameOf := func(b *block) string { return literal.FindString(strings.TrimPrefix(b.text(), b.lead)) }
+	name := nameOf(other)
+	return slices.IndexFunc(b.children, func(child *block) bool { return name != "" && child.isRow() && nameOf(child) == name })
+}
+
+// withRows returns an old block whose tables have the rows that a change adds or alters. The other old
 // rows stay, as they fit the old code. It reports false if the change is to more than rows.
 func withRows(old, before, today *block) (text string, areRows bool) {
 	if old == nil || before == nil || before.head+before.tail != today.head+today.tail {
@@ -24,6 +31,8 @@ func withRows(old, before, today *block) (text string, areRows bool) {
 	for _, child := range today.children {
 		switch was, own := before.find(child), old.find(child); {
 		case child.isLike(was), child.isLike(own):
+		case child.isRow() && before.rowNamedLike(child) >= 0 && old.rowNamedLike(child) >= 0:
+			texts[old.rowNamedLike(child)] = child.text() // Beside it, the old row would pass under that name.
 		case child.isRow():
 			texts = append(texts, child.text())
 		default:
