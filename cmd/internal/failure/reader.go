@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -136,7 +137,7 @@ func (r *Reader) takeLine() {
 		return
 	}
 	line := strings.TrimRight(r.clean(r.previous), " \t")
-	r.sketch.add(line)
+	r.sketch.add(r.withoutPlace(line))
 	r.sketch.endLine()
 	if !r.continued {
 		r.parse(line)
@@ -157,6 +158,17 @@ func (r *Reader) parse(line string) {
 	for _, p := range r.parsers {
 		p.Read(line)
 	}
+}
+
+// warningPlace matches the line number that an interpreter gives with a warning.
+var warningPlace = regexp.MustCompile(`^([^\s:]+):\d+(: \w*[Ww]arning: )`)
+
+// withoutPlace takes from a warning of the checkout's own code its line, which moves with any edit above it.
+func (r *Reader) withoutPlace(line string) string {
+	if !slices.ContainsFunc(r.roots, func(root string) bool { return strings.HasPrefix(r.previous, root) }) {
+		return line
+	}
+	return warningPlace.ReplaceAllString(line, "$1$2")
 }
 
 // clean removes colours, a byte order mark and the checkout's folder.
