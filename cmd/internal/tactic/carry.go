@@ -207,31 +207,55 @@ func isListedOnParent(l *lab.Lab, found Finding) bool {
 	return found.Case.runsAt(l, found.Plan.Conclusion.Parent).Any(func(r ledger.Run) bool { return r.ListsPass(found.Case.namedTests()) })
 }
 
-// clues returns the failing tests. If none is named, the lines that tell of the failure stand in,
-// as they may have a test's title.
+// clues returns the failing tests. If none is named, the lines that tell of the failure stand in.
 func (c Case) clues() []state.Test {
 	tests := c.Tests
 	if c.Question != nil {
 		tests = c.Question.Tests
 	}
-	if len(tests) > 0 || c.Shown == nil {
+	if len(tests) > 0 {
 		return tests
+	}
+	return c.linesAsClues()
+}
+
+// linesAsClues returns those that tell of the failure, as they may have a test's title.
+func (c Case) linesAsClues() (clues []state.Test) {
+	if c.Shown == nil {
+		return nil
 	}
 	lines := c.newLines()
 	if len(lines) == 0 {
 		lines = failure.Alarms(c.Shown.Facts.Evidence)
 	}
 	for _, line := range lines {
-		tests = append(slices.Clip(tests), state.Test{Name: line})
+		clues = append(clues, state.Test{Name: line})
 	}
-	return tests
+	return clues
+}
+
+// testChange returns what was done to the failing tests from one commit to another, or nil. A test
+// that has not changed may run others, which only its output names.
+func (c Case) testChange(ctx context.Context, from, to string, reach state.Reach) (*edits.TestChange, error) {
+	clues := c.clues()
+	change, err := c.Source.Tests(ctx, from, to, clues, reach)
+	if change != nil || err != nil || reach != state.TestHunks || len(clues) == 0 || clues[0].Runner == "" {
+		return change, err
+	}
+	others := slices.DeleteFunc(c.linesAsClues(), func(line state.Test) bool {
+		return slices.ContainsFunc(c.Shown.Facts.Evidence.Failed, func(t state.Test) bool { return text.Mentions(line.Name, t.Name) })
+	})
+	if len(others) == 0 {
+		return nil, nil
+	}
+	return c.Source.Tests(ctx, from, to, slices.Concat(clues, others), reach)
 }
 
 // changeToTests returns what was done to the failing tests from the culprit's parent to a
 // commit, or nil.
 func changeToTests(ctx context.Context, found Finding, to string, reach state.Reach) (*edits.TestChange, error) {
 	tops := topsBelow(found)
-	change, err := found.Case.Source.Tests(ctx, tops[len(tops)-1], to, found.Case.clues(), reach)
+	change, err := found.Case.testChange(ctx, tops[len(tops)-1], to, reach)
 	if err != nil {
 		return nil, fmt.Errorf("look for a new test: %w", err)
 	}

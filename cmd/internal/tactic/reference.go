@@ -135,7 +135,7 @@ func withInputs(ctx context.Context, l *lab.Lab, c Case, saw ledger.Run) (Case, 
 // withUntracked returns the edit that lends all that a probe lacks but for new tests, if it then
 // does as the reference did.
 func withUntracked(ctx context.Context, l *lab.Lab, c Case, saw ledger.Run, seen Case, lacked []string) (*state.Edit, error) {
-	tests, err := c.Source.Tests(ctx, saw.Commit, state.NotCommitted, seen.clues(), state.TestHunks)
+	tests, err := seen.testChange(ctx, saw.Commit, state.NotCommitted, state.TestHunks)
 	if err != nil && seen.Shown != nil {
 		return nil, fmt.Errorf("look for a new test: %w", err)
 	}

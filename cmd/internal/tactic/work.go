@@ -43,7 +43,7 @@ func withWork(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, seen 
 	if seen.Shown == nil || c.Shown != nil && len(seen.Tests) == 0 {
 		return next(ctx, c)
 	}
-	tests, err := c.Source.Tests(ctx, c.Commits.New(), state.NotCommitted, seen.clues(), state.TestHunks)
+	tests, err := seen.testChange(ctx, c.Commits.New(), state.NotCommitted, state.TestHunks)
 	if err != nil {
 		return Finding{}, fmt.Errorf("look for a new test: %w", err)
 	}
@@ -95,12 +95,12 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 		if !mayBeTest {
 			break
 		}
-		tests, err := c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), reach)
+		tests, err := asked.testChange(ctx, head, state.NotCommitted, reach)
 		if tests != nil && reach == state.AllHunks && !lacksTest && !tests.Prints(c.tellingLines(l)) {
 			break
 		}
 		if tests != nil && reach == state.TestHunks && isCutBadly(l, asked, tests.Edit) {
-			tests, err = c.Source.Tests(ctx, head, state.NotCommitted, asked.clues(), state.FileHunks)
+			tests, err = asked.testChange(ctx, head, state.NotCommitted, state.FileHunks)
 		}
 		if err != nil {
 			return Finding{}, fmt.Errorf("look for a new test: %w", err)

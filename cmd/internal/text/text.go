@@ -4,6 +4,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -120,4 +121,10 @@ func Size(bytes int64) string {
 		return fmt.Sprintf("%.0f %s", value, unit)
 	}
 	return fmt.Sprintf("%.1f %s", value, unit)
+}
+
+// Mentions reports whether a text has a phrase, and not as part of a longer word.
+func Mentions(text, phrase string) bool {
+	return phrase != "" && strings.Contains(text, phrase) &&
+		regexp.MustCompile(`(^|[^\pL\pN_])`+regexp.QuoteMeta(strings.ToValidUTF8(phrase, "?"))+`($|[^\pL\pN_])`).MatchString(text)
 }

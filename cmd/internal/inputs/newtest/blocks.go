@@ -23,12 +23,14 @@ type block struct {
 	// title is what a runner may call a test, and names are those by which code refers to it.
 	title string
 	names []string
+	// isOverloaded says that another function beside it has the same key.
+	isOverloaded bool
 
 	// index is made on first use, as a file may have many thousands of blocks.
 	index map[likeness]*block
 }
 
-// A likeness is the key of a block, with its text or without.
+// A likeness is the key of a block, with its text, its signature or neither.
 type likeness struct{ key, text string }
 
 type kind int
@@ -137,6 +139,18 @@ func (b *block) parseBody(lines []string) {
 		lines = lines[end:]
 	}
 	b.tail = lead + b.tail
+	b.markOverloads()
+}
+
+func (b *block) markOverloads() {
+	first := map[string]*block{}
+	for _, child := range b.children {
+		other := cmp.Or(first[child.key], child)
+		first[child.key] = other
+		if other != child && other.signature() != child.signature() {
+			other.isOverloaded, child.isOverloaded = true, true
+		}
+	}
 }
 
 func blockEnd(lines []string) int {
@@ -221,7 +235,7 @@ func (b *block) classify(line string, isInList bool) {
 		} else if isAnnotated || saysTest.MatchString(name) {
 			b.kind, b.title = test, name
 		}
-	case assigned != nil:
+	case assigned != nil && len(namesIn(assigned[1])) > 0: // One that keeps no value is there for what it does.
 		b.kind, b.names = helper, namesIn(assigned[1])
 		b.key = strings.Join(b.names, ",") + "="
 	case isInList:
@@ -270,6 +284,8 @@ func (b *block) signature() string {
 	return strings.TrimSpace(signature)
 }
 
+func (b *block) calling() likeness { return likeness{b.key, b.signature()} }
+
 func (b *block) isLike(other *block) bool {
 	return strings.TrimSpace(b.text()) == strings.TrimSpace(other.text())
 }
@@ -283,10 +299,15 @@ func (b *block) find(other *block) *block {
 		b.index = map[likeness]*block{}
 		for _, child := range b.children {
 			b.index[likeness{child.key, strings.TrimSpace(child.text())}] = child
+			b.index[child.calling()] = cmp.Or(b.index[child.calling()], child)
 			b.index[likeness{key: child.key}] = cmp.Or(b.index[likeness{key: child.key}], child)
 		}
 	}
-	return cmp.Or(b.index[likeness{other.key, strings.TrimSpace(other.text())}], b.index[likeness{key: other.key}])
+	loose := likeness{key: other.key}
+	if other.isOverloaded {
+		loose = other.calling()
+	}
+	return cmp.Or(b.index[likeness{other.key, strings.TrimSpace(other.text())}], b.index[loose])
 }
 
 // holds reports that some block inside passes a test.

@@ -88,6 +88,8 @@ func (g *graft) compose(old, before, today *block) string {
 			added[at] += g.used.add(child.text())
 		case child.kind == statement && len(g.seeds) > 0 && (was == nil || g.setsLacked(old, child)):
 			added[at] += g.used.add(child.text())
+		case child.isOverloaded && was == nil && g.isLacked(nil, child):
+			added[at] += g.used.add(child.text())
 		}
 	}
 	var body strings.Builder

@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/state"
@@ -118,14 +120,15 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		case reach == state.AllHunks, (reach == state.FileHunks || t.replaces) && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
 			t.whole = append(t.whole, name)
 		case !isData(name) && today.blocks().holds((*block).isTest):
-			isOwn := !hasNames || isFileOf(failing, name)
+			found := matches(name, today.blocks(), failing, 0)
+			isOwn := !hasNames || isFileOf(failing, name) || isForTests && slices.ContainsFunc(found, match.isAnywhere)
 			changed := changedIn(before.blocks(), today.blocks(), isOwn)
 			if isForTests && len(changed) > 0 {
 				t.seeds[name] = changed
 			}
-			named = append(named, slices.DeleteFunc(matches(name, today.blocks(), failing, 0), func(m match) bool {
+			named = append(named, slices.DeleteFunc(found, func(m match) bool {
 				isChanged := slices.ContainsFunc(changed, m.isIn)
-				return !hasNames && !isChanged || !isOwn && m.block.holds((*block).isTest)
+				return m.test.Runner == "" && !isChanged || !isOwn && m.block.holds((*block).isTest)
 			})...)
 		case isForTests:
 			scripts = append(scripts, name)
@@ -169,8 +172,9 @@ func changedIn(before, today *block, withTests bool) (changed []*block) {
 
 // A match is a block whose title is in a failing test's name.
 type match struct {
-	path, test string
-	block      *block
+	path  string
+	test  state.Test
+	block *block
 	// score is how much of the name it and its groups make up, as tests may share a title.
 	score int
 }
@@ -179,14 +183,19 @@ func (m match) isIn(b *block) bool {
 	return b == m.block || b.holds(func(inner *block) bool { return inner == m.block })
 }
 
+// isAnywhere reports that the test failed in product code, which says nothing of its own file.
+func (m match) isAnywhere() bool { return m.test.At != "" && !testPath.MatchString(m.test.At) }
+
 // needs reports that another block is the test's table, although it looks like a test, or has the
 // line that makes the test run.
 func (m match) needs(b *block) bool {
-	names := func(user, used *block) bool { return len(used.names) > 0 && mentions(user.text(), used.names[0]) }
+	names := func(user, used *block) bool { return len(used.names) > 0 && text.Mentions(user.text(), used.names[0]) }
 	return !m.isIn(b) && (b.isTest() && names(m.block, b) || names(b, m.block))
 }
 
-func (m match) isWorseThan(other match) bool { return m.test == other.test && m.score < other.score }
+func (m match) isWorseThan(other match) bool {
+	return m.test.ID() == other.test.ID() && m.score < other.score
+}
 
 func matches(name string, group *block, failing []state.Test, score int) (found []match) {
 	for _, test := range failing {
@@ -198,7 +207,7 @@ func matches(name string, group *block, failing []state.Test, score int) (found 
 				own--
 			}
 			if hasTitle(test.Name, child) {
-				found = append(found, match{path: name, test: test.ID(), block: child, score: own})
+				found = append(found, match{path: name, test: test, block: child, score: own})
 			}
 			found = append(found, matches(name, child, []state.Test{test}, own)...)
 		}
@@ -211,7 +220,7 @@ func matches(name string, group *block, failing []state.Test, score int) (found 
 func hasTitle(name string, b *block) bool {
 	parts := slices.DeleteFunc(placeholder.Split(b.title, -1), func(part string) bool { return part == "" })
 	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool {
-		return !mentions(name, part) && !mentions(name, strings.ReplaceAll(part, " ", "_"))
+		return !text.Mentions(name, part) && !text.Mentions(name, strings.ReplaceAll(part, " ", "_"))
 	})
 }
 
@@ -222,10 +231,4 @@ func isFileOf(tests []state.Test, name string) bool {
 		isAnywhere := t.Runner != "" && place == "" && path.Ext(t.Suite) != path.Ext(name) && testPath.MatchString(name)
 		return isAnywhere || path.Base(place) == path.Base(name) || t.Suite != "" && strings.HasSuffix(name, t.Suite)
 	})
-}
-
-// mentions reports whether a text has a phrase, and not as part of a longer word.
-func mentions(text, phrase string) bool {
-	return phrase != "" && strings.Contains(text, phrase) &&
-		regexp.MustCompile(`(^|[^\pL\pN_])`+regexp.QuoteMeta(strings.ToValidUTF8(phrase, "?"))+`($|[^\pL\pN_])`).MatchString(text)
 }

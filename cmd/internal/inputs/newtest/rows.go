@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 )
 
 // row matches an entry of a table: something in brackets, a comma, and perhaps a comment.
@@ -20,7 +22,7 @@ func (b *block) rowNamedLike(other *block) int {
 
 // withRows returns an old block whose tables have the rows that a change adds or alters. The other old
 // rows stay, as they fit the old code. It reports false if the change is to more than rows.
-func withRows(old, before, today *block) (text string, areRows bool) {
+func withRows(old, before, today *block) (source string, areRows bool) {
 	if old == nil || before == nil || before.head+before.tail != today.head+today.tail {
 		return "", false
 	}
@@ -48,7 +50,7 @@ func withRows(old, before, today *block) (text string, areRows bool) {
 
 // withCalls returns an old function that runs one test a line, with the lines for some more. It reports
 // false if the change is to anything else.
-func withCalls(old, before, today *block, tests []*block) (text string, areCalls bool) {
+func withCalls(old, before, today *block, tests []*block) (source string, areCalls bool) {
 	var texts []string
 	for _, child := range old.children {
 		texts = append(texts, child.text())
@@ -57,7 +59,7 @@ func withCalls(old, before, today *block, tests []*block) (text string, areCalls
 		if child.isLike(before.find(child)) {
 			continue
 		}
-		i := slices.IndexFunc(tests, func(test *block) bool { return len(test.names) > 0 && mentions(child.head, test.names[0]) })
+		i := slices.IndexFunc(tests, func(test *block) bool { return len(test.names) > 0 && text.Mentions(child.head, test.names[0]) })
 		if i < 0 {
 			return "", false
 		}

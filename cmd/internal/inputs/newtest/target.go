@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
+
 	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
@@ -294,11 +296,11 @@ func (x *target) supplyNamed() {
 		switch {
 		case x.old[name] == x.today[name] || x.edited[name].Hash != "" || x.seeds[name] != nil || !x.today[name].IsFile():
 		case !testPath.MatchString(name):
-			if x.old[name].Hash+x.before[name].Hash == "" && isData(name) && mentions(x.carried, base) {
+			if x.old[name].Hash+x.before[name].Hash == "" && isData(name) && text.Mentions(x.carried, base) {
 				x.put(name, x.today[name])
 			}
-		case mentions(x.carried, base),
-			!testPath.MatchString(base) && mentions(x.carried, stem),
+		case text.Mentions(x.carried, base),
+			!testPath.MatchString(base) && text.Mentions(x.carried, stem),
 			!testPath.MatchString(base) && x.lacked[path.Base(folder)] && (stem == "index" || !x.hasFolder(folder)):
 			x.supply(name)
 		}
@@ -309,7 +311,7 @@ func (x *target) supplyNamed() {
 func (x *target) supply(name string) {
 	if _, _, today := x.versions(name); !isData(name) && today.blocks() != nil {
 		x.graft(name)
-		if x.edited[name].Hash != "" && mentions(today.source, "exports") {
+		if x.edited[name].Hash != "" && text.Mentions(today.source, "exports") {
 			x.put(name, x.today[name])
 		}
 	}
