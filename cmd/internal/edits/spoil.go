@@ -14,10 +14,8 @@ import (
 // A Spoiling overwrites the sources of a commit with nonsense.
 type Spoiling struct {
 	Edit state.Edit
-	// Sources are sorted.
-	Sources []string
-	// Escapes says that a script of the check leads to the real checkout.
-	Escapes bool
+	// Its sources are sorted.
+	project.Code
 }
 
 // Spoil returns nil if a commit has no sources but those that are to be spared.
@@ -27,14 +25,14 @@ func (m *Maker) Spoil(ctx context.Context, commit string, spared []string) (*Spo
 		request := project.Request{Repo: m.repo, Check: inputs.Commands(m.repo, m.session)}
 		request.Check.SamePath = m.session.Place == state.InView
 		entries, err := m.repo.Entries(ctx, commit)
-		sources, escapes := project.Sources(request, slices.Sorted(maps.Keys(entries)))
-		sources = slices.DeleteFunc(sources, func(name string) bool {
+		code := project.CodeAmong(request, slices.Sorted(maps.Keys(entries)))
+		code.Sources = slices.DeleteFunc(code.Sources, func(name string) bool {
 			return !entries[name].IsFile() || slices.Contains(spared, name)
 		})
-		if len(sources) == 0 {
+		if len(code.Sources) == 0 {
 			return nil, err
 		}
-		return &Spoiling{Edit: edit, Sources: sources, Escapes: escapes}, nil
+		return &Spoiling{Edit: edit, Code: code}, nil
 	})
 }
 

@@ -2,11 +2,13 @@ package project
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/shell"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
 )
@@ -46,6 +48,7 @@ var (
 	// harnessName matches the usual names of tests and of the code that sets tools up.
 	harnessName = regexp.MustCompile(`(?i)(^|[/_.-])(t|tests?|specs?|e2e|testdata|fixtures?|\w*conf(ig|test)?)([/_.-]|$)|` +
 		`[a-z](?-i:Tests?|Spec)\.\w+$`)
+	checkName    = regexp.MustCompile(`(?i)check|smoke|verify|repro`)
 	settingsName = regexp.MustCompile(`(?i)(^|/)\.|\.(ini|cfg|toml|ya?ml|json|md)$`)
 )
 
@@ -54,17 +57,27 @@ func IsSetting(name string) bool {
 	return settingsName.MatchString(name) || len(knownAmong([]string{name})) > 0
 }
 
-// Sources picks, from the files of a commit, those that the check is there to test. The others
-// make it run: the scripts that it calls, tests, manifests and settings. It returns none for a
-// check of plain shell tools, which cannot get at any code but the probe's, unless it escapes: a
-// script names some of those files by their full path, and there is no view to lead that to the probe.
-func Sources(r Request, names []string) (sources []string, escapes bool) {
+// Code is what a check is there to test, among the files of a commit. The others make it run: the
+// scripts that it calls, tests, manifests and settings.
+type Code struct {
+	// Sources keep the order in which they were given.
+	Sources []string
+	// Programs are scripts that the check calls, and that have no way to any copy of those.
+	Programs []string
+	// Escapes says that a script names some of the files by their full path, and there is no view to
+	// lead that to the probe.
+	Escapes bool
+}
+
+// CodeAmong finds none for a check of plain shell tools, which cannot get at any code but the probe's,
+// unless it escapes.
+func CodeAmong(r Request, names []string) (code Code) {
 	plan := newPlan(r)
-	escapes = !r.Check.SamePath && slices.ContainsFunc(plan.namedInFull(plan.Scripted), func(named string) bool {
+	code.Escapes = !r.Check.SamePath && slices.ContainsFunc(plan.namedInFull(plan.Scripted), func(named string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return files.Within(name, named) })
 	})
-	if !escapes && !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
-		return nil, false
+	if !code.Escapes && !slices.ContainsFunc(plan.AllCalls(), plan.runsProgram) {
+		return code
 	}
 	isHarness := map[string]bool{}
 	for _, name := range knownAmong(slices.Clone(names)) {
@@ -73,12 +86,39 @@ func Sources(r Request, names []string) (sources []string, escapes bool) {
 	for _, c := range plan.AllCalls() {
 		if name, inside := files.NameIn(plan.Root, c.Resolve(plan.Root, c.Words[0])); inside {
 			isHarness[name] = true
+			if plan.runsProgram(c) {
+				code.Programs = append(code.Programs, name)
+			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	code.Sources = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return isHarness[name] || settingsName.MatchString(name) || harnessName.MatchString(name)
-	}), escapes
+	})
+	code.Programs = slices.DeleteFunc(code.Programs, func(name string) bool { return plan.mayDrive(name, code.Sources) })
+	return code
 }
+
+// mayDrive reports that a script may get at a copy of some sources: it is named like a check, or
+// names one of them, their top folder, the project or a server on this machine.
+func (plan *Plan) mayDrive(script string, sources []string) bool {
+	code := text.OfFile(plan.Path(script))
+	if code == "" || harnessName.MatchString(script) || checkName.MatchString(script) {
+		return true
+	}
+	ways := []string{"localhost", "127.0.0.1", filepath.Base(plan.Root)}
+	for _, name := range sources {
+		top, _, _ := strings.Cut(name, "/")
+		if path.Ext(name) == path.Ext(script) {
+			ways = append(ways, stemOf(name), stemOf(top), path.Base(path.Dir(name)))
+		}
+	}
+	slices.Sort(ways)
+	return slices.ContainsFunc(slices.Compact(ways), func(way string) bool {
+		return way != "." && way != stemOf(script) && text.Mentions(code, way)
+	})
+}
+
+func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 // runsProgram reports that a call is of no plain tool, nor of a shell or its script.
 func (plan *Plan) runsProgram(c shell.Call) bool {

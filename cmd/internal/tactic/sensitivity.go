@@ -89,7 +89,10 @@ func changesOnlyHarness(c Case, changed []string, spoiling *edits.Spoiling) bool
 	if read := c.Shown.Facts.Read; read != nil {
 		changed = slices.DeleteFunc(changed, func(name string) bool { return !slices.Contains(read.Paths, name) })
 	}
-	return !slices.ContainsFunc(changed, isAmong(spoiling.Sources)) && sharesLanguage(changed, spoiling.Sources)
+	isCode := func(name string) bool {
+		return isAmong(spoiling.Sources)(name) || slices.Contains(spoiling.Programs, name)
+	}
+	return !slices.ContainsFunc(changed, isCode) && sharesLanguage(changed, spoiling.Sources)
 }
 
 func isAmong(sorted []string) func(string) bool {
