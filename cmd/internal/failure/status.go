@@ -2,6 +2,7 @@ package failure
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func StatusOf(e *state.Evidence, t state.Test) Status {
 	if e == nil {
 		return Unknown
 	}
+	t.Suite = suiteIn(e, t)
 	if f, fails := failureOf(e, t); fails && f.InSetup && !t.InSetup {
 		return NotReached // A test that cannot even be set up has not failed.
 	} else if fails {
@@ -74,8 +76,28 @@ func StatusOf(e *state.Evidence, t state.Test) Status {
 	return status
 }
 
+// suiteIn returns what a run calls a test's suite.
+func suiteIn(e *state.Evidence, t state.Test) string {
+	renamed := all.Runner(t.Runner).Renamed
+	if renamed == nil || t.Suite == "" {
+		return t.Suite
+	}
+	var listed []string
+	for _, run := range e.Runs {
+		if run.Runner == t.Runner {
+			listed = slices.AppendSeq(listed, maps.Keys(run.Suites))
+		}
+	}
+	if slices.Contains(listed, t.Suite) {
+		return t.Suite
+	}
+	slices.Sort(listed)
+	return cmp.Or(renamed(t.Suite, listed), t.Suite)
+}
+
 // failureOf returns how a test failed in a run, if it did.
 func failureOf(e *state.Evidence, t state.Test) (state.Test, bool) {
+	t.Suite = suiteIn(e, t)
 	if at := slices.IndexFunc(e.Failed, func(f state.Test) bool { return testlog.IsSame(f, t) }); at >= 0 {
 		return e.Failed[at], true
 	}
@@ -164,10 +186,16 @@ func Trim(e *state.Evidence, keep []state.Test) {
 		}
 	}
 	wanted := map[string][]state.Test{}
+	today := map[string]string{} // The suites of failures that have another name in this run.
 	for _, t := range keep {
 		wanted[t.Name] = append(wanted[t.Name], t)
-		if _, fails := failureOf(e, t); !fails && recorders[t.Runner] != nil {
+		f, fails := failureOf(e, t)
+		isRenamed := suiteIn(e, t) != t.Suite
+		if (!fails || isRenamed) && recorders[t.Runner] != nil {
 			recorders[t.Runner].Note(t.Suite, t.Name, StatusOf(e, t))
+		}
+		if fails && isRenamed {
+			today[f.ID()] = t.Suite
 		}
 	}
 	// A test of the same name may turn out to be one of them, in a file that has moved since.
@@ -181,6 +209,8 @@ func Trim(e *state.Evidence, keep []state.Test) {
 		}
 	}
 	for i, f := range e.Failed {
+		f.Suite = cmp.Or(today[f.ID()], f.Suite)
+		e.Failed[i].Suite = f.Suite
 		if !slices.ContainsFunc(wanted[f.Name], func(t state.Test) bool { return testlog.IsSame(f, t) }) {
 			e.Failed[i].Lines = nil
 		}

@@ -47,6 +47,8 @@ type Runner struct {
 	RunsPrograms bool
 	// Folders returns where the file may be that a failure of the test names without its folder.
 	Folders func(t state.Test) []string
+	// Renamed returns the name that a suite has among those of a run that lacks it, or "".
+	Renamed func(suite string, listed []string) string
 	// Spell rewrites a name as the runner prints or takes it into suite and name with a separator between.
 	Spell func(typed string) string
 }

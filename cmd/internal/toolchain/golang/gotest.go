@@ -29,6 +29,7 @@ var goTest = toolchain.Runner{
 	},
 	Subtests: "/",
 	Folders:  packageFolders,
+	Renamed:  inOtherModule,
 	Spell:    strings.NewReplacer("^", "", "$", "").Replace,
 }
 
