@@ -30,4 +30,6 @@ func onlyIn(lines, others []string) []string {
 	return only
 }
 
-func steady(line string) string { return string(appendSteady(nil, line)) }
+func steady(line string) string {
+	return string(appendSteady(nil, warningPlace.ReplaceAllString(line, "$1$2")))
+}
