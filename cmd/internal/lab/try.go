@@ -6,8 +6,12 @@ import (
 	"github.com/git-culprit/git-culprit/state"
 )
 
-// flakyTries is how often a trial of a flaky check is run to see it fail.
-const flakyTries = 20
+const (
+	// flakyTries is how often a trial of a flaky check is run to see it fail.
+	flakyTries = 20
+	// workTries is that for the uncommitted changes, if the user's checkout has failed with them.
+	workTries = 100
+)
 
 // Try returns the run that tells how one trial does: its first failure, or else its last run.
 func (l *Lab) Try(t state.Trial, q *state.Question, purpose bisect.Purpose) (ledger.Run, error) {
@@ -26,7 +30,15 @@ func (l *Lab) Try(t state.Trial, q *state.Question, purpose bisect.Purpose) (led
 func (l *Lab) MayFailYet(runs ledger.Runs) bool {
 	t := ledger.InForce(l.session)
 	onlyPassed := len(runs.With(bisect.Good)) == len(runs)
-	return t.Flaky && onlyPassed && len(runs) < min(flakyTries, t.MaxRuns/2)
+	if !t.Flaky || !onlyPassed {
+		return false
+	}
+	tries := flakyTries
+	reference, _ := l.All(nil).Reference()
+	if reference.Verdict == bisect.Bad && runs.Any(func(r ledger.Run) bool { return r.Facts.HasKind(state.WorkEdit) }) {
+		tries = workTries
+	}
+	return len(runs) < min(tries, t.MaxRuns/2)
 }
 
 // Repeat returns the runs of a trial, once there are so many.
