@@ -30,6 +30,8 @@ type Edit struct {
 	Pins []Pin `json:"pins,omitempty"`
 	// Hunks, as in "1-3,7", are those of the change that are wanted.
 	Hunks string `json:"hunks,omitempty"`
+	// Overwrites, of a revert, says that it wins where later commits have changed the same lines.
+	Overwrites bool `json:"overwrites,omitempty"`
 	// Tests are those for whose sake the change is carried.
 	Tests []Test `json:"tests,omitempty"`
 	Reach Reach  `json:"reach,omitempty"`

@@ -19,12 +19,21 @@ const markerSize = 47
 // but theirs only adds lines, as when a test is appended to a file whose last test
 // is another one in ours, those lines are added. Any other conflict is [ErrConflict].
 func (db Database) MergeText(ctx context.Context, base, ours, theirs []byte) ([]byte, error) {
+	return db.mergeFile(ctx, "--diff3", base, ours, theirs)
+}
+
+// OverwriteText makes the change from base to theirs in ours, and takes theirs in any conflict.
+func (db Database) OverwriteText(ctx context.Context, base, ours, theirs []byte) ([]byte, error) {
+	return db.mergeFile(ctx, "--theirs", base, ours, theirs)
+}
+
+func (db Database) mergeFile(ctx context.Context, onConflict string, base, ours, theirs []byte) ([]byte, error) {
 	temp, err := private.NewTemp("merge")
 	if err != nil {
 		return nil, err
 	}
 	defer temp.Remove() //nolint:errcheck // A sweep finds what stays.
-	args := []string{"merge-file", "-p", "--diff3", "--marker-size=" + strconv.Itoa(markerSize)}
+	args := []string{"merge-file", "-p", onConflict, "--marker-size=" + strconv.Itoa(markerSize)}
 	for i, content := range [][]byte{ours, base, theirs} {
 		if bytes.IndexByte(content, 0) >= 0 {
 			return nil, ErrConflict

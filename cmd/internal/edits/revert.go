@@ -38,7 +38,14 @@ type Reversal struct {
 // Reversal makes a revert in the files of a commit. It follows files that were renamed since.
 func (m *Maker) Reversal(ctx context.Context, on string, e state.Edit) (Reversal, error) {
 	return m.reversals.get(on+e.ID, func() (Reversal, error) {
-		patch, err := m.undoing(ctx, on, e)
+		before, after, err := m.undoing(ctx, on, e)
+		if err == nil && e.Overwrites {
+			err = m.overwrite(ctx, on, before, after)
+		}
+		if err != nil {
+			return Reversal{}, err
+		}
+		patch, err := m.repo.DiffEntries(ctx, before, after)
 		if err != nil {
 			return Reversal{}, err
 		}
@@ -55,17 +62,17 @@ func (m *Maker) Reversal(ctx context.Context, on string, e state.Edit) (Reversal
 	})
 }
 
-// undoing returns a revert as a patch, with the names that its files have in a later commit.
-func (m *Maker) undoing(ctx context.Context, on string, e state.Edit) ([]byte, error) {
+// undoing returns the files that a revert changes, with the names that they have in a later commit.
+func (m *Maker) undoing(ctx context.Context, on string, e state.Edit) (before, after map[string]git.Entry, err error) {
 	without, err := m.without(ctx, e)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	before, errBefore := m.repo.Entries(ctx, e.To)
 	after, errAfter := m.repo.Entries(ctx, without)
 	since, errSince := m.repo.Changes(ctx, e.To, on)
 	if err := errors.Join(errBefore, errAfter, errSince); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for path, entry := range maps.Clone(before) {
 		if after[path] == entry {
@@ -81,7 +88,7 @@ func (m *Maker) undoing(ctx context.Context, on string, e state.Edit) ([]byte, e
 			}
 		}
 	}
-	return m.repo.DiffEntries(ctx, before, after)
+	return before, after, nil
 }
 
 // without returns the reverted commit as it would be without the hunks of a revert.

@@ -88,7 +88,7 @@ func failedIn(r ledger.Run) []state.Test {
 // cureFor returns the first of a finding's cures that rids a trial of the failures of some cases,
 // or else says why none does.
 func cureFor(ctx context.Context, l *lab.Lab, maker *edits.Maker, found Finding, sick state.Trial, cases []Case) (state.Edit, string, error) {
-	cures, err := curesOf(ctx, maker, found)
+	cures, err := curesOf(ctx, maker, found, sick)
 	if err != nil {
 		return state.Edit{}, "", err
 	}
@@ -104,7 +104,7 @@ func cureFor(ctx context.Context, l *lab.Lab, maker *edits.Maker, found Finding,
 }
 
 // curesOf returns what may cure a finding, the smallest first.
-func curesOf(ctx context.Context, maker *edits.Maker, found Finding) (cures []state.Edit, err error) {
+func curesOf(ctx context.Context, maker *edits.Maker, found Finding, sick state.Trial) (cures []state.Edit, err error) {
 	for _, cause := range found.AllCauses() {
 		if cause.Patch == "" {
 			continue
@@ -136,10 +136,15 @@ func curesOf(ctx context.Context, maker *edits.Maker, found Finding) (cures []st
 		}
 		cures = append(cures, rest)
 	}
-	if found.Uncommitted == nil {
-		cures = append(cures, x.Change.Revert())
+	if found.Uncommitted != nil {
+		return cures, nil
 	}
-	return cures, nil
+	cures = append(cures, x.Change.Revert())
+	forced, err := maker.Overwriting(ctx, sick, x.Change.Revert(x.Guilty...))
+	if forced != nil {
+		cures = append(cures, *forced)
+	}
+	return cures, err
 }
 
 // apart returns a case for each test, so that the pass of one cannot stand for another's.
