@@ -22,9 +22,29 @@ func (db Database) MergeText(ctx context.Context, base, ours, theirs []byte) ([]
 	return db.mergeFile(ctx, "--diff3", base, ours, theirs)
 }
 
-// OverwriteText makes the change from base to theirs in ours, and takes theirs in any conflict.
-func (db Database) OverwriteText(ctx context.Context, base, ours, theirs []byte) ([]byte, error) {
-	return db.mergeFile(ctx, "--theirs", base, ours, theirs)
+// OverwriteFile makes the change from base to theirs in ours, and takes theirs where they
+// conflict. What is no text file is [ErrConflict].
+func (db Database) OverwriteFile(ctx context.Context, base, ours, theirs Entry) (hash string, err error) {
+	return db.mergeEntries(ctx, "--theirs", base, ours, theirs)
+}
+
+func (db Database) mergeEntries(ctx context.Context, onConflict string, base, ours, theirs Entry) (hash string, err error) {
+	var contents [][]byte
+	for _, entry := range []Entry{base, ours, theirs} {
+		if !entry.IsFile() {
+			return "", ErrConflict
+		}
+		content, err := db.ReadBlob(ctx, entry.Hash)
+		if err != nil {
+			return "", err
+		}
+		contents = append(contents, content)
+	}
+	merged, err := db.mergeFile(ctx, onConflict, contents[0], contents[1], contents[2])
+	if err != nil {
+		return "", err
+	}
+	return db.WriteBlob(ctx, merged)
 }
 
 func (db Database) mergeFile(ctx context.Context, onConflict string, base, ours, theirs []byte) ([]byte, error) {
@@ -162,23 +182,7 @@ func (t *Tree) settleAdditions(ctx context.Context, outcome error) error {
 }
 
 func (t *Tree) settleFile(ctx context.Context, path string, base, ours, theirs Entry) error {
-	objects := Database{git: t.git}
-	var contents [][]byte
-	for _, entry := range []Entry{base, ours, theirs} {
-		if !entry.IsFile() {
-			return ErrConflict
-		}
-		content, err := objects.ReadBlob(ctx, entry.Hash)
-		if err != nil {
-			return err
-		}
-		contents = append(contents, content)
-	}
-	merged, err := objects.MergeText(ctx, contents[0], contents[1], contents[2])
-	if err != nil {
-		return err
-	}
-	hash, err := objects.WriteBlob(ctx, merged)
+	hash, err := Database{git: t.git}.mergeEntries(ctx, "--diff3", base, ours, theirs)
 	if err != nil {
 		return err
 	}

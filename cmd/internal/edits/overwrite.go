@@ -34,12 +34,12 @@ func (m *Maker) overwrite(ctx context.Context, on string, before, after map[stri
 		return err
 	}
 	for name, base := range maps.Clone(before) {
-		ours, theirs := today[name], after[name]
-		if !base.IsFile() || !ours.IsFile() || !theirs.IsFile() || ours != committed[name] {
+		ours := today[name]
+		if ours != committed[name] {
 			continue
 		}
-		switch hash, err := m.overwritten(ctx, base, ours, theirs); {
-		case errors.Is(err, git.ErrConflict): // It is no text.
+		switch hash, err := m.repo.OverwriteFile(ctx, base, ours, after[name]); {
+		case errors.Is(err, git.ErrConflict): // It is no text file.
 		case err != nil:
 			return err
 		default:
@@ -48,18 +48,4 @@ func (m *Maker) overwrite(ctx context.Context, on string, before, after map[stri
 		}
 	}
 	return nil
-}
-
-func (m *Maker) overwritten(ctx context.Context, base, ours, theirs git.Entry) (hash string, err error) {
-	baseText, errBase := m.repo.ReadBlob(ctx, base.Hash)
-	ourText, errOurs := m.repo.ReadBlob(ctx, ours.Hash)
-	theirText, errTheirs := m.repo.ReadBlob(ctx, theirs.Hash)
-	if err := errors.Join(errBase, errOurs, errTheirs); err != nil {
-		return "", err
-	}
-	merged, err := m.repo.OverwriteText(ctx, baseText, ourText, theirText)
-	if err != nil {
-		return "", err
-	}
-	return m.repo.WriteBlob(ctx, merged)
 }
