@@ -79,7 +79,11 @@ func StatusOf(e *state.Evidence, t state.Test) Status {
 // suiteIn returns what a run calls a test's suite.
 func suiteIn(e *state.Evidence, t state.Test) string {
 	renamed := all.Runner(t.Runner).Renamed
-	if renamed == nil || t.Suite == "" {
+	lists := func(run state.TestRun) bool {
+		_, has := run.Suites[t.Suite]
+		return has && run.Runner == t.Runner
+	}
+	if renamed == nil || t.Suite == "" || slices.ContainsFunc(e.Runs, lists) {
 		return t.Suite
 	}
 	var listed []string
@@ -87,9 +91,6 @@ func suiteIn(e *state.Evidence, t state.Test) string {
 		if run.Runner == t.Runner {
 			listed = slices.AppendSeq(listed, maps.Keys(run.Suites))
 		}
-	}
-	if slices.Contains(listed, t.Suite) {
-		return t.Suite
 	}
 	slices.Sort(listed)
 	return cmp.Or(renamed(t.Suite, listed), t.Suite)

@@ -18,10 +18,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-culprit/git-culprit/cmd/internal/text"
-
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
+	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
-
 	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
