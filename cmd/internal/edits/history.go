@@ -42,7 +42,7 @@ func (m *Maker) Describe(ctx context.Context, commit string) (git.Commit, error)
 // or else one a little way back from the tip. It returns "" if there is no older commit.
 func (m *Maker) LikelyToStart(ctx context.Context, tip string) string {
 	var revisions []string
-	if programs := inputs.Programs(m.repo, m.session); len(programs) > 0 {
+	if _, programs := inputs.Paths(m.repo, m.session); len(programs) > 0 {
 		// Without git's answer there is one guess fewer.
 		touching, _ := m.repo.Touching(ctx, git.Range{Tips: []string{tip}}, literally(programs))
 		if len(touching) > 0 {

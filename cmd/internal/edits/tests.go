@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/hunks"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs"
 	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/state"
 	"github.com/git-culprit/git-culprit/worktree"
@@ -28,6 +29,8 @@ type TestChange struct {
 	// These are for a change that is the user's. IsAllOfWork says that they have made no
 	// other, and IsInAllFiles that they have made none in other files.
 	IsAllOfWork, IsInAllFiles bool
+	// IsInput says that all its files are in new folders which the check is pointed at.
+	IsInput bool
 }
 
 // message matches a string of several words, up to its first placeholder.
@@ -79,6 +82,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 				change.Titles = append(change.Titles, strings.TrimSuffix(path.Base(name), path.Ext(name)))
 			}
 		}
+		change.IsInput = !slices.ContainsFunc(change.Paths, func(name string) bool { return !tests.IsInput(name) })
 		change.Added, change.Removed = changedLines(patch)
 		switch {
 		case to == state.NotCommitted && from == m.session.New.Commit:
@@ -133,7 +137,11 @@ func (m *Maker) newTests(ctx context.Context, e state.Edit) (*newtest.Tests, err
 		if err != nil {
 			return nil, err
 		}
-		return newtest.Between(ctx, m.repo, e.From, to, e.Tests, e.Reach)
+		request := newtest.Request{From: e.From, To: to, Failing: e.Tests, Reach: e.Reach}
+		if e.To == state.NotCommitted {
+			request.Named, _ = inputs.Paths(m.repo, m.session)
+		}
+		return newtest.Between(ctx, m.repo, request)
 	})
 }
 

@@ -173,9 +173,8 @@ func hasSource(root, name string) bool {
 	return err == nil && info.Mode().IsRegular() && !project.IsCompiled(name)
 }
 
-// Programs returns the paths in the checkout that a session's check or build may run.
-func Programs(repo *git.Repo, s *state.Session) []string {
+// Paths returns those in the checkout that a session's check or build may be given, and those that it may run.
+func Paths(repo *git.Repo, s *state.Session) (names, programs []string) {
 	c := Captured{session: s, root: places.Checkout(repo, s)}
-	_, programs := c.pathsInCommands()
-	return programs
+	return c.pathsInCommands()
 }

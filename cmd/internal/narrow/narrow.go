@@ -81,8 +81,8 @@ func by(way *toolchain.Select, tests []state.Test, check Command, files toolchai
 	if way == nil || isMixed {
 		return Command{}, false
 	}
-	// Naming the tests' files saves loading the others, but this commit may have them elsewhere.
-	if way.InFiles && slices.ContainsFunc(toolchain.FilesOf(tests), func(name string) bool { return !files.Has(name) }) {
+	// Naming the tests' suites saves loading the others, but this commit may have them elsewhere.
+	if way.Lacks != nil && way.Lacks(tests, files) {
 		tests = inAnyFile(tests)
 	}
 	if narrowed, ok := (narrower{way: way, tests: tests, files: files}).command(check); ok {

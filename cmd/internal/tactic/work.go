@@ -90,12 +90,14 @@ func causeOrReveal(ctx context.Context, l *lab.Lab, c Case, changes state.Edit, 
 	blamed := blameWork(l, asked, state.Uncommitted{NoBaseline: !headPassed})
 	lacksTest := onHead.Any(saw(ledger.Absent))
 	for _, reach := range []state.Reach{state.TestHunks, state.DataHunks, state.AllHunks} {
-		// A new test that does not compile may show just that: an interface has changed.
-		mayBeTest := mayCarry(asked) || reach == state.TestHunks && asked.looksBack() && !c.settings().NoCarryTests
-		if !mayBeTest {
+		if !asked.looksBack() || c.settings().NoCarryTests {
 			break
 		}
 		tests, err := asked.testChange(ctx, head, state.NotCommitted, reach)
+		// A new test or sample that does not compile may show just that: an interface has changed.
+		if tests != nil && reach != state.TestHunks && !mayCarry(asked) && !tests.IsInput {
+			break
+		}
 		if tests != nil && reach == state.AllHunks && !lacksTest && !tests.Prints(c.tellingLines(l)) {
 			break
 		}
@@ -163,8 +165,11 @@ func (c Case) tellingLines(l *lab.Lab) []string {
 }
 
 // isCutBadly is the control for the guess at which lines make up a test: with those alone, HEAD
-// did not show the failure.
+// did not show the failure, or not in the form that the user saw.
 func isCutBadly(l *lab.Lab, c Case, tests state.Edit) bool {
+	if len(c.namedTests()) == 1 && !c.isFlaky() {
+		c = c.asking(sameKind)
+	}
 	runs := l.All(c.Question).Counting().OfTrial(c.Commits.With(tests).At(c.Commits.New()))
 	return len(runs) > 0 && len(runs.With(bisect.Bad)) == 0 && !l.MayFailYet(runs)
 }

@@ -28,8 +28,8 @@ type Select struct {
 	Replaces bool
 	// Filters, with spaces between, are the words after which a command picks tests by name.
 	Filters string
-	// InFiles says that a test's suite is a file, which Args may name.
-	InFiles bool
+	// Lacks, if set, reports that a commit does not have the suites of some tests under the names that Args would give.
+	Lacks func(tests []state.Test, files Files) bool
 }
 
 // Program returns a program's name, also if it is started as a script.
@@ -85,6 +85,11 @@ func FilesOf(tests []state.Test) []string {
 		return nil
 	}
 	return names
+}
+
+// LacksFile is a [Select].Lacks for suites that are files.
+func LacksFile(tests []state.Test, files Files) bool {
+	return slices.ContainsFunc(FilesOf(tests), func(name string) bool { return !files.Has(name) })
 }
 
 // ReplaceOperands puts others in the place of the arguments that isOperand picks. What

@@ -22,6 +22,17 @@ type Tests struct {
 	TakesNames []string
 	// Directive, if set, starts the lines that look like imports, and change how a whole file is read.
 	Directive string
+	// Fit, if set, returns the source of a carried file with what its compiler insists on.
+	Fit func(c Carried) string
+}
+
+// Carried is a file of tests on its way to an old commit.
+type Carried struct {
+	Name, Source string
+	// LeftOut holds the lines that have been taken out of it.
+	LeftOut string
+	// Today and Old have the files of the two commits, by their paths from the top.
+	Today, Old Files
 }
 
 // Files are those of a commit, by their paths from the check's folder.

@@ -12,7 +12,7 @@ func (x *target) followMoves(commit string) map[string]string {
 	formerly := map[string]string{}
 	for name := range x.seeds {
 		folder := path.Dir(name)
-		if x.hasFolder(folder) && (!x.followsRenames || x.old[name].Hash != "") {
+		if hasFolder(x.old, folder) && (!x.followsRenames || x.old[name].Hash != "") {
 			continue
 		}
 		changes, err := x.repo.Changes(x.ctx, commit, x.base)

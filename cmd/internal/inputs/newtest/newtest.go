@@ -22,6 +22,7 @@ import (
 	"github.com/git-culprit/git-culprit/cmd/internal/project"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
+	"github.com/git-culprit/git-culprit/worktree/files"
 	"github.com/git-culprit/git-culprit/worktree/git"
 )
 
@@ -47,6 +48,8 @@ type Tests struct {
 	// The change leads from the commit base, with the files before, to the files today.
 	base          string
 	before, today tree
+	// named is that of the [Request].
+	named []string
 	// seeds holds the blocks to carry by their file, and whole the files whose every hunk is.
 	seeds map[string][]*block
 	whole []string
@@ -59,10 +62,22 @@ type Tests struct {
 	files map[string]*file
 }
 
-// Between finds what the change from one commit to another did to some failing tests. One with no
-// runner is only a line that the failure printed. With no others, all changes to tests count.
-func Between(ctx context.Context, repo *git.Repo, from, to string, failing []state.Test, reach state.Reach) (*Tests, error) {
-	t := &Tests{repo: repo, base: from, replaces: reach == state.WholeFiles, seeds: map[string][]*block{}, files: map[string]*file{}}
+// A Request says which change is to be carried.
+type Request struct {
+	From, To string
+	// Failing may hold tests with no runner, which are only lines that the failure printed. With no
+	// others, all changes to tests count.
+	Failing []state.Test
+	Reach   state.Reach
+	// Named holds the paths that the check is given. What is in a new folder among them is its input, and so data.
+	Named []string
+}
+
+// Between finds what the change from one commit to another did to some failing tests.
+func Between(ctx context.Context, repo *git.Repo, r Request) (*Tests, error) {
+	from, to, failing, reach := r.From, r.To, r.Failing, r.Reach
+	t := &Tests{repo: repo, base: from, named: r.Named, seeds: map[string][]*block{}, files: map[string]*file{}}
+	t.replaces = reach == state.WholeFiles
 	if reach == state.FormerFiles {
 		t.followsRenames, reach = true, state.TestHunks
 	}
@@ -118,6 +133,8 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		case t.today[name].IsSubmodule():
 		case reach == state.AllHunks, (reach == state.FileHunks || t.replaces) && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
 			t.whole = append(t.whole, name)
+		case reach == state.DataHunks && t.IsInput(name):
+			t.whole = append(t.whole, name)
 		case !isData(name) && today.blocks().holds((*block).isTest):
 			found := matches(name, today.blocks(), failing, 0)
 			isOwn := !hasNames || isFileOf(failing, name) || isForTests && slices.ContainsFunc(found, match.isAnywhere)
@@ -145,13 +162,26 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 			continue
 		}
 		t.seeds[m.path] = append(t.seeds[m.path], m.block)
+		file, err := t.read(ctx, t.today[m.path])
+		if err != nil {
+			return err
+		}
+		used := usedBy(m.block, file.blocks())
 		for _, b := range changed[m.path] {
-			if m.needs(b) && !slices.Contains(t.seeds[m.path], b) {
+			if (m.needs(b) || slices.Contains(used, b)) && !slices.Contains(t.seeds[m.path], b) {
 				t.seeds[m.path] = append(t.seeds[m.path], b)
 			}
 		}
 	}
 	return nil
+}
+
+// IsInput reports that a file is in a new folder which the check is pointed at, as by "sample" or "sample/*.c".
+func (t *Tests) IsInput(name string) bool {
+	return slices.ContainsFunc(files.FoldersAbove(name), func(folder string) bool {
+		isNamed := slices.ContainsFunc(t.named, func(named string) bool { return files.Within(named, folder) })
+		return isNamed && !hasFolder(t.before, folder)
+	})
 }
 
 // changedIn returns the smallest blocks that a change adds or alters, with or without the tests.
@@ -190,6 +220,23 @@ func (m match) isAnywhere() bool { return m.test.At != "" && !testPath.MatchStri
 func (m match) needs(b *block) bool {
 	names := func(user, used *block) bool { return len(used.names) > 0 && text.Mentions(user.text(), used.names[0]) }
 	return !m.isIn(b) && (b.isTest() && names(m.block, b) || names(b, m.block))
+}
+
+// usedBy returns the helpers of a file that a test names, and those that they name in turn.
+func usedBy(test, file *block) (used []*block) {
+	said := words{}
+	said.add(test.text())
+	for known := -1; known < len(used); {
+		known = len(used)
+		for _, b := range file.children {
+			isNamed := slices.ContainsFunc(b.names, func(name string) bool { return said[name] })
+			if isNamed && b.kind == helper && !slices.Contains(used, b) {
+				used = append(used, b)
+				said.add(b.text())
+			}
+		}
+	}
+	return used
 }
 
 func (m match) isWorseThan(other match) bool {

@@ -57,7 +57,7 @@ func TestCarry(t *testing.T) {
 					name, file, _ := strings.Cut(name, "@")
 					failing = append(failing, state.Test{Runner: "any", Name: name, At: file})
 				}
-				tests, err := newtest.Between(t.Context(), repo, "before", "today", failing, state.TestHunks)
+				tests, err := newtest.Between(t.Context(), repo, newtest.Request{From: "before", To: "today", Failing: failing})
 				ts.Check(err)
 				patch, err := tests.Patch(t.Context(), "old", "", nil)
 				ts.Check(err)

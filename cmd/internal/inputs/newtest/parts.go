@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
+	"github.com/git-culprit/git-culprit/cmd/internal/toolchain/all"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -83,9 +85,9 @@ func (t *Tests) Parts(ctx context.Context, commit string, without []string, prin
 }
 
 func (w words) shareOf(code string) float64 {
-	all := word.FindAllString(code, -1)
-	lacked := slices.DeleteFunc(slices.Clone(all), func(found string) bool { return w[found] })
-	return float64(len(all)-len(lacked)) / float64(max(1, len(all)))
+	own := word.FindAllString(code, -1)
+	lacked := slices.DeleteFunc(slices.Clone(own), func(found string) bool { return w[found] })
+	return float64(len(own)-len(lacked)) / float64(max(1, len(own)))
 }
 
 // leaveOut takes some parts out of the files that the commit gets, and notes what each line belongs to.
@@ -100,8 +102,12 @@ func (x *target) leaveOut(without []string) {
 		c.children(edited.blocks(), old.blocks(), name)
 		c.write(edited.blocks().tail, nil)
 		x.cut[name] = c
-		if c.hasCut {
-			x.write(name, edited.encode(c.text.String()))
+		carried := toolchain.Carried{Name: name, Source: edited.source, LeftOut: c.leftOut, Today: view{x, x.today}, Old: view{x, x.old}}
+		if c.leftOut != "" {
+			carried.Source = c.text.String()
+		}
+		if fitted := all.Fit(carried); fitted != edited.source {
+			x.write(name, edited.encode(fitted))
 		}
 	}
 }
@@ -109,7 +115,7 @@ func (x *target) leaveOut(without []string) {
 // A cutter writes a file out without some parts.
 type cutter struct {
 	without []string
-	hasCut  bool
+	leftOut string
 	text    strings.Builder
 	parts   []blockPart
 	// lines holds the block of each line's part, or nil for a line that is the commit's own.
@@ -139,7 +145,7 @@ func (c *cutter) children(b, old *block, place string) {
 		case listsValues && !child.isRow():
 			c.write(child.text(), b)
 		case slices.Contains(c.without, ids[i]) || c.isEmptied(child, place):
-			c.hasCut = true
+			c.leftOut += child.text()
 			if isInPlaceOfOwn := !child.isRow() && !b.find(own).isLike(own); isInPlaceOfOwn {
 				c.write(own.text(), nil)
 			}

@@ -156,24 +156,35 @@ func (t *Tests) filesOf(ctx context.Context, commit, onto string) (tree, error) 
 
 // versions returns a file as the commit has it, and as it was before and after the change.
 func (x *target) versions(name string) (old, before, today *file) {
-	read := func(files tree) *file {
-		f, err := x.read(x.ctx, files[name])
-		x.err = cmp.Or(x.err, err)
-		return cmp.Or(f, &file{})
-	}
-	return read(x.old), read(x.before), read(x.today)
+	return view{x, x.old}.file(name), view{x, x.before}.file(name), view{x, x.today}.file(name)
+}
+
+// A view reads one of a target's trees. It is a [toolchain.Files].
+type view struct {
+	x     *target
+	files tree
+}
+
+func (v view) Has(name string) bool { return v.files[name].IsFile() }
+
+func (v view) Read(name string) string { return v.file(name).source }
+
+func (v view) file(name string) *file {
+	f, err := v.x.read(v.x.ctx, v.files[name])
+	v.x.err = cmp.Or(v.x.err, err)
+	return cmp.Or(f, &file{})
 }
 
 // put leaves out a file that would take the place of a folder, or lie inside a file.
 func (x *target) put(name string, entry git.Entry) {
 	isFile := func(folder string) bool { return x.old[folder].Hash != "" }
-	if isFile(name) || !x.hasFolder(name) && !slices.ContainsFunc(files.FoldersAbove(name), isFile) {
+	if isFile(name) || !hasFolder(x.old, name) && !slices.ContainsFunc(files.FoldersAbove(name), isFile) {
 		x.edited[name] = entry
 	}
 }
 
-func (x *target) hasFolder(folder string) bool {
-	for name := range x.old {
+func hasFolder(entries tree, folder string) bool {
+	for name := range entries {
 		if files.Within(name, folder) {
 			return true
 		}
@@ -300,7 +311,7 @@ func (x *target) supplyNamed() {
 			}
 		case text.Mentions(x.carried, base),
 			!testPath.MatchString(base) && text.Mentions(x.carried, stem),
-			!testPath.MatchString(base) && x.lacked[path.Base(folder)] && (stem == "index" || !x.hasFolder(folder)):
+			!testPath.MatchString(base) && x.lacked[path.Base(folder)] && (stem == "index" || !hasFolder(x.old, folder)):
 			x.supply(name)
 		}
 	}

@@ -40,3 +40,13 @@ func IsDirective(line string) bool {
 		return t.Tests.Directive != "" && strings.HasPrefix(line, t.Tests.Directive)
 	})
 }
+
+// Fit returns a carried file's source after each toolchain's [toolchain.Tests].Fit.
+func Fit(c toolchain.Carried) string {
+	for _, tests := range Tests() {
+		if tests.Fit != nil {
+			c.Source = tests.Fit(c)
+		}
+	}
+	return c.Source
+}

@@ -26,6 +26,7 @@ var goTest = toolchain.Runner{
 	},
 	Select: &toolchain.Select{
 		Find: toolchain.Subcommand("go", "test"), Args: selectGo, Variable: "GOFLAGS", Value: goOption, Filters: "-run", List: "-v",
+		Lacks: isOutsideModule,
 	},
 	Subtests: "/",
 	Folders:  packageFolders,

@@ -15,6 +15,7 @@ import (
 var Tests = toolchain.Tests{
 	Runners: []*toolchain.Runner{&goTest},
 	Caches:  []toolchain.Cache{{Tool: "go test", Mark: "\t(cached)", Runner: goTest.Name, Defeat: countOnce, Option: "-count=1"}},
+	Fit:     fitCarried,
 	Output: toolchain.Output{
 		BuildErrors:     []string{`^(vet: )?\S+\.go:\d+:\d+: `, `\[build failed\]`, `^go: .*(go\.mod|go\.sum|requires go)`},
 		BuildErrorHints: []string{"go:", "ailed"},

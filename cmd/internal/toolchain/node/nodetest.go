@@ -16,7 +16,7 @@ import (
 var nodeTest = toolchain.Runner{
 	Name:   "node",
 	Parser: func(record *testlog.Recorder) testlog.Parser { return &nodeParser{record: record} },
-	Select: &toolchain.Select{Find: toolchain.Called("--test"), Args: selectNode, Filters: "--test-name-pattern", InFiles: true},
+	Select: &toolchain.Select{Find: toolchain.Called("--test"), Args: selectNode, Filters: "--test-name-pattern", Lacks: toolchain.LacksFile},
 }
 
 // A nodeParser reads the spec reporter of node --test. Its TAP is read by package tap.

@@ -27,7 +27,7 @@ var pytest = toolchain.Runner{
 	},
 	Select: &toolchain.Select{
 		Find: toolchain.Called("pytest", "py.test", "pytest-3"), Args: selectPytest,
-		Variable: "PYTEST_ADDOPTS", Value: pytestOption, Filters: "-k", InFiles: true, InOrder: orderPytest, List: "--verbosity=1",
+		Variable: "PYTEST_ADDOPTS", Value: pytestOption, Filters: "-k", Lacks: toolchain.LacksFile, InOrder: orderPytest, List: "--verbosity=1",
 	},
 }
 

@@ -20,7 +20,7 @@ var rspec = toolchain.Runner{
 	Report: &toolchain.Report{Switch: switchRSpec, Refusal: "cannot load such file", Suffix: ".rspec.json", Read: readRSpec},
 	Select: &toolchain.Select{
 		Find: toolchain.Called("rspec"), Args: selectRSpec,
-		Variable: "SPEC_OPTS", Value: rspecOption, Filters: "-e --example", InFiles: true,
+		Variable: "SPEC_OPTS", Value: rspecOption, Filters: "-e --example", Lacks: toolchain.LacksFile,
 	},
 }
 
