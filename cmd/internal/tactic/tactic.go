@@ -57,6 +57,7 @@ var forFailures = []Tactic{
 	// Where does the failure begin?
 	repair,
 	inPart,
+	restOfFiles,
 	recentReleases,
 	refit,
 	intoBranch,
