@@ -27,7 +27,7 @@ func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (cha
 	if len(c.Question.Tests) != 1 || c.isFlaky() || c.settings().FindFix {
 		return "", nil
 	}
-	changedAt, err = lookBetween(ctx, l, c.asking(sameKind), next)
+	changedAt, err = lookBetween(ctx, l, c.inFormOfTop(l), next)
 	// Other values are another form too, once they seem to be all that old commits give.
 	exact := c.asking(sameWords)
 	if err != nil || c.hasPassed(l) || len(exact.runs(l).Where(saw(ledger.Different))) < otherWordings {
@@ -35,6 +35,18 @@ func lookBetweenForms(ctx context.Context, l *lab.Lab, c Case, next Solver) (cha
 	}
 	exactlyAt, err := lookBetween(ctx, l, exact, next)
 	return cmp.Or(exactlyAt, changedAt), err
+}
+
+// inFormOfTop returns the case that asks for its test's failure as the new end has it. In a search that
+// goes on below some commit, that need not be today's.
+func (c Case) inFormOfTop(l *lab.Lab) Case {
+	form := c.asking(sameKind)
+	onTop := form.runs(l).On(c.Commits.New())
+	top, isOther := onTop.Where(saw(ledger.Different)).Last()
+	if !isOther || onTop.Any(saw(ledger.Shows)) || len(top.Failing(c.namedTests())) == 0 {
+		return form
+	}
+	return form.about(top.Failing(c.namedTests())...)
 }
 
 func lookBetween(ctx context.Context, l *lab.Lab, form Case, next Solver) (changedAt string, err error) {

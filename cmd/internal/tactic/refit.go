@@ -78,6 +78,9 @@ func refit(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return *fruitless, nil
 	}
 	if isHopeless(l, c, *old) {
+		if _, err := lookBetweenForms(ctx, l, c, chain(l, nil)); err != nil {
+			return Finding{}, err
+		}
 		return giveUp(l, c, old.edge)
 	}
 	return next(ctx, c)
@@ -118,7 +121,7 @@ func findObstacle(ctx context.Context, l *lab.Lab, c Case) (*obstacle, error) {
 	if old, err := beforeEdge(l, c, c, today); old != nil || err != nil || len(c.namedTests()) != 1 {
 		return old, err
 	}
-	return beforeEdge(l, c, c.asking(sameKind), today)
+	return beforeEdge(l, c, c.inFormOfTop(l), today)
 }
 
 // beforeEdge finds where a case's failure first shows, if some older commits give no verdict on it.

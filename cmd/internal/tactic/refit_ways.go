@@ -72,20 +72,25 @@ func fitsFor(ctx context.Context, l *lab.Lab, c Case, old obstacle) ([]fit, erro
 }
 
 // trimmed leaves out the parts that an old commit's output points at, and runs it again, until it
-// points at none but today's. It returns no fit if it never pointed at any.
+// points at none but today's. It returns no fit if it never pointed at any. If a step had to go, and the commit
+// had come to a verdict before, that earlier fit is a second one: the step may just be where the bug shows there.
 func trimmed(ctx context.Context, l *lab.Lab, c Case, old obstacle) (fits []fit, err error) {
 	f, run := fit{edit: c.carried()}, old.Run
 	var left []newtest.Part
+	var withSteps []fit
 	for range maxTrims {
 		parts, _, err := partsInTheWay(ctx, c, f.edit, old.today, run)
 		if len(parts) == 0 {
 			return fits, err
 		}
+		if old.Verdict == bisect.Skip && run.Verdict == bisect.Bad && !f.lacksStep && slices.ContainsFunc(parts, isStep) {
+			withSteps = fits
+		}
 		left = append(left, parts...)
 		f.edit = leavingOut(f.edit, parts)
 		f.lacksStep = slices.ContainsFunc(left, isStep)
 		f.what = fmt.Sprintf("without %s of the test, such as %s", text.Count(len(left), "part"), quoted(left[0]))
-		fits = []fit{f}
+		fits = append([]fit{f}, withSteps...)
 		if run, err = c.in(c.Commits.With(f.edit)).try(l, run.Commit, bisect.Search); err != nil {
 			return nil, err
 		}
