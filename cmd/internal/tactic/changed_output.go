@@ -17,6 +17,8 @@ const (
 	shortOutput = 50
 	// maxOutputChanges is how many changes of one output are found.
 	maxOutputChanges = 3
+	// quickSeconds is the longest run of which a few more are not worth saving.
+	quickSeconds = 5
 )
 
 // changedOutput is for a bad end that passes, as a script does that only prints the wrong
@@ -61,8 +63,8 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	return passing, nil
 }
 
-// changeBefore finds where the output from before a change began, as that may have been wrong already. It
-// only looks if some older run has passed with yet another, and few could not be tested.
+// changeBefore finds where the output from before a change began, as that may have been wrong already. It only
+// looks if some older run, of a release perhaps, has passed with yet another, and few could not be tested.
 func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 	_, parent := later.Sides()
 	passes := func(r ledger.Run) bool { return ledger.Plain.Answer(r.Facts).Verdict == bisect.Good }
@@ -71,10 +73,12 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 		return Finding{}, nil
 	}
 	c := later.Case.in(later.Case.Commits.Below(before.Commit)).aboutRun(before).asking(func(q *state.Question) { q.Passing = "" })
-	isOlder := func(r ledger.Run) bool { return c.number(r.Commit) < parent.Commit }
-	older := c.runs(l).Where(isOlder)
-	if !older.With(bisect.Good).Any(passes) || len(older.With(bisect.Skip)) >= hopelessSkips {
+	older := c.runs(l).Where(func(r ledger.Run) bool { return c.number(r.Commit) < parent.Commit })
+	if len(older.With(bisect.Skip)) >= hopelessSkips {
 		return Finding{}, nil
+	}
+	if !older.With(bisect.Good).Any(passes) {
+		return Finding{}, askReleases(l, c, before)
 	}
 	l.Note("The output changed at " + text.Short(later.culprit()) + ". Older commits print yet another, so the search goes on below.")
 	found, err := locate(l, c)
@@ -83,6 +87,19 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 		_, err = l.Repeat(c.Commits.Trial(found.Plan.Conclusion.Parent), c.Question, 2)
 	}
 	return found, err
+}
+
+// askReleases runs the check on some that are older than a commit, or on the last if it is slow there.
+func askReleases(l *lab.Lab, c Case, run ledger.Run) error {
+	if c.Commits.PassingEnd() != "" {
+		return nil
+	}
+	for _, release := range releasesToTry(c) {
+		if _, err := c.try(l, release, bisect.Search); err != nil || run.Facts.Seconds > quickSeconds {
+			return err
+		}
+	}
+	return nil
 }
 
 // mayBeSteady reports that some runs all pass and name no test, and that one is short.
