@@ -20,6 +20,9 @@ func sameFailure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 	}
 	found, err := solve(ctx, c)
 
+	if err == nil {
+		found = withTellingWitness(l, found)
+	}
 	failure := state.Failure{Tests: NamesOf(c.Tests)}
 	if found.Failure != nil {
 		failure = *found.Failure
@@ -30,6 +33,22 @@ func sameFailure(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding,
 	failure.AddedBy = found.TestAddedBy
 	found.Failure = &failure
 	return found, err
+}
+
+// withTellingWitness is for a search that found no pass, and ended at a commit which gave no verdict. What it
+// has learned is how far back the failure shows.
+func withTellingWitness(l *lab.Lab, found Finding) Finding {
+	c := found.Case
+	if !found.Is(bisect.NoGoodCommit) || c.settings().FindFix || found.TestAddedBy != "" {
+		return found
+	}
+	ending := *found.Plan.Conclusion
+	oldest, hasFailed := c.oldestFailure(l)
+	if hasFailed && oldest.Commit != c.Session.New.Commit && c.runs(l).On(c.hash(ending.Witness)).OnlySkips() {
+		ending.Witness = c.number(oldest.Commit)
+		found.Plan.Conclusion = &ending
+	}
+	return found
 }
 
 // withQuestion returns the case that asks about the failure that it was shown.
