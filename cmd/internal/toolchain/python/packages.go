@@ -128,8 +128,9 @@ func installedPackages(s *toolchain.Survey, _ string) (all []toolchain.Package) 
 	if e := envOf(s); e != nil {
 		have := e.packages()
 		for _, name := range slices.Sorted(maps.Keys(have)) {
-			// One from a folder or an address has no releases.
-			if !files.Exists(filepath.Join(have[name].record, "direct_url.json")) {
+			// One from a folder or an address has no releases. Conda's only tell where they were built.
+			isCondas := strings.TrimSpace(text.OfFile(filepath.Join(have[name].record, "INSTALLER"))) == "conda"
+			if isCondas || !files.Exists(filepath.Join(have[name].record, "direct_url.json")) {
 				all = append(all, toolchain.Package{Name: name, Version: have[name].version})
 			}
 		}
