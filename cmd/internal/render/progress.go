@@ -32,7 +32,7 @@ type Progress struct {
 	style   Style
 	quiet   bool
 	verbose bool
-	// learned holds the keys of what Learned has last been told.
+	// learned holds the keys of what Learned has printed.
 	learned []string
 	// early holds the notes that came while it awaitsHeading.
 	awaitsHeading bool
@@ -115,12 +115,11 @@ func rounds(remaining, slots int) int {
 
 // Learned prints what is new of a search's standing.
 func (p *Progress) Learned(r *result.Result) {
-	var known []string
 	learn := func(key, lines string) {
 		if !slices.Contains(p.learned, key) {
 			p.say(lines)
+			p.learned = append(p.learned, key)
 		}
-		known = append(known, key)
 	}
 	isOpen := r.Status == state.Open
 	if r.Failure != nil && isOpen {
@@ -142,7 +141,6 @@ func (p *Progress) Learned(r *result.Result) {
 			learn(f.Label+f.Commit, p.style.unproven(r, f))
 		}
 	}
-	p.learned = known
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.isSearching = isOpen
@@ -170,14 +168,14 @@ func (p *Progress) Probed(probe result.Probe, remaining int) {
 	if remaining >= 0 && probe.Purpose == "search" {
 		count = text.Number(remaining) + " left"
 		// A skip, and a statistical search, show by themselves why the count does not fall.
-		if isExact && remaining == p.left && probe.Verdict != "skip" {
+		switch {
+		case isExact && remaining == p.left && probe.Verdict != "skip":
 			count = "still " + text.Number(remaining)
+		case isExact && 0 < p.left && p.left < remaining:
+			count = "up to " + text.Number(remaining)
 		}
 	}
 	p.say(p.style.probe(probe, metric, count))
-	if isExact && count != "" && p.left > 0 && remaining > p.left {
-		p.Noted(fmt.Sprintf("The search goes on in a wider range, of %s.", text.Count(remaining, "commit")))
-	}
 	if count != "" {
 		p.left = remaining
 	}
