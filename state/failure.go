@@ -15,6 +15,8 @@ type Question struct {
 	Passing  string `json:"passing,omitempty"`
 	// LastLines, if set, limits that to so many lines at the end.
 	LastLines int `json:"last_lines,omitempty"`
+	// Alarms limits it to the lines of Failures that announce a failure.
+	Alarms bool `json:"alarms,omitempty"`
 
 	// Beside is a run with an old failure that Failures have too. Its lines tell nothing.
 	Beside string `json:"beside,omitempty"`

@@ -122,6 +122,15 @@ func OutputDistance(a, b *state.Evidence) float64 {
 	return max(least, float64(unshared)/float64(max(len(either), 1)))
 }
 
+// Announces reports that a run has lines that announce a failure.
+func Announces(e *state.Evidence) bool { return len(between(keysOf(e), alarm, alarm)) > 0 }
+
+// AlarmsLacked returns the share of a run's lines that announce a failure which another run does not have.
+func AlarmsLacked(e, other *state.Evidence) float64 {
+	alarms := between(keysOf(e), alarm, alarm)
+	return float64(len(without(alarms, setOf(other)))) / float64(max(1, len(alarms)))
+}
+
 // SampledLines counts the distinct lines of an output, up to the size of a sample.
 func SampledLines(e *state.Evidence) int { return len(unpack(e.Sketch.Sample)) }
 

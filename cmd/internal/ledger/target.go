@@ -273,6 +273,9 @@ func (q *Target) sightByOutput(p *state.Probe) Sighting {
 		if q.spec.LastLines > 0 {
 			d = float64(max(0, q.spec.LastLines-failure.SharedEnd(end.Evidence, p.Evidence))) / float64(q.spec.LastLines)
 		}
+		if q.spec.Alarms {
+			d = failure.AlarmsLacked(end.Evidence, p.Evidence)
+		}
 		if *cmp.Or(end.ExitCode, new(-1)) != *cmp.Or(p.ExitCode, new(-1)) {
 			d++
 		}

@@ -23,7 +23,8 @@ const (
 
 // changedOutput is for a bad end that passes, as a script does that only prints the wrong
 // thing. If its output is short and steady and names no test, the search finds where that
-// output began. No commit is blamed for it, as only the user knows whether it is the bug.
+// output began. Of any other it follows the lines that announce a failure, as a pipe may have lost
+// the exit code. No commit is blamed for it, as only the user knows whether it is the bug.
 func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	passing, err := next(ctx, c)
 	t := c.settings()
@@ -35,17 +36,21 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	if c.Seen != nil {
 		runs = append(runs, *c.Seen)
 	}
-	if len(runs) == 1 && mayBeSteady(runs) {
+	if len(runs) == 1 && (mayBeSteady(runs) || announcesFailure(runs)) {
 		return Finding{}, l.Want(runs[0].Facts.Trial, bisect.Probe{Purpose: bisect.Endpoint})
 	}
 	lastLines, isSteady := steadyPart(runs)
-	if !isSteady {
+	if !isSteady && !announcesFailure(runs) {
 		return passing, nil
 	}
 	l.Note("The check passes, so the search looks for where its output changed; --no-output-changes turns that off.")
 	c.Shown = &runs[0]
 	c.Tests = nil
 	c.Question = &state.Question{Failures: []string{runs[0].Facts.Output}, ByOutput: true, LastLines: lastLines}
+	if !isSteady {
+		c.Question.Alarms = true
+		c.Question.LastLines = 0
+	}
 	found, err := compareEnds(ctx, l, c.asking(othersPass), chain(l, []Tactic{prove}))
 	if err != nil {
 		found.IsLikely = false
@@ -53,7 +58,7 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 	}
 	for found.Is(bisect.Found) {
 		passing.OutputChanges = append(passing.OutputChanges, found)
-		if len(passing.OutputChanges) == maxOutputChanges {
+		if len(passing.OutputChanges) == maxOutputChanges || !isSteady {
 			break
 		}
 		if found, err = changeBefore(l, found); err != nil {
@@ -78,7 +83,7 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 		return Finding{}, nil
 	}
 	if !older.With(bisect.Good).Any(passes) {
-		return Finding{}, askReleases(l, c, before)
+		return Finding{}, askReleases(l, c)
 	}
 	l.Note("The output changed at " + text.Short(later.culprit()) + ". Older commits print yet another, so the search goes on below.")
 	found, err := locate(l, c)
@@ -89,17 +94,26 @@ func changeBefore(l *lab.Lab, later Finding) (Finding, error) {
 	return found, err
 }
 
-// askReleases runs the check on some that are older than a commit, or on the last if it is slow there.
-func askReleases(l *lab.Lab, c Case, run ledger.Run) error {
+// askReleases runs the check on some that are older than a case's new end, until one is slow.
+func askReleases(l *lab.Lab, c Case) error {
 	if c.Commits.PassingEnd() != "" {
 		return nil
 	}
 	for _, release := range releasesToTry(c) {
-		if _, err := c.try(l, release, bisect.Search); err != nil || run.Facts.Seconds > quickSeconds {
+		if run, err := c.try(l, release, bisect.Search); err != nil || run.Facts.Seconds+run.Facts.SetupSeconds > quickSeconds {
 			return err
 		}
 	}
 	return nil
+}
+
+// announcesFailure reports that some runs all pass, although each has the first one's lines that say
+// otherwise. If a runner lists the tests and none that fails, those lines are only a log.
+func announcesFailure(runs ledger.Runs) bool {
+	return len(runs) > 0 && failure.Announces(runs[0].Facts.Evidence) && !runs.Any(func(r ledger.Run) bool {
+		e := r.Facts.Evidence
+		return r.Verdict != bisect.Good || e == nil || len(e.Runs) > 0 && len(e.Failed) == 0 || failure.AlarmsLacked(runs[0].Facts.Evidence, e) > 0
+	})
 }
 
 // mayBeSteady reports that some runs all pass and name no test, and that one is short.
