@@ -59,7 +59,11 @@ func buildFor(s *toolchain.Survey, dir, output string) string {
 	if runsScript(s, dir, script) {
 		return ""
 	}
-	return text.Quote(managerIn(s, dir).name, "run", script)
+	// A commit from before that script has nothing to build. Yarn has no word for that.
+	if manager := managerIn(s, dir).name; manager != "yarn" {
+		return text.Quote(manager, "run", "--if-present", script)
+	}
+	return text.Quote("yarn", "run", script)
 }
 
 // writes reports that a script seems to write that file or folder, or a folder above it.
