@@ -31,6 +31,8 @@ type TestChange struct {
 	IsAllOfWork, IsInAllFiles bool
 	// IsInput says that all its files are in new folders which the check is pointed at.
 	IsInput bool
+	// IsUnnamed is that of [newtest.Tests].
+	IsUnnamed bool
 }
 
 // message matches a string of several words, up to its first placeholder.
@@ -76,7 +78,7 @@ func (m *Maker) Tests(ctx context.Context, from, to string, failing []state.Test
 			edit.ID += string(reach) // It may change the newest commit as the test's hunks do, but not the others.
 		}
 		edit.Paths = diff.Names()
-		change := &TestChange{Edit: edit, Paths: edit.Paths, Titles: tests.Titles()}
+		change := &TestChange{Edit: edit, Paths: edit.Paths, Titles: tests.Titles(), IsUnnamed: tests.IsUnnamed}
 		if len(change.Titles) == 0 {
 			for _, name := range change.Paths {
 				change.Titles = append(change.Titles, strings.TrimSuffix(path.Base(name), path.Ext(name)))

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
 	"github.com/git-culprit/git-culprit/cmd/internal/edits"
 	"github.com/git-culprit/git-culprit/cmd/internal/failure"
+	"github.com/git-culprit/git-culprit/cmd/internal/inputs/newtest"
 	"github.com/git-culprit/git-culprit/cmd/internal/lab"
 	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
@@ -30,7 +32,7 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return found, nil
 	}
 	own, err := hunksOfTest(ctx, l, found)
-	if own == nil {
+	if own == nil || len(carried) == 0 && isUsedByReproducer(found.Case, own) {
 		return found, err
 	}
 	// Of a test that older commits have too, only the new lines were carried. The commit that
@@ -104,6 +106,15 @@ func carry(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error
 		return found, nil
 	}
 	return found, nil
+}
+
+// isUsedByReproducer reports that the check is a program of the user's own, in the language of some changed files
+// that no output points at. What it calls is the product, also if that is a tool for tests and named so.
+func isUsedByReproducer(c Case, change *edits.TestChange) bool {
+	programs := slices.DeleteFunc(slices.Clone(c.Session.Carried.Copy), func(name string) bool {
+		return slices.Contains(c.settings().Copy, name) || path.Ext(name) == ".sh"
+	})
+	return change.IsUnnamed && len(c.namedTests()) == 0 && sharesLanguage(programs, slices.DeleteFunc(slices.Clone(change.Paths), newtest.IsData))
 }
 
 // failsWithoutCarried is for a culprit that was found with a carried test, and has changed that test too. It reports

@@ -40,7 +40,8 @@ var (
 // IsForTests reports that a file is named like a test, or like what only tests use.
 func IsForTests(name string) bool { return testPath.MatchString(name) }
 
-func isData(name string) bool { return dataPath.MatchString(name) && !project.IsOfBuild(name) }
+// IsData reports that a file is named like one that no program runs.
+func IsData(name string) bool { return dataPath.MatchString(name) && !project.IsOfBuild(name) }
 
 // Tests are what a change did to tests. One goroutine uses them at a time.
 type Tests struct {
@@ -58,6 +59,8 @@ type Tests struct {
 	replaces, followsRenames bool
 	// hasRows says that a failing test is a part of another.
 	hasRows bool
+	// IsUnnamed says that no block has the title of one, so any change to a file that is named like a test counts.
+	IsUnnamed bool
 	// files holds those that have been read, by their hash.
 	files map[string]*file
 }
@@ -131,11 +134,11 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 		isForTests := testPath.MatchString(name)
 		switch {
 		case t.today[name].IsSubmodule():
-		case reach == state.AllHunks, (reach == state.FileHunks || t.replaces) && isForTests, isData(name) && (reach == state.DataHunks || isForTests):
+		case reach == state.AllHunks, (reach == state.FileHunks || t.replaces) && isForTests, IsData(name) && (reach == state.DataHunks || isForTests):
 			t.whole = append(t.whole, name)
 		case reach == state.DataHunks && t.IsInput(name):
 			t.whole = append(t.whole, name)
-		case !isData(name) && today.blocks().holds((*block).isTest):
+		case !IsData(name) && today.blocks().holds((*block).isTest):
 			found := matches(name, today.blocks(), failing, 0)
 			isOwn := !hasNames || isFileOf(failing, name) || isForTests && slices.ContainsFunc(found, match.isAnywhere)
 			changed := changedIn(before.blocks(), today.blocks(), isOwn)
@@ -153,6 +156,7 @@ func (t *Tests) choose(ctx context.Context, names []string, failing []state.Test
 	if len(named) == 0 {
 		// The test gets its name while it runs, or uses a helper that has changed.
 		t.whole = append(t.whole, scripts...)
+		t.IsUnnamed = true
 		return nil
 	}
 	changed := t.seeds

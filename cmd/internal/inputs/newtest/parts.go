@@ -94,7 +94,7 @@ func (w words) shareOf(code string) float64 {
 func (x *target) leaveOut(without []string) {
 	for name, entry := range x.edited {
 		edited, err := x.read(x.ctx, entry)
-		if err != nil || isData(name) || edited.blocks() == nil {
+		if err != nil || IsData(name) || edited.blocks() == nil {
 			continue
 		}
 		old, _, _ := x.versions(name)

@@ -306,7 +306,7 @@ func (x *target) supplyNamed() {
 		switch {
 		case x.old[name] == x.today[name] || x.edited[name].Hash != "" || x.seeds[name] != nil || !x.today[name].IsFile():
 		case !testPath.MatchString(name):
-			if x.old[name].Hash+x.before[name].Hash == "" && isData(name) && text.Mentions(x.carried, base) {
+			if x.old[name].Hash+x.before[name].Hash == "" && IsData(name) && text.Mentions(x.carried, base) {
 				x.put(name, x.today[name])
 			}
 		case text.Mentions(x.carried, base),
@@ -319,7 +319,7 @@ func (x *target) supplyNamed() {
 
 // supply takes of a module only the helpers that are named, unless it lists what it exports.
 func (x *target) supply(name string) {
-	if _, _, today := x.versions(name); !isData(name) && today.blocks() != nil {
+	if _, _, today := x.versions(name); !IsData(name) && today.blocks() != nil {
 		x.graft(name)
 		if x.edited[name].Hash != "" && text.Mentions(today.source, "exports") {
 			x.put(name, x.today[name])
