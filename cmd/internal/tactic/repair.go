@@ -40,19 +40,23 @@ func repairHidden(ctx context.Context, l *lab.Lab, c Case, hidden Finding, next 
 	if !isUnbuilt || len(c.Commits.Edits(state.RepairEdit)) == maxRepairs {
 		return hidden, nil
 	}
+	newest := c.hash(broken[len(broken)-1])
+	if c.runs(l).On(newest).Any(hasBuilt) {
+		return hidden, nil // The commit after it had no build to mend.
+	}
 	repairs, err := c.Source.Repairs(ctx, c.hash(broken[0]), c.hash(fixer), errorFiles)
 	if err != nil {
 		return hidden, fmt.Errorf("read the repair of the build: %w", err)
 	}
 	for _, edit := range repairs {
 		patched := c.in(c.Commits.WithOn(edit, broken))
-		if helpsNowhere(l, patched, edit, c.hash(broken[len(broken)-1])) {
+		if helpsNowhere(l, patched, edit, newest) {
 			continue
 		}
 		l.Note(fmt.Sprintf("Commits that do not build hide the culprit. Trying them with the repair from %s; "+
 			"--no-repair turns that off.", text.Short(c.hash(fixer))))
 		// The newest of them is the one that the repair was made for.
-		if _, err := patched.try(l, c.hash(broken[len(broken)-1]), bisect.Search); err != nil {
+		if _, err := patched.try(l, newest, bisect.Search); err != nil {
 			return Finding{Case: patched}, err
 		}
 		found, err := next(ctx, patched)
@@ -68,6 +72,12 @@ func repairHidden(ctx context.Context, l *lab.Lab, c Case, hidden Finding, next 
 		}
 	}
 	return hidden, nil
+}
+
+// hasBuilt reports that a run got as far as a failing test.
+func hasBuilt(r ledger.Run) bool {
+	e := r.Facts.Evidence
+	return e != nil && !e.Unbuilt && len(e.Failed) > 0
 }
 
 func changesProduct(repair state.Edit) bool {
