@@ -152,6 +152,7 @@ type pyproject struct {
 		Name         string
 		Dependencies []requirement
 		Optional     map[string][]requirement `toml:"optional-dependencies"`
+		Scripts      map[string]string
 	}
 	Groups map[string][]groupEntry `toml:"dependency-groups"`
 	Tool   struct {
@@ -163,11 +164,12 @@ type pyproject struct {
 			Dependencies poetryTable
 			Dev          poetryTable `toml:"dev-dependencies"`
 			Group        map[string]struct{ Dependencies poetryTable }
+			Scripts      map[string]groupEntry
 		}
 	}
 }
 
-// A groupEntry is a requirement, or empty for a table that includes another group.
+// A groupEntry is a line of text, or empty for a table in its place, such as one that includes another group.
 type groupEntry string
 
 func (e *groupEntry) UnmarshalTOML(value any) error {

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/git-culprit/git-culprit/cmd/internal/toolchain"
 	"github.com/git-culprit/git-culprit/worktree"
 	"github.com/git-culprit/git-culprit/worktree/files"
@@ -18,17 +20,24 @@ import (
 // An install writes a small program for each of a project's entry points, which calls a function
 // by today's name. A commit that names another gets a program of its own.
 
-// entryPoint matches "name = module:function" in any of the manifests.
-var entryPoint = regexp.MustCompile(`(?:scripts\.)?["']?([\w.-]+)["']? *= *["']?([\w.]+:[\w.]+)`)
+// entryPoint matches "name = module:function".
+var entryPoint = regexp.MustCompile(`([\w.-]+) *= *([\w.]+:[\w.]+)`)
 
 // entryPoints returns the functions of some projects' programs, by the names of those.
 func entryPoints(t toolchain.Tree, projects []string) map[string]string {
 	functions := map[string]string{}
 	for _, dir := range projects {
-		for _, file := range []string{"setup.py", "setup.cfg", "pyproject.toml"} {
-			for _, match := range entryPoint.FindAllStringSubmatch(t.Text(path.Join(dir, file)), -1) {
-				functions[match[1]] = match[2]
-			}
+		var p pyproject
+		_, _ = toml.Decode(t.Text(path.Join(dir, "pyproject.toml")), &p) // A broken one has no programs.
+		lines := []string{t.Text(path.Join(dir, "setup.py")), t.Text(path.Join(dir, "setup.cfg"))}
+		for name, function := range p.Project.Scripts {
+			lines = append(lines, name+" = "+function)
+		}
+		for name, function := range p.Tool.Poetry.Scripts {
+			lines = append(lines, name+" = "+string(function))
+		}
+		for _, match := range entryPoint.FindAllStringSubmatch(strings.Join(lines, "\n"), -1) {
+			functions[match[1]] = match[2]
 		}
 	}
 	return functions
