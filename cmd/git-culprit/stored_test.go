@@ -31,6 +31,7 @@ func TestStoredSessionsOpen(t *testing.T) {
 		"v3-likely": "open c41", "v3-fixed": "found bug", "v3-submodule": "found move lib",
 		"v3-drift": "failed good-is-bad dep 2", "v3-bump": "found bump dep 2", "v3-clock": "failed good-is-bad 2024-02-29",
 		"v3-order": "failed good-is-bad TestUnit TestImport", "v3-trimmed": "found bug", "v3-part": "found option",
+		"v3-changed": "failed bad-is-good c41",
 	}
 	for kind, want := range want {
 		t.Run(kind, func(t *testing.T) {
@@ -76,6 +77,9 @@ func TestStoredSessionsOpen(t *testing.T) {
 			// The first release never ran the bad end, so its sessions have that and a pass to make up for.
 			if status.Explanation != nil && kind != "v1-explained" && len(end.Probes) != len(status.Probes) {
 				t.Errorf("its explanation took more runs: %+v", end.Probes[len(status.Probes):])
+			}
+			if end.OutputChanged != nil {
+				got = append(got, end.OutputChanged.Subject)
 			}
 			for _, cause := range end.Causes {
 				got = append(got, strings.Fields(cause.Name+" "+cause.Bad+" "+cause.Since+" "+cause.Test)...)
