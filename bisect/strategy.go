@@ -135,6 +135,9 @@ const (
 	// Pause means that what passed before now keeps failing, so the environment broke. Drop
 	// the observations after [Plan].LastPass, and go on once it is repaired.
 	Pause
+	// RunUnpiped means that the check loses its exit code in a pipe. Drop all
+	// observations, and run it without that.
+	RunUnpiped
 )
 
 // An Ending is the way that a search ended.

@@ -96,5 +96,6 @@ const (
 	RunAlone AdjustmentKind = "alone" // as -j1
 	RunFlaky AdjustmentKind = "flaky" // as --flaky
 
+	RunUnpiped      AdjustmentKind = "unpiped"     // without the pipe at the check's end
 	RunOnOneMachine AdjustmentKind = "one-machine" // as -j1, with the launcher that works
 )

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/git-culprit/git-culprit/cmd/internal/ledger"
 	"github.com/git-culprit/git-culprit/cmd/internal/narrow"
 	"github.com/git-culprit/git-culprit/cmd/internal/text"
 	"github.com/git-culprit/git-culprit/state"
@@ -27,7 +28,8 @@ func (m *Maker) Select(ctx context.Context, tests []state.Test) (*state.Selectio
 }
 
 func (m *Maker) check() narrow.Command {
-	return narrow.Command{Args: m.session.Settings.Command, Script: m.session.Settings.Exec}
+	t := ledger.InForce(m.session)
+	return narrow.Command{Args: t.Command, Script: t.Exec}
 }
 
 func (m *Maker) applySelection(ctx context.Context, only *state.Selection, code *worktree.Probe) error {

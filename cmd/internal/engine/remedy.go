@@ -39,6 +39,10 @@ func (d *driver) remedy(ctx context.Context, plan bisect.Plan) error {
 		return errors.Join(d.update(ctx), outage)
 	case bisect.RunFlaky:
 		d.note("The check is flaky: it both passed and failed on one commit. Going on with --flaky.")
+	case bisect.RunUnpiped:
+		d.note("The check prints a failure, but the pipe at its end loses the exit code. Going on without that pipe; " +
+			"--no-output-changes turns this off.")
+		d.prober.Close() // Its slots have the old command.
 	case bisect.LoadHistory:
 		return d.readHistory(ctx, true)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/git-culprit/git-culprit/bisect"
+	"github.com/git-culprit/git-culprit/cmd/internal/shell"
 	"github.com/git-culprit/git-culprit/state"
 )
 
@@ -29,12 +30,24 @@ func InForce(s *state.Session) *state.Settings {
 			}
 		case state.RunFlaky:
 			t.Flaky = true
+		case state.RunUnpiped:
+			t = Unpiped(t)
 		}
 		if !t.ConfirmGiven && (a.Kind == state.RunClean || a.Kind == state.RunAlone) {
 			t.Confirm = max(t.Confirm, confirmAfterRemedy)
 		}
 	}
 	return &t
+}
+
+// Unpiped returns settings whose check is [shell.Unpiped].
+func Unpiped(t state.Settings) state.Settings {
+	t.Exec = shell.Unpiped(t.Exec)
+	if at := shell.InlineScript(t.Command); at > 0 {
+		t.Command = slices.Clone(t.Command)
+		t.Command[at] = shell.Unpiped(t.Command[at])
+	}
+	return t
 }
 
 // IsStatistical reports that one run of the session's check proves nothing.
@@ -49,6 +62,7 @@ var kinds = map[bisect.Remedy]state.AdjustmentKind{
 	bisect.RunAlone:        state.RunAlone,
 	bisect.RunOnOneMachine: state.RunOnOneMachine,
 	bisect.RunFlaky:        state.RunFlaky,
+	bisect.RunUnpiped:      state.RunUnpiped,
 }
 
 // Adjust applies a plan's remedy to a session. It sets aside the runs that the remedy calls
@@ -66,6 +80,8 @@ func Adjust(s *state.Session, plan bisect.Plan) int {
 			return !r.Facts.Alone
 		case bisect.RunOnOneMachine:
 			return r.Facts.Slot != soundSlot
+		case bisect.RunUnpiped:
+			return true
 		case bisect.Pause:
 			return r.Index > plan.LastPass
 		default:
@@ -92,6 +108,7 @@ func Move(s *state.Session, place state.Place) {
 // overrides names the option that each kind of adjustment overrides.
 var overrides = map[state.AdjustmentKind]string{
 	state.RunClean: "fresh", state.RunAlone: "jobs", state.RunOnOneMachine: "jobs", state.RunFlaky: "flaky",
+	state.RunUnpiped: "output-changes",
 }
 
 // Overrides reports whether an adjustment overrides the option with that name.

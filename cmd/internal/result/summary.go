@@ -27,7 +27,7 @@ func Summary(repo *git.Repo, s *state.Session) *Result {
 		Reason:      st.Reason,
 		Notes:       s.Notes,
 		Range:       RangeOf(s),
-		Check:       CheckOf(t),
+		Check:       CheckOf(&s.Settings),
 		FindFix:     t.FindFix,
 		Strategy:    strategyOf(t),
 		Updated:     s.Updated.Truncate(time.Second),

@@ -23,13 +23,11 @@ const (
 
 // changedOutput is for a bad end that passes, as a script does that only prints the wrong
 // thing. If its output is short and steady and names no test, the search finds where that
-// output began. Of any other it follows the lines that announce a failure, as a pipe may have lost
-// the exit code. No commit is blamed for it, as only the user knows whether it is the bug.
+// output began. Of any other it follows the lines that announce a failure, as not every
+// runner has an exit code for that. No commit is blamed for it, as only the user knows whether it is the bug.
 func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Finding, error) {
 	passing, err := next(ctx, c)
-	t := c.settings()
-	isAskedOtherwise := t.NeverOutputChanges || t.FindFix || t.Test != "" || t.BadIf != "" || t.Expect != "" || c.isFlaky()
-	if err != nil || !passing.Is(bisect.BadIsGood) || passing.Uncommitted != nil || isAskedOtherwise {
+	if err != nil || !passing.Is(bisect.BadIsGood) || passing.Uncommitted != nil || !c.mayCompareOutput() {
 		return passing, err
 	}
 	runs := RunsOfEnd(l, c)
@@ -66,6 +64,12 @@ func changedOutput(ctx context.Context, l *lab.Lab, c Case, next Solver) (Findin
 		}
 	}
 	return passing, nil
+}
+
+// mayCompareOutput reports that the user has not said in any other way what a bad run is.
+func (c Case) mayCompareOutput() bool {
+	t := c.settings()
+	return !t.NeverOutputChanges && !t.FindFix && t.Test == "" && t.BadIf == "" && t.Expect == "" && !c.isFlaky()
 }
 
 // changeBefore finds where the output from before a change began, as that may have been wrong already. It only

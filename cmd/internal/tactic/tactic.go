@@ -31,6 +31,7 @@ var forFailures = []Tactic{
 	// What did the user see?
 	reference,
 	badEnd,
+	lostExitCode,
 	hang,
 	changedOutput,
 	calibrate,
