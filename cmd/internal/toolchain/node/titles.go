@@ -40,6 +40,6 @@ func byTitles(program, list string) *toolchain.Select {
 			return slices.Concat(args, []string{"--testNamePattern=" + titlesPattern(tests)}, toolchain.FilesOf(tests))
 		},
 		Filters: "-t --testNamePattern",
-		Lacks: toolchain.LacksFile,
+		Lacks:   toolchain.LacksFile,
 	}
 }
