@@ -112,7 +112,7 @@ func (a *audit) wantSeparateFailures() finding {
 func (a *audit) rerunWhatPassed(streak runs) finding {
 	next := a.control(Target{}, lateness, neighbours, machine)
 	witness, anchor := next.Target, a.anchor()
-	controls := streak.of(witness, anchor).where(a.freeOf(machine))
+	controls := streak.of(witness, anchor, a.passingEnd()).where(a.freeOf(machine))
 	if len(controls) == 0 {
 		return wanting(next)
 	}
@@ -147,7 +147,9 @@ func (a *audit) witness() Target {
 func (a *audit) anchor() Target {
 	end := a.passingEnd()
 	tried := a.ran.of(end).where(a.freeOf(lateness))
-	if end.Commit != None && (len(tried) == 0 || tried.has(Good)) {
+	// An end that was only ever skipped may lack the test, and is then no sign of an outage.
+	isUntestable := a.ran.of(end).has(Skip) && len(a.ran.of(end).with(Skip)) == len(a.ran.of(end))
+	if end.Commit != None && !isUntestable && (len(tried) == 0 || tried.has(Good)) {
 		return end
 	}
 	passing := gather(a.ran.with(Good)).targets

@@ -74,6 +74,17 @@ func TestAnOutagePausesWithinTwelveRuns(t *testing.T) {
 	}
 }
 
+func TestAGoodEndThatCannotBeTestedIsNoOutage(t *testing.T) {
+	g, opt := line(64)
+	opt.Confirm = 1
+	opt.CanPause = true
+	w := &world{check: from(40)}
+	w.skipping(0, 8)
+	// The parent has passed, and then gives no verdict just once.
+	w.except(Observation{Verdict: Skip}, func(p Probe) bool { return p.Commit == 39 && len(runs(w.seen).of(p.Target)) == 1 })
+	wantCulprit(t, w.play(t, New(g, opt)), 40)
+}
+
 func TestStalePassesAreNoOutage(t *testing.T) {
 	g, opt := line(64)
 	opt.Confirm = 1
