@@ -175,10 +175,11 @@ func (e *Engine) create(ctx context.Context, s *state.Session, captured *inputs.
 	}
 	err = d.saveInputs(captured)
 	if err == nil {
-		err = d.pin(ctx)
-	}
-	if err == nil {
 		err = d.update(ctx)
+	}
+	// Pins come after the session's file, or a kill in between would leave some that no later run lets go of.
+	if err == nil {
+		err = d.pin(ctx)
 	}
 	if err != nil {
 		defer d.close()
